@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Durations, in nanoseconds. */
+#ifndef CORENOISE_BASE_DURATION_H
+#define CORENOISE_BASE_DURATION_H
+
+#include <time.h>
+
+#include <corenoise/base/error.h>
+#include <corenoise/base/text.h>
+
+#define NS_PER_US 1000ULL
+#define NS_PER_MS 1000000ULL
+#define NS_PER_SEC 1000000000ULL
+
+/* Stands for a count or a time that was not measured. It is null in JSON. */
+#define UNMEASURED (~0ULL)
+
+/* 500ms, 1.5s, 2h. The unit is required. */
+int parse_duration(const char *text, u64 *ns, struct error *err);
+/* Three significant digits: 0, 840 ns, 1.90 us, 6.14 ms, 10.0 s, 2.00 h */
+struct label format_duration(u64 ns);
+u64 clock_ns(clockid_t clock);
+
+#endif

@@ -1,0 +1,31 @@
+C_FILES = $(shell find src include tests -name '*.[ch]')
+SHELL_FILES = $(shell grep -rlE '^(.!.*(/| )(ba)?sh$$|. shellcheck shell=)' .ci scripts tests)
+TIDY_STAMPS = $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(C_FILES)))
+
+.PHONY: lint lint-format lint-tidy lint-shell lint-man lint-layers format
+lint:
+	@scripts/install-deps build test lint
+	@$(MAKE) --no-print-directory lint-format lint-layers lint-shell lint-man lint-tidy
+
+lint-format:
+	@clang-format --dry-run -Werror $(C_FILES)
+
+lint-layers:
+	scripts/check-layers
+
+lint-shell:
+	@shellcheck -x -P SCRIPTDIR $(SHELL_FILES)
+
+lint-man:
+	mandoc -Tlint man/*.[1-8]
+
+lint-tidy:
+	@$(MAKE) --no-print-directory -s $(TIDY_STAMPS)
+
+# Through the object, so that a changed header checks its users again.
+$(BUILD)/%.tidy: %.c $(BUILD)/%.o .clang-tidy
+	@clang-tidy --quiet $< -- $(ALL_CPPFLAGS) -std=gnu11 >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@mv $@.log $@
+
+format:
+	@clang-format -i $(C_FILES)

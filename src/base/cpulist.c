@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* CPU sets as text: the kernel's lists and hex masks. */
+#include <ctype.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include <corenoise/base/cpuset.h>
+
+#define SPACE " \t\r\n"
+
+struct region {
+	int first, last;
+	int used, group; /* the first "used" CPUs of each "group" */
+};
+
+static bool skip(const char **at, char c)
+{
+	if (**at != c)
+		return false;
+	(*at)++;
+	return true;
+}
+
+static bool take_number(const char **at, int last_cpu, int *number)
+{
+	if (last_cpu != NO_CPU && skip(at, 'N')) {
+		*number = last_cpu;
+		return true;
+	}
+	if (!isdigit((u8) * *at))
+		return false;
+	for (*number = 0; isdigit((u8) * *at); (*at)++)
+		*number = MIN(*number * 10 + **at - '0', MAX_CPUS * 1000);
+	return true;
+}
+
+static bool take_region(const char **at, int last_cpu, struct region *region)
+{
+	*region = (struct region){ .last = last_cpu, .used = 1, .group = 1 };
+	if (last_cpu != NO_CPU && !strncasecmp(*at, "all", 3)) {
+		*at += 3;
+	} else if (!take_number(at, last_cpu, &region->first)) {
+		return false;
+	} else if (!skip(at, '-')) {
+		region->last = region->first;
+		return true;
+	} else if (!take_number(at, last_cpu, &region->last)) {
+		return false;
+	}
+	return !skip(at, ':') || (take_number(at, last_cpu, &region->used) && skip(at, '/') &&
+				  take_number(at, last_cpu, &region->group));
+}
+
+int cpuset_parse_list(struct cpuset *set, const char *text, int last_cpu, struct error *err)
+{
+	const char *at = text + strspn(text, SPACE);
+	struct region region;
+
+	*set = (struct cpuset){ 0 };
+	if (starts_with(at, "(null)"))
+		return 0;
+	while (*(at += strspn(at, SPACE ","))) {
+		if (!take_region(&at, last_cpu, &region) || (*at && !strchr(SPACE ",", *at)))
+			return fail(err, "'%s' is not a CPU list; write it like 3 or 2-5,8", text);
+		if (region.last >= MAX_CPUS)
+			return fail(err, "'%s' goes past CPU %d, the highest there can be", text,
+				    MAX_CPUS - 1);
+		if (region.first > region.last)
+			return fail(err, "'%s' has a range that runs backwards", text);
+		if (!region.group || region.used > region.group)
+			return fail(err, "'%s' uses more CPUs of a group than the group has", text);
+		for (int cpu = region.first; cpu <= region.last; cpu++)
+			if ((cpu - region.first) % region.group < region.used)
+				cpuset_add(set, cpu);
+	}
+	return 0;
+}
+
+int cpuset_parse_mask(struct cpuset *set, const char *text, struct error *err)
+{
+	const char *start = text + strspn(text, SPACE);
+	size_t len;
+	int bit = 0;
+
+	*set = (struct cpuset){ 0 };
+	start += starts_with(start, "0x") ? 2 : 0;
+	len = strspn(start, "0123456789abcdefABCDEF,");
+	if (!len || start[len + strspn(start + len, SPACE)])
+		return fail(err, "'%s' is not a hex CPU mask", text);
+	while (len--) {
+		u64 digit =
+			isdigit((u8)start[len]) ? start[len] - '0' : (start[len] | 0x20) - 'a' + 10;
+
+		if (start[len] == ',') {
+			bit = (bit + 31) / 32 * 32;
+			continue;
+		}
+		if (bit < MAX_CPUS)
+			set->words[bit / 64] |= digit << bit % 64;
+		else if (digit)
+			return fail(err, "the mask goes past CPU %d", MAX_CPUS - 1);
+		bit = MIN(bit + 4, MAX_CPUS);
+	}
+	return 0;
+}
+
+void strbuf_add_cpu_list(struct strbuf *buf, const struct cpuset *set)
+{
+	const char *comma = "";
+
+	for_each_cpu(cpu, set) {
+		strbuf_printf(buf, "%s%d", comma, cpu);
+		comma = ",";
+		if (!cpuset_has(set, cpu + 1))
+			continue;
+		while (cpuset_has(set, cpu + 1))
+			cpu++;
+		strbuf_printf(buf, "-%d", cpu);
+	}
+}
+
+void strbuf_add_cpu_mask(struct strbuf *buf, const struct cpuset *set)
+{
+	int top = MAX(cpuset_last(set), 0) / 32;
+
+	for (int group = top; group >= 0; group--)
+		strbuf_printf(buf, group == top ? "%x" : ",%08x",
+			      (u32)(set->words[group / 2] >> group % 2 * 32));
+}
+
+struct label format_cpus(const struct cpuset *set)
+{
+	const size_t longest = 48;
+	int count = cpuset_count(set);
+	struct strbuf list = { 0 };
+	struct label label;
+
+	if (!count)
+		return label_printf("no CPU");
+	strbuf_add_cpu_list(&list, set);
+	if (list.len > longest) {
+		strbuf_truncate(&list, (char *)memrchr(list.text, ',', longest / 2) - list.text);
+		strbuf_printf(&list, ",...,%d (%d in all)", cpuset_last(set), count);
+	}
+	label = label_printf("CPU%s %s", count > 1 ? "s" : "", list.text);
+	strbuf_free(&list);
+	return label;
+}

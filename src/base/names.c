@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <corenoise/base/names.h>
+#include <corenoise/base/table.h>
+#include <corenoise/base/text.h>
+
+static struct table names;
+static size_t kernel_names_left = 65536, task_names_left = 32768;
+
+static const char *find_or_add(const char *text, size_t len, size_t *left)
+{
+	char *name;
+	u64 key;
+
+	len = strnlen(text, MIN(len, (size_t)NAME_MAX_LEN));
+	/* Text whose hash is taken lives at the next free key. */
+	for (key = hash_bytes(text, len); (name = table_get(&names, key)); key++)
+		if (!strncmp(name, text, len) && !name[len])
+			return name;
+	if (!*left)
+		return find_or_add(NAME_OVERFLOW, SIZE_MAX, &(size_t){ 1 });
+	(*left)--;
+	name = xstrndup(text, len);
+	table_put(&names, key, name);
+	return name;
+}
+
+const char *intern_len(const char *text, size_t len)
+{
+	return find_or_add(text, len, &kernel_names_left);
+}
+
+const char *intern(const char *text)
+{
+	return text ? intern_len(text, SIZE_MAX) : NULL;
+}
+
+const char *intern_comm(const char *comm)
+{
+	return comm ? find_or_add(comm, SIZE_MAX, &task_names_left) : NULL;
+}

@@ -1,0 +1,14 @@
+# Each test_*.c is a cmocka program. The other files here are helpers that any of them may use.
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+UNIT_HELPERS := $(BUILD)/tests/unit/helpers.a
+
+$(UNIT_HELPERS): $(call objects,$(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)))
+	$(RM) $@
+	$(AR) rcs $@ $^
+
+$(UNIT_TESTS): %: %.o $(UNIT_HELPERS) $(LIBRARY)
+	$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $^ $(LIBS) -lcmocka
+
+.PHONY: test-unit
+test-unit: $(UNIT_TESTS)
+	@status=0; for test in $^; do $$test || status=1; done; exit $$status
