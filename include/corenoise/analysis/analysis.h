@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Turns a stream of events into a measurement, in one pass, with no I/O. */
+#ifndef CORENOISE_ANALYSIS_ANALYSIS_H
+#define CORENOISE_ANALYSIS_ANALYSIS_H
+
+#include <corenoise/analysis/measurement.h>
+
+struct analysis;
+
+/* Called as each episode of noise ends. Neither argument outlives the call. */
+struct episode_hook {
+	void (*ended)(void *context, const struct episode *episode, const struct cause *cause);
+	void *context;
+};
+
+/* Borrows the focus and the machine, whose threads give names, processes and first states. */
+struct analysis *analysis_new(const struct focus *focus, const struct machine *machine,
+			      const struct trace_facts *facts);
+void analysis_set_hook(struct analysis *analysis, struct episode_hook hook);
+/*
+ * Opens the window of a live trace at this time on the trace's clock; earlier events only set
+ * the scene. Without this call the window opens at the first event.
+ */
+void analysis_start(struct analysis *analysis, u64 time);
+struct event_sink analysis_sink(struct analysis *analysis);
+/* Closes the window at this time, or at the last event if it is 0, and frees the analysis. */
+struct measurement *analysis_finish(struct analysis *analysis, u64 time);
+
+#endif

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Which cores are watched, and on whose behalf. */
+#ifndef CORENOISE_ANALYSIS_FOCUS_H
+#define CORENOISE_ANALYSIS_FOCUS_H
+
+#include <corenoise/machine/machine.h>
+#include <corenoise/trace/event.h>
+
+/* What the user asked for. It borrows its strings. */
+struct request {
+	const char *cpu_list; /* -c, unparsed, since "N" depends on the machine */
+	int_vec pids;
+	string_vec tasks, works, expects;
+};
+
+/* A thread, as reports name it. */
+struct who {
+	const char *comm; /* interned; NULL if there is nobody, or no name is known */
+	int tid;	  /* 0 if there is nobody */
+	int pid;	  /* 0 where only the thread is known */
+};
+
+struct victim {
+	struct who who;
+	int group; /* threads of one victim share it; never 0 */
+	int cpu;   /* where it is pinned, or NO_CPU */
+};
+
+struct focus {
+	struct cpuset cpus;
+	struct cpuset strict; /* those that are graded by the limits for isolated cores */
+	VEC(struct victim) victims;
+	bool victims_named; /* by -p, --task or COMMAND, so their new threads are victims too */
+	bool lone_trace;    /* a trace, and nothing about the machine's threads */
+	string_vec tasks, works, expects; /* interned */
+};
+
+/* Who ran where, from a first look at a saved trace. */
+struct census;
+
+struct census *census_new(void);
+struct event_sink census_sink(struct census *census);
+const struct trace_facts *census_facts(const struct census *census);
+const struct cpuset *census_cpus(const struct census *census);
+void census_free(struct census *census);
+
+/*
+ * Applies the defaults for -c, -p and --task. With a census the trace's threads are the
+ * candidates, otherwise the machine's. An absent victim is an error that says cannot_measure.
+ */
+int focus_choose(struct focus *focus, const struct request *request, const struct machine *machine,
+		 const struct census *census, struct error *err);
+void focus_free(struct focus *focus);
+
+#endif

@@ -1,0 +1,212 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What the analysis measured: facts, with no ids and no severity. Its size does not grow with
+ * the length of a run. Instants count from the start of the window. Names are interned, and
+ * NULL where they are unknown or do not apply.
+ */
+#ifndef CORENOISE_ANALYSIS_MEASUREMENT_H
+#define CORENOISE_ANALYSIS_MEASUREMENT_H
+
+#include <corenoise/analysis/focus.h>
+#include <corenoise/base/histogram.h>
+
+enum source_kind {
+	SOURCE_NMI,
+	SOURCE_IRQ,
+	SOURCE_IPI,
+	SOURCE_TIMER,
+	SOURCE_SOFTIRQ,
+	SOURCE_THREAD,
+	SOURCE_WAIT,
+	SOURCE_OVERHEAD,
+	SOURCE_HARDWARE,
+	SOURCE_UNKNOWN,
+	NR_SOURCE_KINDS
+};
+
+/* One handler or task, net of what nested in it. Only SOURCE_THREAD is named after a task. */
+struct source {
+	enum source_kind kind;
+	const char *name;
+	int irq; /* -1 unless it is a numbered IRQ */
+	u64 count, total_ns, max_ns;
+};
+
+/* Where something was sent, raised, woken or queued from. */
+enum origin_kind {
+	ORIGIN_UNKNOWN,
+	ORIGIN_TASK,
+	ORIGIN_WORK,	/* name is the function that the task, a kworker, was running */
+	ORIGIN_IRQ,	/* name is the handler */
+	ORIGIN_SOFTIRQ, /* name is the softirq */
+	ORIGIN_TIMER,	/* name is the timer's function */
+	ORIGIN_IPI,	/* name is the function that was called, or the vector */
+	NR_ORIGIN_KINDS
+};
+
+struct origin {
+	enum origin_kind kind;
+	int cpu, irq;
+	const char *name;
+	struct who task; /* nobody, unless a task is answerable for it */
+};
+
+/* What lay at the root of an episode, and what its cause's subject then is. */
+enum mechanism {
+	BY_UNKNOWN,
+	BY_DEVICE_IRQ, /* the handler; its thread counts too */
+	BY_SOFTIRQ,    /* the softirq, run inline */
+	BY_CALL,       /* a function-call IPI */
+	BY_TLB,
+	BY_IPI,	 /* any other; the vector */
+	BY_TICK, /* the dependency that keeps it */
+	BY_TIMER,
+	BY_NMI,
+	BY_KSOFTIRQD,  /* the softirq that it ran longest */
+	BY_KWORKER,    /* the workqueue */
+	BY_KTHREAD,    /* the thread's name */
+	BY_TASK,       /* the task's name */
+	BY_OWN_THREAD, /* another thread of the victim, which is not noise */
+	BY_WAKEUP,     /* the idle state that the CPU left */
+	BY_THROTTLING, /* a real-time victim gave way to a lower priority, or to nothing */
+	BY_QUOTA,      /* a normal victim gave way to nothing */
+	BY_MIGRATION,
+	BY_HARDWARE,
+	NR_MECHANISMS
+};
+
+enum cause_flag {
+	CAUSE_UNBOUND = 1,    /* the work item's pool is not tied to a CPU */
+	CAUSE_VIA_IPI = 2,    /* the softirq was raised by an IPI from the origin */
+	CAUSE_WENT_IDLE = 4,  /* the CPU idled while the victim was runnable */
+	CAUSE_RT_PERIOD = 8,  /* sched_rt_period_timer fired as the episode ended */
+	CAUSE_DL_TIMER = 16,  /* dl_task_timer fired as it began */
+	CAUSE_BY_VICTIM = 32, /* the victim itself raised or queued the work */
+	CAUSE_BLOCK = 64,     /* it completed disk requests */
+	CAUSE_WRITE = 128,    /* ...which were writes */
+	CAUSE_PHANTOM = 256,  /* there was no victim: judged as if a spinner ran there */
+	CAUSE_OVERFLOW = 512, /* stands for all that found the table of causes full */
+};
+
+/* Episodes are filed together when they agree in all of this, thread ids apart. */
+struct cause_key {
+	enum mechanism mechanism;
+	int cpu;
+	const char *subject;  /* a task's name only for BY_KTHREAD, BY_TASK and BY_OWN_THREAD */
+	const char *function; /* of the work item, timer, call or NMI handler */
+	int irq;	      /* the device interrupt behind it on this CPU, or -1 */
+	u32 dev;	      /* the disk, or 0 */
+	unsigned int flags;
+	struct who displacer; /* the task that ran instead */
+	struct origin origin;
+	struct origin submitter; /* of the disk requests */
+};
+
+/* One bar of an episode's timeline. */
+struct span {
+	enum source_kind kind;
+	const char *name;
+	int irq, depth;
+	u64 start_ns, length_ns; /* gross */
+	struct origin origin;
+	u64 sent_ns;	      /* when the origin sent, raised, woke or queued it; else UNMEASURED */
+	const char *function; /* the work item that a kworker ran */
+};
+
+#define MAX_SPANS 32
+
+struct episode {
+	int cpu;
+	struct who victim;
+	u64 start_ns, end_ns;
+	u64 noise_ns; /* the gap: from start to end, less what was the victim's own */
+	bool cut;     /* by lost events or an edge of the window, so a lower bound */
+	unsigned int nr_spans, spans_dropped;
+	struct span spans[]; /* by start; a child follows its parent */
+};
+
+#define WORST_KEPT 3
+#define STARTS_KEPT 16
+
+struct cause {
+	struct cause_key key;
+	struct who victim;
+	u64 count, total_ns, max_ns, max_at_ns;
+	/* Of those, the IPIs and ticks that came before or after the root and are owed to it. */
+	u64 symptoms, symptom_ns;
+	u64 cut;
+	struct histogram histogram;
+	u64 starts[STARTS_KEPT];	   /* a ring of the last episodes that were not symptoms */
+	struct episode *worst[WORST_KEPT]; /* worst first, then NULL */
+	const char *stack;		   /* of the origin, under --stacks */
+};
+
+/* The waits of one work function on one CPU, behind one task. */
+struct work_wait {
+	const char *function, *workqueue;
+	int cpu; /* where the worker waited; NO_CPU if that is unknown */
+	bool unbound;
+	struct who worker, blocker;
+	struct origin origin;
+	u64 count, total_ns, max_ns, max_at_ns;
+	u64 never_ran; /* of those, how many still waited at the end */
+};
+
+#define SERIES_SLOTS 240
+
+/* Gaps over time. An episode counts in the slot where it starts. */
+struct series {
+	u64 slot_ns;
+	struct series_slot {
+		u64 count, total_ns, max_ns;
+	} slots[SERIES_SLOTS];
+};
+
+struct core {
+	int cpu;
+	struct who victim;  /* nobody if the core was judged as if a spinner ran there */
+	u64 victim_ns;	    /* how long a victim ran or waited here */
+	u64 events, losses; /* a loss is one break in the events, of any size */
+	u64 lost_events;
+	u64 noise_ns, max_ns, episodes;
+	u64 hard_interrupts, page_faults; /* all that were traced, noise or not */
+	struct histogram histogram;
+	struct series series;
+	VEC(struct source) sources; /* most time first; they add up to noise_ns */
+};
+
+/* One of the victims' threads. */
+struct task_stats {
+	struct who who;
+	int prio;
+	u64 run_ns; /* on a CPU, including the handlers that ran over it */
+	u64 switches, preemptions, migrations;
+	bool exited;
+	struct cpuset ran_on;
+};
+
+struct measurement {
+	struct trace_facts facts;
+	u64 clock_start; /* the trace's own clock at the start of the window */
+	u64 window_ns;
+	u64 events, lost_events;
+	struct cpuset lossy;	/* CPUs, watched or not, that lost events */
+	VEC(struct core) cores; /* the watched ones, by number */
+	VEC(struct cause *) causes;
+	VEC(struct work_wait) waits;
+	VEC(struct task_stats) tasks;
+};
+
+const struct core *measurement_core(const struct measurement *measurement, int cpu);
+/* Forgets every core but these. */
+void measurement_restrict(struct measurement *measurement, const struct cpuset *cpus);
+void measurement_free(struct measurement *measurement);
+/* To free(). */
+struct episode *episode_copy(const struct episode *episode) __allocates;
+
+/* Names that stay the same from release to release, since captures hold them. */
+extern const char *const source_kind_names[NR_SOURCE_KINDS];
+extern const char *const origin_kind_names[NR_ORIGIN_KINDS];
+extern const char *const mechanism_names[NR_MECHANISMS];
+
+#endif

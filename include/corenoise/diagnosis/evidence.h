@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Everything that a diagnosis rests on, whether it was just measured or came on a ticket. */
+#ifndef CORENOISE_DIAGNOSIS_EVIDENCE_H
+#define CORENOISE_DIAGNOSIS_EVIDENCE_H
+
+#include <corenoise/analysis/measurement.h>
+
+enum engine {
+	ENGINE_NONE,
+	ENGINE_TRACE,
+	ENGINE_OSNOISE,
+	ENGINE_COUNTERS,
+	ENGINE_SPIN,
+	NR_ENGINES
+};
+
+extern const char *const engine_names[NR_ENGINES];
+
+/* Something that could not be seen, and how to see it. */
+struct blind_spot {
+	const char *id;
+	struct cpuset cpus; /* empty if it is not about particular CPUs */
+	const char *text;
+};
+
+/* What watching cost the watched cores. */
+struct own_cost {
+	bool measured;
+	u64 arm_ipis, disarm_ipis; /* on the watched core that received the most */
+};
+
+/* Events kept for showing what happened at a moment. */
+struct event_log;
+
+struct evidence {
+	struct machine *machine;	 /* never NULL, but it may know nothing */
+	struct measurement *measurement; /* NULL without a trace or a spinner */
+	struct event_log *events;	 /* or NULL */
+	struct focus focus;
+	enum engine engine;
+	bool live;	/* corenoise did the watching, now or before saving a capture */
+	bool probe;	/* ...and the victims were its own spinners */
+	bool complete;	/* the window was not cut short */
+	u64 started_at; /* nanoseconds since 1970; 0 if unknown */
+	int utc_offset; /* of the machine's local time, in seconds */
+	u64 window_ns;	/* UNMEASURED if unknown */
+	u64 moment_ns; /* what ended the run: the start of a long gap, or a mark; else UNMEASURED */
+	u64 smi_count; /* in the window, or UNMEASURED */
+	int own_pid;   /* corenoise's, while it watched; else 0 */
+	int child_status; /* not 0 if COMMAND or the load failed */
+	struct own_cost cost;
+	VEC(struct blind_spot) blind_spots;
+	string_vec notes; /* what corenoise did to the machine, or wants said */
+	struct pool pool;
+};
+
+/* Complete and empty, with no machine yet. */
+void evidence_init(struct evidence *evidence);
+void evidence_free(struct evidence *evidence);
+/* cpus may be NULL. The id must be static. */
+void evidence_blind_spot(struct evidence *evidence, const char *id, const struct cpuset *cpus,
+			 const char *format, ...) __printf(4, 5);
+void evidence_note(struct evidence *evidence, const char *format, ...) __printf(2, 3);
+
+#endif

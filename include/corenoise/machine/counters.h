@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The tables of /proc/interrupts and /proc/softirqs. */
+#ifndef CORENOISE_MACHINE_COUNTERS_H
+#define CORENOISE_MACHINE_COUNTERS_H
+
+#include <corenoise/base/cpuset.h>
+#include <corenoise/base/pool.h>
+
+/* What a row of /proc/interrupts counts, whatever the architecture calls it. */
+enum row_kind {
+	ROW_OTHER,
+	ROW_DEVICE,
+	ROW_LOCAL_TIMER,
+	ROW_RESCHEDULE,
+	ROW_CALL_FUNCTION,
+	ROW_TLB,
+	ROW_IRQ_WORK,
+	ROW_NMI,
+	ROW_SOFTIRQ,
+};
+
+struct counter_row {
+	const char *id;	  /* the label: "47", "CAL", "BLOCK" */
+	const char *name; /* the handlers, "ehci_hcd:usb1, nouveau", or a named row's text */
+	enum row_kind kind;
+	int irq;     /* -1 unless the label is a number */
+	u64 *counts; /* one for each column; NULL in a row that is not per CPU, such as ERR */
+};
+
+struct counters {
+	struct cpuset cpus;
+	int_vec columns;   /* the CPU of each column */
+	int_vec column_of; /* the column of each CPU, or -1 */
+	VEC(struct counter_row) rows;
+	struct pool pool;
+};
+
+/* 0 where the table has no such cell, or the row is NULL. */
+static inline u64 counter_get(const struct counters *table, const struct counter_row *row, int cpu)
+{
+	if (!row || !row->counts || !cpuset_has(&table->cpus, cpu))
+		return 0;
+	return row->counts[table->column_of.items[cpu]];
+}
+
+/* These two accept a NULL table. */
+const struct counter_row *counters_find(const struct counters *table, const char *id);
+u64 counters_sum(const struct counters *table, enum row_kind kind, int cpu);
+
+/* The first table in the text. */
+struct counters *counters_parse(const char *text, struct error *err);
+/* What was counted in between, allowing for wraps, resets, and rows and CPUs that come and go. */
+struct counters *counters_subtract(const struct counters *after, const struct counters *before);
+void counters_free(struct counters *table);
+
+#endif

@@ -1,0 +1,202 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What /proc and /sys say of a machine. Any part may be missing: an unknown number is -1 or
+ * UNMEASURED, an unknown string NULL and an unknown set empty.
+ */
+#ifndef CORENOISE_MACHINE_MACHINE_H
+#define CORENOISE_MACHINE_MACHINE_H
+
+#include <corenoise/base/duration.h>
+#include <corenoise/machine/counters.h>
+#include <corenoise/machine/root.h>
+
+struct idle_state {
+	int index;
+	const char *name;
+	u64 exit_latency_ns;
+	bool disabled;
+};
+
+struct cpu {
+	int number;
+	bool online;
+	int socket, core, node, llc; /* as the report shows them */
+	/* The lowest online CPU of each group: CPUs share a group when they share its leader. */
+	int socket_leader, core_leader, llc_leader;
+	const char *governor;
+	VEC(struct idle_state) idle_states;
+	/* From /proc/stat, on the counters' basis. Busy is all but idle, iowait and steal. */
+	u64 busy_ns, steal_ns, total_ns;
+};
+
+enum certainty {
+	UNKNOWN,
+	NO,
+	PROBABLY,
+	YES
+};
+
+struct irq {
+	int number;
+	const char *name; /* its handlers, as in struct counter_row */
+	struct cpuset affinity, effective;
+	enum certainty managed; /* PROBABLY: a guess from the driver's name */
+	int node;
+};
+
+struct disk_queue {
+	struct cpuset cpus;
+};
+
+struct disk {
+	const char *name;
+	u32 dev; /* as tracepoints give it, major << 20 | minor; 0 if unknown */
+	int rq_affinity, node;
+	VEC(struct disk_queue) queues;
+	int_vec irqs;
+};
+
+struct nic_queue {
+	const char *name; /* "rx-0", "tx-0" */
+	const char *path; /* its rps_cpus or xps_cpus */
+	struct cpuset steered_to;
+};
+
+struct nic {
+	const char *name;
+	int node;
+	VEC(struct nic_queue) queues;
+	int_vec irqs;
+};
+
+enum policy {
+	POLICY_UNKNOWN,
+	POLICY_OTHER,
+	POLICY_FIFO,
+	POLICY_RR,
+	POLICY_BATCH,
+	POLICY_IDLE,
+	POLICY_DEADLINE
+};
+
+struct cgroup {
+	const char *directory; /* /sys/fs/cgroup/... */
+	const char *partition; /* cpuset.cpus.partition */
+	struct cpuset cpus;
+	const char *quota_path,
+		*quota; /* cpu.max or cpu.cfs_quota_us, only where it sets a limit */
+	u64 throttled_count, throttled_ns; /* on the counters' basis */
+};
+
+struct thread {
+	int tid, pid;
+	const char *comm;
+	bool kernel;
+	bool bound; /* the kernel forbids changing its affinity */
+	char state; /* R, S, D... at the last sight of it */
+	int last_cpu;
+	enum policy policy;
+	int rt_priority, nice;
+	u64 start_ticks; /* since boot: the less, the older */
+	struct cpuset affinity;
+	u64 locked_kb;
+	const char *cgroup;	    /* its directory, for the cpu controller */
+	const struct cgroup *quota; /* the nearest cgroup above it that has one */
+	/* On the counters' basis; UNMEASURED over an interval that it did not span. */
+	u64 cpu_ns, minor_faults, major_faults, voluntary_switches, forced_switches;
+};
+
+/* A file that bears on noise, and its content without the final newline. */
+struct setting {
+	const char *path, *value;
+};
+
+/* What the boot line asked for, which is not always what it got. */
+struct boot_line {
+	const char *text;
+	struct cpuset isolcpus, nohz_full, rcu_nocbs, irqaffinity, tuned_housekeeping;
+	bool isolates_domain, isolates_tick, isolates_managed_irq; /* the flags of isolcpus= */
+};
+
+struct irqbalance {
+	bool running;
+	int pid;
+	struct cpuset banned;
+	const char *config_path;
+};
+
+enum basis {
+	BASIS_NONE,
+	BASIS_SINCE_BOOT,
+	BASIS_DELTA
+};
+
+struct machine {
+	struct root *before, *after;
+	const char *kernel, *hostname; /* kernel is the release, as in uname -r */
+	bool preempt_rt;
+	u64 uptime_ns;
+
+	VEC(struct cpu) cpus; /* indexed by CPU number */
+	struct cpuset online;
+	struct cpuset isolated; /* by isolcpus, nohz_full or a cpuset partition */
+	struct cpuset domain_isolated, partition_isolated, nohz_full, rcu_nocbs;
+	struct boot_line boot;
+
+	VEC(struct irq) irqs; /* by number */
+	struct cpuset default_irq_affinity;
+	struct irqbalance irqbalance;
+	VEC(struct disk) disks;
+	VEC(struct nic) nics;
+	VEC(struct thread) threads; /* by tid */
+	VEC(struct cgroup) cgroups;
+	VEC(struct setting) settings; /* by path */
+
+	enum basis basis;
+	u64 interval_ns; /* between two snapshots */
+	struct counters *interrupts, *softirqs;
+
+	struct pool pool;
+};
+
+/*
+ * Takes over the roots; either may be NULL. With both, counts are those of the interval
+ * between them, and threads that only one of them saw are included.
+ */
+struct machine *machine_read(struct root *before, struct root *after);
+/* Frees all but the roots, which the caller has taken from it and may read again. */
+void machine_free_keeping_roots(struct machine *machine);
+void machine_free(struct machine *machine);
+
+/*
+ * Has a live root read the files that count things, now and quickly, forgetting what it read
+ * of them earlier: the machine's counters, those of these threads, and those of their cgroups.
+ */
+void machine_sample(struct root *root, const struct machine *machine, const int_vec *tids);
+/* Reads one thread afresh, with its strings in the pool. False if it is gone. */
+bool thread_read(struct root *root, int pid, int tid, struct thread *thread, struct pool *pool);
+
+/* Each gives NULL if there is none. */
+const struct cpu *machine_cpu(const struct machine *machine, int cpu);
+const struct irq *machine_irq(const struct machine *machine, int number);
+const struct thread *machine_thread(const struct machine *machine, int tid);
+const struct disk *machine_disk(const struct machine *machine, u32 dev);
+const char *machine_setting(const struct machine *machine, const char *path);
+/* The last value on the boot line; "" for a bare word. */
+const char *machine_boot_parameter(const struct machine *machine, const char *name);
+
+/* The other online threads of a CPU's core. */
+struct cpuset machine_siblings(const struct machine *machine, int cpu);
+/* Online, and neither isolated, nor in "protect", nor a sibling of either, as far as that leaves
+ * any. */
+struct cpuset machine_housekeeping(const struct machine *machine, const struct cpuset *protect);
+
+/* "other", "fifo"...; NULL for POLICY_UNKNOWN. */
+const char *policy_name(enum policy policy);
+
+static inline bool policy_is_realtime(enum policy policy)
+{
+	return policy == POLICY_FIFO || policy == POLICY_RR || policy == POLICY_DEADLINE;
+}
+
+#endif

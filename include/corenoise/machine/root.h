@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The one way to /proc and /sys: the live system, a directory, or files held in memory.
+ * Paths are absolute, as on the machine itself.
+ */
+#ifndef CORENOISE_MACHINE_ROOT_H
+#define CORENOISE_MACHINE_ROOT_H
+
+#include <corenoise/base/error.h>
+#include <corenoise/base/stream.h>
+#include <corenoise/base/vec.h>
+
+struct root;
+
+/*
+ * This machine. Each file is read once, stripped of what must not leave the machine, and
+ * remembered, so that a capture holds exactly what the diagnosis saw.
+ */
+struct root *root_live(void);
+/* Both find the machine's root, however deep it lies. */
+struct root *root_open_directory(const char *path, struct error *err);
+struct root *root_open_archive(struct stream *stream, struct error *err);
+/* Empty, to be filled by root_put(). */
+struct root *root_new(void);
+void root_free(struct root *root);
+
+/* The content, NUL-terminated and owned by the root; NULL if it is absent or unreadable. */
+const char *root_read(struct root *root, const char *path);
+/* The permission bits, or -1 where they are unknown. */
+int root_mode(struct root *root, const char *path);
+/* Appends the names in a directory, which the root owns, in version order. */
+void root_list(struct root *root, const char *path, string_vec *names);
+
+/* Adds or replaces a file. The mode may be -1. */
+void root_put(struct root *root, const char *path, const char *content, int mode);
+/* From now on, answers only from what it remembers. */
+void root_seal(struct root *root);
+/* Visits each remembered file, in path order, until a visit returns other than 0. */
+int root_walk(struct root *root,
+	      int (*visit)(void *context, const char *path, const char *content, int mode),
+	      void *context);
+
+#endif

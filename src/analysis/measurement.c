@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <corenoise/analysis/measurement.h>
+
+const char *const source_kind_names[NR_SOURCE_KINDS] = {
+	"nmi",	  "irq",  "ipi",      "timer",	  "softirq",
+	"thread", "wait", "overhead", "hardware", "unknown",
+};
+
+const char *const origin_kind_names[NR_ORIGIN_KINDS] = {
+	"unknown", "task", "work", "irq", "softirq", "timer", "ipi",
+};
+
+const char *const mechanism_names[NR_MECHANISMS] = {
+	[BY_UNKNOWN] = "unknown",   [BY_DEVICE_IRQ] = "device_irq",
+	[BY_SOFTIRQ] = "softirq",   [BY_CALL] = "call",
+	[BY_TLB] = "tlb",	    [BY_IPI] = "ipi",
+	[BY_TICK] = "tick",	    [BY_TIMER] = "timer",
+	[BY_NMI] = "nmi",	    [BY_KSOFTIRQD] = "ksoftirqd",
+	[BY_KWORKER] = "kworker",   [BY_KTHREAD] = "kthread",
+	[BY_TASK] = "task",	    [BY_OWN_THREAD] = "own_thread",
+	[BY_WAKEUP] = "wakeup",	    [BY_THROTTLING] = "throttling",
+	[BY_QUOTA] = "quota",	    [BY_MIGRATION] = "migration",
+	[BY_HARDWARE] = "hardware",
+};
+
+const struct core *measurement_core(const struct measurement *measurement, int cpu)
+{
+	vec_for_each(core, &measurement->cores)
+		if (core->cpu == cpu)
+			return core;
+	return NULL;
+}
+
+void measurement_restrict(struct measurement *measurement, const struct cpuset *cpus)
+{
+	size_t cores = 0, causes = 0;
+
+	vec_for_each(core, &measurement->cores) {
+		if (cpuset_has(cpus, core->cpu))
+			measurement->cores.items[cores++] = *core;
+		else
+			vec_free(&core->sources);
+	}
+	vec_for_each(cause, &measurement->causes) {
+		if (cpuset_has(cpus, (*cause)->key.cpu)) {
+			measurement->causes.items[causes++] = *cause;
+			continue;
+		}
+		array_for_each(episode, (*cause)->worst)
+			free(*episode);
+		free(*cause);
+	}
+	measurement->cores.len = cores;
+	measurement->causes.len = causes;
+}
+
+void measurement_free(struct measurement *measurement)
+{
+	if (!measurement)
+		return;
+	measurement_restrict(measurement, &(struct cpuset){ 0 });
+	vec_free(&measurement->cores);
+	vec_free(&measurement->causes);
+	vec_free(&measurement->waits);
+	vec_free(&measurement->tasks);
+	free(measurement);
+}
+
+struct episode *episode_copy(const struct episode *episode)
+{
+	size_t size = sizeof(*episode) + episode->nr_spans * sizeof(*episode->spans);
+
+	return memcpy(xmalloc(size), episode, size);
+}

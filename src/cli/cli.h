@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the commands share. Only this folder prints or exits. */
+#ifndef CORENOISE_CLI_CLI_H
+#define CORENOISE_CLI_CLI_H
+
+#include "options.h"
+
+enum exit_status {
+	EXIT_OK,
+	EXIT_BREACH,
+	EXIT_USAGE, /* also unreadable input and unwritable output */
+	EXIT_CANNOT_MEASURE,
+	EXIT_CHILD_FAILED,
+};
+
+/* Each returns its exit status. */
+int cmd_scan(const struct options *options);
+int cmd_report(const struct options *options);
+int cmd_check(const struct options *options);
+int cmd_diff(const struct options *options);
+int cmd_audit(const struct options *options);
+int cmd_topo(const struct options *options);
+int cmd_plan(const struct options *options);
+int cmd_probe(const struct options *options);
+int cmd_arm(const struct options *options);
+int cmd_disarm(const struct options *options);
+
+/* One line on standard error, made printable. */
+void say(const char *format, ...) __printf(1, 2);
+/* Says the error and returns the exit status that goes with it. */
+int complain(const struct error *err);
+
+/*
+ * Three ways to fill evidence, which the caller frees even after a failure: by watching this
+ * machine, from saved inputs, and from this machine's settings and counters as they stand.
+ */
+int observe(const struct options *options, struct evidence *evidence, struct error *err);
+int load_inputs(const struct options *options, const string_vec *paths, struct evidence *evidence,
+		struct error *err);
+int load_this_machine(const struct options *options, struct evidence *evidence, struct error *err);
+
+/* Applies --redact to the evidence, diagnoses it, and answers --at. */
+struct report *prepare_report(const struct options *options, struct evidence *evidence,
+			      struct error *err);
+/* Writes the report as asked, and the capture if --save was given. */
+int deliver_report(const struct options *options, const struct report *report, struct error *err);
+/* Both of those; returns the exit status. */
+int conclude(const struct options *options, struct evidence *evidence);
+
+#endif

@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Messages on standard error. */
+#include <stdio.h>
+
+#include "cli.h"
+
+void say(const char *format, ...)
+{
+	char *text, *clean;
+	va_list args;
+
+	va_start(args, format);
+	text = xvasprintf(format, args);
+	va_end(args);
+	clean = printable(text);
+	fprintf(stderr, "corenoise: %s\n", clean);
+	free(clean);
+	free(text);
+}
+
+int complain(const struct error *err)
+{
+	say("%s", err->text);
+	return err->cannot_measure ? EXIT_CANNOT_MEASURE : EXIT_USAGE;
+}

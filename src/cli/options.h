@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The options of every command, from one table that also gives --help. */
+#ifndef CORENOISE_CLI_OPTIONS_H
+#define CORENOISE_CLI_OPTIONS_H
+
+#include <corenoise/output/output.h>
+
+enum command_id {
+	CMD_SCAN,
+	CMD_REPORT,
+	CMD_CHECK,
+	CMD_DIFF,
+	CMD_AUDIT,
+	CMD_TOPO,
+	CMD_PLAN,
+	CMD_PROBE,
+	CMD_ARM,
+	CMD_DISARM,
+	NR_COMMANDS
+};
+
+/* An option that was not given is NULL, false or, for a number, UNMEASURED. */
+struct options {
+	enum command_id command;
+	string_vec inputs;
+	char **child; /* COMMAND and its arguments */
+	struct request request;
+
+	u64 duration_ns, warmup_ns, interval_ns, stop_on_gap_ns;
+	enum engine engine; /* ENGINE_NONE is auto */
+	const char *load;
+	bool deep, stacks, dry_run;
+	bool probe, force;
+	u64 fifo_priority;
+
+	enum format format;
+	struct style style;
+	const char *output, *save, *alias_map, *at;
+	bool redact;
+	u64 save_limit; /* bytes */
+
+	u64 max_gap_ns, max_wait_ns;
+	double max_noise_percent, max_rate; /* below 0 if not given */
+	const char *fail_on, *budget, *baseline;
+
+	u64 pick;
+	const char *near;
+	bool status;
+	bool help, version;
+};
+
+/* argv[0] is skipped. options->command must be set. */
+int options_parse(struct options *options, int argc, char **argv, struct error *err);
+void options_describe(struct strbuf *out, enum command_id command);
+void options_free(struct options *options);
+
+#endif

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <corenoise/diagnosis/evidence.h>
+
+const char *const engine_names[NR_ENGINES] = {
+	[ENGINE_NONE] = "none",		[ENGINE_TRACE] = "trace", [ENGINE_OSNOISE] = "osnoise",
+	[ENGINE_COUNTERS] = "counters", [ENGINE_SPIN] = "spin",
+};
+
+void evidence_init(struct evidence *evidence)
+{
+	*evidence = (struct evidence){
+		.complete = true,
+		.window_ns = UNMEASURED,
+		.moment_ns = UNMEASURED,
+		.smi_count = UNMEASURED,
+	};
+}
+
+void evidence_free(struct evidence *evidence)
+{
+	machine_free(evidence->machine);
+	measurement_free(evidence->measurement);
+	focus_free(&evidence->focus);
+	vec_free(&evidence->blind_spots);
+	vec_free(&evidence->notes);
+	pool_free(&evidence->pool);
+	evidence_init(evidence);
+}
+
+void evidence_blind_spot(struct evidence *evidence, const char *id, const struct cpuset *cpus,
+			 const char *format, ...)
+{
+	struct blind_spot *spot = vec_push(&evidence->blind_spots);
+	va_list args;
+
+	spot->id = id;
+	if (cpus)
+		spot->cpus = *cpus;
+	va_start(args, format);
+	spot->text = pool_adopt(&evidence->pool, xvasprintf(format, args));
+	va_end(args);
+}
+
+void evidence_note(struct evidence *evidence, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	*vec_push(&evidence->notes) = pool_adopt(&evidence->pool, xvasprintf(format, args));
+	va_end(args);
+}

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Building and freeing the report model. */
+#include <corenoise/diagnosis/report.h>
+
+const char *const severity_names[NR_SEVERITIES] = { "info", "warning", "critical" };
+const char *const verdict_names[NR_VERDICTS] = { "unknown", "idle", "quiet", "noisy" };
+
+struct report *report_new(const struct evidence *evidence)
+{
+	struct report *report = xcalloc(1, sizeof(*report));
+
+	report->evidence = evidence;
+	report->headline = "";
+	vec_for_each(spot, &evidence->blind_spots)
+		*vec_push(&report->blind_spots) = *spot;
+	vec_for_each(note, &evidence->notes)
+		*vec_push(&report->notes) = *note;
+	return report;
+}
+
+void report_free(struct report *report)
+{
+	if (!report)
+		return;
+	vec_for_each(core, &report->cores)
+		vec_free(&core->sources);
+	vec_for_each(finding, &report->findings) {
+		vec_free(&(*finding)->chain);
+		vec_free(&(*finding)->fixes);
+		vec_free(&(*finding)->notes);
+		vec_free(&(*finding)->causes);
+	}
+	vec_free(&report->cores);
+	vec_free(&report->tasks);
+	vec_free(&report->findings);
+	vec_free(&report->blind_spots);
+	vec_free(&report->notes);
+	pool_free(&report->pool);
+	free(report);
+}
+
+const char *report_cpu_list(struct report *report, const struct cpuset *cpus)
+{
+	struct strbuf list = { 0 };
+
+	strbuf_add_cpu_list(&list, cpus);
+	return pool_adopt(&report->pool, strbuf_take(&list));
+}
+
+const char *report_shell_word(struct report *report, const char *text)
+{
+	struct strbuf word = { 0 };
+
+	strbuf_add_shell_word(&word, text);
+	return pool_adopt(&report->pool, strbuf_take(&word));
+}
+
+void report_blind_spot(struct report *report, const char *id, const struct cpuset *cpus,
+		       const char *text)
+{
+	struct blind_spot *spot = vec_push(&report->blind_spots);
+
+	spot->id = id;
+	spot->text = text;
+	if (cpus)
+		spot->cpus = *cpus;
+}
+
+const struct core_report *report_core(const struct report *report, int cpu)
+{
+	vec_for_each(core, &report->cores)
+		if (core->cpu == cpu)
+			return core;
+	return NULL;
+}
+
+struct finding *report_add_finding(struct report *report, const char *id, const struct cpuset *cpus,
+				   const char *subject)
+{
+	struct finding *finding = pool_zalloc(&report->pool, sizeof(*finding));
+
+	subject = subject ?: "";
+	*finding = (struct finding){
+		.id = id,
+		.key = report_text(report, "%s:%s%s%s", id, report_cpu_list(report, cpus),
+				   *subject ? ":" : "", subject),
+		.subject = pool_strdup(&report->pool, subject),
+		.cpus = *cpus,
+		.summary = "",
+		.count = UNMEASURED,
+		.total_ns = UNMEASURED,
+		.max_ns = UNMEASURED,
+		.max_at_ns = UNMEASURED,
+		.period_ns = UNMEASURED,
+		.culprit_cpu = NO_CPU,
+	};
+	*vec_push(&report->findings) = finding;
+	return finding;
+}
+
+static int worst_first(const void *left, const void *right)
+{
+	const struct finding *a = *(struct finding *const *)left;
+	const struct finding *b = *(struct finding *const *)right;
+
+	/* Adding one turns UNMEASURED into the least. */
+	return COMPARE(b->severity, a->severity) ?: COMPARE(a->setting, b->setting) ?:
+	       COMPARE(b->total_ns + 1, a->total_ns + 1) ?: COMPARE(b->count + 1, a->count + 1) ?:
+	       strverscmp(a->key, b->key);
+}
+
+void report_sort_findings(struct report *report)
+{
+	vec_sort(&report->findings, worst_first);
+}
+
+void finding_link(struct finding *finding, const char *text, const char *path, const char *value)
+{
+	*vec_push(&finding->chain) =
+		(struct link){ text, value ? path : NULL, path ? value : NULL };
+}
+
+struct fix *finding_fix(struct finding *finding, const char *text, const char *command,
+			const char *undo)
+{
+	struct fix *fix = vec_push(&finding->fixes);
+
+	*fix = (struct fix){ .text = text, .command = command, .undo = undo };
+	return fix;
+}
+
+static const char *write_command(struct report *report, const char *path, const char *value)
+{
+	return report_text(report, "echo %s > %s", report_shell_word(report, value),
+			   report_shell_word(report, path));
+}
+
+struct fix *finding_fix_write(struct report *report, struct finding *finding, const char *text,
+			      const char *path, const char *value, const char *old_value)
+{
+	return finding_fix(finding, text, write_command(report, path, value),
+			   old_value ? write_command(report, path, old_value) : NULL);
+}
+
+struct fix *finding_fix_boot(struct report *report, struct finding *finding, const char *words,
+			     const char *effect)
+{
+	struct fix *fix = finding_fix(
+		finding, report_text(report, "boot with %s: %s", words, effect), NULL, NULL);
+
+	fix->reboot = true;
+	return fix;
+}
+
+struct label format_who(const struct who *who)
+{
+	if (!who->tid)
+		return label_printf("%s", who->comm ?: "an unknown task");
+	return label_printf("%s (%d)", who->comm ?: "task", who->tid);
+}
