@@ -39,6 +39,11 @@ int load_inputs(const struct options *options, const string_vec *paths, struct e
 		struct error *err);
 int load_this_machine(const struct options *options, struct evidence *evidence, struct error *err);
 
+/* A flight recorder of the size that the options call for; NULL if nothing would read it. */
+struct recorder *recorder_for(const struct options *options, const struct focus *focus);
+/* Under --redact, replaces every private name; evidence->machine is then a new one. */
+int apply_redaction(const struct options *options, struct evidence *evidence, struct error *err);
+
 /* Applies --redact to the evidence, diagnoses it, and answers --at. */
 struct report *prepare_report(const struct options *options, struct evidence *evidence,
 			      struct error *err);

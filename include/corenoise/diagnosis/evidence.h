@@ -3,7 +3,7 @@
 #ifndef CORENOISE_DIAGNOSIS_EVIDENCE_H
 #define CORENOISE_DIAGNOSIS_EVIDENCE_H
 
-#include <corenoise/analysis/measurement.h>
+#include <corenoise/analysis/event_log.h>
 
 enum engine {
 	ENGINE_NONE,
@@ -29,9 +29,6 @@ struct own_cost {
 	u64 arm_ipis, disarm_ipis; /* on the watched core that received the most */
 };
 
-/* Events kept for showing what happened at a moment. */
-struct event_log;
-
 struct evidence {
 	struct machine *machine;	 /* never NULL, but it may know nothing */
 	struct measurement *measurement; /* NULL without a trace or a spinner */
@@ -45,8 +42,10 @@ struct evidence {
 	int utc_offset; /* of the machine's local time, in seconds */
 	u64 window_ns;	/* UNMEASURED if unknown */
 	u64 moment_ns; /* what ended the run: the start of a long gap, or a mark; else UNMEASURED */
-	u64 smi_count; /* in the window, or UNMEASURED */
-	int own_pid;   /* corenoise's, while it watched; else 0 */
+	bool marked;   /* ...and it was a mark, from SIGUSR1 */
+	bool redacted;
+	u64 smi_count;	  /* in the window, or UNMEASURED */
+	int own_pid;	  /* corenoise's, while it watched; else 0 */
 	int child_status; /* not 0 if COMMAND or the load failed */
 	struct own_cost cost;
 	VEC(struct blind_spot) blind_spots;
@@ -57,7 +56,7 @@ struct evidence {
 /* Complete and empty, with no machine yet. */
 void evidence_init(struct evidence *evidence);
 void evidence_free(struct evidence *evidence);
-/* cpus may be NULL. The id must be static. */
+/* cpus may be NULL. The id must be static or interned. */
 void evidence_blind_spot(struct evidence *evidence, const char *id, const struct cpuset *cpus,
 			 const char *format, ...) __printf(4, 5);
 void evidence_note(struct evidence *evidence, const char *format, ...) __printf(2, 3);

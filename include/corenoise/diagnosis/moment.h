@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What happened at one moment: the answer to --at, --stop-on-gap and SIGUSR1. */
+#ifndef CORENOISE_DIAGNOSIS_MOMENT_H
+#define CORENOISE_DIAGNOSIS_MOMENT_H
+
+#include <corenoise/analysis/event_log.h>
+#include <corenoise/diagnosis/report.h>
+
+/* A time as the user typed it. */
+struct instant {
+	enum {
+		INSTANT_OFFSET,	     /* from the start of the window */
+		INSTANT_TRACE_CLOCK, /* a trace's own timestamp */
+		INSTANT_TIME_OF_DAY, /* since midnight */
+		INSTANT_DATE,	     /* since 1970 */
+	} kind;
+	u64 ns;
+	u64 precision_ns; /* what its last digit is worth */
+	bool has_zone;	  /* otherwise it is in the recorded machine's */
+	int utc_offset;
+};
+
+enum moment_trigger {
+	MOMENT_ASKED,
+	MOMENT_GAP,
+	MOMENT_MARK,
+	NR_MOMENT_TRIGGERS
+};
+
+enum moment_answer {
+	MOMENT_NOT_RECORDED,
+	MOMENT_QUIET,
+	MOMENT_INTERRUPTED,
+	NR_MOMENT_ANSWERS
+};
+
+struct moment_core {
+	int cpu;
+	enum moment_answer answer;
+	u64 max_ns; /* nothing then was longer; UNMEASURED if that cannot be said */
+	const char *text;
+};
+
+/* One line of the timeline. */
+struct moment_step {
+	s64 offset_ns; /* from the start of the episode */
+	u64 length_ns; /* UNMEASURED for an event, which has none */
+	int cpu, depth;
+	const char *text;
+	const char *origin; /* who sent, raised, woke or queued it; or NULL */
+	const char *stack;  /* of that origin, or NULL */
+};
+
+/* All of it lives in the report's pool. */
+struct moment {
+	enum moment_trigger trigger;
+	enum moment_answer answer;
+	const char *headline;
+	struct time_range range; /* what was searched; empty if it lies outside the window */
+	struct moment_core *cores;
+	size_t nr_cores;
+	const struct episode *episode; /* the worst in that range, or NULL */
+	const struct finding *finding; /* that it belongs to, or NULL */
+	struct moment_step *steps;     /* what led up to it, then the episode itself */
+	size_t nr_steps;
+};
+
+int instant_parse(struct instant *instant, const char *text, struct error *err);
+/* Where to look, given the precision. It counts from the same zero as the instant. */
+struct time_range instant_range(const struct instant *instant);
+
+/* Each sets report->moment; the second only if a long gap or a mark ended the run. */
+int report_moment_at(struct report *report, const struct instant *instant, struct error *err);
+void report_final_moment(struct report *report);
+
+#endif
