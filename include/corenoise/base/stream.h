@@ -7,6 +7,12 @@
 
 #include <corenoise/base/error.h>
 
+#define MAX_LINE_BYTES (1ULL << 20)
+#define MAX_UNPACKED_BYTES (256ULL << 30)
+/* Past this size, input that has grown by more than this factor is a decompression bomb. */
+#define BOMB_BYTES (1ULL << 30)
+#define BOMB_RATIO 500
+
 struct stream;
 
 /* "-" is standard input. Every error from a stream begins with its name. */
@@ -24,8 +30,13 @@ ssize_t stream_read(struct stream *stream, const char **bytes, struct error *err
 
 /*
  * The next line as NUL-terminated UTF-8 without its line ending, which the caller may change
- * and use until the next call. Returns 1, 0 at the end, or -1.
+ * and use until the next call. Byte order marks are dropped, and non-breaking spaces become
+ * spaces. Returns 1, 0 at the end, or -1. Do not mix it with stream_read().
  */
 int stream_line(struct stream *stream, char **line, size_t *len, struct error *err);
+/* True if the last line had no line ending, so it may have been cut short. */
+bool stream_ended_mid_line(const struct stream *stream);
+/* 1 if it starts like UTF-8 or UTF-16 text, 0 if it is binary, or -1. */
+int stream_is_text(struct stream *stream, struct error *err);
 
 #endif

@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* An input's bytes, decompressed. */
+#include <archive.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include <corenoise/base/text.h>
+
+#include "stream_private.h"
+
+#define LONGEST_MAGIC 6
+
+static const struct compression {
+	const char *name, *magic;
+	int (*enable)(struct archive *archive);
+} compressions[] = {
+	{ "gzip", "\x1f\x8b\x08", archive_read_support_filter_gzip },
+	{ "bzip2", "BZh", archive_read_support_filter_bzip2 },
+	{ "xz", "\3757zXZ", archive_read_support_filter_xz },
+	{ "zstd", "\x28\xb5\x2f\xfd", archive_read_support_filter_zstd },
+	{ "lz4", "\x04\x22\x4d\x18", archive_read_support_filter_lz4 },
+};
+
+/* Reads into the block, from this offset. */
+static ssize_t read_at(struct stream *stream, size_t offset)
+{
+	size_t room = BLOCK_BYTES - offset;
+	ssize_t got;
+
+	if (stream->fd < 0) {
+		got = MIN(room, stream->memory_len - (size_t)stream->stored_bytes);
+		if (got)
+			memcpy(stream->block + offset, stream->memory + stream->stored_bytes, got);
+	} else {
+		got = TEMP_FAILURE_RETRY(read(stream->fd, stream->block + offset, room));
+	}
+	if (got > 0)
+		stream->stored_bytes += got;
+	return got;
+}
+
+static ssize_t read_stored(struct stream *stream)
+{
+	size_t unread = stream->unread;
+
+	stream->unread = 0;
+	return unread ? (ssize_t)unread : read_at(stream, 0);
+}
+
+static la_ssize_t feed_unpacker(struct archive *archive, void *context, const void **bytes)
+{
+	struct stream *stream = context;
+	ssize_t got = read_stored(stream);
+
+	if (got < 0)
+		archive_set_error(archive, errno, "%s", strerror(errno));
+	*bytes = stream->block;
+	return got;
+}
+
+static int unpacker_failed(struct stream *stream, struct error *err)
+{
+	return fail(err, "%s: the compressed data is truncated or damaged (%s)", stream->name,
+		    archive_error_string(stream->unpacker) ?: "it ends early");
+}
+
+static int start_unpacker(struct stream *stream, const struct compression *compression,
+			  struct error *err)
+{
+	struct archive_entry *entry;
+	int status;
+
+	stream->unpacker = archive_read_new();
+	/* Anything but OK means that libarchive would run an external program. */
+	if (!stream->unpacker || compression->enable(stream->unpacker) != ARCHIVE_OK)
+		return fail(err, "%s: this libarchive cannot read %s; decompress the file first",
+			    stream->name, compression->name);
+	archive_read_support_format_raw(stream->unpacker);
+	archive_read_support_format_empty(stream->unpacker);
+	if (archive_read_open(stream->unpacker, stream, NULL, feed_unpacker, NULL) != ARCHIVE_OK)
+		return unpacker_failed(stream, err);
+	if (archive_filter_code(stream->unpacker, 0) == ARCHIVE_FILTER_NONE)
+		return fail(err, "%s: its %s header is truncated or damaged", stream->name,
+			    compression->name);
+	status = archive_read_next_header(stream->unpacker, &entry);
+	stream->unpacked_all = status == ARCHIVE_EOF;
+	return status == ARCHIVE_OK || status == ARCHIVE_EOF ? 0 : unpacker_failed(stream, err);
+}
+
+static int recognise_compression(struct stream *stream, struct error *err)
+{
+	ssize_t got = 1;
+
+	while (got && stream->unread < LONGEST_MAGIC) {
+		got = read_at(stream, stream->unread);
+		if (got < 0)
+			return fail(err, "%s: %s", stream->name, strerror(errno));
+		stream->unread += got;
+	}
+	array_for_each(compression, compressions)
+		if (starts_with(stream->block, compression->magic))
+			return start_unpacker(stream, compression, err);
+	return 0;
+}
+
+static struct stream *start(const char *name, int fd, const void *memory, size_t len,
+			    struct error *err)
+{
+	struct stream *stream = xcalloc(1, sizeof(*stream));
+
+	stream->name = xstrdup(name);
+	stream->fd = fd;
+	stream->memory = memory;
+	stream->memory_len = len;
+	if (!recognise_compression(stream, err))
+		return stream;
+	stream_close(stream);
+	return NULL;
+}
+
+struct stream *stream_open(const char *path, struct error *err)
+{
+	bool standard = streq(path, "-");
+	const char *name = standard ? "standard input" : path;
+	int fd = standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+			  : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+
+	if (fd >= 0)
+		return start(name, fd, NULL, 0, err);
+	error_set(err, false, "%s: %s", name, strerror(errno));
+	return NULL;
+}
+
+struct stream *stream_open_memory(const char *name, const void *bytes, size_t len,
+				  struct error *err)
+{
+	return start(name, -1, bytes, len, err);
+}
+
+void stream_close(struct stream *stream)
+{
+	if (!stream)
+		return;
+	archive_read_free(stream->unpacker);
+	if (stream->fd >= 0)
+		close(stream->fd);
+	lines_free(&stream->lines);
+	strbuf_free(&stream->peeked);
+	free(stream->name);
+	free(stream);
+}
+
+const char *stream_name(const struct stream *stream)
+{
+	return stream->name;
+}
+
+static ssize_t unpack(struct stream *stream, const char **bytes, struct error *err)
+{
+	const void *block = NULL;
+	la_int64_t offset;
+	size_t len = 0;
+
+	while (!len && !stream->unpacked_all) {
+		int status = archive_read_data_block(stream->unpacker, &block, &len, &offset);
+
+		if (status != ARCHIVE_OK && status != ARCHIVE_EOF)
+			return unpacker_failed(stream, err);
+		stream->unpacked_all = status == ARCHIVE_EOF;
+	}
+	stream->unpacked_bytes += len;
+	if (stream->unpacked_bytes > MAX_UNPACKED_BYTES)
+		return fail(err, "%s: unpacks to more than the limit of %llu GiB", stream->name,
+			    MAX_UNPACKED_BYTES >> 30);
+	if (stream->unpacked_bytes > MAX(BOMB_BYTES, stream->stored_bytes * BOMB_RATIO))
+		return fail(err,
+			    "%s: unpacks to more than %llu GiB and the limit of %d times its size",
+			    stream->name, BOMB_BYTES >> 30, BOMB_RATIO);
+	*bytes = block;
+	return len;
+}
+
+static ssize_t next_block(struct stream *stream, const char **bytes, struct error *err)
+{
+	ssize_t got;
+
+	if (stream->unpacker)
+		return unpack(stream, bytes, err);
+	/* A terminal would wait for more after its end of file. */
+	got = stream->unpacked_all ? 0 : read_stored(stream);
+	if (got < 0)
+		return fail(err, "%s: %s", stream->name, strerror(errno));
+	stream->unpacked_all = !got;
+	*bytes = stream->block;
+	return got;
+}
+
+ssize_t stream_peek(struct stream *stream, size_t want, const char **bytes, struct error *err)
+{
+	while (!stream->peeked_was_read && stream->peeked.len < want) {
+		ssize_t got = next_block(stream, bytes, err);
+
+		if (got < 0)
+			return -1;
+		if (!got)
+			break;
+		strbuf_add(&stream->peeked, *bytes, got);
+	}
+	*bytes = strbuf_text(&stream->peeked);
+	return MIN(want, stream->peeked.len);
+}
+
+ssize_t stream_read(struct stream *stream, const char **bytes, struct error *err)
+{
+	bool replay = !stream->peeked_was_read && stream->peeked.len;
+
+	stream->peeked_was_read = true;
+	if (!replay)
+		return next_block(stream, bytes, err);
+	*bytes = stream->peeked.text;
+	return stream->peeked.len;
+}
