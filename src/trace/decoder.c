@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Reads each format once, so that a record costs a table look-up and a few loads. */
+#include <event-parse.h>
+#include <stdlib.h>
+
+#include <corenoise/base/names.h>
+
+#include "record.h"
+
+#define TRACE_FLAG_NMI 0x40
+
+static enum field_shape shape_of(const struct tep_format_field *format)
+{
+	if (format->flags & TEP_FIELD_IS_RELATIVE)
+		return FIELD_RELATIVE;
+	if (format->flags & TEP_FIELD_IS_DYNAMIC)
+		return FIELD_DYNAMIC;
+	if (format->flags & TEP_FIELD_IS_ARRAY)
+		return FIELD_ARRAY;
+	return format->flags & TEP_FIELD_IS_SIGNED ? FIELD_SIGNED : FIELD_UNSIGNED;
+}
+
+static bool place_field(struct field *field, struct layout *layout, const char *name)
+{
+	const struct tep_format_field *format = tep_find_any_field(layout->format, name);
+
+	if (!format || (u32)format->offset > UINT16_MAX || (u32)format->size > UINT16_MAX)
+		return false;
+	*field = (struct field){ format->offset, format->size, shape_of(format) };
+	/* A stack's array is declared eight deep, but a record holds what there was. */
+	layout->min_size = MAX(layout->min_size,
+			       (u32)field->offset + (streq(name, "caller") ? 0 : field->size));
+	return true;
+}
+
+/* The header is the same for all of one kernel's events. */
+static void place_header(struct decoder *decoder)
+{
+	struct layout *other = &decoder->other;
+
+	for (int i = 0; (other->format = tep_get_event(decoder->tep, i)); i++)
+		if (place_field(&decoder->id, other, "common_type") &&
+		    place_field(&decoder->flags, other, "common_flags") &&
+		    place_field(&decoder->pid, other, "common_pid"))
+			return;
+	other->min_size = UINT32_MAX;
+}
+
+static struct layout *layout_new(struct decoder *decoder, struct tep_event *format)
+{
+	const struct tracepoint *tracepoint = tracepoint_find(format->system, format->name);
+	struct layout *layout;
+
+	if (!tracepoint)
+		return &decoder->other;
+	layout = xmalloc(sizeof(*layout));
+	*layout = (struct layout){
+		.decode = tracepoint->decode,
+		.min_size = decoder->other.min_size,
+		.type = tracepoint->type,
+		.format = format,
+	};
+	for (int i = 0; i < MAX_FIELDS && tracepoint->fields[i]; i++) {
+		bool optional = tracepoint->fields[i][0] == '?';
+
+		if (!place_field(&layout->fields[i], layout, tracepoint->fields[i] + optional) &&
+		    !optional) {
+			free(layout);
+			return &decoder->other;
+		}
+	}
+	if (streq(format->system, "irq_vectors")) {
+		layout->vector_name =
+			intern_len(format->name, strrchr(format->name, '_') - format->name);
+		layout->vector_kind = hard_kind_by_name(layout->vector_name) ?: HARD_OTHER;
+	}
+	return layout;
+}
+
+static void add_layout(struct decoder *decoder, struct tep_event *format)
+{
+	size_t id = format->id;
+
+	if (id > UINT16_MAX)
+		return;
+	if (id >= decoder->nr_layouts) {
+		decoder->layouts = xrealloc(decoder->layouts, (id + 1) * sizeof(*decoder->layouts));
+		while (decoder->nr_layouts <= id)
+			decoder->layouts[decoder->nr_layouts++] = &decoder->other;
+	}
+	if (decoder->layouts[id] == &decoder->other)
+		decoder->layouts[id] = layout_new(decoder, format);
+}
+
+struct decoder *decoder_new(struct tep_handle *tep)
+{
+	struct decoder *decoder = xcalloc(1, sizeof(*decoder));
+	int long_size = tep_get_header_page_size(tep) ?: tep_get_long_size(tep);
+	struct tep_event *format;
+
+	decoder->tep = tep;
+	decoder->big_endian = tep_is_file_bigendian(tep);
+	decoder->swap = decoder->big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+	/* The commit word is the kernel's long, which a 32-bit recorder's is not. */
+	decoder->long_size = long_size == 4 || long_size == 8 ? (size_t)long_size : sizeof(long);
+	place_header(decoder);
+	for (int i = 0; (format = tep_get_event(tep, i)); i++)
+		add_layout(decoder, format);
+	return decoder;
+}
+
+void decoder_free(struct decoder *decoder)
+{
+	if (!decoder)
+		return;
+	for (size_t id = 0; id < decoder->nr_layouts; id++)
+		if (decoder->layouts[id] != &decoder->other)
+			free(decoder->layouts[id]);
+	free(decoder->layouts);
+	table_free(&decoder->functions);
+	table_free(&decoder->callsites);
+	table_free(&decoder->reasons);
+	table_free(&decoder->stacks);
+	table_free(&decoder->kinds);
+	free(decoder);
+}
+
+static inline u64 load_header(const struct record *record, const struct field *field)
+{
+	return load_unsigned(record->data + field->offset, field->size, record->decoder->swap);
+}
+
+static inline u8 event_flags(u64 bits)
+{
+	return FLAG_KNOWN | (bits & (TRACE_FLAG_HARDIRQ | TRACE_FLAG_NMI) ? FLAG_HARDIRQ : 0) |
+	       (bits & TRACE_FLAG_SOFTIRQ ? FLAG_SOFTIRQ : 0) |
+	       (bits & TRACE_FLAG_NEED_RESCHED ? FLAG_NEED_RESCHED : 0);
+}
+
+bool decoder_record(struct decoder *decoder, int cpu, u64 time, const void *data, size_t size,
+		    const struct event_sink *sink)
+{
+	struct record record = { decoder, &decoder->other, data, size, sink };
+	struct event event = { .time = time, .cpu = cpu };
+	u64 id;
+
+	if (unlikely(size < decoder->other.min_size))
+		return false;
+	id = load_header(&record, &decoder->id);
+	if (likely(id < decoder->nr_layouts))
+		record.layout = decoder->layouts[id];
+	if (unlikely(size < record.layout->min_size))
+		return false;
+	event.type = record.layout->type;
+	event.flags = event_flags(load_header(&record, &decoder->flags));
+	event.task.tid = load_header(&record, &decoder->pid);
+	if (record.layout->decode && unlikely(!record.layout->decode(&record, &event)))
+		return false;
+	sink_put(sink, &event);
+	return true;
+}
