@@ -20,6 +20,7 @@ void evidence_free(struct evidence *evidence)
 {
 	machine_free(evidence->machine);
 	measurement_free(evidence->measurement);
+	event_log_free(evidence->events);
 	focus_free(&evidence->focus);
 	vec_free(&evidence->blind_spots);
 	vec_free(&evidence->notes);

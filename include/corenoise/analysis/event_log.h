@@ -55,6 +55,12 @@ size_t event_log_seek(const struct event_log *log, u64 ns);
 /* The covered range that holds all of this one, or NULL. */
 const struct time_range *event_log_covering(const struct event_log *log, struct time_range range);
 struct log_core *event_log_core(const struct event_log *log, int cpu);
+void event_log_rank_episodes(struct event_log *log);
+/* Gives the sink the events of this range; from 0, those before the window too. */
+void event_log_replay(const struct event_log *log, struct time_range range,
+		      const struct event_sink *sink);
+/* Forgets the episodes and losses of every core but these. */
+void event_log_restrict(struct event_log *log, const struct cpuset *cpus);
 /* A copy with at most this many of each: the worst episodes, their events, and the latest. */
 struct event_log *event_log_excerpt(const struct event_log *log, size_t max_events,
 				    size_t max_episodes);

@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Searching, replaying and shortening what the flight recorder left. */
+#include <corenoise/analysis/event_log.h>
+
+/* How many events before an episode are kept with it. */
+#define LEAD_UP 32
+
+size_t event_log_seek(const struct event_log *log, u64 ns)
+{
+	size_t low = 0, high = log->events.len;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (log->events.items[middle].time < log->clock_start + ns)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+const struct time_range *event_log_covering(const struct event_log *log, struct time_range range)
+{
+	vec_for_each(covered, &log->covered)
+		if (covered->from_ns <= range.from_ns && range.to_ns <= covered->to_ns)
+			return covered;
+	return NULL;
+}
+
+struct log_core *event_log_core(const struct event_log *log, int cpu)
+{
+	vec_for_each(core, &log->cores)
+		if (core->cpu == cpu)
+			return core;
+	return NULL;
+}
+
+static int worst_first(const void *left, const void *right)
+{
+	const struct episode *a = ((const struct kept_episode *)left)->episode;
+	const struct episode *b = ((const struct kept_episode *)right)->episode;
+
+	return COMPARE(b->noise_ns, a->noise_ns) ?: COMPARE(a->start_ns, b->start_ns) ?:
+	       COMPARE(a->cpu, b->cpu);
+}
+
+void event_log_rank_episodes(struct event_log *log)
+{
+	vec_sort(&log->episodes, worst_first);
+}
+
+void event_log_replay(const struct event_log *log, struct time_range range,
+		      const struct event_sink *sink)
+{
+	size_t end = event_log_seek(log, range.to_ns);
+
+	for (size_t i = range.from_ns ? event_log_seek(log, range.from_ns) : 0; i < end; i++)
+		sink_put(sink, &log->events.items[i]);
+}
+
+static void choose(bool *chosen, size_t from, size_t to, size_t *room)
+{
+	for (size_t i = from; i < to && *room; i++) {
+		*room -= !chosen[i];
+		chosen[i] = true;
+	}
+}
+
+/* A quarter for the latest events, then the worst episodes', then more of the latest. */
+static bool *choose_events(const struct event_log *log, size_t room)
+{
+	size_t count = log->events.len;
+	bool *chosen = xcalloc(count, sizeof(*chosen));
+
+	choose(chosen, count - MIN(room / 4, count), count, &room);
+	vec_for_each(kept, &log->episodes) {
+		size_t from = event_log_seek(log, kept->episode->start_ns);
+
+		choose(chosen, from - MIN(from, (size_t)LEAD_UP),
+		       event_log_seek(log, kept->episode->end_ns + 1), &room);
+	}
+	while (count--)
+		choose(chosen, count, count + 1, &room);
+	return chosen;
+}
+
+static u64 offset_of(const struct event_log *log, u64 time)
+{
+	return MAX(time, log->clock_start) - log->clock_start;
+}
+
+/* Covers what was covered before and lies between the neighbours of a run of chosen events. */
+static void cover_run(struct event_log *excerpt, const struct event_log *log, size_t first,
+		      size_t end)
+{
+	u64 from = first ? offset_of(log, log->events.items[first - 1].time + 1) : 0;
+	u64 to = end < log->events.len ? offset_of(log, log->events.items[end].time) : UNMEASURED;
+
+	vec_for_each(covered, &log->covered) {
+		struct time_range both = { MAX(from, covered->from_ns), MIN(to, covered->to_ns) };
+
+		if (both.from_ns < both.to_ns)
+			*vec_push(&excerpt->covered) = both;
+	}
+}
+
+static void excerpt_events(struct event_log *excerpt, const struct event_log *log, size_t room)
+{
+	bool *chosen = choose_events(log, room);
+
+	for (size_t first = 0, end = 0; first <= log->events.len; first = ++end) {
+		while (end < log->events.len && chosen[end])
+			*vec_push(&excerpt->events) = log->events.items[end++];
+		if (end > first || !log->events.len)
+			cover_run(excerpt, log, first, end);
+	}
+	excerpt->events_dropped = log->events_dropped + log->events.len - excerpt->events.len;
+	free(chosen);
+}
+
+static void excerpt_episodes(struct event_log *excerpt, const struct event_log *log, size_t room)
+{
+	vec_for_each(kept, &log->episodes) {
+		struct log_core *core = event_log_core(excerpt, kept->episode->cpu);
+
+		if (excerpt->episodes.len < room)
+			*vec_push(&excerpt->episodes) =
+				(struct kept_episode){ episode_copy(kept->episode), kept->cause };
+		else if (core)
+			core->dropped_max_ns = MAX(core->dropped_max_ns, kept->episode->noise_ns);
+	}
+	excerpt->episodes_dropped =
+		log->episodes_dropped + log->episodes.len - excerpt->episodes.len;
+}
+
+struct event_log *event_log_excerpt(const struct event_log *log, size_t max_events,
+				    size_t max_episodes)
+{
+	struct event_log *excerpt = xcalloc(1, sizeof(*excerpt));
+
+	excerpt->clock_start = log->clock_start;
+	vec_for_each(core, &log->cores) {
+		struct log_core *copy = vec_push(&excerpt->cores);
+
+		copy->cpu = core->cpu;
+		copy->dropped_max_ns = core->dropped_max_ns;
+		vec_for_each(loss, &core->losses)
+			*vec_push(&copy->losses) = *loss;
+	}
+	excerpt_events(excerpt, log, max_events);
+	excerpt_episodes(excerpt, log, max_episodes);
+	return excerpt;
+}
+
+void event_log_restrict(struct event_log *log, const struct cpuset *cpus)
+{
+	size_t episodes = 0, cores = 0;
+
+	vec_for_each(kept, &log->episodes) {
+		if (cpuset_has(cpus, kept->episode->cpu))
+			log->episodes.items[episodes++] = *kept;
+		else
+			free(kept->episode);
+	}
+	vec_for_each(core, &log->cores) {
+		if (cpuset_has(cpus, core->cpu))
+			log->cores.items[cores++] = *core;
+		else
+			vec_free(&core->losses);
+	}
+	log->episodes.len = episodes;
+	log->cores.len = cores;
+}
+
+void event_log_free(struct event_log *log)
+{
+	if (!log)
+		return;
+	vec_for_each(kept, &log->episodes)
+		free(kept->episode);
+	vec_for_each(core, &log->cores)
+		vec_free(&core->losses);
+	vec_free(&log->events);
+	vec_free(&log->covered);
+	vec_free(&log->episodes);
+	vec_free(&log->cores);
+	free(log);
+}
