@@ -1,0 +1,8 @@
+STAGE := $(BUILD)/tests/lab/stage/stage
+
+.PHONY: test-lab
+test-lab: $(BINARY) $(STAGE)
+	BUILD=$(BUILD) KERNELS='$(KERNELS)' tests/lab/run '$(ONLY)'
+
+$(STAGE): $(call objects,$(wildcard tests/lab/stage/*.c)) $(LIBRARY)
+	$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $^ $(LIBS)
