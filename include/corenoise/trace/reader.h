@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Reads an armed instance. It never blocks or polls, since a waiting reader makes the traced
+ * CPU interrupt itself: the caller sleeps on a timer instead.
+ */
+#ifndef CORENOISE_TRACE_READER_H
+#define CORENOISE_TRACE_READER_H
+
+#include <corenoise/trace/tracing.h>
+
+struct reader;
+
+/* What the reader found out about this kernel, and about its own work. */
+struct reader_findings {
+	bool symbols_hidden;
+	int own_tid;	    /* as the trace numbers it; 0 if it was not seen */
+	struct cpuset shed; /* unwatched CPUs whose events were dropped, to keep up */
+};
+
+/* Turns recording on, and completes tracing->facts. Close it before tracing_undo(). */
+struct reader *reader_open(struct tracing *tracing, const struct cpuset *cpus, struct error *err);
+void reader_close(struct reader *reader);
+const struct reader_findings *reader_findings(const struct reader *reader);
+
+/* The time on the trace's clock. */
+u64 reader_now(struct reader *reader);
+/* Gives the sink every event up to this time. Returns how long it is safe to sleep. */
+u64 reader_run(struct reader *reader, u64 until, const struct event_sink *sink);
+/* The last run, with recording off: it adds the losses that no page was marked with. */
+void reader_finish(struct reader *reader, u64 until, const struct event_sink *sink);
+
+#endif
