@@ -63,8 +63,8 @@ struct label phrase_instant(const struct evidence *evidence, u64 offset_ns)
 	u64 local = ns / NS_PER_SEC + evidence->utc_offset;
 
 	if (evidence->started_at)
-		return label_printf("%02llu:%02llu:%02llu.%03llu", local / 3600 % 24, local / 60 % 60,
-				    local % 60, ns % NS_PER_SEC / NS_PER_MS);
+		return label_printf("%02llu:%02llu:%02llu.%03llu", local / 3600 % 24,
+				    local / 60 % 60, local % 60, ns % NS_PER_SEC / NS_PER_MS);
 	if (evidence->measurement)
 		ns += evidence->measurement->clock_start;
 	return label_printf("%llu.%06llu", ns / NS_PER_SEC, ns % NS_PER_SEC / NS_PER_US);

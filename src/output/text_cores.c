@@ -86,7 +86,8 @@ static void put_folded(const struct page *page, const struct report *report,
 		if (cpuset_empty(&folded[verdict]))
 			continue;
 		strbuf_separate(&line, "; ");
-		strbuf_printf(&line, "%s %s (%s)", format_count(cpuset_count(&folded[verdict])).text,
+		strbuf_printf(&line, "%s %s (%s)",
+			      format_count(cpuset_count(&folded[verdict])).text,
 			      verdict_names[verdict], format_cpus(&folded[verdict]).text);
 	}
 	if (line.len) {

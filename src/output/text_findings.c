@@ -51,7 +51,8 @@ static size_t setting_column(const struct page *page, const struct finding *find
 
 	vec_for_each(link, &finding->chain) {
 		char *setting = link->path ? setting_of(link) : NULL;
-		size_t end = BODY_INDENT + strlen("-> ") + page_measure(page, link->text) + SIDE_GAP;
+		size_t end =
+			BODY_INDENT + strlen("-> ") + page_measure(page, link->text) + SIDE_GAP;
 
 		if (setting && end + page_measure(page, setting) <= PAGE_WIDTH)
 			column = MAX(column, end);
@@ -185,8 +186,8 @@ void text_findings(const struct page *page, const struct report *report)
 	bool is_audit = !report->cores.len;
 
 	while (shown < count &&
-	       (page->style->verbose ||
-		(findings[shown]->severity > SEVERITY_INFO && (is_audit || shown < MOST_IN_FULL)))) {
+	       (page->style->verbose || (findings[shown]->severity > SEVERITY_INFO &&
+					 (is_audit || shown < MOST_IN_FULL)))) {
 		page_gap(page);
 		text_finding(page, report, findings[shown++]);
 	}

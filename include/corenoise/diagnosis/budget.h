@@ -67,7 +67,7 @@ struct waived {
 /* All of it lives in the report's pool. */
 struct check {
 	enum result result;
-	const char *line; /* "FAIL: ...", for a monitoring system */
+	const char *line;		  /* "FAIL: ...", for a monitoring system */
 	VEC(struct judgement) judgements; /* worst first */
 	VEC(struct waived) waived;
 };

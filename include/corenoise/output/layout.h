@@ -44,7 +44,8 @@ struct grid {
 	VEC(struct grid_cell {
 		char *text;
 		enum ink ink;
-	}) cells;
+	})
+	cells;
 };
 
 /* Cells go row by row; grid_add_all() takes several, with '|' between them. */
