@@ -43,6 +43,9 @@ static inline u64 counter_get(const struct counters *table, const struct counter
 	return row->counts[table->column_of.items[cpu]];
 }
 
+/* Over all CPUs; 0 if the row is NULL. */
+u64 counter_total(const struct counters *table, const struct counter_row *row);
+
 /* These two accept a NULL table. */
 const struct counter_row *counters_find(const struct counters *table, const char *id);
 u64 counters_sum(const struct counters *table, enum row_kind kind, int cpu);

@@ -23,6 +23,7 @@ struct cpu {
 	int socket, core, node, llc; /* as the report shows them */
 	/* The lowest online CPU of each group: CPUs share a group when they share its leader. */
 	int socket_leader, core_leader, llc_leader;
+	int capacity; /* its speed, where cores differ; the fastest have 1024 */
 	const char *governor;
 	VEC(struct idle_state) idle_states;
 	/* From /proc/stat, on the counters' basis. Busy is all but idle, iowait and steal. */
@@ -38,7 +39,8 @@ enum certainty {
 
 struct irq {
 	int number;
-	const char *name; /* its handlers, as in struct counter_row */
+	const char *name;	       /* its handlers, as in struct counter_row */
+	const struct counter_row *row; /* in the machine's interrupts, or NULL */
 	struct cpuset affinity, effective;
 	enum certainty managed; /* PROBABLY: a guess from the driver's name */
 	int node;
@@ -106,14 +108,21 @@ struct thread {
 	u64 cpu_ns, minor_faults, major_faults, voluntary_switches, forced_switches;
 };
 
+typedef VEC(struct thread) thread_vec;
+
 /* A file that bears on noise, and its content without the final newline. */
 struct setting {
 	const char *path, *value;
 };
 
+struct boot_parameter {
+	const char *name, *value;
+};
+
 /* What the boot line asked for, which is not always what it got. */
 struct boot_line {
 	const char *text;
+	VEC(struct boot_parameter) parameters;
 	struct cpuset isolcpus, nohz_full, rcu_nocbs, irqaffinity, tuned_housekeeping;
 	bool isolates_domain, isolates_tick, isolates_managed_irq; /* the flags of isolcpus= */
 };
@@ -121,7 +130,7 @@ struct boot_line {
 struct irqbalance {
 	bool running;
 	int pid;
-	struct cpuset banned;
+	struct cpuset banned; /* by its configuration, or by default */
 	const char *config_path;
 };
 
@@ -138,6 +147,7 @@ struct machine {
 	u64 uptime_ns;
 
 	VEC(struct cpu) cpus; /* indexed by CPU number */
+	int_vec nodes;	      /* those without CPUs too */
 	struct cpuset online;
 	struct cpuset isolated; /* by isolcpus, nohz_full or a cpuset partition */
 	struct cpuset domain_isolated, partition_isolated, nohz_full, rcu_nocbs;
@@ -148,7 +158,7 @@ struct machine {
 	struct irqbalance irqbalance;
 	VEC(struct disk) disks;
 	VEC(struct nic) nics;
-	VEC(struct thread) threads; /* by tid */
+	thread_vec threads; /* by tid */
 	VEC(struct cgroup) cgroups;
 	VEC(struct setting) settings; /* by path */
 
@@ -185,6 +195,8 @@ const char *machine_setting(const struct machine *machine, const char *path);
 /* The last value on the boot line; "" for a bare word. */
 const char *machine_boot_parameter(const struct machine *machine, const char *name);
 
+/* These CPUs and their SMT siblings. */
+struct cpuset machine_cores_of(const struct machine *machine, const struct cpuset *cpus);
 /* The other online threads of a CPU's core. */
 struct cpuset machine_siblings(const struct machine *machine, int cpu);
 /* Online, and neither isolated, nor in "protect", nor a sibling of either, as far as that leaves

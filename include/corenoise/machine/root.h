@@ -10,11 +10,14 @@
 #include <corenoise/base/stream.h>
 #include <corenoise/base/vec.h>
 
+/* Where a root remembers what is no file on the machine, such as the target of a link. */
+#define DERIVED "/derived"
+
 struct root;
 
 /*
- * This machine. Each file is read once, stripped of what must not leave the machine, and
- * remembered, so that a capture holds exactly what the diagnosis saw.
+ * Every root reads a file once, strips it of what must not leave the machine, and remembers it,
+ * so that a capture holds exactly what the diagnosis saw. This one reads this machine.
  */
 struct root *root_live(void);
 /* Both find the machine's root, however deep it lies. */
@@ -26,12 +29,18 @@ void root_free(struct root *root);
 
 /* The content, NUL-terminated and owned by the root; NULL if it is absent or unreadable. */
 const char *root_read(struct root *root, const char *path);
+/* Asks the source anew. Success frees the old content; after a failure that stays remembered. */
+const char *root_read_again(struct root *root, const char *path);
+/* Whether it remembers such a file. */
+bool root_has(const struct root *root, const char *path);
+/* Where the path leads once its links are followed; NULL if it has none. */
+const char *root_resolve(struct root *root, const char *path);
 /* The permission bits, or -1 where they are unknown. */
 int root_mode(struct root *root, const char *path);
 /* Appends the names in a directory, which the root owns, in version order. */
 void root_list(struct root *root, const char *path, string_vec *names);
 
-/* Adds or replaces a file. The mode may be -1. */
+/* Adds or replaces a file, stripped like any other. The mode may be -1. */
 void root_put(struct root *root, const char *path, const char *content, int mode);
 /* From now on, answers only from what it remembers. */
 void root_seal(struct root *root);

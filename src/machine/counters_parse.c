@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Parsing /proc/interrupts and /proc/softirqs, of any age and architecture. */
+#include <ctype.h>
+#include <fnmatch.h>
+
+#include "read.h"
+
+#define BLANKS " \t\r"
+#define MAX_LABEL_LEN 24
+#define MAX_COUNT_DIGITS 15 /* so that no sum overflows */
+#define MAX_WORDS_BEFORE_NAME 6
+
+/* The first match decides. Labels and texts both vary with the architecture. */
+static const struct known_row {
+	const char *id, *name;
+	enum row_kind kind;
+} named_rows[] = {
+	{ "LOC", "*", ROW_LOCAL_TIMER },
+	{ "HVS", "*", ROW_LOCAL_TIMER },
+	{ "CLK", "*", ROW_LOCAL_TIMER },
+	{ "RES", "*", ROW_RESCHEDULE },
+	{ "CAL", "*", ROW_CALL_FUNCTION },
+	{ "TLB", "*", ROW_TLB },
+	{ "IWI", "*", ROW_IRQ_WORK },
+	{ "NMI", "*Machine Check*", ROW_OTHER },
+	{ "NMI", "*", ROW_NMI },
+	{ "IPI*", "Rescheduling*", ROW_RESCHEDULE },
+	{ "IPI*", "*unction call*", ROW_CALL_FUNCTION },
+	{ "IPI*", "IRQ work*", ROW_IRQ_WORK },
+}, numbered_rows[] = {
+	{ "*", "arch_timer", ROW_LOCAL_TIMER },
+	{ "*", "riscv-timer", ROW_LOCAL_TIMER },
+	{ "*", "twd", ROW_LOCAL_TIMER },
+	{ "*", "timer[0-9]*", ROW_LOCAL_TIMER },
+	/* Numbered, but no device: the legacy timer, IPIs and the performance counters. */
+	{ "*", "timer", ROW_OTHER },
+	{ "*", "IPI*", ROW_OTHER },
+	{ "*", "resched[0-9]*", ROW_OTHER },
+	{ "*", "callfunc*", ROW_OTHER },
+	{ "*", "irqwork[0-9]*", ROW_OTHER },
+	{ "*", "spinlock[0-9]*", ROW_OTHER },
+	{ "*", "arm-pmu", ROW_OTHER },
+};
+
+static const char *const softirqs[] = { "HI",	 "TIMER",	 "NET_TX",   "NET_RX",
+					"BLOCK", "BLOCK_IOPOLL", "IRQ_POLL", "TASKLET",
+					"SCHED", "HRTIMER",	 "RCU" };
+
+static bool row_is(const struct counter_row *row, const struct known_row *known)
+{
+	return !fnmatch(known->name, row->name, 0) && !fnmatch(known->id, row->id, 0);
+}
+
+static enum row_kind classify(const struct counter_row *row)
+{
+	if (row->irq >= 0) {
+		array_for_each(known, numbered_rows)
+			if (row_is(row, known))
+				return known->kind;
+		return ROW_DEVICE;
+	}
+	array_for_each(known, named_rows)
+		if (row_is(row, known))
+			return known->kind;
+	array_for_each(softirq, softirqs)
+		if (streq(row->id, *softirq))
+			return ROW_SOFTIRQ;
+	return ROW_OTHER;
+}
+
+static const char *skip_blanks(const char *at)
+{
+	while (*at == ' ' || *at == '\t' || *at == '\r')
+		at++;
+	return at;
+}
+
+static bool ends_word(char c)
+{
+	return c == ' ' || c == '\t' || c == '\r' || c == '\n' || !c;
+}
+
+static const char *next_word(const char *at)
+{
+	return skip_blanks(at + strcspn(at, BLANKS));
+}
+
+static bool word_matches(const char *at, const char *pattern)
+{
+	return !fnmatch(pattern, label_printf("%.*s", (int)strcspn(at, BLANKS), at).text,
+			FNM_EXTMATCH);
+}
+
+/* The text is a chip, perhaps a hardware number, perhaps a trigger, and then the handlers. */
+static const char *skip_to_handlers(const char *text)
+{
+	const char *at = next_word(text);
+
+	for (int word = 1; *at && word < MAX_WORDS_BEFORE_NAME; word++, at = next_word(at)) {
+		if (word_matches(at, "@(Edge|Level|*([0-9])-+([a-z_]))")) {
+			at = next_word(at);
+			return *at == '-' ? next_word(at) : at;
+		}
+	}
+	/* Someone may have cut the chip out. */
+	if (word_matches(text, "*,") ||
+	    (!*next_word(text) && !word_matches(text, "@(*PIC*|*MSI*|GIC*|*-edge|*-level|none)")))
+		return text;
+	for (at = next_word(text); word_matches(at, "+([0-9])");)
+		at = next_word(at);
+	return at;
+}
+
+/* Most of a large machine's table is padding, so this loop sets the speed. */
+static const char *take_count(const char *at, const char *end, u64 *count)
+{
+	const char *digits;
+
+	while (end - at >= 8 && !memcmp(at, "        ", 8))
+		at += 8;
+	digits = at = skip_blanks(at);
+	for (*count = 0; *at >= '0' && *at <= '9'; at++)
+		*count = *count * 10 + (*at - '0');
+	return at > digits && at - digits <= MAX_COUNT_DIGITS && ends_word(*at) ? at : NULL;
+}
+
+static size_t label_length(const char *at)
+{
+	size_t len = 0;
+
+	while (isalnum((u8)at[len]) || at[len] == '_' || at[len] == '/' || at[len] == '-')
+		len++;
+	return at[len] == ':' && len <= MAX_LABEL_LEN ? len : 0;
+}
+
+static bool is_global(const char *id)
+{
+	return streq(id, "ERR") || streq(id, "MIS") || streq(id, "Err") || streq(id, "FIQ");
+}
+
+static void parse_row(struct counters *table, const char *at, const char *end, u64 *counts)
+{
+	size_t label_len = label_length(at), cells = 0, size = table->columns.len * sizeof(u64);
+	struct label id = label_printf("%.*s", (int)label_len, at);
+	struct counter_row *row;
+	const char *next;
+
+	if (!label_len)
+		return;
+	for (at += label_len + 1; cells < table->columns.len; cells++, at = next)
+		if (!(next = take_count(at, end, &counts[cells])))
+			break;
+	if (!cells && !is_global(id.text))
+		return;
+	row = vec_push(&table->rows);
+	row->id = pool_strdup(&table->pool, id.text);
+	row->irq = numbered(id.text, "");
+	row->name = trim(pool_adopt(&table->pool, xstrndup(at, end - at)));
+	if (row->irq >= 0)
+		row->name = skip_to_handlers(row->name);
+	row->kind = classify(row);
+	if (cells == table->columns.len && !is_global(id.text))
+		row->counts = memcpy(pool_adopt(&table->pool, xmalloc(size)), counts, size);
+}
+
+static bool is_header(const char *at)
+{
+	do {
+		if (!starts_with(at, "CPU") || !isdigit((u8)at[3]))
+			return false;
+		at += 3 + strspn(at + 3, "0123456789");
+		if (!ends_word(*at))
+			return false;
+		at = skip_blanks(at);
+	} while (*at && *at != '\n');
+	return true;
+}
+
+static int parse_header(struct counters *table, const char *at, struct error *err)
+{
+	for (char *end; *at == 'C'; at = skip_blanks(end)) {
+		u64 cpu = strtoull(at + 3, &end, 10);
+
+		if (cpu >= MAX_CPUS)
+			return fail(err, "the table's header goes past CPU%d", MAX_CPUS - 1);
+		if (cpuset_has(&table->cpus, cpu))
+			return fail(err, "the table's header has CPU%llu twice", cpu);
+		counters_add_column(table, cpu);
+	}
+	return 0;
+}
+
+static int parse_table(struct counters *table, const char *line, struct error *err)
+{
+	u64 *counts;
+
+	while (*line && !is_header(skip_blanks(line)))
+		line = next_line(line);
+	if (!*line)
+		return fail(err, "there is no header line such as 'CPU0 CPU1'");
+	if (parse_header(table, skip_blanks(line), err))
+		return -1;
+	counts = xcalloc(table->columns.len, sizeof(*counts));
+	for (line = next_line(line); *line && !is_header(skip_blanks(line));) {
+		const char *end = next_line(line);
+
+		parse_row(table, skip_blanks(line), end, counts);
+		line = end;
+	}
+	free(counts);
+	vec_for_each(row, &table->rows)
+		if (row->counts)
+			return 0;
+	return fail(err, "no row of the table has a count for each of its %zu CPUs",
+		    table->columns.len);
+}
+
+struct counters *counters_parse(const char *text, struct error *err)
+{
+	struct counters *table = xcalloc(1, sizeof(*table));
+
+	if (!parse_table(table, text, err))
+		return table;
+	counters_free(table);
+	return NULL;
+}

@@ -1,0 +1,276 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Putting the machine together from one snapshot, or from two. */
+#include <ctype.h>
+
+#include "read.h"
+
+#define MAX_UPTIME_SECONDS 1e10
+
+/* The columns of /proc/stat. Those for guests, which follow, are counted in the first two. */
+enum {
+	TIME_IDLE = 3,
+	TIME_IOWAIT = 4,
+	TIME_STEAL = 7,
+	NR_TIMES
+};
+
+static u64 read_uptime(struct root *root)
+{
+	const char *text = root ? root_read(root, "/proc/uptime") : NULL;
+	double seconds = text && isdigit((u8)*text) ? strtod(text, NULL) : -1;
+
+	if (seconds < 0 || seconds > MAX_UPTIME_SECONDS)
+		return UNMEASURED;
+	return (u64)(seconds * 1000 + 0.5) * NS_PER_MS;
+}
+
+static struct counters *read_table(struct root *root, const char *path)
+{
+	const char *text = root ? root_read(root, path) : NULL;
+	struct error ignored;
+
+	return text ? counters_parse(text, &ignored) : NULL;
+}
+
+/* The CPUs that seem online to the tables. /proc/softirqs has a column for every possible one. */
+static struct cpuset counted_cpus(const struct machine *machine)
+{
+	const struct counters *softirqs = machine->softirqs;
+	struct cpuset cpus = { 0 };
+
+	if (machine->interrupts)
+		return machine->interrupts->cpus;
+	if (!softirqs)
+		return cpus;
+	if (counters_find(softirqs, "TIMER"))
+		for_each_cpu(cpu, &softirqs->cpus)
+			if (counters_sum(softirqs, ROW_SOFTIRQ, cpu))
+				cpuset_add(&cpus, cpu);
+	return cpuset_empty(&cpus) ? softirqs->cpus : cpus;
+}
+
+/* Leaves no table where either is missing. */
+static void subtract_table(struct counters **table, const struct counters *earlier)
+{
+	struct counters *later = *table;
+
+	*table = later && earlier ? counters_subtract(later, earlier) : NULL;
+	counters_free(later);
+}
+
+/* Sets the tables and their basis, and returns the CPUs that they show. */
+static struct cpuset read_counters(struct machine *machine, struct root *since, struct root *root)
+{
+	struct counters *interrupts = read_table(since, "/proc/interrupts");
+	struct counters *softirqs = read_table(since, "/proc/softirqs");
+	struct cpuset counted;
+	bool paired;
+
+	machine->interrupts = read_table(root, "/proc/interrupts");
+	machine->softirqs = read_table(root, "/proc/softirqs");
+	paired = (interrupts && machine->interrupts) || (softirqs && machine->softirqs);
+	if (!paired && interrupts)
+		machine->interrupts = interrupts, interrupts = NULL;
+	if (!paired && softirqs)
+		machine->softirqs = softirqs, softirqs = NULL;
+	counted = counted_cpus(machine);
+	if (paired) {
+		subtract_table(&machine->interrupts, interrupts);
+		subtract_table(&machine->softirqs, softirqs);
+		machine->basis = BASIS_DELTA;
+	} else if (machine->interrupts || machine->softirqs) {
+		machine->basis = BASIS_SINCE_BOOT;
+	} else if (root_read(root, "/proc/stat")) {
+		machine->basis = since ? BASIS_DELTA : BASIS_SINCE_BOOT;
+	}
+	counters_free(interrupts);
+	counters_free(softirqs);
+	return counted;
+}
+
+static void read_cpu_times(struct cpu *cpus, size_t count, struct root *root)
+{
+	u64 tick_ns = user_tick_ns(root);
+
+	for (const char *line = root_read(root, "/proc/stat") ?: ""; *line;
+	     line = next_line(line)) {
+		u64 times[NR_TIMES] = { 0 }, total = 0, number;
+		char *at;
+
+		if (!starts_with(line, "cpu") || !isdigit((u8)line[3]))
+			continue;
+		number = strtoull(line + 3, &at, 10);
+		if (number >= count)
+			continue;
+		for (int column = 0; column < NR_TIMES && *at == ' '; column++)
+			total += times[column] = strtoull(at, &at, 10) * tick_ns;
+		cpus[number].total_ns = total;
+		cpus[number].steal_ns = times[TIME_STEAL];
+		cpus[number].busy_ns =
+			total - times[TIME_IDLE] - times[TIME_IOWAIT] - times[TIME_STEAL];
+	}
+}
+
+static void read_load(struct machine *machine, struct root *since, struct root *root)
+{
+	struct cpu *earlier;
+
+	if (!machine->cpus.len)
+		return;
+	/* Until the next line the CPUs' times are all UNMEASURED. */
+	earlier = memcpy(xcalloc(machine->cpus.len, sizeof(*earlier)), machine->cpus.items,
+			 machine->cpus.len * sizeof(*earlier));
+	read_cpu_times(machine->cpus.items, machine->cpus.len, root);
+	if (since) {
+		read_cpu_times(earlier, machine->cpus.len, since);
+		vec_for_each(cpu, &machine->cpus) {
+			cpu->busy_ns = count_between(earlier[cpu->number].busy_ns, cpu->busy_ns);
+			cpu->steal_ns = count_between(earlier[cpu->number].steal_ns, cpu->steal_ns);
+			cpu->total_ns = count_between(earlier[cpu->number].total_ns, cpu->total_ns);
+		}
+	}
+	free(earlier);
+}
+
+static void read_identity(struct machine *machine, struct root *root)
+{
+	const char *version = root_read(root, "/proc/version");
+	const char *release = find_field(version, "Linux version");
+
+	machine->hostname = read_text(root, "/proc/sys/kernel/hostname", &machine->pool);
+	machine->kernel = read_text(root, "/proc/sys/kernel/osrelease", &machine->pool);
+	if (!machine->kernel && release)
+		machine->kernel =
+			pool_adopt(&machine->pool, xstrndup(release, strcspn(release, " \n")));
+	machine->preempt_rt = read_int(root, "/sys/kernel/realtime") > 0 ||
+			      contains(version, "PREEMPT_RT") || contains(version, "PREEMPT RT");
+}
+
+/* sysfs says what was granted. Only where a copy lacks it does the request stand in. */
+static void read_boot_isolation(struct machine *machine, struct root *root)
+{
+	const struct boot_line *boot = &machine->boot;
+	bool has_sysfs = read_cpu_list(root, CPU_DIR "/isolated", &machine->domain_isolated);
+
+	if (!has_sysfs && boot->isolates_domain)
+		machine->domain_isolated = boot->isolcpus;
+	if (!read_cpu_list(root, CPU_DIR "/nohz_full", &machine->nohz_full) && !has_sysfs) {
+		machine->nohz_full = boot->nohz_full;
+		if (boot->isolates_tick)
+			cpuset_or(&machine->nohz_full, &boot->isolcpus);
+	}
+	machine->rcu_nocbs = boot->rcu_nocbs;
+	cpuset_or(&machine->rcu_nocbs, &machine->nohz_full);
+}
+
+static void sum_up_isolation(struct machine *machine)
+{
+	machine->isolated = machine->domain_isolated;
+	cpuset_or(&machine->isolated, &machine->nohz_full);
+	cpuset_or(&machine->isolated, &machine->partition_isolated);
+	/* This flag shows nowhere but on the boot line. */
+	if (machine->boot.isolates_managed_irq && !machine->boot.isolates_domain)
+		cpuset_or(&machine->isolated, &machine->boot.isolcpus);
+	if (!cpuset_empty(&machine->online))
+		cpuset_and(&machine->isolated, &machine->online);
+}
+
+static bool describes_machine(struct root *root)
+{
+	return root_read(root, CPU_DIR "/online") || root_read(root, "/proc/cmdline") ||
+	       root_read(root, "/proc/irq/default_smp_affinity");
+}
+
+struct machine *machine_read(struct root *before, struct root *after)
+{
+	struct machine *machine = xcalloc(1, sizeof(*machine));
+	struct root *empty = root_new(), *latest = after ?: before ?: empty;
+	struct root *since = after ? before : NULL, *fullest = latest;
+	u64 began = read_uptime(since);
+	struct cpuset counted;
+
+	machine->before = before;
+	machine->after = after;
+	machine->uptime_ns = read_uptime(latest);
+	/* The second snapshot may be no more than the counters. */
+	if (since && !describes_machine(latest) && describes_machine(since))
+		fullest = since;
+	/* After a reboot, the first says nothing of the second. */
+	if (began != UNMEASURED && machine->uptime_ns < began)
+		since = NULL;
+	counted = read_counters(machine, since, latest);
+	if (machine->basis == BASIS_SINCE_BOOT)
+		since = NULL;
+	machine->interval_ns = since ? count_between(began, machine->uptime_ns) : UNMEASURED;
+
+	read_identity(machine, fullest);
+	read_topology(machine, fullest, &counted);
+	read_load(machine, since, latest);
+	read_boot_line(machine, fullest);
+	read_boot_isolation(machine, fullest);
+	read_threads(machine, since, since ? latest : fullest);
+	read_cgroups(machine, since, fullest);
+	sum_up_isolation(machine);
+	read_irqs(machine, fullest);
+	read_devices(machine, fullest);
+	read_settings(machine, fullest);
+	root_free(empty);
+	return machine;
+}
+
+void machine_sample(struct root *root, const struct machine *machine, const int_vec *tids)
+{
+	static const char *const counters[] = { "/proc/uptime", "/proc/interrupts",
+						"/proc/softirqs", "/proc/stat" };
+	const struct cgroup *sampled = NULL;
+
+	array_for_each(path, counters)
+		root_read_again(root, *path);
+	if (!tids)
+		return;
+	vec_for_each(tid, tids) {
+		const struct thread *thread = machine_thread(machine, *tid);
+
+		sample_thread(root, machine, *tid);
+		if (thread && thread->quota && thread->quota != sampled)
+			sample_cgroup(root, sampled = thread->quota);
+	}
+}
+
+void machine_free_keeping_roots(struct machine *machine)
+{
+	if (!machine)
+		return;
+	vec_for_each(cpu, &machine->cpus)
+		vec_free(&cpu->idle_states);
+	vec_for_each(disk, &machine->disks) {
+		vec_free(&disk->queues);
+		vec_free(&disk->irqs);
+	}
+	vec_for_each(nic, &machine->nics) {
+		vec_free(&nic->queues);
+		vec_free(&nic->irqs);
+	}
+	vec_free(&machine->cpus);
+	vec_free(&machine->nodes);
+	vec_free(&machine->boot.parameters);
+	vec_free(&machine->irqs);
+	vec_free(&machine->disks);
+	vec_free(&machine->nics);
+	vec_free(&machine->threads);
+	vec_free(&machine->cgroups);
+	vec_free(&machine->settings);
+	counters_free(machine->interrupts);
+	counters_free(machine->softirqs);
+	pool_free(&machine->pool);
+	free(machine);
+}
+
+void machine_free(struct machine *machine)
+{
+	if (!machine)
+		return;
+	root_free(machine->before);
+	root_free(machine->after);
+	machine_free_keeping_roots(machine);
+}

@@ -1,0 +1,361 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A root in an archive, read in one pass that keeps only what a reader could ask for. */
+#include <archive.h>
+#include <archive_entry.h>
+#include <errno.h>
+
+#include <corenoise/base/text.h>
+
+#include "source.h"
+#include "tree.h"
+
+#define MAX_MEMBERS 5000000ULL
+#define MAX_UNPACKED (64ULL << 30)
+#define MAX_KEPT (1ULL << 30)
+#define MAX_MEMBER_PATH 1024
+#define MAX_NESTING 2
+#define MAX_MACHINES 4096
+#define TAR_BLOCK 512
+
+struct unpacked {
+	struct source source;
+	struct tree files;
+	const char *top; /* the machine's root among the files */
+	string_vec roots;
+	u64 members, unpacked_bytes, kept_bytes;
+	bool over_limit;
+	struct pool pool;
+	/* The first nested archive that could not be read. It matters only if the machine is in it.
+	 */
+	const char *broken;
+	struct error broken_reason;
+};
+
+/* One archive, whose bytes come from the stream or from a member of an outer archive. */
+struct reader {
+	struct archive *archive, *outer;
+	struct stream *stream;
+	struct error stream_error;
+	const char *prefix;
+	int depth;
+	char buffer[65536];
+};
+
+static const struct node *find(struct source *source, const char *path)
+{
+	struct unpacked *unpacked = (struct unpacked *)source;
+	char *full = xasprintf("%s%s", unpacked->top, path);
+	const struct node *node = tree_find(&unpacked->files, full);
+
+	free(full);
+	return node;
+}
+
+static char *unpacked_read(struct source *source, const char *path, int *mode)
+{
+	const struct node *node = find(source, path);
+
+	if (!node || !node->content)
+		return NULL;
+	*mode = node->mode;
+	return xstrdup(node->content);
+}
+
+static char *unpacked_read_link(struct source *source, const char *path)
+{
+	const struct node *node = find(source, path);
+
+	return node && node->link ? xstrdup(node->link) : NULL;
+}
+
+static void unpacked_list(struct source *source, const char *path, string_vec *names,
+			  struct pool *pool __unused)
+{
+	const struct node *node = find(source, path);
+
+	if (node)
+		vec_for_each(name, &node->names)
+			*vec_push(names) = *name;
+}
+
+static void unpacked_close(struct source *source)
+{
+	struct unpacked *unpacked = (struct unpacked *)source;
+
+	tree_free(&unpacked->files);
+	vec_free(&unpacked->roots);
+	pool_free(&unpacked->pool);
+	free(unpacked);
+}
+
+static la_ssize_t more_bytes(struct archive *archive, void *context, const void **bytes)
+{
+	struct reader *reader = context;
+	la_ssize_t len;
+
+	if (reader->stream) {
+		len = stream_read(reader->stream, (const char **)bytes, &reader->stream_error);
+	} else {
+		*bytes = reader->buffer;
+		len = archive_read_data(reader->outer, reader->buffer, sizeof(reader->buffer));
+	}
+	if (len < 0)
+		archive_set_error(archive, EIO, "cut short");
+	return len < 0 ? -1 : len;
+}
+
+static int damaged(struct reader *reader, struct error *err)
+{
+	return fail(err, "the archive is damaged or cut short (%s)",
+		    archive_error_string(reader->archive) ?: "its end is missing");
+}
+
+/* The name below the prefix, without empty parts and dots, to free(). NULL if it climbs out. */
+static char *member_path(const char *prefix, const char *name)
+{
+	struct strbuf path = { 0 };
+
+	if (!name || strlen(name) > MAX_MEMBER_PATH)
+		return NULL;
+	strbuf_puts(&path, prefix);
+	for (size_t len; *name; name += len + !!name[len]) {
+		len = strcspn(name, "/");
+		if (len == 2 && starts_with(name, "..")) {
+			strbuf_free(&path);
+			return NULL;
+		}
+		if (len > 1 || (len && *name != '.'))
+			strbuf_printf(&path, "/%.*s", (int)len, name);
+	}
+	return strbuf_take(&path);
+}
+
+static void note_root(struct unpacked *unpacked, const char *path)
+{
+	for (const char *const *marker = root_markers; *marker; marker++) {
+		const char *at = strstr(path, *marker);
+		char *top;
+
+		if (!at || (at[strlen(*marker)] && at[strlen(*marker)] != '/'))
+			continue;
+		top = xstrndup(path, at - path);
+		if (unpacked->roots.len < MAX_MACHINES && !string_vec_has(&unpacked->roots, top))
+			*vec_push(&unpacked->roots) = pool_strdup(&unpacked->pool, top);
+		free(top);
+	}
+}
+
+static int check_limits(struct unpacked *unpacked, u64 file_size, struct error *err)
+{
+	unpacked->over_limit = true;
+	if (file_size > MAX_FILE_SIZE)
+		return fail(err, "a file of /proc or /sys in it is over the limit of %llu MiB",
+			    MAX_FILE_SIZE >> 20);
+	if (unpacked->members > MAX_MEMBERS)
+		return fail(err, "it is over the limit of %s members",
+			    format_count(MAX_MEMBERS).text);
+	if (unpacked->unpacked_bytes > MAX_UNPACKED)
+		return fail(err, "unpacked, it is over the limit of %llu GiB", MAX_UNPACKED >> 30);
+	if (unpacked->kept_bytes + unpacked->files.bytes > MAX_KEPT)
+		return fail(err, "its copy of /proc and /sys is over the limit of %llu GiB",
+			    MAX_KEPT >> 30);
+	unpacked->over_limit = false;
+	return 0;
+}
+
+static void keep(struct unpacked *unpacked, const char *path, char *content, char *link, int mode)
+{
+	struct node *node = tree_create(&unpacked->files, path);
+
+	free(node->content);
+	free(node->link);
+	node->content = content;
+	node->link = link;
+	node->mode = mode;
+	unpacked->kept_bytes += strlen(content ?: link);
+	note_root(unpacked, path);
+}
+
+static int keep_file(struct unpacked *unpacked, struct reader *reader, struct archive_entry *entry,
+		     const char *path, struct error *err)
+{
+	struct strbuf content = { 0 };
+	char block[16384];
+	la_ssize_t len;
+
+	/* A zip file may not give the size in advance. */
+	while (!check_limits(unpacked, MAX((u64)archive_entry_size(entry), content.len), err)) {
+		len = archive_read_data(reader->archive, block, sizeof(block));
+		if (len < 0) {
+			damaged(reader, err);
+			break;
+		}
+		if (!len) {
+			unpacked->kept_bytes += content.len - strlen(strbuf_text(&content));
+			keep(unpacked, path, strbuf_take(&content), NULL,
+			     archive_entry_perm(entry) & 0777);
+			return 0;
+		}
+		strbuf_add(&content, block, len);
+	}
+	strbuf_free(&content);
+	return -1;
+}
+
+static void keep_hard_link(struct unpacked *unpacked, const char *path, char *target)
+{
+	const struct node *node = target ? tree_find(&unpacked->files, target) : NULL;
+
+	if (node && node->content)
+		keep(unpacked, path, xstrdup(node->content), NULL, node->mode);
+	free(target);
+}
+
+static int read_archive(struct unpacked *unpacked, struct reader *reader, struct error *err);
+
+static int read_nested(struct unpacked *unpacked, struct reader *outer, const char *path,
+		       struct error *err)
+{
+	struct reader reader = { .outer = outer->archive,
+				 .prefix = path,
+				 .depth = outer->depth + 1 };
+
+	if (!read_archive(unpacked, &reader, err))
+		return 0;
+	error_context(err, path + 1);
+	if (!unpacked->broken) {
+		unpacked->broken = pool_strdup(&unpacked->pool, path);
+		unpacked->broken_reason = *err;
+	}
+	return unpacked->over_limit ? -1 : 0;
+}
+
+static int read_member(struct unpacked *unpacked, struct reader *reader,
+		       struct archive_entry *entry, const char *path, struct error *err)
+{
+	const char *link = archive_entry_symlink(entry);
+
+	if (link) {
+		if (path_is_in_system(path) && strlen(link) <= MAX_MEMBER_PATH)
+			keep(unpacked, path, NULL, xstrdup(link), -1);
+	} else if (archive_entry_hardlink(entry)) {
+		if (path_is_wanted(path))
+			keep_hard_link(unpacked, path,
+				       member_path(reader->prefix, archive_entry_hardlink(entry)));
+	} else if (archive_entry_filetype(entry) == AE_IFREG) {
+		if (path_is_wanted(path))
+			return keep_file(unpacked, reader, entry, path, err);
+		if (name_is_archive(path) && reader->depth < MAX_NESTING)
+			return read_nested(unpacked, reader, path, err);
+	}
+	return 0;
+}
+
+/* libarchive takes a tar file that stops between two members for a whole one. */
+static bool ends_properly(struct archive *archive)
+{
+	return (archive_format(archive) & ARCHIVE_FORMAT_BASE_MASK) != ARCHIVE_FORMAT_TAR ||
+	       archive_filter_bytes(archive, 0) - archive_read_header_position(archive) >=
+		       TAR_BLOCK;
+}
+
+static int read_members(struct unpacked *unpacked, struct reader *reader, struct error *err)
+{
+	struct archive_entry *entry;
+	int status, result;
+
+	while ((status = archive_read_next_header(reader->archive, &entry)) == ARCHIVE_OK ||
+	       status == ARCHIVE_WARN) {
+		char *path = member_path(reader->prefix, archive_entry_pathname(entry));
+
+		unpacked->members++;
+		/* A sparse file, such as lastlog, can claim terabytes that cost nothing to skip. */
+		if (!archive_entry_sparse_count(entry))
+			unpacked->unpacked_bytes +=
+				MIN((u64)archive_entry_size(entry), MAX_UNPACKED + 1);
+		result = check_limits(unpacked, 0, err);
+		if (!result && path && *path)
+			result = read_member(unpacked, reader, entry, path, err);
+		free(path);
+		if (result)
+			return -1;
+	}
+	return status == ARCHIVE_EOF && ends_properly(reader->archive) ? 0 : damaged(reader, err);
+}
+
+static int read_archive(struct unpacked *unpacked, struct reader *reader, struct error *err)
+{
+	int result;
+
+	reader->archive = archive_read_new();
+	archive_read_support_format_tar(reader->archive);
+	archive_read_support_format_zip_streamable(reader->archive);
+	/* Only built-in filters: the others would run programs. */
+	archive_read_support_filter_gzip(reader->archive);
+	archive_read_support_filter_bzip2(reader->archive);
+	archive_read_support_filter_xz(reader->archive);
+	archive_read_support_filter_zstd(reader->archive);
+	if (archive_read_open(reader->archive, reader, NULL, more_bytes, NULL) == ARCHIVE_OK)
+		result = read_members(unpacked, reader, err);
+	else
+		result = damaged(reader, err);
+	archive_read_free(reader->archive);
+	return result;
+}
+
+/* A copy of /proc below a machine's root, such as a container's, is no machine of its own. */
+static bool is_outermost(const struct unpacked *unpacked, const char *top)
+{
+	vec_for_each(other, &unpacked->roots)
+		if (starts_with(top, *other) && top[strlen(*other)] == '/')
+			return false;
+	return true;
+}
+
+static int choose_root(struct unpacked *unpacked, const char *input, struct error *err)
+{
+	string_vec places = { 0 };
+	int result;
+
+	vec_for_each(top, &unpacked->roots) {
+		if (is_outermost(unpacked, *top)) {
+			*vec_push(&places) = *top + !!**top;
+			unpacked->top = *top;
+		}
+	}
+	if (unpacked->broken && (!places.len || starts_with(unpacked->top, unpacked->broken)))
+		result = fail(err, "%s: %s", input, unpacked->broken_reason.text);
+	else
+		result = expect_one_machine(input, &places, err);
+	vec_free(&places);
+	return result;
+}
+
+/* The checksum of a compressed archive comes after the padding that ends it. */
+static int read_padding(struct stream *stream, struct error *err)
+{
+	const char *bytes;
+	ssize_t len = 1;
+
+	for (size_t total = 0; len > 0 && total < MAX_FILE_SIZE; total += len)
+		len = stream_read(stream, &bytes, err);
+	return len < 0 ? -1 : 0;
+}
+
+struct root *root_open_archive(struct stream *stream, struct error *err)
+{
+	struct unpacked *unpacked = xcalloc(1, sizeof(*unpacked));
+	struct reader reader = { .stream = stream, .prefix = "" };
+
+	unpacked->source = (struct source){ unpacked_read, unpacked_read_link, unpacked_list,
+					    unpacked_close, false };
+	if (read_archive(unpacked, &reader, err)) {
+		error_context(err, stream_name(stream));
+		if (*reader.stream_error.text)
+			*err = reader.stream_error;
+	} else if (!read_padding(stream, err) && !choose_root(unpacked, stream_name(stream), err)) {
+		return root_from_source(&unpacked->source);
+	}
+	unpacked_close(&unpacked->source);
+	return NULL;
+}
