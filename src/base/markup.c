@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <strings.h>
+
+#include <corenoise/base/markup.h>
+#include <corenoise/base/text.h>
+
+#define LONGEST_TAG 512
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+/* What each stands for. Only known tags go, as traces have <idle> and <stack trace>. */
+static const struct markup {
+	const char *name;
+	char plain; /* 0 for nothing */
+} tags[] = {
+	{ "br", '\n' },	    { "p", '\n' },   { "div", '\n' },  { "tr", '\n' },
+	{ "pre", '\n' },    { "li", '\n' },  { "td", ' ' },    { "th", ' ' },
+	{ "code", 0 },	    { "span", 0 },   { "font", 0 },    { "tt", 0 },
+	{ "b", 0 },	    { "i", 0 },	     { "u", 0 },       { "a", 0 },
+	{ "em", 0 },	    { "strong", 0 }, { "mark", 0 },    { "blockquote", '\n' },
+	{ "html", 0 },	    { "body", 0 },   { "table", '\n' }, { "tbody", 0 },
+	{ "thead", 0 },
+}, entities[] = {
+	{ "&nbsp;", ' ' }, { "&#160;", ' ' }, { "&#xa0;", ' ' }, { "&#32;", ' ' },
+	{ "&lt;", '<' },   { "&gt;", '>' },   { "&amp;", '&' },	 { "&quot;", '"' },
+	{ "&#39;", '\'' }, { "&#43;", '+' },  { "&#x2f;", '/' },
+};
+
+/* These three give the length of the markup at the start of the text, or 0. */
+static size_t match_tag(const char *text, char *plain)
+{
+	const char *name = text + 1 + (text[1] == '/'), *end;
+	size_t len;
+
+	/* The commonest by far. */
+	if (starts_with(name, "idle>") || *name == '.')
+		return 0;
+	len = strspn(name, LETTERS);
+	end = memchr(name, '>', strnlen(name, LONGEST_TAG));
+	if (!end || !strchr("> /", name[len]))
+		return 0;
+	array_for_each(tag, tags) {
+		if (strlen(tag->name) == len && !strncasecmp(name, tag->name, len)) {
+			*plain = tag->plain;
+			return end + 1 - text;
+		}
+	}
+	return 0;
+}
+
+static size_t match_entity(const char *text, char *plain)
+{
+	array_for_each(entity, entities) {
+		if (!strncasecmp(text, entity->name, strlen(entity->name))) {
+			*plain = entity->plain;
+			return strlen(entity->name);
+		}
+	}
+	return 0;
+}
+
+static size_t match_colour(const char *text)
+{
+	size_t len = text[1] == '[' ? 2 + strspn(text + 2, "0123456789;?") : 0;
+
+	return len && text[len] ? len + 1 : 0;
+}
+
+static size_t match_markup(const char *text, char *plain)
+{
+	*plain = *text == '\t' ? ' ' : 0;
+	switch (*text) {
+	case '<':
+		return match_tag(text, plain);
+	case '&':
+		return match_entity(text, plain);
+	case '\033':
+		return match_colour(text);
+	default:
+		return 1;
+	}
+}
+
+/* Returns the end of the plain text. */
+static char *strip_to_break(char *line, char **rest)
+{
+	char *from = line, *to = line;
+
+	for (*rest = NULL; !*rest;) {
+		size_t len = strcspn(from, "<&\t\033");
+		char plain;
+
+		if (to != from)
+			memmove(to, from, len);
+		from += len;
+		to += len;
+		if (!*from)
+			break;
+		len = match_markup(from, &plain);
+		if (!len)
+			*to++ = *from++;
+		else if (plain == '\n')
+			*rest = from + len;
+		else if (plain)
+			*to++ = plain;
+		from += len;
+	}
+	return to;
+}
+
+char *markup_next_line(char **rest, size_t *len)
+{
+	static const char script_ending[] = "\\n\\"; /* systrace, inside a JavaScript string */
+	const size_t ending_len = sizeof(script_ending) - 1;
+	char *line = *rest, *end = strip_to_break(line, rest);
+
+	if (end >= line + ending_len && !memcmp(end - ending_len, script_ending, ending_len))
+		end -= ending_len;
+	while (end > line && end[-1] == ' ')
+		end--;
+	*end = '\0';
+	while (*line == ' ' || *line == '>')
+		line++;
+	*len = end - line;
+	return line;
+}

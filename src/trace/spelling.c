@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <corenoise/base/names.h>
+
+#include "spelling.h"
+
+static bool is_tracing_frame(const char *name)
+{
+	static const char *const prefixes[] = {
+		"trace_",	  "__trace",	 "ftrace_",	   "__ftrace_",
+		"event_triggers", "stacktrace_", "do_trace_event", "__event_trigger",
+	};
+
+	array_for_each(prefix, prefixes)
+		if (starts_with(name, *prefix))
+			return true;
+	return false;
+}
+
+bool stack_add_frame(struct strbuf *stack, const char *function)
+{
+	if (!function || (!stack->len && is_tracing_frame(function)))
+		return true;
+	if (stack->len + strlen(" < ") + strlen(function) > NAME_MAX_LEN)
+		return false;
+	strbuf_separate(stack, " < ");
+	strbuf_puts(stack, function);
+	return true;
+}
+
+const char *ipi_function(enum hard_kind kind)
+{
+	static const char *const functions[HARD_OTHER + 1] = {
+		[HARD_LOCAL_TIMER] = "tick_receive_broadcast",
+		[HARD_CALL_FUNCTION] = "generic_smp_call_function_single_interrupt",
+		[HARD_IRQ_WORK] = "irq_work_run",
+	};
+
+	return intern(functions[kind]);
+}

@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+
+#include <corenoise/base/duration.h>
+#include <corenoise/base/names.h>
+
+#include "text_scan.h"
+
+static int hex_digit(char c)
+{
+	if (is_digit(c))
+		return c - '0';
+	return c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
+}
+
+const char *scan_hex(const char *at, u64 *value)
+{
+	const char *start = at = scan_text(at, "0x") ?: at;
+	u64 sum = 0;
+
+	for (; at && hex_digit(*at) >= 0; at++)
+		sum = sum << 4 | hex_digit(*at);
+	*value = sum;
+	return at == start ? NULL : at;
+}
+
+const char *scan_number(const char *at, u64 *value)
+{
+	bool negative = at && *at == '-';
+	u64 sum = 0;
+
+	*value = 0;
+	if (!at || !is_digit(at[negative]))
+		return NULL;
+	if (at[0] == '0' && at[1] == 'x')
+		return scan_hex(at, value);
+	for (at += negative; is_digit(*at); at++)
+		sum = sum * 10 + (*at - '0');
+	*value = negative ? -sum : sum;
+	return at;
+}
+
+const char *scan_int(const char *at, s32 *value)
+{
+	u64 wide;
+
+	at = scan_number(at, &wide);
+	*value = (s32)wide;
+	return wide <= UINT32_MAX || (s64)wide == *value ? at : NULL;
+}
+
+const char *scan_time(const char *at, u64 *ns)
+{
+	u64 unit = NS_PER_SEC;
+
+	at = scan_number(at, ns);
+	if (!at || *at != '.')
+		return at;
+	*ns *= NS_PER_SEC;
+	for (at++; is_digit(*at); at++)
+		*ns += (*at - '0') * (unit /= 10);
+	return at;
+}
+
+const char *scan_function(const char *at, const char **name)
+{
+	const char *end;
+	bool hex = true;
+
+	*name = NULL;
+	if (!at)
+		return NULL;
+	/* A ppc64 entry point starts with a dot; any later one starts .isra.0 or the like. */
+	for (end = at += *at == '.'; isalnum((u8)*end) || *end == '_'; end++)
+		hex = hex && hex_digit(*end) >= 0;
+	if (end > at && !is_digit(*at) && !(hex && end - at >= SHORTEST_ADDRESS))
+		*name = intern_len(at, end - at);
+	return end;
+}
+
+const char *scan_until_field(const char *at, const char *key, size_t *len)
+{
+	const char *value = at ? find_field(strchr(at, ' '), key) : NULL;
+
+	*len = value ? value - strlen(key) - at : 0;
+	while (*len && at[*len - 1] == ' ')
+		(*len)--;
+	return value;
+}
+
+const char *scan_name_and_number(const char *at, const char *mark, size_t *len, s32 *number)
+{
+	*len = 0;
+	for (const char *colon = at; colon && (colon = strchr(colon, ':')); colon++) {
+		const char *end = scan_int(colon + 1, number);
+
+		if (end && *end == ' ' && (end = scan_word(end, mark))) {
+			*len = colon - at;
+			return end;
+		}
+	}
+	return NULL;
+}
+
+void set_comm(struct event_task *task, const char *comm, size_t len)
+{
+	memset(task->comm, 0, COMM_LEN);
+	if (len && !scan_text(comm, "<...>"))
+		memcpy(task->comm, comm, MIN(len, (size_t)COMM_LEN - 1));
+}
