@@ -268,11 +268,13 @@ cJSON *report_to_json(const struct report *report)
 	return root;
 }
 
-void render_json(struct strbuf *out, const struct report *report,
-		 const struct style *style __unused)
+void render_json(struct strbuf *out, const struct report *report, const struct style *style)
 {
 	cJSON *root = report_to_json(report);
 
-	json_print(out, root);
+	if (style->one_line)
+		json_print_line(out, root);
+	else
+		json_print(out, root);
 	cJSON_Delete(root);
 }

@@ -19,7 +19,8 @@ extern const char *const format_names[NR_FORMATS];
 
 struct style {
 	bool verbose, colour;
-	bool unicode; /* the locale is UTF-8, so text may use arrows and bars */
+	bool unicode;  /* the locale is UTF-8, so text may use arrows and bars */
+	bool one_line; /* JSON as one line, to end a stream of JSON Lines */
 };
 
 void render_report(struct strbuf *out, const struct report *report, enum format format,

@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* JUnit XML: a test case for each budget or, without budgets, for each core and other finding. */
+#include <corenoise/diagnosis/budget.h>
+
+#include "formats.h"
+
+enum ending {
+	PASSED,
+	FAILED,
+	ERRED,
+	SKIPPED,
+	NR_ENDINGS
+};
+
+struct suite {
+	const struct report *report;
+	struct strbuf cases;
+	size_t endings[NR_ENDINGS];
+};
+
+struct test_case {
+	int cpu;
+	const char *name, *message;
+	enum ending ending;
+	struct strbuf details; /* rendered text, which is printable already */
+};
+
+static void put_escaped(struct strbuf *out, const char *text)
+{
+	for (; *text; text++) {
+		if (strchr("<>&\"", *text))
+			strbuf_printf(out, "&#%d;", *text);
+		else
+			strbuf_putc(out, *text);
+	}
+}
+
+static void put_attribute(struct strbuf *out, const char *name, const char *value)
+{
+	char *clean = printable(value);
+
+	strbuf_printf(out, " %s=\"", name);
+	put_escaped(out, clean);
+	strbuf_putc(out, '"');
+	free(clean);
+}
+
+static void add_case(struct suite *suite, struct test_case *test)
+{
+	static const char *const tags[NR_ENDINGS] = { "system-out", "failure", "error", "skipped" };
+	struct strbuf *out = &suite->cases;
+
+	suite->endings[test->ending]++;
+	strbuf_puts(out, "    <testcase");
+	put_attribute(out, "classname",
+		      test->cpu == NO_CPU ? "corenoise.machine"
+					  : label_printf("corenoise.cpu%d", test->cpu).text);
+	put_attribute(out, "name", test->name);
+	if (test->ending == PASSED && !test->details.len) {
+		strbuf_puts(out, "/>\n");
+		return;
+	}
+	strbuf_printf(out, ">\n      <%s", tags[test->ending]);
+	if (test->ending != PASSED)
+		put_attribute(out, "message", test->message);
+	strbuf_putc(out, '>');
+	put_escaped(out, strbuf_text(&test->details));
+	strbuf_printf(out, "</%s>\n    </testcase>\n", tags[test->ending]);
+	strbuf_free(&test->details);
+}
+
+static void describe(const struct suite *suite, struct test_case *test,
+		     const struct finding *finding)
+{
+	const struct page page = { &test->details, &(const struct style){ .verbose = true } };
+
+	page_gap(&page);
+	text_finding(&page, suite->report, finding);
+}
+
+static void add_judgement(struct suite *suite, const struct judgement *judgement)
+{
+	static const enum ending endings[NR_RESULTS] = { PASSED, ERRED, FAILED };
+	char *name = xasprintf("%s%s%s", metrics[judgement->metric].name,
+			       judgement->subject ? " " : "", judgement->subject ?: "");
+	struct test_case test = { .cpu = judgement->cpu,
+				  .name = name,
+				  .message = judgement->reason,
+				  .ending = endings[judgement->result] };
+
+	strbuf_printf(&test.details, "limit %s, actual %s\n",
+		      format_metric(judgement->metric, judgement->limit).text,
+		      format_metric(judgement->metric, judgement->actual).text);
+	if (judgement->finding)
+		describe(suite, &test, judgement->finding);
+	add_case(suite, &test);
+	free(name);
+}
+
+static void add_core(struct suite *suite, const struct core_report *core)
+{
+	struct test_case test = { .cpu = core->cpu, .name = "quiet" };
+
+	if (core->verdict == VERDICT_NOISY) {
+		test.ending = FAILED;
+		vec_for_each(each, &suite->report->findings) {
+			const struct finding *finding = *each;
+
+			/* Where only the total is too much, the largest part of it explains. */
+			if (finding->setting || !cpuset_has(&finding->cpus, core->cpu) ||
+			    (finding->severity == SEVERITY_INFO && test.message))
+				continue;
+			test.message = test.message ?: finding->summary;
+			describe(suite, &test, finding);
+		}
+		test.message = test.message ?: "the core is noisy";
+	} else if (core->verdict != VERDICT_QUIET) {
+		test.ending = SKIPPED;
+		test.message = core->verdict == VERDICT_IDLE ? "nothing ran there"
+							     : "too little could be seen";
+	}
+	add_case(suite, &test);
+}
+
+static void add_findings(struct suite *suite)
+{
+	const struct report *report = suite->report;
+	struct cpuset noisy = { 0 };
+
+	vec_for_each(core, &report->cores) {
+		add_core(suite, core);
+		if (core->verdict == VERDICT_NOISY)
+			cpuset_add(&noisy, core->cpu);
+	}
+	vec_for_each(each, &report->findings) {
+		const struct finding *finding = *each;
+		struct test_case test = { .cpu = NO_CPU,
+					  .name = finding->key,
+					  .message = finding->summary,
+					  .ending = finding->severity ? FAILED : PASSED };
+
+		if (!finding->setting &&
+		    (test.ending == PASSED || cpuset_intersects(&finding->cpus, &noisy)))
+			continue;
+		describe(suite, &test, finding);
+		add_case(suite, &test);
+	}
+}
+
+static void put_totals(struct strbuf *out, const struct suite *suite)
+{
+	const size_t *endings = suite->endings;
+	u64 window_ns = suite->report->evidence->window_ns;
+
+	strbuf_printf(out, " name=\"corenoise\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"",
+		      endings[PASSED] + endings[FAILED] + endings[ERRED] + endings[SKIPPED],
+		      endings[FAILED], endings[ERRED]);
+	if (window_ns != UNMEASURED)
+		strbuf_printf(out, " time=\"%.3f\"", (double)window_ns / NS_PER_SEC);
+}
+
+void render_junit(struct strbuf *out, const struct report *report,
+		  const struct style *style __unused)
+{
+	const struct evidence *evidence = report->evidence;
+	struct suite suite = { .report = report };
+	struct strbuf text = { 0 };
+
+	if (report->check) {
+		vec_for_each(judgement, &report->check->judgements)
+			add_judgement(&suite, judgement);
+	} else {
+		add_findings(&suite);
+	}
+	/* CI systems take a suite with no cases for a broken one. */
+	if (!suite.cases.len)
+		add_case(&suite, &(struct test_case){ .cpu = NO_CPU,
+						      .name = "report",
+						      .message = report->headline,
+						      .ending = SKIPPED });
+	strbuf_puts(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites");
+	put_totals(out, &suite);
+	strbuf_puts(out, ">\n  <testsuite");
+	put_totals(out, &suite);
+	strbuf_printf(out, " skipped=\"%zu\"", suite.endings[SKIPPED]);
+	if (evidence->started_at)
+		put_attribute(out, "timestamp", phrase_utc(evidence->started_at).text);
+	if (evidence->machine->hostname)
+		put_attribute(out, "hostname", evidence->machine->hostname);
+	strbuf_printf(out, ">\n%s    <system-out>", suite.cases.text);
+	render_text(&text, report, &(const struct style){ 0 });
+	put_escaped(out, text.text);
+	strbuf_puts(out, "</system-out>\n  </testsuite>\n</testsuites>\n");
+	strbuf_free(&text);
+	strbuf_free(&suite.cases);
+}
