@@ -11,6 +11,7 @@ struct request {
 	const char *cpu_list; /* -c, unparsed, since "N" depends on the machine */
 	int_vec pids;
 	string_vec tasks, works, expects;
+	bool follow_children; /* a victim's new processes are victims too, as COMMAND's are */
 };
 
 /* A thread, as reports name it. */
@@ -30,8 +31,10 @@ struct focus {
 	struct cpuset cpus;
 	struct cpuset strict; /* those that are graded by the limits for isolated cores */
 	VEC(struct victim) victims;
-	bool victims_named; /* by -p, --task or COMMAND, so their new threads are victims too */
-	bool lone_trace;    /* a trace, and nothing about the machine's threads */
+	bool victims_named;    /* by -p, --task or COMMAND, so their new threads are victims too */
+	bool lone_trace;       /* a trace, and nothing about the machine's isolation */
+	bool follows_children; /* a victim's new processes are victims too */
+	bool from_census;      /* a saved trace: /proc was not read as it began */
 	string_vec tasks, works, expects; /* interned */
 };
 
@@ -50,6 +53,8 @@ void census_free(struct census *census);
  */
 int focus_choose(struct focus *focus, const struct request *request, const struct machine *machine,
 		 const struct census *census, struct error *err);
+/* The group of the victims that --task names so, or 0. */
+int focus_group_of_name(const struct focus *focus, const char *comm);
 void focus_free(struct focus *focus);
 
 #endif

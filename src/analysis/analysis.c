@@ -1,0 +1,272 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The life of an analysis, and the dispatch of its events. */
+#include "state.h"
+
+/* How long an episode may wait to see whether the next event belongs to it. */
+#define SETTLING_NS (10 * NS_PER_MS)
+
+struct cpu_state *cpu_get(struct analysis *analysis, int number)
+{
+	struct cpu_state *cpu = analysis->cpus[number];
+
+	if (likely(cpu))
+		return cpu;
+	cpu = analysis->cpus[number] = xcalloc(1, sizeof(*cpu));
+	cpu->number = number;
+	cpu->previous_tid = NO_TID;
+	cpu->idle = (struct task){
+		.comm = "idle", .class = TASK_IDLE, .prio = DEFAULT_PRIO, .softirq = -1
+	};
+	analysis->nr_cpus = MAX(analysis->nr_cpus, number + 1);
+	return cpu;
+}
+
+#define for_each_cpu_state(cpu, analysis)                           \
+	for (struct cpu_state **slot = (analysis)->cpus, *cpu;      \
+	     slot < (analysis)->cpus + (analysis)->nr_cpus; slot++) \
+		if ((cpu = *slot))
+
+static bool may_hold_victim(const struct analysis *analysis, int cpu)
+{
+	vec_for_each(victim, &analysis->focus->victims) {
+		const struct thread *thread = machine_thread(analysis->machine, victim->who.tid);
+
+		if (victim->cpu == cpu)
+			return true;
+		if (victim->cpu == NO_CPU && (!thread || cpuset_empty(&thread->affinity) ||
+					      cpuset_has(&thread->affinity, cpu)))
+			return true;
+	}
+	return analysis->focus->victims_named && !analysis->focus->victims.len;
+}
+
+static void watch_core(struct analysis *analysis, struct core *core)
+{
+	struct watch *watch = xcalloc(1, sizeof(*watch));
+
+	watch->core = core;
+	watch->phantom = !may_hold_victim(analysis, core->cpu);
+	watch->episode = xcalloc(1, sizeof(struct episode) + MAX_SPANS * sizeof(struct span));
+	watch->idle_state = -1;
+	core->series.slot_ns = NS_PER_US;
+	vec_for_each(victim, &analysis->focus->victims)
+		if (victim->cpu == core->cpu && !core->victim.tid)
+			core->victim = victim->who;
+	cpu_get(analysis, core->cpu)->watch = watch;
+}
+
+struct analysis *analysis_new(const struct focus *focus, const struct machine *machine,
+			      const struct trace_facts *facts)
+{
+	struct analysis *analysis = xcalloc(1, sizeof(*analysis));
+
+	analysis->focus = focus;
+	analysis->machine = machine;
+	analysis->facts = *facts;
+	analysis->result = xcalloc(1, sizeof(*analysis->result));
+	analysis->max_causes = MIN(768 + 24 * cpuset_count(&focus->cpus), 8192);
+	for_each_cpu(cpu, &focus->cpus)
+		vec_push(&analysis->result->cores)->cpu = cpu;
+	vec_for_each(core, &analysis->result->cores)
+		watch_core(analysis, core);
+	tasks_seed(analysis);
+	return analysis;
+}
+
+void analysis_set_hook(struct analysis *analysis, struct episode_hook hook)
+{
+	analysis->hook = hook;
+}
+
+void analysis_start(struct analysis *analysis, u64 time)
+{
+	analysis->started = analysis->windowed = true;
+	analysis->start = analysis->latest = time;
+}
+
+static void on_lost(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
+{
+	u64 count = event->lost.count ?: 1;
+
+	sched_forget(analysis, cpu);
+	/* Any item may have started among the lost events. */
+	table_free_values(&analysis->works);
+	if (analysis->windowed && event->time <= analysis->start)
+		return;
+	analysis->result->lost_events += count;
+	cpuset_add(&analysis->result->lossy, cpu->number);
+	if (cpu->watch) {
+		cpu->watch->core->losses++;
+		cpu->watch->core->lost_events += count;
+	}
+}
+
+static void on_idle(struct analysis *analysis __unused, struct cpu_state *cpu,
+		    const struct event *event)
+{
+	if (cpu->watch && event->idle.state >= 0)
+		cpu->watch->idle_state = event->idle.state;
+}
+
+static void on_page_fault(struct analysis *analysis, struct cpu_state *cpu,
+			  const struct event *event __unused)
+{
+	if (cpu->watch && in_window(analysis, cpu->now))
+		cpu->watch->core->page_faults++;
+}
+
+static void (*const handlers[NR_EVENT_TYPES])(struct analysis *, struct cpu_state *,
+					      const struct event *) = {
+	[EVENT_SWITCH] = on_switch,
+	[EVENT_WAKING] = on_wake,
+	[EVENT_WAKEUP] = on_wake,
+	[EVENT_MIGRATE] = on_migrate,
+	[EVENT_NEW_TASK] = on_new_task,
+	[EVENT_HARD_ENTRY] = on_hard_entry,
+	[EVENT_HARD_EXIT] = on_hard_exit,
+	[EVENT_SOFTIRQ_RAISE] = on_softirq_raise,
+	[EVENT_SOFTIRQ_ENTRY] = on_softirq_entry,
+	[EVENT_SOFTIRQ_EXIT] = on_softirq_exit,
+	[EVENT_TIMER_ENTRY] = on_callback_entry,
+	[EVENT_TIMER_EXIT] = on_callback_exit,
+	[EVENT_CALL_ENTRY] = on_callback_entry,
+	[EVENT_CALL_EXIT] = on_callback_exit,
+	[EVENT_CALL_QUEUE] = on_send,
+	[EVENT_IPI_SEND] = on_send,
+	[EVENT_WORK_QUEUE] = on_work_queue,
+	[EVENT_WORK_START] = on_work_start,
+	[EVENT_WORK_END] = on_work_end,
+	[EVENT_TICK_STOP] = on_tick_stop,
+	[EVENT_TLB_FLUSH] = on_tlb_flush,
+	[EVENT_NMI] = on_nmi,
+	[EVENT_BLOCK_QUEUE] = on_block_submit,
+	[EVENT_BLOCK_ISSUE] = on_block_submit,
+	[EVENT_BLOCK_COMPLETE] = on_block_complete,
+	[EVENT_IDLE] = on_idle,
+	[EVENT_PAGE_FAULT] = on_page_fault,
+	[EVENT_STACK] = on_stack,
+	[EVENT_GAP_BEGIN] = on_gap_begin,
+	[EVENT_GAP_END] = on_gap_end,
+	[EVENT_NOISE_TOTALS] = on_noise_totals,
+};
+
+/* A quiet core has no next event to end its episode, and the hook must not wait for one. */
+static void close_settled(struct analysis *analysis)
+{
+	for_each_cpu_state(cpu, analysis) {
+		if (cpu->watch && cpu->watch->state == EPISODE_SETTLING &&
+		    cpu->watch->clock + SETTLING_NS < analysis->latest)
+			episode_close(analysis, cpu, false);
+	}
+	analysis->next_sweep = analysis->latest + SETTLING_NS;
+}
+
+static void open_window(struct analysis *analysis, const struct event *event)
+{
+	/* A line of totals looks back over its period. */
+	u64 span = event->type == EVENT_NOISE_TOTALS ? event->totals.runtime_us * NS_PER_US : 0;
+
+	analysis->started = true;
+	analysis->start = event->time - MIN(span, event->time);
+}
+
+/* Every event says who was running, which repairs what a missing switch left wrong. */
+static void note_running_task(struct analysis *analysis, struct cpu_state *cpu,
+			      const struct event *event)
+{
+	if (likely(cpu->current && cpu->current->tid == event->task.tid && !cpu->guessed))
+		return;
+	/* A few events are logged after sched_switch, but still under the task that leaves. */
+	if (event->task.tid < 0 ||
+	    (event->task.tid == cpu->previous_tid && event->type != EVENT_SWITCH))
+		return;
+	sched_resync(analysis, cpu, task_get(analysis, cpu, &event->task));
+}
+
+static void take_event(void *context, const struct event *event)
+{
+	struct analysis *analysis = context;
+	struct cpu_state *cpu;
+
+	if (unlikely(event->cpu >= MAX_CPUS))
+		return;
+	cpu = cpu_get(analysis, event->cpu);
+	if (unlikely(event->type == EVENT_LOST)) {
+		on_lost(analysis, cpu, event);
+		return;
+	}
+	if (unlikely(!analysis->started))
+		open_window(analysis, event);
+	if (unlikely(analysis->tasks.len >= analysis->sweep_tasks_at))
+		tasks_sweep(analysis);
+
+	note_running_task(analysis, cpu, event);
+	if (event->time > cpu->now || !cpu->now)
+		cpu->now = MAX(event->time, analysis->start);
+	if (event->pid && cpu->current && cpu->current->tid == event->task.tid)
+		cpu->current->pid = event->pid;
+	if (!(event->flags & FLAG_SYNTHETIC) && in_window(analysis, cpu->now)) {
+		analysis->result->events++;
+		if (cpu->watch)
+			cpu->watch->core->events++;
+	}
+	if (cpu->watch && unlikely(cpu->watch->catching_up))
+		episode_follow_scheduler(analysis, cpu, false);
+	if (handlers[event->type])
+		handlers[event->type](analysis, cpu, event);
+
+	analysis->latest = MAX(analysis->latest, cpu->now);
+	if (unlikely(analysis->latest >= analysis->next_sweep))
+		close_settled(analysis);
+}
+
+struct event_sink analysis_sink(struct analysis *analysis)
+{
+	return (struct event_sink){ take_event, analysis };
+}
+
+static void finish_cpu(struct analysis *analysis, struct cpu_state *cpu, u64 end)
+{
+	/* A saved trace may just stop, so there an open handler lasts only as far as was seen. */
+	bool handler_may_be_stale = cpu->depth && !analysis->windowed;
+
+	if (cpu->guessed)
+		sched_resync(analysis, cpu, cpu->current);
+	if (!cpu->watch)
+		return;
+	episode_charge(cpu, handler_may_be_stale ? cpu->now : end);
+	episode_close(analysis, cpu, cpu->watch->state == EPISODE_OPEN);
+}
+
+static void free_cpu(struct cpu_state *cpu)
+{
+	if (cpu->watch) {
+		vec_free(&cpu->watch->waiting);
+		table_free(&cpu->watch->sources);
+		free(cpu->watch->episode);
+		free(cpu->watch);
+	}
+	free(cpu);
+}
+
+struct measurement *analysis_finish(struct analysis *analysis, u64 time)
+{
+	struct measurement *result = analysis->result;
+
+	analysis->latest = MAX(analysis->latest, time);
+	result->facts = analysis->facts;
+	result->clock_start = analysis->start;
+	result->window_ns = analysis->latest - analysis->start;
+	for_each_cpu_state(cpu, analysis)
+		finish_cpu(analysis, cpu, analysis->latest);
+	work_finish(analysis, analysis->latest);
+	tasks_finish(analysis);
+	for_each_cpu_state(cpu, analysis) {
+		if (cpu->watch)
+			ledger_finish(analysis, cpu->watch);
+		free_cpu(cpu);
+	}
+	table_free(&analysis->causes);
+	free(analysis);
+	return result;
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The census as focus_choose() reads it. */
+#ifndef CORENOISE_ANALYSIS_CENSUS_H
+#define CORENOISE_ANALYSIS_CENSUS_H
+
+#include <corenoise/analysis/focus.h>
+#include <corenoise/base/table.h>
+
+struct resident {
+	struct event_task task;
+	int pid, prio;
+	int cpu;    /* the only one it was seen on, or NO_CPU */
+	bool moved; /* it ran on more than one */
+	bool ran;
+	u64 cpus; /* bit N stands for every CPU whose number is N modulo 64 */
+};
+
+struct census {
+	struct trace_facts facts;
+	struct cpuset cpus;
+	struct table residents;
+	int last_tid[MAX_CPUS];
+};
+
+#endif

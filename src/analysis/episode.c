@@ -1,0 +1,323 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Opening and closing episodes, and charging each of their nanoseconds to one source. */
+#include <corenoise/base/names.h>
+
+#include "state.h"
+
+/* Only for a trace that lacks the events or flags that show what a hole is. */
+#define PLAUSIBLE_HOLE_NS (100 * NS_PER_US)
+/* What entering and leaving the kernel can cost, even in a virtual machine. */
+#define ENTRY_COST_NS (50 * NS_PER_US)
+#define ENTRY_COST_FACTOR 10
+
+bool hole_is_plausible(const struct cpu_state *cpu)
+{
+	return cpu->now - cpu->watch->clock < PLAUSIBLE_HOLE_NS;
+}
+
+void episode_charge(struct cpu_state *cpu, u64 now)
+{
+	struct watch *watch = cpu->watch;
+	struct frame *top = top_frame(cpu);
+	u64 ns;
+
+	if (watch->state != EPISODE_OPEN || now <= watch->clock)
+		return;
+	ns = now - watch->clock;
+	watch->clock = now;
+	if (top && top->own)
+		return;
+	watch->episode->noise_ns += ns;
+	if (watch->facts.displacer)
+		watch->facts.displacer->ns += ns;
+	else if (top)
+		top->answers->ns += ns;
+	if (top)
+		top->net_ns += ns;
+	else if (watch->facts.stint)
+		watch->facts.task_ns += ns;
+	else
+		watch->facts.unexplained_ns += ns;
+}
+
+static struct span *add_span(struct analysis *analysis, struct watch *watch, enum source_kind kind,
+			     const char *name, int depth, const struct trail *trail)
+{
+	struct episode *episode = watch->episode;
+	bool sent = trail->origin.kind != ORIGIN_UNKNOWN && trail->time >= analysis->start;
+
+	if (episode->nr_spans == MAX_SPANS) {
+		episode->spans_dropped++;
+		return NULL;
+	}
+	episode->spans[episode->nr_spans] = (struct span){
+		.kind = kind,
+		.name = name,
+		.irq = -1,
+		.depth = depth,
+		.start_ns = watch->clock - analysis->start,
+		.origin = trail->origin,
+		.sent_ns = sent ? trail->time - analysis->start : UNMEASURED,
+	};
+	return &episode->spans[episode->nr_spans++];
+}
+
+static void end_span(struct analysis *analysis, struct watch *watch, struct span *span)
+{
+	if (span)
+		span->length_ns = watch->clock - analysis->start - span->start_ns;
+}
+
+void episode_add_frame(struct analysis *analysis, struct cpu_state *cpu, struct frame *frame)
+{
+	struct watch *watch = cpu->watch;
+	int depth = !!watch->facts.stint;
+
+	for (const struct frame *outer = cpu->frames; outer < frame; outer++)
+		depth += !outer->own;
+	frame->net_ns = 0;
+	frame->span = add_span(analysis, watch, frame->kind, frame->name, depth, &frame->trail);
+	if (frame->span)
+		frame->span->irq = frame->irq;
+	suspect_frame(analysis, cpu, frame);
+}
+
+/* arm64 says which IPI it is only inside a handler that is the same for all. */
+void episode_relabel_frame(struct analysis *analysis, struct cpu_state *cpu, struct frame *frame,
+			   const struct frame *as)
+{
+	frame->kind = as->kind;
+	frame->subtype = as->subtype;
+	frame->name = as->name;
+	frame->function = as->function;
+	frame->trail = as->trail;
+	if (!frame->suspect || !cpu->watch || cpu->watch->state != EPISODE_OPEN)
+		return;
+	if (frame->span) {
+		frame->span->name = frame->name;
+		frame->span->origin = frame->trail.origin;
+	}
+	suspect_init_handler(analysis, frame->suspect, cpu, frame);
+}
+
+void episode_end_frame(struct analysis *analysis, struct cpu_state *cpu, struct frame *frame)
+{
+	struct watch *watch = cpu->watch;
+
+	if (!frame->suspect)
+		return;
+	ledger_source(analysis, watch, frame->kind, frame->name, frame->irq, frame->net_ns);
+	end_span(analysis, watch, frame->span);
+	frame->suspect = NULL;
+	watch->facts.last_irq = frame->irq;
+	watch->facts.last_handler = frame->name;
+	watch->facts.resched_sent |= frame->type == FRAME_HARD && frame->subtype == HARD_RESCHEDULE;
+}
+
+static void begin_stint(struct analysis *analysis, struct cpu_state *cpu)
+{
+	static const struct trail nobody;
+	struct episode_facts *facts = &cpu->watch->facts;
+	struct task *task = cpu->current;
+
+	if (task->class == TASK_IDLE) {
+		facts->stint = intern("idle");
+		facts->stint_kind = SOURCE_WAIT;
+	} else {
+		facts->stint = task_who(task).comm ?: intern("unnamed task");
+		facts->stint_kind = SOURCE_THREAD;
+		suspect_task(analysis, cpu);
+	}
+	facts->task_span = add_span(analysis, cpu->watch, facts->stint_kind, facts->stint, 0,
+				    task->class == TASK_IDLE ? &nobody
+				    : task->work.function    ? &task->work.queued
+							     : &task->waker);
+	if (facts->task_span)
+		facts->task_span->function = task->work.function;
+}
+
+/* Whatever ran in the victim's place stops doing so. */
+void episode_end_stint(struct analysis *analysis, struct cpu_state *cpu)
+{
+	struct watch *watch = cpu->watch;
+	struct episode_facts *facts = &watch->facts;
+
+	if (watch->state != EPISODE_OPEN || !facts->stint)
+		return;
+	ledger_source(analysis, watch, facts->stint_kind, facts->stint, -1, facts->task_ns);
+	end_span(analysis, watch, facts->task_span);
+	if (!watch->phantom)
+		watch->core->victim_ns += facts->task_ns;
+	facts->task_ns = 0;
+	facts->stint = NULL;
+	facts->displacer = NULL;
+}
+
+static void set_victim(struct watch *watch, struct task *task)
+{
+	bool real = task && task->victim && !watch->phantom;
+
+	watch->episode->victim = real		  ? task_who(task)
+				 : watch->phantom ? task_who(NULL)
+						  : watch->core->victim;
+	watch->facts.group = real ? task->victim->group : 0;
+	watch->facts.prio = real ? task->prio : DEFAULT_PRIO;
+}
+
+/* Opens an episode, or resumes the one that is settling, with the hole between as overhead. */
+void episode_begin(struct analysis *analysis, struct cpu_state *cpu, bool joins)
+{
+	struct watch *watch = cpu->watch;
+
+	if (watch->state == EPISODE_SETTLING && joins) {
+		watch->episode->noise_ns += cpu->now - watch->clock;
+		watch->facts.hole_ns += cpu->now - watch->clock;
+	} else {
+		episode_close(analysis, cpu, false);
+		watch->serial++;
+		watch->facts = (struct episode_facts){ .last_irq = -1 };
+		*watch->episode = (struct episode){
+			.cpu = cpu->number,
+			.start_ns = cpu->now - analysis->start,
+			.cut = !in_window(analysis, cpu->now),
+		};
+		set_victim(watch, cpu->current);
+	}
+	watch->clock = cpu->now;
+	watch->state = EPISODE_OPEN;
+}
+
+static void add_running_frames(struct analysis *analysis, struct cpu_state *cpu)
+{
+	for (int i = 0; i < cpu->depth; i++)
+		if (!cpu->frames[i].own && !cpu->frames[i].suspect)
+			episode_add_frame(analysis, cpu, &cpu->frames[i]);
+}
+
+/* The running task or the waiting victims have changed. */
+void episode_follow_scheduler(struct analysis *analysis, struct cpu_state *cpu, bool joins)
+{
+	struct watch *watch = cpu->watch;
+	struct task *victim, *current = cpu->current;
+	bool displaced = victim_displaced(analysis, cpu, &victim);
+	bool victim_is_back = !watch->facts.in_gap && current && current->victim && !cpu->depth &&
+			      current->victim->group == watch->facts.group;
+
+	watch->catching_up = false;
+	if (!displaced) {
+		if (!watch->facts.in_gap && !cpu->depth)
+			episode_close(analysis, cpu, false);
+		return;
+	}
+	if (watch->state == EPISODE_OPEN && victim_is_back)
+		episode_close(analysis, cpu, false);
+	if (watch->state != EPISODE_OPEN) {
+		episode_begin(analysis, cpu, joins);
+		watch->facts.woken =
+			victim && victim->victim->woken && victim->victim->since == cpu->now;
+		watch->facts.presumed = victim && victim->victim->presumed;
+	}
+	if (watch->facts.stint)
+		return;
+	set_victim(watch, victim);
+	begin_stint(analysis, cpu);
+	add_running_frames(analysis, cpu);
+}
+
+/* A handler has returned. If that leaves the victim running, the episode may be over. */
+void episode_settle(struct cpu_state *cpu)
+{
+	struct watch *watch = cpu->watch;
+	struct frame *top = top_frame(cpu);
+
+	if (!watch->facts.stint && !watch->facts.in_gap && (!top || top->own))
+		watch->state = EPISODE_SETTLING;
+}
+
+/* What part of a spinner's gap no event accounts for. */
+static void charge_unexplained(struct analysis *analysis, struct watch *watch)
+{
+	struct episode_facts *facts = &watch->facts;
+	u64 ns = facts->unexplained_ns, explained = watch->episode->noise_ns - ns;
+	bool sees_kernel = trace_has(&analysis->facts, EVENT_HARD_ENTRY) && !watch->episode->cut;
+
+	if (!ns)
+		return;
+	if (facts->woken) {
+		ledger_source(analysis, watch, SOURCE_WAIT, intern("wakeup"), -1, ns);
+	} else if (explained && (ns < ENTRY_COST_NS || ns < explained * ENTRY_COST_FACTOR)) {
+		facts->hole_ns += ns;
+	} else {
+		facts->unexplained = sees_kernel ? BY_HARDWARE : BY_UNKNOWN;
+		facts->mostly_unexplained = true;
+		ledger_source(analysis, watch, sees_kernel ? SOURCE_HARDWARE : SOURCE_UNKNOWN,
+			      intern(sees_kernel ? "hardware" : "untraced"), -1, ns);
+	}
+}
+
+void episode_close(struct analysis *analysis, struct cpu_state *cpu, bool cut)
+{
+	struct watch *watch = cpu->watch;
+
+	if (watch->state == EPISODE_NONE)
+		return;
+	for (int i = cpu->depth; i--;)
+		episode_end_frame(analysis, cpu, &cpu->frames[i]);
+	episode_end_stint(analysis, cpu);
+	watch->state = EPISODE_NONE;
+	watch->facts.in_gap = false;
+	watch->episode->cut |= cut;
+	watch->episode->end_ns = watch->clock - analysis->start;
+	charge_unexplained(analysis, watch);
+	if (watch->facts.hole_ns)
+		ledger_source(analysis, watch, SOURCE_OVERHEAD, intern("kernel entry and exit"), -1,
+			      watch->facts.hole_ns);
+	if (in_window(analysis, watch->clock))
+		episode_judge(analysis, cpu);
+}
+
+/* Takes back an episode that has charged nothing yet, or that was the core's first. */
+void episode_retract(struct analysis *analysis, struct cpu_state *cpu)
+{
+	struct watch *watch = cpu->watch;
+
+	if (watch->episode->noise_ns && watch->core->episodes) {
+		episode_close(analysis, cpu, true);
+		return;
+	}
+	if (!watch->core->episodes) {
+		watch->core->sources.len = 0;
+		table_free(&watch->sources);
+	}
+	for (int i = 0; i < cpu->depth; i++)
+		cpu->frames[i].suspect = NULL;
+	watch->state = EPISODE_NONE;
+}
+
+void on_gap_begin(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
+{
+	struct watch *watch = cpu->watch;
+
+	if (!watch)
+		return;
+	episode_charge(cpu, cpu->now);
+	if (watch->state != EPISODE_OPEN) {
+		episode_begin(analysis, cpu, false);
+		add_running_frames(analysis, cpu);
+	}
+	watch->facts.in_gap = true;
+	watch->facts.woken |= event->gap.wakeup;
+}
+
+void on_gap_end(struct analysis *analysis, struct cpu_state *cpu,
+		const struct event *event __unused)
+{
+	struct watch *watch = cpu->watch;
+
+	if (!watch || watch->state != EPISODE_OPEN || !watch->facts.in_gap)
+		return;
+	episode_charge(cpu, cpu->now);
+	watch->facts.in_gap = false;
+	if (!cpu->depth && !watch->facts.stint)
+		episode_close(analysis, cpu, false);
+}

@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Each CPU's stack of running handlers. */
+#include "state.h"
+
+void frame_enter(struct analysis *analysis, struct cpu_state *cpu, const struct frame *frame,
+		 bool joins)
+{
+	struct watch *watch = cpu->watch;
+	struct frame *entered;
+
+	if (unlikely(cpu->depth == MAX_FRAMES))
+		frames_abandon(analysis, cpu);
+	if (watch) {
+		episode_charge(cpu, cpu->now);
+		if (!frame->own && watch->state != EPISODE_OPEN && victim_runs(analysis, cpu))
+			episode_begin(analysis, cpu, joins);
+	}
+	entered = &cpu->frames[cpu->depth++];
+	*entered = *frame;
+	cpu->queued_work = 0;
+	if (watch && watch->state == EPISODE_OPEN && !frame->own)
+		episode_add_frame(analysis, cpu, entered);
+}
+
+/* Pops frames until this many are left. */
+void frames_leave(struct analysis *analysis, struct cpu_state *cpu, int depth)
+{
+	if (!cpu->watch || cpu->watch->state != EPISODE_OPEN) {
+		cpu->depth = depth;
+		return;
+	}
+	episode_charge(cpu, cpu->now);
+	while (cpu->depth > depth)
+		episode_end_frame(analysis, cpu, &cpu->frames[--cpu->depth]);
+	episode_settle(cpu);
+}
+
+/* The frames' exits are missing, so they are charged nothing more. */
+void frames_abandon(struct analysis *analysis, struct cpu_state *cpu)
+{
+	bool open = cpu->watch && cpu->watch->state == EPISODE_OPEN;
+
+	if (open)
+		episode_close(analysis, cpu, true);
+	cpu->depth = 0;
+	if (open)
+		cpu->watch->catching_up = true;
+}
+
+static int find_frame(const struct cpu_state *cpu, enum frame_type type)
+{
+	int i = cpu->depth;
+
+	while (i-- && cpu->frames[i].type != type)
+		;
+	return i;
+}
+
+static void leave_by_exit(struct analysis *analysis, struct cpu_state *cpu,
+			  const struct event *event, int depth)
+{
+	frames_leave(analysis, cpu, depth);
+	if (cpu->watch && cpu->watch->state == EPISODE_SETTLING)
+		cpu->watch->facts.resched_seen |= !!(event->flags & FLAG_NEED_RESCHED);
+}
+
+/* Whether an interrupt came before the CPU could get back to the victim from the last one. */
+static bool hard_joins(const struct cpu_state *cpu, const struct event *event,
+		       const struct frame *frame)
+{
+	const struct episode_facts *facts = &cpu->watch->facts;
+
+	if (facts->resched_seen)
+		return true;
+	/* The handlers of a shared line run one after another, each with its own events. */
+	if (frame->irq >= 0 && frame->irq == facts->last_irq && frame->name != facts->last_handler)
+		return hole_is_plausible(cpu);
+	/* Waking a second task makes a tickless CPU kick itself. */
+	return facts->woke_task && frame->subtype == HARD_IRQ_WORK &&
+	       (event->flags & FLAG_NEED_RESCHED || hole_is_plausible(cpu));
+}
+
+void on_hard_entry(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
+{
+	static const enum source_kind kinds[] = {
+		[HARD_DEVICE] = SOURCE_IRQ,	[HARD_LOCAL_TIMER] = SOURCE_TIMER,
+		[HARD_RESCHEDULE] = SOURCE_IPI, [HARD_CALL_FUNCTION] = SOURCE_IPI,
+		[HARD_IRQ_WORK] = SOURCE_IPI,	[HARD_IPI_WRAPPER] = SOURCE_IPI,
+		[HARD_OTHER] = SOURCE_IRQ,
+	};
+	struct frame frame = {
+		.type = FRAME_HARD,
+		.kind = kinds[event->hard.kind],
+		.subtype = event->hard.kind,
+		.name = event->hard.name,
+		.irq = event->hard.kind == HARD_DEVICE ? event->hard.irq : -1,
+	};
+	struct frame *top = top_frame(cpu);
+	bool unwraps = top && top->type == FRAME_HARD && top->subtype == HARD_IPI_WRAPPER;
+
+	if (cpu->watch && frame.kind == SOURCE_IPI && frame.subtype != HARD_IPI_WRAPPER)
+		deliver_ipi(analysis, cpu->watch, &frame);
+	if (unwraps) {
+		episode_relabel_frame(analysis, cpu, top, &frame);
+		top->wrapped = true;
+		return;
+	}
+	if (unlikely(find_frame(cpu, FRAME_HARD) >= 0))
+		frames_abandon(analysis, cpu);
+	if (cpu->watch && in_window(analysis, cpu->now))
+		cpu->watch->core->hard_interrupts++;
+	frame_enter(analysis, cpu, &frame,
+		    cpu->watch && cpu->watch->state == EPISODE_SETTLING &&
+			    hard_joins(cpu, event, &frame));
+	if (unlikely(!trace_has(&analysis->facts, EVENT_HARD_EXIT)))
+		frames_leave(analysis, cpu, cpu->depth - 1);
+}
+
+void on_hard_exit(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
+{
+	int at = find_frame(cpu, FRAME_HARD);
+
+	if (at < 0)
+		return;
+	if (cpu->frames[at].wrapped)
+		cpu->frames[at].wrapped = false;
+	else
+		leave_by_exit(analysis, cpu, event, at);
+}
+
+void on_softirq_raise(struct analysis *analysis __unused, struct cpu_state *cpu,
+		      const struct event *event)
+{
+	struct raise *raise = &cpu->raises[event->softirq.vector];
+	struct frame *top = top_frame(cpu);
+	bool in_handler = top || event->flags & (FLAG_HARDIRQ | FLAG_SOFTIRQ);
+	bool own = top ? top->own : !in_handler && cpu->current && cpu->current->victim;
+
+	/* A softirq that raises itself has more to do for whoever raised it first. */
+	if (!top || top->type != FRAME_SOFTIRQ || top->subtype != event->softirq.vector) {
+		raise->trail = trail_here(cpu, event);
+		raise->via_ipi = top && top->kind == SOURCE_IPI;
+	}
+	raise->trail.time = cpu->now;
+	raise->own = own && (raise->own || !raise->pending);
+	raise->pending = true;
+	raise->suspect =
+		top && cpu->watch && cpu->watch->state == EPISODE_OPEN ? top->suspect : NULL;
+	if (raise->suspect) {
+		raise->episode = cpu->watch->serial;
+		suspect_raised(raise->suspect, event->softirq.vector);
+	}
+}
+
+static void enter_softirq(struct analysis *analysis, struct cpu_state *cpu, enum softirq vector,
+			  bool own, bool joins)
+{
+	struct frame frame = {
+		.type = FRAME_SOFTIRQ,
+		.kind = SOURCE_SOFTIRQ,
+		.subtype = vector,
+		.name = softirq_name(vector),
+		.irq = -1,
+		.own = own,
+		.trail = cpu->raises[vector].trail,
+	};
+
+	frame_enter(analysis, cpu, &frame, joins);
+}
+
+void softirq_resume(struct analysis *analysis, struct cpu_state *cpu, enum softirq vector)
+{
+	enter_softirq(analysis, cpu, vector, cpu->current->victim, false);
+}
+
+void on_softirq_entry(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
+{
+	struct raise *raise = &cpu->raises[event->softirq.vector];
+	/* Handed to a thread, even the victim's own softirq takes the CPU from it. */
+	bool in_thread = cpu->current && cpu->current->class != TASK_USER &&
+			 cpu->current->class != TASK_IDLE;
+	bool joins = false;
+
+	if (unlikely(cpu->depth) && cpu->frames[cpu->depth - 1].type != FRAME_WORK)
+		frames_abandon(analysis, cpu);
+	if (cpu->watch && cpu->watch->state == EPISODE_SETTLING)
+		joins = trace_has(&analysis->facts, EVENT_SOFTIRQ_RAISE)
+				? raise->pending && raise->trail.time <= cpu->watch->clock
+				: hole_is_plausible(cpu);
+	enter_softirq(analysis, cpu, event->softirq.vector,
+		      raise->pending && raise->own && !in_thread, joins);
+	raise->pending = false;
+	if (unlikely(!trace_has(&analysis->facts, EVENT_SOFTIRQ_EXIT)))
+		frames_leave(analysis, cpu, cpu->depth - 1);
+}
+
+void on_softirq_exit(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
+{
+	int at = find_frame(cpu, FRAME_SOFTIRQ);
+
+	if (at >= 0)
+		leave_by_exit(analysis, cpu, event, at);
+}
+
+static void note_scheduler_timer(struct analysis *analysis, const char *function, u64 now)
+{
+	if (streq(function, "sched_rt_period_timer"))
+		analysis->last_rt_period = now;
+	else if (streq(function, "dl_task_timer"))
+		analysis->last_dl_timer = now;
+}
+
+/* A timer's function, or one that an IPI calls. Without its exit, it lasts until the next. */
+void on_callback_entry(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
+{
+	bool is_timer = event->type == EVENT_TIMER_ENTRY;
+	struct frame frame = {
+		.type = is_timer ? FRAME_TIMER : FRAME_CALL,
+		.kind = is_timer ? SOURCE_TIMER : SOURCE_IPI,
+		.name = event->call.function,
+		.irq = -1,
+	};
+	struct frame *top = top_frame(cpu);
+
+	if (is_timer)
+		note_scheduler_timer(analysis, frame.name, cpu->now);
+	if (top && top->type == frame.type) {
+		frames_leave(analysis, cpu, cpu->depth - 1);
+		top = top_frame(cpu);
+	}
+	/* A call outside an interrupt is a local one, and nothing would end this timer. */
+	if (is_timer ? !top && !trace_has(&analysis->facts, EVENT_TIMER_EXIT)
+		     : !top || top->type != FRAME_HARD)
+		return;
+	frame.own = top && top->own;
+	if (!is_timer && cpu->watch)
+		deliver_call(cpu->watch, top, &frame);
+	frame_enter(analysis, cpu, &frame, false);
+}
+
+void on_callback_exit(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
+{
+	struct frame *top = top_frame(cpu);
+
+	if (top && top->type == (event->type == EVENT_TIMER_EXIT ? FRAME_TIMER : FRAME_CALL))
+		leave_by_exit(analysis, cpu, event, cpu->depth - 1);
+}
+
+void on_nmi(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
+{
+	struct frame frame = {
+		.type = FRAME_NMI, .kind = SOURCE_NMI, .name = event->span.name, .irq = -1
+	};
+	u64 end = cpu->now, earliest;
+
+	if (!cpu->watch)
+		return;
+	earliest = MIN(MAX(cpu->watch->clock, analysis->start), end);
+	cpu->now = end - MIN(event->span.duration, end - earliest);
+	frame_enter(analysis, cpu, &frame, false);
+	cpu->now = end;
+	frames_leave(analysis, cpu, cpu->depth - 1);
+}

@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The join across CPUs: what is noted where it is sent, and claimed where it arrives. */
+#include "state.h"
+
+static struct origin frame_origin(const struct cpu_state *cpu, const struct frame *frame)
+{
+	struct origin origin = { .cpu = cpu->number, .irq = frame->irq, .name = frame->name };
+
+	switch (frame->kind) {
+	case SOURCE_IPI:
+		/* An IPI only passes on what its sender wanted. */
+		if (frame->trail.origin.kind != ORIGIN_UNKNOWN)
+			return frame->trail.origin;
+		origin.kind = ORIGIN_IPI;
+		break;
+	case SOURCE_SOFTIRQ:
+		origin.kind = ORIGIN_SOFTIRQ;
+		if (frame->trail.origin.kind != ORIGIN_UNKNOWN) {
+			origin.irq = frame->trail.origin.irq;
+			origin.task = frame->trail.origin.task;
+		}
+		break;
+	case SOURCE_TIMER:
+		origin.kind = ORIGIN_TIMER;
+		break;
+	default:
+		origin.kind = ORIGIN_IRQ;
+	}
+	return origin;
+}
+
+/* Who is acting on this CPU. In a handler that is not the task, which was merely interrupted. */
+struct trail trail_here(struct cpu_state *cpu, const struct event *event)
+{
+	struct trail trail = { .time = cpu->now, .origin = { .cpu = cpu->number, .irq = -1 } };
+	const struct frame *top = top_frame(cpu);
+	struct task *task = cpu->current;
+
+	if (top && top->type != FRAME_WORK) {
+		trail.origin = frame_origin(cpu, top);
+	} else if (event->flags & (FLAG_HARDIRQ | FLAG_SOFTIRQ)) {
+		trail.origin.kind = event->flags & FLAG_HARDIRQ ? ORIGIN_IRQ : ORIGIN_SOFTIRQ;
+	} else if (task && task->class != TASK_IDLE) {
+		trail.origin.kind = task->work.function ? ORIGIN_WORK : ORIGIN_TASK;
+		trail.origin.name = task->work.function;
+		trail.origin.task = task_who(task);
+	}
+	return trail;
+}
+
+static struct send *recent_send(struct watch *watch, unsigned int age)
+{
+	return &watch->sends[(watch->nr_sends - 1 - age) % SENDS_KEPT];
+}
+
+void on_send(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
+{
+	struct watch *watch = watch_of(analysis, event->call.target);
+	const char *function = event->call.function;
+	struct send *send;
+
+	cpu->queued_work = 0;
+	if (!watch) {
+		if (!(event->flags & FLAG_SYNTHETIC))
+			cpu->sent = NULL;
+		return;
+	}
+	/* The IPI that carries a queued call names only the dispatcher. */
+	if (event->type == EVENT_IPI_SEND && starts_with(function, "generic_smp_call_function")) {
+		if (trace_has(&analysis->facts, EVENT_CALL_QUEUE))
+			return;
+		function = NULL;
+	}
+	if (event->type == EVENT_IPI_SEND && hard_kind_by_name(function) != HARD_DEVICE)
+		function = NULL;
+	send = &watch->sends[watch->nr_sends++ % SENDS_KEPT];
+	*send = (struct send){
+		.function = function,
+		.trail = trail_here(cpu, event),
+		.is_call = event->type == EVENT_CALL_QUEUE,
+		.pending = true,
+	};
+	cpu->sent = send;
+}
+
+/* Gives an arriving IPI the latest send that could have caused it. */
+void deliver_ipi(struct analysis *analysis, struct watch *watch, struct frame *frame)
+{
+	bool wants_call = frame->subtype == HARD_CALL_FUNCTION;
+	bool calls_are_marked = trace_has(&analysis->facts, EVENT_CALL_QUEUE);
+
+	for (unsigned int age = SENDS_KEPT; age--;) {
+		struct send *send = recent_send(watch, age);
+
+		if (!send->pending || (calls_are_marked && send->is_call != wants_call))
+			continue;
+		if (!wants_call && !!send->function != (frame->subtype == HARD_IRQ_WORK))
+			continue;
+		send->pending = false;
+		frame->trail = send->trail;
+		frame->function = send->function;
+	}
+}
+
+/* One IPI can run several calls, so each looks for its own sender. */
+void deliver_call(struct watch *watch, const struct frame *ipi, struct frame *call)
+{
+	for (unsigned int age = 0; age < SENDS_KEPT; age++) {
+		struct send *send = recent_send(watch, age);
+
+		if (call->name && send->function == call->name) {
+			call->trail = send->trail;
+			return;
+		}
+	}
+	if (!ipi->function)
+		call->trail = ipi->trail;
+}
+
+void on_stack(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
+{
+	struct work_item *item =
+		cpu->queued_work ? table_get(&analysis->works, cpu->queued_work) : NULL;
+
+	if (item && !item->queued.stack)
+		item->queued.stack = event->stack.functions;
+	else if (!cpu->queued_work && cpu->sent && !cpu->sent->trail.stack)
+		cpu->sent->trail.stack = event->stack.functions;
+}
+
+static struct trail *tlb_sender(struct analysis *analysis, int pid)
+{
+	return &analysis->tlb_senders[pid ? 1 + pid % (ARRAY_SIZE(analysis->tlb_senders) - 1) : 0];
+}
+
+/* The sender's event names no target, but only a thread of the same process can be it. */
+static const struct trail *guess_tlb_sender(struct analysis *analysis, int pid)
+{
+	const struct trail *same = tlb_sender(analysis, pid), *last = tlb_sender(analysis, 0);
+
+	if (pid && same->origin.task.pid == pid && same->time + NS_PER_SEC > last->time)
+		return same;
+	/* Failing that, a kernel thread that reclaims or moves pages, or a thread of unknown
+	 * process. */
+	return last;
+}
+
+void on_tlb_flush(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
+{
+	struct suspect *suspect;
+	struct trail trail;
+
+	if (event->tlb.reason == TLB_SEND_IPI) {
+		trail = trail_here(cpu, event);
+		*tlb_sender(analysis, 0) = *tlb_sender(analysis, trail.origin.task.pid) = trail;
+		return;
+	}
+	suspect = event->tlb.reason == TLB_REMOTE_SHOOTDOWN ? suspect_running(cpu) : NULL;
+	if (!suspect || (suspect->key.mechanism != BY_CALL && suspect->key.mechanism != BY_TLB))
+		return;
+	suspect->key.mechanism = BY_TLB;
+	suspect->rank = RANK_HANDLER;
+	if (suspect->key.origin.kind == ORIGIN_UNKNOWN && cpu->current)
+		suspect->key.origin = guess_tlb_sender(analysis, cpu->current->pid)->origin;
+}
+
+static struct submission *by_sector(struct analysis *analysis, const struct event *event)
+{
+	u64 hash = hash_u64(event->block.sector ^ (u64)event->block.dev << 32);
+
+	return &analysis->by_sector[hash % ARRAY_SIZE(analysis->by_sector)];
+}
+
+static struct submission *by_disk(struct analysis *analysis, u32 dev)
+{
+	return &analysis->by_disk[hash_u64(dev) % ARRAY_SIZE(analysis->by_disk)];
+}
+
+void on_block_submit(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
+{
+	struct submission submission = {
+		.dev = event->block.dev,
+		.write = event->block.write,
+		.sector = event->block.sector,
+	};
+
+	/* A request is often issued by a kworker, long after its submitter queued it. */
+	if (event->type == EVENT_BLOCK_ISSUE && trace_has(&analysis->facts, EVENT_BLOCK_QUEUE))
+		return;
+	submission.origin = trail_here(cpu, event).origin;
+	*by_sector(analysis, event) = *by_disk(analysis, submission.dev) = submission;
+}
+
+void on_block_complete(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
+{
+	const struct submission *submission = by_sector(analysis, event);
+	struct suspect *suspect = suspect_running(cpu);
+
+	if (!suspect || suspect->key.submitter.kind != ORIGIN_UNKNOWN)
+		return;
+	/* Merged and split requests start at sectors that no bio did. */
+	if (submission->dev != event->block.dev || submission->sector != event->block.sector)
+		submission = by_disk(analysis, event->block.dev);
+	suspect->key.dev = event->block.dev;
+	suspect->key.flags |= CAUSE_BLOCK | (event->block.write ? CAUSE_WRITE : 0);
+	if (submission->dev == event->block.dev)
+		suspect->key.submitter = submission->origin;
+}

@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Choosing the root cause of an episode, and who owns the ticks that follow. */
+#include <corenoise/base/names.h>
+
+#include "state.h"
+
+/* A softirq that the tick raised is the root only where it is this many times the tick. */
+#define TICK_WEIGHT 4
+#define DL_TIMER_LEAD_NS (100 * NS_PER_MS)
+
+static u64 weight(const struct suspect *suspect)
+{
+	return suspect->key.mechanism == BY_TICK ? suspect->ns * TICK_WEIGHT + 1 : suspect->ns;
+}
+
+static const struct suspect *prime_suspect(const struct watch *watch)
+{
+	const struct suspect *best = NULL;
+
+	for (int i = 0; i < watch->facts.nr_suspects; i++) {
+		const struct suspect *suspect = &watch->suspects[i];
+
+		if (!best || suspect->rank > best->rank ||
+		    (suspect->rank == best->rank && weight(suspect) > weight(best)))
+			best = suspect;
+	}
+	return best;
+}
+
+static const char *dependency_name(int dependency)
+{
+	static const char *const names[] = { "posix-timer",    "perf", "scheduler",
+					     "unstable-clock", "rcu",  "rcu-expedited" };
+	unsigned int bit = __builtin_ffs(dependency);
+
+	return bit && bit <= ARRAY_SIZE(names) ? intern(names[bit - 1]) : NULL;
+}
+
+static const char *idle_state_name(const struct analysis *analysis, const struct watch *watch)
+{
+	const struct cpu *cpu = machine_cpu(analysis->machine, watch->core->cpu);
+
+	if (watch->idle_state < 0)
+		return NULL;
+	if (cpu)
+		vec_for_each(state, &cpu->idle_states)
+			if (state->index == watch->idle_state)
+				return intern(state->name);
+	return intern(label_printf("state %d", watch->idle_state).text);
+}
+
+static unsigned int throttling_evidence(const struct analysis *analysis, const struct watch *watch)
+{
+	u64 start = analysis->start + watch->episode->start_ns;
+
+	return (watch->facts.went_idle ? CAUSE_WENT_IDLE : 0) |
+	       (analysis->last_rt_period > start ? CAUSE_RT_PERIOD : 0) |
+	       (analysis->last_dl_timer && analysis->last_dl_timer + DL_TIMER_LEAD_NS > start
+			? CAUSE_DL_TIMER
+			: 0);
+}
+
+/* The causes that outrank every suspect, or stand in where none is good enough. */
+static bool circumstance(const struct analysis *analysis, const struct watch *watch,
+			 const struct suspect *best, struct cause_key *key)
+{
+	const struct episode_facts *facts = &watch->facts;
+	bool by_task = best && best->rank == RANK_TASK;
+
+	*key = (struct cause_key){ .cpu = watch->core->cpu, .irq = -1 };
+	if (facts->migrated && (!by_task || starts_with(best->key.subject, "migration/"))) {
+		key->mechanism = BY_MIGRATION;
+		if (by_task)
+			key->origin = best->key.origin;
+	} else if (facts->throttled) {
+		key->mechanism = BY_THROTTLING;
+		key->flags = throttling_evidence(analysis, watch);
+		if (by_task && !facts->went_idle)
+			key->displacer = best->key.displacer;
+	} else if (facts->went_idle) {
+		key->mechanism = BY_QUOTA;
+	} else if (facts->mostly_unexplained) {
+		key->mechanism = facts->unexplained;
+	} else if (facts->woken && !by_task &&
+		   (!best || best->rank == RANK_SYMPTOM || best->key.mechanism == BY_CALL ||
+		    best->ns * 2 <= watch->episode->noise_ns)) {
+		key->mechanism = BY_WAKEUP;
+		key->subject = idle_state_name(analysis, watch);
+	} else {
+		return !best;
+	}
+	return true;
+}
+
+static struct cause *find_cause(struct analysis *analysis, struct watch *watch,
+				const struct suspect *suspect)
+{
+	struct cause_key key = suspect->key;
+	struct cause *cause;
+
+	if (key.mechanism == BY_TICK)
+		key.subject = dependency_name(watch->tick_dependency);
+	if (watch->phantom)
+		key.flags = (key.flags & ~CAUSE_BY_VICTIM) | CAUSE_PHANTOM;
+	cause = ledger_cause(analysis, &key, watch->episode->noise_ns);
+	cause->stack = suspect->stack ?: cause->stack;
+	return cause;
+}
+
+/* The cause that a tick or a kick is merely a symptom of, if there is one. */
+static struct cause *deeper_cause(struct analysis *analysis, struct watch *watch,
+				  const struct suspect *root)
+{
+	if (root->key.mechanism == BY_TICK)
+		return watch->tick_owner;
+	if (root->rank != RANK_SYMPTOM)
+		return NULL;
+	return watch->contender.rank ? find_cause(analysis, watch, &watch->contender)
+				     : watch->tick_owner;
+}
+
+static void follow_tick(struct watch *watch, const struct suspect *root, struct cause *cause)
+{
+	const struct episode_facts *facts = &watch->facts;
+
+	if (facts->stopped_tick || cause->key.mechanism == BY_TICK)
+		watch->tick_owner = NULL;
+	else if (facts->restarted_tick)
+		watch->tick_owner = cause;
+	/* The task for which the tick was restarted has now run, and is better known. */
+	else if (watch->tick_owner && watch->tick_dependency == TICK_SCHED &&
+		 root->rank == RANK_TASK)
+		watch->tick_owner = cause;
+}
+
+void episode_judge(struct analysis *analysis, struct cpu_state *cpu)
+{
+	struct watch *watch = cpu->watch;
+	const struct suspect *root = prime_suspect(watch);
+	struct suspect other;
+	struct cause *cause;
+	bool symptom;
+
+	if (circumstance(analysis, watch, root, &other.key)) {
+		other.rank = watch->facts.throttled ? RANK_TASK : RANK_HANDLER;
+		other.stack = NULL;
+		root = &other;
+	}
+	cause = deeper_cause(analysis, watch, root);
+	symptom = cause;
+	cause = cause ?: find_cause(analysis, watch, root);
+	ledger_episode(analysis, watch, cause, symptom);
+	follow_tick(watch, root, cause);
+}
+
+void on_tick_stop(struct analysis *analysis __unused, struct cpu_state *cpu,
+		  const struct event *event)
+{
+	struct watch *watch = cpu->watch;
+	bool restarts;
+
+	if (!watch)
+		return;
+	restarts = !event->tick.stopped && watch->tick != TICK_RUNNING;
+	watch->tick = event->tick.stopped ? TICK_STOPPED : TICK_RUNNING;
+	if (event->tick.stopped) {
+		/* This tick, the last, is still the owner's. */
+		watch->facts.stopped_tick = true;
+		watch->facts.restarted_tick = false;
+		if (watch->state == EPISODE_NONE)
+			watch->tick_owner = NULL;
+		return;
+	}
+	if (restarts) {
+		watch->facts.restarted_tick = true;
+		watch->facts.stopped_tick = false;
+	}
+	if (restarts || event->tick.dependency != watch->tick_dependency)
+		watch->tick_owner = NULL;
+	watch->tick_dependency = event->tick.dependency;
+}

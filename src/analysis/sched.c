@@ -1,0 +1,322 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The scheduler's events: switches, wakeups and migrations. */
+#include "state.h"
+
+/* Another CPU's event changes this one's episode, so bring its clock up to date first. */
+static void catch_up(struct analysis *analysis, struct cpu_state *cpu, u64 now)
+{
+	cpu->now = MAX(cpu->now, now);
+	if (cpu->guessed)
+		sched_resync(analysis, cpu, cpu->current);
+	episode_charge(cpu, cpu->now);
+}
+
+static bool is_episodes_victim(const struct watch *watch, const struct task *task)
+{
+	return watch->state == EPISODE_OPEN && watch->episode->victim.tid == task->tid;
+}
+
+/* Takes a waiting victim off its CPU. Only an event that says so gives the time of that. */
+static void leave_queue(struct analysis *analysis, struct task *task, u64 now, bool seen)
+{
+	struct victim_thread *victim = task->victim;
+	struct cpu_state *cpu =
+		watch_of(analysis, victim->cpu) ? analysis->cpus[victim->cpu] : NULL;
+	bool ends_episode = cpu && is_episodes_victim(cpu->watch, task);
+
+	/* Either it never really waited there, or the waker has only now chosen its CPU. */
+	if (ends_episode &&
+	    (victim->presumed || (victim->woken && !cpu->watch->episode->noise_ns))) {
+		episode_retract(analysis, cpu);
+	} else if (ends_episode) {
+		if (seen || cpu->current->class != TASK_IDLE)
+			catch_up(analysis, cpu, now);
+		cpu->watch->facts.migrated = true;
+		episode_close(analysis, cpu, !seen);
+	}
+	victim_set_state(analysis, task, VICTIM_UNSEEN, NO_CPU, now);
+	if (ends_episode)
+		episode_follow_scheduler(analysis, cpu, false);
+}
+
+static void join_queue(struct analysis *analysis, struct task *task, int target, u64 now,
+		       bool woken)
+{
+	struct cpu_state *cpu = watch_of(analysis, target) ? analysis->cpus[target] : NULL;
+
+	if (cpu) {
+		catch_up(analysis, cpu, now);
+		/* A CPU that has logged nothing, and where nothing was runnable, is idle. */
+		if (!cpu->current && analysis->windowed && !cpu->watch->core->losses)
+			cpu->current = &cpu->idle;
+	}
+	victim_set_state(analysis, task, VICTIM_WAITING, target, now);
+	task->victim->woken = woken;
+	if (cpu && (cpu->watch->state != EPISODE_OPEN || victim_runs(analysis, cpu)))
+		episode_follow_scheduler(analysis, cpu, false);
+}
+
+static void start_running(struct analysis *analysis, struct cpu_state *cpu, struct task *task)
+{
+	struct victim_thread *victim = task->victim;
+
+	cpu->current = task;
+	if (!victim)
+		return;
+	if (victim->state == VICTIM_WAITING && victim->cpu != cpu->number)
+		leave_queue(analysis, task, cpu->now, false);
+	victim_set_state(analysis, task, VICTIM_RUNNING, cpu->number, cpu->now);
+}
+
+static void stop_running(struct analysis *analysis, struct cpu_state *cpu, enum victim_state state)
+{
+	struct task *task = cpu->current;
+
+	if (task && task->victim && task->victim->state == VICTIM_RUNNING &&
+	    task->victim->cpu == cpu->number)
+		victim_set_state(analysis, task, state, cpu->number, cpu->now);
+}
+
+static void drop_waiters(struct analysis *analysis, struct cpu_state *cpu, bool only_presumed)
+{
+	for (size_t i = cpu->watch->waiting.len; i--;) {
+		struct task *task = cpu->watch->waiting.items[i];
+
+		if (task->victim->presumed || !only_presumed)
+			victim_set_state(analysis, task, VICTIM_UNSEEN, NO_CPU, cpu->now);
+	}
+}
+
+/* The task is running here, though no switch said so. */
+void sched_resync(struct analysis *analysis, struct cpu_state *cpu, struct task *task)
+{
+	bool was_known = cpu->current && !cpu->guessed;
+	bool idle_was_assumed = was_known && !cpu->nr_stints && cpu->current->class == TASK_IDLE;
+
+	cpu->now = MAX(cpu->now, analysis->start);
+	cpu->guessed = false;
+	if (was_known && trace_has(&analysis->facts, EVENT_SWITCH) && !idle_was_assumed)
+		frames_abandon(analysis, cpu);
+	stop_running(analysis, cpu, VICTIM_UNSEEN);
+	if (!cpu->watch) {
+		start_running(analysis, cpu, task);
+		return;
+	}
+	if (task->class == TASK_IDLE)
+		drop_waiters(analysis, cpu, true);
+	if (cpu->watch->state == EPISODE_OPEN)
+		episode_end_stint(analysis, cpu);
+	start_running(analysis, cpu, task);
+	/* Only a whole live trace shows that it has run since the last event, or the start. */
+	cpu->watch->catching_up = !analysis->windowed || cpu->watch->core->losses;
+	if (!cpu->watch->catching_up)
+		episode_follow_scheduler(analysis, cpu, false);
+}
+
+/* After lost events, nothing that was known of the CPU holds. */
+void sched_forget(struct analysis *analysis, struct cpu_state *cpu)
+{
+	if (cpu->watch)
+		episode_charge(cpu, cpu->now);
+	frames_abandon(analysis, cpu);
+	stop_running(analysis, cpu, VICTIM_UNSEEN);
+	memset(cpu->raises, 0, sizeof(cpu->raises));
+	cpu->current = NULL;
+	cpu->guessed = false;
+	cpu->previous_tid = NO_TID;
+	cpu->nr_stints = 0;
+	if (!cpu->watch)
+		return;
+	episode_close(analysis, cpu, false);
+	drop_waiters(analysis, cpu, false);
+	cpu->watch->contender.rank = RANK_NONE;
+	cpu->watch->tick = TICK_RUNNING;
+	cpu->watch->tick_owner = NULL;
+}
+
+static bool leaves_runnable(struct analysis *analysis, const struct task *prev,
+			    enum task_state state)
+{
+	/* The idle task is always runnable, so it shows which way this kernel says that. */
+	if (prev->class == TASK_IDLE && state == STATE_SLEEPING)
+		analysis->facts.shifted_states = true;
+	if (!analysis->facts.shifted_states)
+		return state == STATE_RUNNABLE || state == STATE_PREEMPTED;
+	return state == STATE_SLEEPING || (state == STATE_PREEMPTED && prev->class == TASK_USER);
+}
+
+/* Whether the switch answers a request to reschedule that the last handler made or brought. */
+static bool follows_from_handler(const struct analysis *analysis, const struct cpu_state *cpu,
+				 const struct event *event)
+{
+	const struct episode_facts *facts = &cpu->watch->facts;
+	bool asked = facts->resched_sent || facts->woke_task;
+
+	if (facts->resched_seen)
+		return true;
+	/* Any later request would have come with an interrupt of its own. */
+	if (asked && analysis->facts.sees_ticks)
+		return true;
+	return (asked || !(event->flags & FLAG_KNOWN)) && hole_is_plausible(cpu);
+}
+
+/* Only a softirq on PREEMPT_RT can be switched out. Any other open frame has lost its exit. */
+static void suspend_frames(struct analysis *analysis, struct cpu_state *cpu, struct task *prev)
+{
+	if (cpu->frames[0].type == FRAME_SOFTIRQ && analysis->machine->preempt_rt) {
+		prev->softirq = cpu->frames[0].subtype;
+		frames_leave(analysis, cpu, 0);
+	} else {
+		frames_abandon(analysis, cpu);
+	}
+}
+
+static void switch_out_victim(struct analysis *analysis, struct cpu_state *cpu, struct task *prev,
+			      bool runnable, bool dead)
+{
+	struct victim_thread *victim = prev->victim;
+
+	victim_set_state(analysis, prev, runnable ? VICTIM_WAITING : VICTIM_ASLEEP, cpu->number,
+			 cpu->now);
+	victim->woken = false;
+	victim->stats.exited = dead;
+	if (in_window(analysis, cpu->now)) {
+		victim->stats.switches++;
+		victim->stats.preemptions += runnable;
+	}
+}
+
+/* A runnable victim has just been passed over for something that should never beat it. */
+static void note_inversion(struct cpu_state *cpu, const struct task *next)
+{
+	struct episode_facts *facts = &cpu->watch->facts;
+
+	if (cpu->watch->state != EPISODE_OPEN || cpu->watch->phantom || facts->woken ||
+	    facts->presumed)
+		return;
+	facts->went_idle |= next->class == TASK_IDLE;
+	facts->throttled |= facts->prio < FIRST_NORMAL_PRIO && next->prio >= FIRST_NORMAL_PRIO;
+}
+
+void on_switch(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
+{
+	struct task *prev = task_get(analysis, cpu, &event->task);
+	struct task *next = task_get(analysis, cpu, &event->sched_switch.next);
+	bool runnable = leaves_runnable(analysis, prev, event->sched_switch.prev_state);
+	struct watch *watch = cpu->watch;
+
+	if (unlikely(cpu->depth))
+		suspend_frames(analysis, cpu, prev);
+	if (watch) {
+		episode_charge(cpu, cpu->now);
+		episode_end_stint(analysis, cpu);
+		if (!runnable && watch->contender.key.displacer.tid == prev->tid)
+			watch->contender.rank = RANK_NONE;
+	}
+	prev->prio = event->sched_switch.prev_prio;
+	next->prio = event->sched_switch.next_prio;
+	next->last_ran = cpu->now;
+	if (prev->victim)
+		switch_out_victim(analysis, cpu, prev, runnable,
+				  event->sched_switch.prev_state == STATE_DEAD);
+	if (prev->class == TASK_IDLE || next->class == TASK_IDLE)
+		cpu->last_idle = cpu->now;
+	cpu->stints[cpu->nr_stints++ % STINTS_KEPT] = (struct stint){ prev->tid, cpu->now };
+	cpu->previous_tid = prev->tid;
+	cpu->queued_work = 0;
+
+	start_running(analysis, cpu, next);
+	if (watch) {
+		episode_follow_scheduler(analysis, cpu,
+					 watch->state == EPISODE_SETTLING &&
+						 follows_from_handler(analysis, cpu, event));
+		note_inversion(cpu, next);
+	}
+	if (unlikely(next->softirq >= 0)) {
+		softirq_resume(analysis, cpu, next->softirq);
+		next->softirq = -1;
+	}
+}
+
+/* The interrupt that wakes a victim is its input, and so is the softirq work that it left. */
+static void excuse_handlers(struct cpu_state *cpu)
+{
+	for (int i = 0; i < cpu->depth; i++)
+		cpu->frames[i].own = true;
+	array_for_each(raise, cpu->raises)
+		raise->own |= cpu->depth && raise->pending;
+}
+
+static void wake_victim(struct analysis *analysis, struct cpu_state *cpu, struct task *task,
+			int target)
+{
+	struct victim_thread *victim = task->victim;
+
+	if (victim->state == VICTIM_WAITING && (victim->presumed || victim->cpu != target))
+		leave_queue(analysis, task, cpu->now, true);
+	if (victim->state == VICTIM_WAITING || victim->state == VICTIM_RUNNING)
+		return;
+	if (target == cpu->number && cpu->watch && cpu->watch->state != EPISODE_OPEN)
+		excuse_handlers(cpu);
+	join_queue(analysis, task, target, cpu->now, true);
+}
+
+static void wake_contender(struct analysis *analysis, struct cpu_state *cpu,
+			   const struct event *event, struct task *task, struct cpu_state *target)
+{
+	/* sched_wakeup may be logged on the target, so it knows less than sched_waking did. */
+	if (event->type == EVENT_WAKING || !trace_has(&analysis->facts, EVENT_WAKING)) {
+		task->waker = trail_here(cpu, event);
+		target->watch->contender_ipi_due = target != cpu;
+	}
+	suspect_init_task(analysis, &target->watch->contender, target, task);
+	if (target != cpu || cpu->watch->state == EPISODE_NONE)
+		return;
+	/* ksoftirqd is woken on the way out of an interrupt, after the exit event. */
+	if (cpu->depth || task->class == TASK_KSOFTIRQD)
+		suspect_woke(cpu);
+	else if (cpu->watch->state == EPISODE_SETTLING)
+		episode_close(analysis, cpu, false);
+}
+
+void on_wake(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
+{
+	struct task *task = task_get(analysis, cpu, &event->wake.task);
+	int target = event->wake.target;
+	struct watch *watch = watch_of(analysis, target);
+
+	if (task->class == TASK_IDLE || target < 0 || target >= MAX_CPUS)
+		return;
+	task->prio = event->wake.prio;
+	if (task->class == TASK_KWORKER)
+		work_assign(analysis, cpu, task, target);
+	if (task->victim)
+		wake_victim(analysis, cpu, task, target);
+	if (watch && (!task->victim || watch->phantom))
+		wake_contender(analysis, cpu, event, task, analysis->cpus[target]);
+}
+
+void on_migrate(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
+{
+	struct task *task = task_get(analysis, cpu, &event->wake.task);
+	struct victim_thread *victim = task->victim;
+	int target = event->wake.target;
+	struct watch *watch = watch_of(analysis, target);
+	bool preempted;
+
+	if (task->class == TASK_IDLE || target < 0 || target >= MAX_CPUS)
+		return;
+	if (task->class == TASK_KWORKER)
+		work_assign(analysis, cpu, task, target);
+	if (!victim && watch) {
+		task->waker = trail_here(cpu, event);
+		suspect_init_task(analysis, &watch->contender, analysis->cpus[target], task);
+	}
+	if (!victim || victim->state != VICTIM_WAITING || victim->cpu == target)
+		return;
+	preempted = !victim->woken;
+	leave_queue(analysis, task, cpu->now, true);
+	join_queue(analysis, task, target, cpu->now, true);
+	if (watch && is_episodes_victim(watch, task))
+		watch->facts.migrated = preempted;
+}

@@ -1,0 +1,317 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Describing each handler and task of an episode as the cause that it would be. */
+#include <corenoise/base/names.h>
+
+#include "state.h"
+
+static void suspect_init(struct suspect *suspect, enum rank rank, enum mechanism mechanism,
+			 const struct cpu_state *cpu, const struct trail *trail)
+{
+	suspect->rank = rank;
+	suspect->stack = trail->stack;
+	suspect->key = (struct cause_key){ .mechanism = mechanism, .cpu = cpu->number, .irq = -1 };
+	if (trail->origin.kind != ORIGIN_UNKNOWN)
+		suspect->key.origin = trail->origin;
+}
+
+/* With no room left, the least suspect makes way: it could not have won. */
+static struct suspect *suspect_new(struct watch *watch)
+{
+	struct suspect *slot = watch->suspects;
+
+	if (watch->facts.nr_suspects < MAX_SUSPECTS)
+		slot += watch->facts.nr_suspects++;
+	else
+		array_for_each(other, watch->suspects)
+			if (other->rank < slot->rank ||
+			    (other->rank == slot->rank && other->ns < slot->ns))
+				slot = other;
+	slot->ns = 0;
+	return slot;
+}
+
+static void describe_softirq(struct suspect *suspect, const struct cpu_state *cpu,
+			     enum softirq vector)
+{
+	const struct raise *raise = &cpu->raises[vector];
+	const struct origin *origin = &raise->trail.origin;
+
+	suspect->key.subject = softirq_name(vector);
+	suspect->key.flags |= vector == SOFTIRQ_BLOCK ? CAUSE_BLOCK : 0;
+	if (origin->kind == ORIGIN_UNKNOWN)
+		return;
+	suspect->key.origin = *origin;
+	suspect->key.irq = origin->cpu == cpu->number ? origin->irq : -1;
+	suspect->key.flags |=
+		(raise->via_ipi ? CAUSE_VIA_IPI : 0) | (raise->own ? CAUSE_BY_VICTIM : 0);
+	suspect->stack = raise->trail.stack;
+}
+
+static void describe_work(struct suspect *suspect, const struct work_item *work)
+{
+	suspect->key.function = work->function;
+	suspect->key.subject = work->workqueue;
+	suspect->key.flags |= work->unbound ? CAUSE_UNBOUND : 0;
+	suspect->key.origin = work->queued.origin;
+	suspect->stack = work->queued.stack;
+}
+
+/* The thread is called irq/NUMBER-HANDLER, cut to fit. */
+static void describe_irq_thread(struct analysis *analysis, struct suspect *suspect,
+				const struct task *task)
+{
+	char *dash;
+	long number = strtol(task->comm + strlen("irq/"), &dash, 10);
+	const struct irq *irq = machine_irq(analysis->machine, number);
+
+	suspect->key.irq = number;
+	suspect->key.subject = intern(irq && irq->name ? irq->name : dash + (*dash == '-'));
+}
+
+void suspect_init_task(struct analysis *analysis, struct suspect *suspect, struct cpu_state *cpu,
+		       struct task *task)
+{
+	static const enum mechanism mechanisms[] = {
+		[TASK_USER] = BY_TASK,	     [TASK_KSOFTIRQD] = BY_KSOFTIRQD,
+		[TASK_KWORKER] = BY_KWORKER, [TASK_IRQ_THREAD] = BY_DEVICE_IRQ,
+		[TASK_KTHREAD] = BY_KTHREAD,
+	};
+	static const struct trail nobody;
+
+	/* Who wakes a user's task is its own affair, and would only split its cause. */
+	suspect_init(suspect, RANK_TASK, mechanisms[task->class], cpu,
+		     task->class == TASK_USER ? &nobody : &task->waker);
+	suspect->key.displacer = task_who(task);
+	switch (task->class) {
+	case TASK_KSOFTIRQD:
+		for (int vector = NR_SOFTIRQS; vector-- && !suspect->key.subject;)
+			if (cpu->raises[vector].pending)
+				describe_softirq(suspect, cpu, vector);
+		break;
+	case TASK_KWORKER:
+		suspect->key.flags |= starts_with(task->comm, "kworker/u") ? CAUSE_UNBOUND : 0;
+		if (task->work.function)
+			describe_work(suspect, &task->work);
+		break;
+	case TASK_IRQ_THREAD:
+		describe_irq_thread(analysis, suspect, task);
+		break;
+	default:
+		suspect->key.subject = suspect->key.displacer.comm;
+	}
+}
+
+/* Makes this the displacer, adding to its time if the episode has seen it before. */
+static void displace(struct watch *watch, const struct suspect *new)
+{
+	struct suspect *suspect = watch->suspects, *end = suspect + watch->facts.nr_suspects;
+
+	while (suspect < end &&
+	       (suspect->rank != RANK_TASK ||
+		suspect->key.displacer.tid != new->key.displacer.tid ||
+		suspect->key.subject != new->key.subject ||
+		(new->key.mechanism == BY_KWORKER && suspect->key.function != new->key.function)))
+		suspect++;
+	if (suspect == end) {
+		suspect = suspect_new(watch);
+		*suspect = *new;
+	}
+	watch->facts.displacer = suspect;
+}
+
+/* The running task displaces the victim, or a kworker that does so starts an item. */
+void suspect_task(struct analysis *analysis, struct cpu_state *cpu)
+{
+	struct suspect new = { 0 }, *old = cpu->watch->facts.displacer;
+
+	suspect_init_task(analysis, &new, cpu, cpu->current);
+	/* The time that a worker took to find its first item goes to that item. */
+	if (old && !old->key.function) {
+		new.ns = old->ns;
+		*old = new;
+	} else {
+		displace(cpu->watch, &new);
+	}
+}
+
+static void suspect_ksoftirqd(struct cpu_state *cpu, enum softirq vector)
+{
+	static const struct trail nobody;
+	struct suspect new = { 0 }, *old = cpu->watch->facts.displacer;
+
+	suspect_init(&new, RANK_TASK, BY_KSOFTIRQD, cpu, &nobody);
+	new.key.displacer = old->key.displacer;
+	describe_softirq(&new, cpu, vector);
+	if (old->key.subject) {
+		displace(cpu->watch, &new);
+	} else {
+		new.ns = old->ns;
+		*old = new;
+	}
+}
+
+static bool is_tick(const char *function)
+{
+	return streq(function, "tick_sched_timer") || starts_with(function, "tick_nohz_");
+}
+
+static void describe_call(struct suspect *suspect, const char *function)
+{
+	suspect->key.function = function;
+	suspect->rank = function_only_kicks(function) ? RANK_SYMPTOM : RANK_HANDLER;
+	if (starts_with(function, "flush_tlb_func"))
+		suspect->key.mechanism = BY_TLB;
+}
+
+void suspect_init_handler(struct analysis *analysis, struct suspect *suspect, struct cpu_state *cpu,
+			  const struct frame *frame)
+{
+	struct cause_key *key = &suspect->key;
+
+	suspect_init(suspect, RANK_HANDLER, BY_IPI, cpu, &frame->trail);
+	if (frame->type == FRAME_SOFTIRQ) {
+		key->mechanism = BY_SOFTIRQ;
+		describe_softirq(suspect, cpu, frame->subtype);
+	} else if (frame->type == FRAME_WORK) {
+		suspect_init_task(analysis, suspect, cpu, cpu->current);
+	} else if (frame->type == FRAME_NMI) {
+		key->mechanism = BY_NMI;
+		key->function = frame->name;
+	} else if (frame->kind == SOURCE_TIMER) {
+		key->mechanism = BY_TICK;
+	} else if (frame->kind == SOURCE_IRQ) {
+		key->mechanism = BY_DEVICE_IRQ;
+		key->subject = frame->name;
+		key->irq = frame->irq;
+	} else if (frame->subtype == HARD_CALL_FUNCTION) {
+		key->mechanism = BY_CALL;
+		describe_call(suspect, frame->function);
+		/* Without sender events, the first call after a remote wakeup is taken to be its.
+		 */
+		if (!frame->function && cpu->watch->contender_ipi_due && cpu->watch->contender.rank)
+			suspect->rank = RANK_SYMPTOM;
+		cpu->watch->contender_ipi_due = false;
+	} else {
+		key->subject = frame->name;
+		key->function = frame->function;
+		if (!frame->function || function_only_kicks(frame->function))
+			suspect->rank = RANK_SYMPTOM;
+	}
+}
+
+/* A timer's or a call's function says more than the interrupt around it did. */
+static void refine(struct suspect *suspect, const struct frame *frame)
+{
+	struct cause_key *key = &suspect->key;
+
+	if (frame->type == FRAME_CALL) {
+		if (key->mechanism != BY_CALL || (key->function && suspect->rank == RANK_HANDLER &&
+						  key->function != frame->name))
+			return;
+		describe_call(suspect, frame->name);
+		key->origin = frame->trail.origin;
+		suspect->stack = frame->trail.stack;
+	} else if (is_tick(frame->name) || key->mechanism == BY_TIMER) {
+		return;
+	} else if (key->mechanism == BY_KSOFTIRQD) {
+		key->function = key->function ?: frame->name;
+	} else if (suspect->rank != RANK_TASK) {
+		/* Where a device's interrupt drives the timers, the timer is still the cause. */
+		*key = (struct cause_key){
+			.mechanism = BY_TIMER, .cpu = key->cpu, .function = frame->name, .irq = -1
+		};
+	}
+}
+
+/* Work that the tick raises for others can dwarf the tick, so it stands trial by itself. */
+static struct suspect *raiser(const struct cpu_state *cpu, enum softirq vector)
+{
+	const struct raise *raise = &cpu->raises[vector];
+	struct watch *watch = cpu->watch;
+
+	if (raise->suspect && raise->episode == watch->serial &&
+	    raise->suspect != &watch->bystander)
+		return raise->suspect->key.mechanism == BY_TICK && vector != SOFTIRQ_TIMER &&
+				       vector != SOFTIRQ_HRTIMER
+			       ? NULL
+			       : raise->suspect;
+	/* With no raise events, a softirq belongs to the interrupt just before it. */
+	if (raise->trail.time || !watch->facts.nr_suspects)
+		return NULL;
+	suspect_raised(&watch->suspects[watch->facts.nr_suspects - 1], vector);
+	return &watch->suspects[watch->facts.nr_suspects - 1];
+}
+
+void suspect_frame(struct analysis *analysis, struct cpu_state *cpu, struct frame *frame)
+{
+	struct frame *parent = frame > cpu->frames && frame[-1].suspect ? frame - 1 : NULL;
+	struct watch *watch = cpu->watch;
+	struct suspect *displacer = watch->facts.displacer;
+	bool is_callback = frame->type == FRAME_TIMER || frame->type == FRAME_CALL;
+
+	if (is_callback && parent) {
+		frame->suspect = parent->suspect;
+	} else if (displacer && frame->type == FRAME_SOFTIRQ &&
+		   displacer->key.mechanism == BY_KSOFTIRQD) {
+		suspect_ksoftirqd(cpu, frame->subtype);
+		frame->suspect = watch->facts.displacer;
+	} else if (displacer && frame->type == FRAME_SOFTIRQ &&
+		   displacer->key.mechanism == BY_DEVICE_IRQ) {
+		frame->suspect = displacer;
+		suspect_raised(displacer, frame->subtype);
+	} else if (displacer) {
+		frame->suspect = &watch->bystander;
+		suspect_init_handler(analysis, frame->suspect, cpu, frame);
+	} else if (frame->type != FRAME_SOFTIRQ ||
+		   !(frame->suspect = raiser(cpu, frame->subtype))) {
+		frame->suspect = suspect_new(watch);
+		suspect_init_handler(analysis, frame->suspect, cpu, frame);
+	}
+	if (is_callback)
+		refine(frame->suspect, frame);
+	frame->answers = parent ? parent->answers : frame->suspect;
+}
+
+void suspect_raised(struct suspect *suspect, enum softirq vector)
+{
+	struct cause_key *key = &suspect->key;
+
+	if (key->mechanism == BY_DEVICE_IRQ) {
+		key->function = key->function ?: softirq_name(vector);
+	} else if (key->mechanism == BY_CALL) {
+		key->mechanism = BY_SOFTIRQ;
+		key->subject = softirq_name(vector);
+		key->function = NULL;
+		key->flags |= CAUSE_VIA_IPI;
+		suspect->rank = RANK_HANDLER;
+	} else {
+		return;
+	}
+	key->flags |= vector == SOFTIRQ_BLOCK ? CAUSE_BLOCK : 0;
+}
+
+/* The running handler has woken a task onto this CPU. */
+void suspect_woke(struct cpu_state *cpu)
+{
+	struct suspect *suspect = suspect_running(cpu);
+
+	cpu->watch->facts.woke_task = true;
+	if (!suspect || suspect->rank != RANK_HANDLER)
+		return;
+	if (suspect->key.mechanism == BY_TIMER
+		    ? function_only_wakes(suspect->key.function)
+		    : suspect->key.mechanism == BY_CALL && !suspect->key.function)
+		suspect->rank = RANK_SYMPTOM;
+}
+
+/* The one that an event on this CPU tells more about, if an episode is open. */
+struct suspect *suspect_running(struct cpu_state *cpu)
+{
+	if (!cpu->watch || cpu->watch->state != EPISODE_OPEN)
+		return NULL;
+	if (cpu->depth)
+		return top_frame(cpu)->suspect;
+	return cpu->watch->facts.displacer && cpu->current->class == TASK_IRQ_THREAD
+		       ? cpu->watch->facts.displacer
+		       : NULL;
+}

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Where each victim's thread is, and whether a CPU is keeping one waiting. */
+#include "state.h"
+
+/* Without switches, a handler is taken to have interrupted the victim. */
+static bool sees_switches(const struct analysis *analysis)
+{
+	return trace_has(&analysis->facts, EVENT_SWITCH);
+}
+
+bool victim_runs(const struct analysis *analysis, const struct cpu_state *cpu)
+{
+	if (!sees_switches(analysis))
+		return true;
+	if (!cpu->current)
+		return false;
+	return cpu->watch->phantom ? cpu->current->class == TASK_IDLE : !!cpu->current->victim;
+}
+
+/* The victim is the one that has waited longest, or NULL for the phantom. */
+bool victim_displaced(const struct analysis *analysis, const struct cpu_state *cpu,
+		      struct task **victim)
+{
+	const struct task *current = cpu->current;
+
+	*victim = NULL;
+	if (!sees_switches(analysis) || !current)
+		return false;
+	if (cpu->watch->phantom)
+		return current->class != TASK_IDLE;
+	vec_for_each(waiter, &cpu->watch->waiting) {
+		if (!current->victim || current->victim->group != (*waiter)->victim->group) {
+			*victim = *waiter;
+			return true;
+		}
+	}
+	return false;
+}
+
+static void stop_waiting(struct watch *watch, struct task *task)
+{
+	size_t kept = 0;
+
+	vec_for_each(waiter, &watch->waiting)
+		if (*waiter != task)
+			watch->waiting.items[kept++] = *waiter;
+	watch->waiting.len = kept;
+}
+
+static void note_sharing(struct analysis *analysis, struct watch *watch, struct task *runner,
+			 u64 now)
+{
+	vec_for_each(waiter, &watch->waiting) {
+		const struct victim_thread *other = (*waiter)->victim;
+
+		if (other->group == runner->victim->group && !other->presumed) {
+			ledger_sharing(analysis, watch->core->cpu, runner, *waiter,
+				       MAX(other->since, runner->victim->since), now);
+			return;
+		}
+	}
+}
+
+static void account(struct analysis *analysis, struct task *task, u64 now)
+{
+	struct victim_thread *victim = task->victim;
+	struct watch *watch = watch_of(analysis, victim->cpu);
+	u64 since = MAX(victim->since, analysis->start), ns = now > since ? now - since : 0;
+
+	if (victim->state == VICTIM_RUNNING) {
+		victim->stats.run_ns += ns;
+		if (in_window(analysis, now))
+			cpuset_add(&victim->stats.ran_on, victim->cpu);
+	}
+	if (!watch || watch->phantom)
+		return;
+	if (victim->state == VICTIM_WAITING)
+		stop_waiting(watch, task);
+	if (victim->state != VICTIM_RUNNING)
+		return;
+	watch->core->victim_ns += ns;
+	if (ns && watch->waiting.len)
+		note_sharing(analysis, watch, task, now);
+	if (victim->stats.run_ns > watch->victim_best_ns || watch->core->victim.tid == task->tid) {
+		watch->victim_best_ns = victim->stats.run_ns;
+		watch->core->victim = task_who(task);
+	}
+}
+
+void victim_set_state(struct analysis *analysis, struct task *task, enum victim_state state,
+		      int cpu, u64 now)
+{
+	struct victim_thread *victim = task->victim;
+	struct watch *watch = watch_of(analysis, cpu);
+
+	account(analysis, task, now);
+	victim->state = state;
+	victim->cpu = cpu;
+	victim->since = now;
+	victim->presumed = false;
+	if (state == VICTIM_WAITING && watch && !watch->phantom)
+		*vec_push(&watch->waiting) = task;
+	if (state != VICTIM_RUNNING)
+		return;
+	if (victim->last_ran_on != NO_CPU && victim->last_ran_on != cpu && in_window(analysis, now))
+		victim->stats.migrations++;
+	victim->last_ran_on = cpu;
+}
