@@ -34,7 +34,8 @@ static const char *doubt_means(struct diff *diff, const struct run *run,
 	return NULL;
 }
 
-/* Why the other run may have missed all or some of a finding of this one; NULL if it cannot have. */
+/* Why the other run may have missed all or some of a finding of this one; NULL if it cannot have.
+ */
 static const char *doubt(struct diff *diff, const struct run *run,
 			 const struct run_finding *finding)
 {

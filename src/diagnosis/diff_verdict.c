@@ -20,7 +20,8 @@ static const char *obstacle(struct diff *diff)
 		if (change->trend != TREND_UNKNOWN)
 			return NULL;
 	if (!((before->sight | after->sight) & SEES_NOISE))
-		return shared & SEES_SETTINGS ? NULL : "they hold no noise and no settings in common";
+		return shared & SEES_SETTINGS ? NULL
+					      : "they hold no noise and no settings in common";
 	if ((before->sight ^ after->sight) & SEES_GAPS)
 		return "only one has a trace";
 	if (!(shared & SEES_NOISE))
@@ -46,8 +47,8 @@ static struct cpuset cores_that_got(const struct diff *diff, enum trend trend)
 	struct cpuset cpus = { 0 };
 
 	vec_for_each(change, &diff->cores)
-		if (change->trend == trend &&
-		    (change->before->verdict == VERDICT_NOISY || change->after->verdict == VERDICT_NOISY))
+		if (change->trend == trend && (change->before->verdict == VERDICT_NOISY ||
+					       change->after->verdict == VERDICT_NOISY))
 			cpuset_add(&cpus, change->cpu);
 	return cpus;
 }

@@ -26,7 +26,8 @@ static int check_shape(const cJSON *json, struct error *err)
 			    schema);
 	if (schema != KNOWN_SCHEMA || !json_get_text(json, "engine") ||
 	    !cJSON_IsArray(json_get(json, "cpus")) || !cJSON_IsArray(json_get(json, "findings")))
-		return fail(err, "this is JSON, but not a report such as `corenoise --json` writes");
+		return fail(err,
+			    "this is JSON, but not a report such as `corenoise --json` writes");
 	return 0;
 }
 
@@ -104,7 +105,8 @@ static int read_finding(struct run *run, const cJSON *json, struct error *err)
 		.key = key,
 		.subject = json_get_text(json, "subject") ?: "",
 		.summary = json_get_text(json, "summary") ?: "",
-		.severity = index_of(json_get_text(json, "severity"), severity_names, NR_SEVERITIES),
+		.severity =
+			index_of(json_get_text(json, "severity"), severity_names, NR_SEVERITIES),
 		.cpus = json_get_cpus(json, "cpus"),
 		.setting = json_get_bool(json, "setting"),
 		.tally = { json_get_u64(json, "count"), json_get_u64(json, "total_ns"),

@@ -40,7 +40,8 @@ static bool rate_rose(const struct tally *from, const struct tally *to)
 
 	if (tally_rate(from) < 0 || tally_rate(to) <= LEAST_FACTOR * tally_rate(from))
 		return false;
-	return to->count - events * odds - 0.5 > LEAST_DEVIATIONS * sqrt(events * odds * (1 - odds));
+	return to->count - events * odds - 0.5 >
+	       LEAST_DEVIATIONS * sqrt(events * odds * (1 - odds));
 }
 
 static bool mean_rose(const struct tally *from, const struct tally *to)

@@ -72,7 +72,8 @@ static void add_pair(const struct page *page, struct grid *grid, const char *bef
 	if (streq(before, after))
 		grid_add(grid, INK_PLAIN, streq(before, "-") ? "" : before);
 	else
-		grid_add(grid, INK_PLAIN, label_printf("%s %s %s", before, arrow(page), after).text);
+		grid_add(grid, INK_PLAIN,
+			 label_printf("%s %s %s", before, arrow(page), after).text);
 }
 
 static void add_core(const struct page *page, struct grid *grid, const struct core_change *change)
@@ -109,7 +110,8 @@ static bool has_figures(const struct run_core *core)
 static void put_cores(const struct page *page, const struct diff *diff)
 {
 	bool rated = diff->before->window_ns != UNMEASURED && diff->after->window_ns != UNMEASURED;
-	bool unrated = diff->before->window_ns == UNMEASURED && diff->after->window_ns == UNMEASURED;
+	bool unrated =
+		diff->before->window_ns == UNMEASURED && diff->after->window_ns == UNMEASURED;
 	bool all = page->style->verbose || diff->cores.len <= MOST_CORES, informative = false;
 	struct grid grid = { .align = "rllllll" };
 	struct cpuset shown = { 0 };
