@@ -196,7 +196,7 @@ void tracing_status(struct tracing *tracing, struct armed_status *status)
 	vec_for_each(name, &names)
 		status->leftovers += is_private(*name) && !is_held(directory_of(tracing, *name));
 	vec_free(&names);
-	if (!is_armed(tracing) || attach(tracing, ARMED_INSTANCE, &err))
+	if (!is_armed(tracing) || (!tracing->instance && attach(tracing, ARMED_INSTANCE, &err)))
 		return;
 	status->armed = true;
 	status->in_use = is_held(tracing->instance_directory);

@@ -83,6 +83,17 @@ u64 reader_now(struct reader *reader)
 	return reader->shares_clock ? clock_ns(CLOCK_MONOTONIC) : now_from_stats(reader);
 }
 
+s64 reader_clock_offset(struct reader *reader)
+{
+	u64 before, now;
+
+	if (reader->shares_clock)
+		return 0;
+	before = clock_ns(CLOCK_MONOTONIC);
+	now = now_from_stats(reader);
+	return now - (before + clock_ns(CLOCK_MONOTONIC)) / 2;
+}
+
 static bool clocks_agree(const struct reader *reader)
 {
 	u64 before = clock_ns(CLOCK_MONOTONIC), now = now_from_stats(reader);

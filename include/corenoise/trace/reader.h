@@ -24,6 +24,8 @@ const struct reader_findings *reader_findings(const struct reader *reader);
 
 /* The time on the trace's clock. */
 u64 reader_now(struct reader *reader);
+/* How far that is ahead of CLOCK_MONOTONIC. */
+s64 reader_clock_offset(struct reader *reader);
 /* Gives the sink every event up to this time. Returns how long it is safe to sleep. */
 u64 reader_run(struct reader *reader, u64 until, const struct event_sink *sink);
 /* The last run, with recording off: it adds the losses that no page was marked with. */

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "child.h"
+#include "cli.h"
+#include "signals.h"
+
+#define MAX_FAMILY 4096
+
+int child_fork_held(struct child *child, struct error *err)
+{
+	int ends[2], pid;
+	char go;
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		return fail_to_measure(err, "cannot start a child: %s", strerror(errno));
+	pid = fork();
+	if (pid < 0) {
+		error_set(err, true, "cannot start a child: %s", strerror(errno));
+		close(ends[0]);
+		close(ends[1]);
+		return -1;
+	}
+	close(ends[!pid]);
+	*child = (struct child){ pid, ends[!!pid] };
+	if (pid)
+		return pid;
+	signals_restore();
+	if (read(child->gate, &go, 1) != 1)
+		_exit(0);
+	dup2(STDERR_FILENO, STDOUT_FILENO);
+	return 0;
+}
+
+void child_release(const struct child *child)
+{
+	if (child->pid)
+		send(child->gate, "", 1, MSG_NOSIGNAL);
+}
+
+bool child_has_exited(const struct child *child)
+{
+	siginfo_t info = { 0 };
+
+	return child->pid &&
+	       (waitid(P_PID, child->pid, &info, WEXITED | WNOHANG | WNOWAIT) || info.si_pid);
+}
+
+bool child_await(const struct child *child)
+{
+	for (int ms = 0; ms < GRACE_MS && !child_has_exited(child); ms += 10)
+		nap(10 * NS_PER_MS);
+	return child_has_exited(child);
+}
+
+int shell_status(int wait_status)
+{
+	return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
+/* It does not wait: even a killed task cannot exit while a real-time hog holds its core. */
+int child_reap(struct child *child)
+{
+	int status = 0;
+
+	waitpid(child->pid, &status, WNOHANG);
+	close(child->gate);
+	*child = (struct child){ 0 };
+	return shell_status(status);
+}
+
+static void list_children(int pid, int_vec *children)
+{
+	struct root *root = root_live();
+	string_vec tids = { 0 };
+
+	root_list(root, label_printf("/proc/%d/task", pid).text, &tids);
+	vec_for_each(tid, &tids) {
+		const char *list =
+			root_read(root, label_printf("/proc/%d/task/%s/children", pid, *tid).text);
+		char *end;
+
+		for (int child; list && (child = strtol(list, &end, 10)) > 0; list = end)
+			*vec_push(children) = child;
+	}
+	vec_free(&tids);
+	root_free(root);
+}
+
+void list_family(int pid, int_vec *family)
+{
+	*vec_push(family) = pid;
+	for (size_t i = 0; i < family->len && i < MAX_FAMILY; i++)
+		list_children(family->items[i], family);
+}
+
+int command_hold(struct child *command, char **argv, struct error *err)
+{
+	int pid = child_fork_held(command, err), cause;
+
+	if (pid)
+		return pid < 0 ? -1 : 0;
+	execvp(argv[0], argv);
+	cause = errno;
+	say("cannot run %s: %s", argv[0], strerror(cause));
+	_exit(cause == ENOENT ? 127 : 126);
+}
+
+static void signal_family(int pid, int number)
+{
+	int_vec family = { 0 };
+
+	list_family(pid, &family);
+	vec_for_each(member, &family)
+		kill(*member, number);
+	vec_free(&family);
+}
+
+int command_end(struct child *command)
+{
+	if (!command->pid)
+		return STILL_RUNNING;
+	if (child_has_exited(command))
+		return child_reap(command);
+	signal_family(command->pid, SIGTERM);
+	if (!child_await(command)) {
+		signal_family(command->pid, SIGKILL);
+		child_await(command);
+	}
+	child_reap(command);
+	return STILL_RUNNING;
+}

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <sched.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "placement.h"
+
+/* A quarter of a contended CPU: modest, yet enough to keep the buffers from overflowing. */
+#define MODEST_NICE 5
+/* PROC_PID_INIT_INO, which is part of the kernel's ABI. */
+#define FIRST_PID_NAMESPACE 0xEFFFFFFCU
+
+struct cpuset affinity_of(int tid)
+{
+	struct cpuset cpus = { 0 };
+
+	sched_getaffinity(tid, sizeof(cpus), (cpu_set_t *)&cpus);
+	return cpus;
+}
+
+int set_affinity(int tid, const struct cpuset *cpus)
+{
+	return sched_setaffinity(tid, sizeof(*cpus), (const cpu_set_t *)cpus);
+}
+
+struct cpuset read_cpu_list(const char *path)
+{
+	struct root *root = root_live();
+	struct cpuset cpus = { 0 };
+	struct error ignored;
+
+	cpuset_parse_list(&cpus, root_read(root, path) ?: "", NO_CPU, &ignored);
+	root_free(root);
+	return cpus;
+}
+
+/* The kernel refuses a set that has nothing in common with our cpuset. */
+static bool move_within(const struct cpuset *cpus, const struct cpuset *caller)
+{
+	struct cpuset both = *cpus;
+
+	cpuset_and(&both, caller);
+	return !set_affinity(0, &both) || !set_affinity(0, cpus);
+}
+
+struct cpuset leave_isolated_cpus(void)
+{
+	static const char *const lists[] = {
+		"/sys/devices/system/cpu/isolated",
+		"/sys/devices/system/cpu/nohz_full",
+		"/sys/fs/cgroup/cpuset.cpus.isolated",
+	};
+	struct cpuset caller = affinity_of(0);
+	struct cpuset others = read_cpu_list("/sys/devices/system/cpu/online");
+
+	array_for_each(path, lists) {
+		struct cpuset isolated = read_cpu_list(*path);
+
+		cpuset_subtract(&others, &isolated);
+	}
+	if (!cpuset_subset(&caller, &others))
+		move_within(&others, &caller);
+	return caller;
+}
+
+static bool is_other_user_thread(const struct thread *thread)
+{
+	return !thread->kernel && thread->pid != getpid();
+}
+
+static struct cpuset hogged_cpus(const struct machine *machine)
+{
+	struct cpuset cpus = { 0 };
+
+	vec_for_each(thread, &machine->threads)
+		if (is_other_user_thread(thread) && policy_is_realtime(thread->policy) &&
+		    thread->state == 'R')
+			cpuset_add(&cpus, thread->last_cpu);
+	return cpus;
+}
+
+static struct cpuset claimed_cpus(const struct machine *machine)
+{
+	struct cpuset cpus = { 0 };
+
+	vec_for_each(thread, &machine->threads)
+		if (is_other_user_thread(thread) &&
+		    (policy_is_realtime(thread->policy) || cpuset_count(&thread->affinity) == 1))
+			cpuset_add(&cpus, thread->last_cpu);
+	return cpus;
+}
+
+struct cpuset move_to_housekeeping(const struct machine *machine, const struct cpuset *protect,
+				   const struct cpuset *caller)
+{
+	struct cpuset housekeeping = machine_housekeeping(machine, protect);
+	struct cpuset hogged = hogged_cpus(machine), claimed = claimed_cpus(machine);
+	/* Best first: housekeeping with no hog; any empty core; whatever there is. */
+	struct cpuset choices[] = { housekeeping, machine->online, housekeeping, machine->online };
+
+	cpuset_subtract(&choices[0], &hogged);
+	cpuset_subtract(&choices[1], &claimed);
+	cpuset_subtract(&choices[1], protect);
+	cpuset_subtract(&choices[3], &hogged);
+	array_for_each(choice, choices)
+		if (move_within(choice, caller))
+			break;
+	return affinity_of(0);
+}
+
+struct cpuset undisputed_cpus(const struct machine *machine, const struct cpuset *protect)
+{
+	struct cpuset cpus = machine_housekeeping(machine, protect);
+	struct cpuset claimed = claimed_cpus(machine);
+
+	if (in_pid_namespace())
+		return (struct cpuset){ 0 };
+	cpuset_subtract(&cpus, &claimed);
+	cpuset_subtract(&cpus, protect);
+	cpuset_subtract(&cpus, &machine->isolated);
+	return cpus;
+}
+
+bool in_pid_namespace(void)
+{
+	struct stat namespace;
+
+	return !stat("/proc/self/ns/pid", &namespace) && namespace.st_ino != FIRST_PID_NAMESPACE;
+}
+
+void drop_realtime_policy(void)
+{
+	sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){ 0 });
+}
+
+/* A batch task does not preempt others when it wakes. */
+void yield_to_other_work(void)
+{
+	sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){ 0 });
+	if (getpriority(PRIO_PROCESS, 0) < MODEST_NICE)
+		setpriority(PRIO_PROCESS, 0, MODEST_NICE);
+}

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* scan, and probe, which differs only in what observe() does. */
+#include "watch.h"
+
+static int dry_run(const struct options *options)
+{
+	struct strbuf script = { 0 };
+	struct error err;
+	int failed = rehearse(options, &script, &err);
+
+	if (!script.len && !failed)
+		strbuf_puts(&script, "# nothing would be written\n");
+	failed |= write_file(NULL, script.text, script.len, 0, &err);
+	strbuf_free(&script);
+	return failed ? complain(&err) : EXIT_OK;
+}
+
+int cmd_scan(const struct options *options)
+{
+	struct options adjusted = *options;
+	struct evidence evidence;
+	struct error err;
+	int status;
+
+	if (options->dry_run)
+		return dry_run(options);
+	if (options->interval_ns != UNMEASURED && (!options->output || streq(options->output, "-"))) {
+		if (options->format != FORMAT_TEXT && options->format != FORMAT_JSON) {
+			say("--interval writes to standard output, so a %s report needs -o FILE",
+			    format_names[options->format]);
+			return EXIT_USAGE;
+		}
+		adjusted.style.one_line = true;
+	}
+	status = observe(&adjusted, &evidence, &err) ? complain(&err) : conclude(&adjusted, &evidence);
+	evidence_free(&evidence);
+	return status;
+}
+
+int cmd_probe(const struct options *options)
+{
+	return cmd_scan(options);
+}

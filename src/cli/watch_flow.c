@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The flow of events, from the ring buffers and the spinners into the analysis. */
+#include <corenoise/base/names.h>
+#include <corenoise/trace/osnoise.h>
+#include <corenoise/trace/spin.h>
+
+#include "watch.h"
+
+#define SLEEP_WITHOUT_TRACE_NS (50 * NS_PER_MS)
+
+/* Moves the spinners' gaps from CLOCK_MONOTONIC to the trace's clock. */
+struct shift {
+	struct event_sink next;
+	s64 offset;
+};
+
+u64 watch_now(const struct watch *watch)
+{
+	return watch->reader ? reader_now(watch->reader) : clock_ns(CLOCK_MONOTONIC);
+}
+
+static bool is_expected(const struct focus *focus, const struct cause *cause)
+{
+	vec_for_each(expected, &focus->expects)
+		if (streq(strchr(*expected, ':') + 1, cause->key.subject))
+			return true;
+	return false;
+}
+
+static void episode_ended(void *context, const struct episode *episode, const struct cause *cause)
+{
+	struct watch *watch = context;
+	struct evidence *evidence = watch->evidence;
+
+	/* The cores that COMMAND never came to are watched only in case it does. */
+	if (watch->roaming && cause->key.flags & CAUSE_PHANTOM)
+		return;
+	intervals_add(watch->intervals, episode, cause);
+	if (episode->noise_ns > watch->options->stop_on_gap_ns &&
+	    evidence->moment_ns == UNMEASURED && !is_expected(&evidence->focus, cause))
+		evidence->moment_ns = episode->start_ns;
+}
+
+static void match_name(struct focus *focus, const char *name)
+{
+	char comm[COMM_LEN];
+
+	copy_text(comm, sizeof(comm), name);
+	if (*comm && !streq(comm, "corenoise") && !string_vec_has(&focus->tasks, comm))
+		*vec_push(&focus->tasks) = intern_comm(comm);
+}
+
+/* In a PID namespace the ids in /proc are not the trace's, and would name the wrong tasks. */
+static void match_victims_by_name(struct watch *watch)
+{
+	struct evidence *evidence = watch->evidence;
+	struct focus *focus = &evidence->focus;
+
+	vec_for_each(victim, &focus->victims)
+		match_name(focus, victim->who.comm ?: "");
+	/* Any word may be the program, as in "taskset -c 3 app". */
+	for (char **word = watch->options->child; word && *word; word++)
+		match_name(focus, basename(*word));
+	focus->victims.len = 0;
+	focus->victims_named = focus->tasks.len;
+	evidence->machine->threads.len = 0;
+	evidence_blind_spot(evidence, "pid-namespace", NULL,
+			    "the host's threads, from inside a PID namespace: victims were matched "
+			    "by name (run on the host, or in a container with --pid=host)");
+}
+
+/* The stage must exist first, since it tells the analysis what to expect. */
+static void after_stage(void *context, const struct event *event)
+{
+	const struct watch *watch = context;
+
+	sink_put(&watch->analysed, event);
+}
+
+void flow_open(struct watch *watch)
+{
+	struct evidence *evidence = watch->evidence;
+	struct trace_facts facts = watch->tracing.facts;
+	struct episode_hook hook = { episode_ended, watch };
+
+	if (watch->options->interval_ns != UNMEASURED)
+		watch->intervals = intervals_new(watch);
+	if (!watch->reader && !watch->spinner)
+		return;
+	if (watch->foreign_tids)
+		match_victims_by_name(watch);
+	if (watch->spinner)
+		facts.types |= BIT(EVENT_GAP);
+	if (evidence->engine != ENGINE_TRACE)
+		watch->stage = osnoise_stage_new(&facts, (struct event_sink){ after_stage, watch });
+	watch->analysis = analysis_new(&evidence->focus, evidence->machine, &facts);
+	watch->recorder = recorder_for(watch->options, &evidence->focus);
+	analysis_set_hook(watch->analysis, recorder_hook(watch->recorder, hook));
+	watch->analysed = intervals_sink(watch->intervals,
+					 recorder_sink(watch->recorder, analysis_sink(watch->analysis)));
+	watch->sink = watch->stage ? osnoise_stage_sink(watch->stage) : watch->analysed;
+}
+
+void flow_start(struct watch *watch)
+{
+	if (!watch->analysis)
+		return;
+	analysis_start(watch->analysis, watch->start);
+	recorder_start(watch->recorder, watch->start);
+}
+
+static void shift_gap(void *context, const struct event *event)
+{
+	const struct shift *shift = context;
+	struct event shifted = *event;
+
+	shifted.time += shift->offset;
+	if (shifted.type == EVENT_GAP && shifted.span.start)
+		shifted.span.start += shift->offset;
+	sink_put(&shift->next, &shifted);
+}
+
+static int drain_spinner(struct watch *watch, struct error *err)
+{
+	struct shift shift = { watch->sink, watch->reader ? reader_clock_offset(watch->reader) : 0 };
+
+	if (!watch->spinner)
+		return 0;
+	return spinner_drain(watch->spinner, &(struct event_sink){ shift_gap, &shift }, err);
+}
+
+int flow_run(struct watch *watch, u64 until, u64 *sleep_ns, struct error *err)
+{
+	int failed = drain_spinner(watch, err);
+
+	*sleep_ns = watch->reader ? reader_run(watch->reader, until, &watch->sink)
+				  : SLEEP_WITHOUT_TRACE_NS;
+	if (watch->stage)
+		osnoise_stage_flush(watch->stage, until);
+	return failed;
+}
+
+void flow_close(struct watch *watch)
+{
+	struct evidence *evidence = watch->evidence;
+	struct error ignored;
+
+	if (watch->spinner)
+		spinner_stop(watch->spinner);
+	drain_spinner(watch, &ignored);
+	if (watch->reader)
+		reader_finish(watch->reader, watch->end, &watch->sink);
+	if (watch->stage)
+		osnoise_stage_flush(watch->stage, watch->end);
+	osnoise_stage_free(watch->stage);
+	if (watch->analysis) {
+		evidence->measurement = analysis_finish(watch->analysis, watch->end);
+		evidence->events = recorder_finish(watch->recorder, evidence->measurement);
+	}
+	intervals_print(watch->intervals, watch->end - watch->start);
+	intervals_free(watch->intervals);
+}

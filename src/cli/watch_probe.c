@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a probe adds to a watch: which cores may be occupied, its spinners, and SMIs. */
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <corenoise/base/names.h>
+#include <corenoise/trace/spin.h>
+
+#include "placement.h"
+#include "watch.h"
+
+#define MSR_SMI_COUNT 0x34
+
+static bool occupies(const struct thread *thread, const struct machine *machine,
+		     const struct cpuset *cpus)
+{
+	bool confined = cpuset_count(&thread->affinity) == 1 ||
+			cpuset_subset(&thread->affinity, &machine->isolated);
+
+	if (thread->kernel || thread->state == 'Z' || streq(thread->comm, "corenoise"))
+		return false;
+	if (confined && !cpuset_equal(&thread->affinity, &machine->online))
+		return cpuset_intersects(&thread->affinity, cpus);
+	return policy_is_realtime(thread->policy) && thread->state == 'R' &&
+	       cpuset_has(cpus, thread->last_cpu);
+}
+
+/* Another probe, or rtla. */
+static bool is_osnoise_thread(const struct thread *thread, const struct cpuset *cpus)
+{
+	return thread->kernel && starts_with(thread->comm, "osnoise/") &&
+	       cpuset_intersects(&thread->affinity, cpus);
+}
+
+static int refuse_occupied(const struct machine *machine, const struct cpuset *cpus,
+			   struct error *err)
+{
+	vec_for_each(thread, &machine->threads) {
+		struct cpuset held = thread->affinity;
+
+		if (!occupies(thread, machine, cpus) && !is_osnoise_thread(thread, cpus))
+			continue;
+		cpuset_and(&held, cpus);
+		return fail_to_measure(
+			err,
+			"CPU %d is occupied by %s (%d), which a probe would displace; watch it "
+			"with corenoise scan, choose other cores with -c, or add --force",
+			cpuset_has(&held, thread->last_cpu) ? thread->last_cpu : cpuset_first(&held),
+			thread->comm, thread->tid);
+	}
+	return 0;
+}
+
+int probe_choose_cores(struct watch *watch, struct error *err)
+{
+	const struct options *options = watch->options;
+	const struct machine *machine = watch->evidence->machine;
+	struct focus *focus = &watch->evidence->focus;
+
+	if (!options->request.cpu_list) {
+		focus->cpus = machine->isolated;
+		/* With nothing isolated: all but the first CPU, which is left for everything else. */
+		if (cpuset_empty(&focus->cpus)) {
+			focus->cpus = machine->online;
+			if (cpuset_count(&focus->cpus) > 1)
+				cpuset_remove(&focus->cpus, cpuset_first(&focus->cpus));
+		}
+		cpuset_and(&focus->cpus, &machine->online);
+		cpuset_and(&focus->strict, &focus->cpus);
+	}
+	if (options->fifo_priority != UNMEASURED && cpuset_equal(&focus->cpus, &machine->online))
+		return fail(err, "--fifo on every CPU would lock the machine up; leave one out of -c");
+	focus->victims.len = 0;
+	return options->force ? 0 : refuse_occupied(machine, &focus->cpus, err);
+}
+
+static int find_osnoise_thread(const struct machine *machine, int cpu)
+{
+	vec_for_each(thread, &machine->threads)
+		if (thread->kernel && streq(thread->comm, label_printf("osnoise/%d", cpu).text))
+			return thread->tid;
+	return 0;
+}
+
+static int make_realtime(const struct watch *watch, int tid, int cpu, struct error *err)
+{
+	struct sched_param param = { watch->options->fifo_priority };
+	struct cpuset own = affinity_of(0);
+
+	if (cpuset_has(&own, cpu))
+		return fail_to_measure(err, "--fifo would starve corenoise, which must run on CPU %d",
+				       cpu);
+	if (sched_setscheduler(tid, SCHED_FIFO, &param))
+		return fail_to_measure(err, "--fifo: %s", strerror(errno));
+	return 0;
+}
+
+/* The machine is read afresh, since the spinners are newer than the first look at it. */
+int probe_adopt_spinners(struct watch *watch, struct error *err)
+{
+	struct evidence *evidence = watch->evidence;
+	struct focus *focus = &evidence->focus;
+
+	machine_free(evidence->machine);
+	evidence->machine = machine_read(root_live(), NULL);
+	for_each_cpu(cpu, &focus->cpus) {
+		int tid = watch->spinner ? spinner_stats(watch->spinner, cpu).pid
+					 : find_osnoise_thread(evidence->machine, cpu);
+		struct label comm =
+			label_printf("%s%d", watch->spinner ? SPINNER_PREFIX : "osnoise/", cpu);
+
+		if (!tid)
+			return fail_to_measure(
+				err, "osnoise's thread for CPU %d is not to be seen; try --engine spin", cpu);
+		if (!watch->spinner && watch->options->fifo_priority != UNMEASURED &&
+		    make_realtime(watch, tid, cpu, err))
+			return -1;
+		*vec_push(&focus->victims) =
+			(struct victim){ { intern_comm(comm.text), tid, tid }, cpu + 1, cpu };
+	}
+	return 0;
+}
+
+static u64 read_smi_count(int msr)
+{
+	u64 value;
+
+	return pread(msr, &value, sizeof(value), MSR_SMI_COUNT) == sizeof(value) ? (u32)value
+										 : UNMEASURED;
+}
+
+/* An SMI stops every CPU, so our own can count them, and the read sends the cores no IPI. */
+void probe_window_opens(struct watch *watch)
+{
+	if (!watch->evidence->probe || cpuset_has(&watch->protect, sched_getcpu()))
+		return;
+	watch->msr = open(label_printf("/dev/cpu/%d/msr", sched_getcpu()).text, O_RDONLY | O_CLOEXEC);
+	watch->smis_before = read_smi_count(watch->msr);
+}
+
+void probe_window_closes(struct watch *watch)
+{
+	u64 count;
+
+	if (watch->msr < 0)
+		return;
+	count = read_smi_count(watch->msr);
+	if (count != UNMEASURED && watch->smis_before != UNMEASURED)
+		watch->evidence->smi_count = (u32)(count - watch->smis_before);
+	close(watch->msr);
+}
