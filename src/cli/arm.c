@@ -41,11 +41,12 @@ static void add_status_json(struct strbuf *out, const struct armed_status *statu
 static void add_status_text(struct strbuf *out, const struct armed_status *status, u64 ipis)
 {
 	if (status->armed)
-		strbuf_printf(out,
-			      "Armed: %zu events%s, with %llu MB of buffers%s. Scans send the cores "
-			      "no IPI.\n",
-			      status->events.len, status->deep ? " (deep)" : "",
-			      status->buffer_kb / 1024, status->in_use ? ", in use now" : "");
+		strbuf_printf(
+			out,
+			"Armed: %zu events%s, with %llu MB of buffers%s. Scans send the cores "
+			"no IPI.\n",
+			status->events.len, status->deep ? " (deep)" : "", status->buffer_kb / 1024,
+			status->in_use ? ", in use now" : "");
 	else
 		strbuf_puts(out, "Not armed: each scan arms and disarms for itself.\n");
 	if (ipis != UNMEASURED)

@@ -45,8 +45,10 @@ u64 toll_ipis(const struct toll *toll, const struct cpuset *cpus, const struct m
 		u64 all = ipis(toll->counted, cpu), others = 0;
 
 		if (known)
-			others = (double)ipis(usual->interrupts, cpu) * toll->ns / usual->interval_ns;
-		most = MAX(most, all - MIN(all, others));
+			others = (double)ipis(usual->interrupts, cpu) * toll->ns /
+				 usual->interval_ns;
+		if (all > others)
+			most = MAX(most, all - others);
 	}
 	return most;
 }

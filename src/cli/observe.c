@@ -6,7 +6,8 @@
 #include "signals.h"
 #include "watch.h"
 
-static void watch_init(struct watch *watch, const struct options *options, struct evidence *evidence)
+static void watch_init(struct watch *watch, const struct options *options,
+		       struct evidence *evidence)
 {
 	*watch = (struct watch){
 		.options = options,

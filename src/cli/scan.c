@@ -24,7 +24,8 @@ int cmd_scan(const struct options *options)
 
 	if (options->dry_run)
 		return dry_run(options);
-	if (options->interval_ns != UNMEASURED && (!options->output || streq(options->output, "-"))) {
+	if (options->interval_ns != UNMEASURED &&
+	    (!options->output || streq(options->output, "-"))) {
 		if (options->format != FORMAT_TEXT && options->format != FORMAT_JSON) {
 			say("--interval writes to standard output, so a %s report needs -o FILE",
 			    format_names[options->format]);
@@ -32,7 +33,8 @@ int cmd_scan(const struct options *options)
 		}
 		adjusted.style.one_line = true;
 	}
-	status = observe(&adjusted, &evidence, &err) ? complain(&err) : conclude(&adjusted, &evidence);
+	status = observe(&adjusted, &evidence, &err) ? complain(&err)
+						     : conclude(&adjusted, &evidence);
 	evidence_free(&evidence);
 	return status;
 }

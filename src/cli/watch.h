@@ -20,7 +20,7 @@ struct watch {
 	struct child command, load;
 	int command_pid;
 	struct table followed; /* COMMAND's threads, by tid */
-	struct cpuset pinned; /* where those are pinned */
+	struct cpuset pinned;  /* where those are pinned */
 	bool roaming;	       /* COMMAND's cores are not known yet, so all are watched */
 	int_vec processes;     /* of the named victims */
 

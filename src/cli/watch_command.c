@@ -114,9 +114,10 @@ static void update_victims(const struct watch *watch, struct focus *focus)
 		bool on_one = cpuset_count(&followed->pinned_to) == 1;
 
 		if (group)
-			*(victim ?: vec_push(&focus->victims)) = (struct victim){
-				followed->who, group, on_one ? cpuset_first(&followed->pinned_to) : NO_CPU
-			};
+			*(victim ?: vec_push(&focus->victims)) =
+				(struct victim){ followed->who, group,
+						 on_one ? cpuset_first(&followed->pinned_to)
+							: NO_CPU };
 	}
 }
 

@@ -31,8 +31,9 @@ int engine_check_options(const struct options *options, struct error *err)
 		return fail(err, "--force and --fifo go with --probe");
 	if (options->engine == ENGINE_COUNTERS &&
 	    (options->stop_on_gap_ns != UNMEASURED || options->stacks))
-		return fail(err, "counters have no times or stacks: --stop-on-gap and --stacks need "
-				 "another engine");
+		return fail(err,
+			    "counters have no times or stacks: --stop-on-gap and --stacks need "
+			    "another engine");
 	return 0;
 }
 
@@ -42,9 +43,10 @@ static void report_reading(struct watch *watch)
 	struct evidence *evidence = watch->evidence;
 
 	if (found->symbols_hidden)
-		evidence_blind_spot(evidence, "hidden-symbols", NULL,
-				    "the names of kernel functions, which /proc/kallsyms hides (run "
-				    "sysctl kernel.kptr_restrict=1, and scan as root on the host)");
+		evidence_blind_spot(
+			evidence, "hidden-symbols", NULL,
+			"the names of kernel functions, which /proc/kallsyms hides (run "
+			"sysctl kernel.kptr_restrict=1, and scan as root on the host)");
 	if (!cpuset_empty(&found->shed))
 		evidence_blind_spot(evidence, "overload", &found->shed,
 				    "some origins: events of %s were dropped, to keep up with the "
@@ -211,7 +213,8 @@ void engine_report_cost(const struct watch *watch)
 	bool children = watch->options->child || watch->options->load;
 	const struct machine *usual = children ? NULL : evidence->machine;
 
-	evidence->cost.measured = !watch->patched || (watch->arming.counted && watch->disarming.counted);
+	evidence->cost.measured =
+		!watch->patched || (watch->arming.counted && watch->disarming.counted);
 	if (!watch->patched)
 		return;
 	evidence->cost.arm_ipis = toll_ipis(&watch->arming, &evidence->focus.cpus, usual);

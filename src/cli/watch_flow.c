@@ -93,11 +93,13 @@ void flow_open(struct watch *watch)
 		facts.types |= BIT(EVENT_GAP);
 	if (evidence->engine != ENGINE_TRACE)
 		watch->stage = osnoise_stage_new(&facts, (struct event_sink){ after_stage, watch });
+	if (evidence->engine == ENGINE_OSNOISE)
+		osnoise_stage_time(watch->stage, &evidence->focus.cpus);
 	watch->analysis = analysis_new(&evidence->focus, evidence->machine, &facts);
 	watch->recorder = recorder_for(watch->options, &evidence->focus);
 	analysis_set_hook(watch->analysis, recorder_hook(watch->recorder, hook));
-	watch->analysed = intervals_sink(watch->intervals,
-					 recorder_sink(watch->recorder, analysis_sink(watch->analysis)));
+	watch->analysed = intervals_sink(
+		watch->intervals, recorder_sink(watch->recorder, analysis_sink(watch->analysis)));
 	watch->sink = watch->stage ? osnoise_stage_sink(watch->stage) : watch->analysed;
 }
 
@@ -122,7 +124,8 @@ static void shift_gap(void *context, const struct event *event)
 
 static int drain_spinner(struct watch *watch, struct error *err)
 {
-	struct shift shift = { watch->sink, watch->reader ? reader_clock_offset(watch->reader) : 0 };
+	struct shift shift = { watch->sink,
+			       watch->reader ? reader_clock_offset(watch->reader) : 0 };
 
 	if (!watch->spinner)
 		return 0;
@@ -136,7 +139,7 @@ int flow_run(struct watch *watch, u64 until, u64 *sleep_ns, struct error *err)
 	*sleep_ns = watch->reader ? reader_run(watch->reader, until, &watch->sink)
 				  : SLEEP_WITHOUT_TRACE_NS;
 	if (watch->stage)
-		osnoise_stage_flush(watch->stage, until);
+		osnoise_stage_advance(watch->stage, until);
 	return failed;
 }
 

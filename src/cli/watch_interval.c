@@ -145,11 +145,16 @@ static void add_json(struct strbuf *out, int cpu, u64 at_ns, u64 length_ns, cons
 		const char *key;
 		u64 value;
 	} fields[] = {
-		{ "at_ns", at_ns },	      { "interval_ns", length_ns },
-		{ "cpu", cpu },		      { "noise_ns", line->noise_ns },
-		{ "max_ns", line->max_ns },   { "episodes", line->episodes },
-		{ "losses", line->losses },   { "device_irqs", line->interrupts },
-		{ "timer_irqs", line->ticks }, { "ipis", line->ipis },
+		{ "at_ns", at_ns },
+		{ "interval_ns", length_ns },
+		{ "cpu", cpu },
+		{ "noise_ns", line->noise_ns },
+		{ "max_ns", line->max_ns },
+		{ "episodes", line->episodes },
+		{ "losses", line->losses },
+		{ "device_irqs", line->interrupts },
+		{ "timer_irqs", line->ticks },
+		{ "ipis", line->ipis },
 		{ "softirqs", line->softirqs },
 	};
 
@@ -213,8 +218,8 @@ static void add_lines(struct strbuf *out, struct intervals *intervals, u64 at_ns
 	if (!json)
 		add_heading(out, intervals);
 	for_each_cpu(cpu, &cpus) {
-		struct line line =
-			timed ? timed_line(&intervals->tallies[cpu]) : counted_line(hard, soft, cpu);
+		struct line line = timed ? timed_line(&intervals->tallies[cpu])
+					 : counted_line(hard, soft, cpu);
 
 		(json ? add_json : add_text)(out, cpu, at_ns, at_ns - intervals->last_ns, &line);
 		intervals->lines_since_heading++;

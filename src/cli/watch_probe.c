@@ -47,7 +47,8 @@ static int refuse_occupied(const struct machine *machine, const struct cpuset *c
 			err,
 			"CPU %d is occupied by %s (%d), which a probe would displace; watch it "
 			"with corenoise scan, choose other cores with -c, or add --force",
-			cpuset_has(&held, thread->last_cpu) ? thread->last_cpu : cpuset_first(&held),
+			cpuset_has(&held, thread->last_cpu) ? thread->last_cpu
+							    : cpuset_first(&held),
 			thread->comm, thread->tid);
 	}
 	return 0;
@@ -61,7 +62,8 @@ int probe_choose_cores(struct watch *watch, struct error *err)
 
 	if (!options->request.cpu_list) {
 		focus->cpus = machine->isolated;
-		/* With nothing isolated: all but the first CPU, which is left for everything else. */
+		/* With nothing isolated: all but the first CPU, which is left for everything else.
+		 */
 		if (cpuset_empty(&focus->cpus)) {
 			focus->cpus = machine->online;
 			if (cpuset_count(&focus->cpus) > 1)
@@ -71,7 +73,8 @@ int probe_choose_cores(struct watch *watch, struct error *err)
 		cpuset_and(&focus->strict, &focus->cpus);
 	}
 	if (options->fifo_priority != UNMEASURED && cpuset_equal(&focus->cpus, &machine->online))
-		return fail(err, "--fifo on every CPU would lock the machine up; leave one out of -c");
+		return fail(err,
+			    "--fifo on every CPU would lock the machine up; leave one out of -c");
 	focus->victims.len = 0;
 	return options->force ? 0 : refuse_occupied(machine, &focus->cpus, err);
 }
@@ -90,8 +93,8 @@ static int make_realtime(const struct watch *watch, int tid, int cpu, struct err
 	struct cpuset own = affinity_of(0);
 
 	if (cpuset_has(&own, cpu))
-		return fail_to_measure(err, "--fifo would starve corenoise, which must run on CPU %d",
-				       cpu);
+		return fail_to_measure(
+			err, "--fifo would starve corenoise, which must run on CPU %d", cpu);
 	if (sched_setscheduler(tid, SCHED_FIFO, &param))
 		return fail_to_measure(err, "--fifo: %s", strerror(errno));
 	return 0;
@@ -113,7 +116,9 @@ int probe_adopt_spinners(struct watch *watch, struct error *err)
 
 		if (!tid)
 			return fail_to_measure(
-				err, "osnoise's thread for CPU %d is not to be seen; try --engine spin", cpu);
+				err,
+				"osnoise's thread for CPU %d is not to be seen; try --engine spin",
+				cpu);
 		if (!watch->spinner && watch->options->fifo_priority != UNMEASURED &&
 		    make_realtime(watch, tid, cpu, err))
 			return -1;
@@ -136,7 +141,8 @@ void probe_window_opens(struct watch *watch)
 {
 	if (!watch->evidence->probe || cpuset_has(&watch->protect, sched_getcpu()))
 		return;
-	watch->msr = open(label_printf("/dev/cpu/%d/msr", sched_getcpu()).text, O_RDONLY | O_CLOEXEC);
+	watch->msr =
+		open(label_printf("/dev/cpu/%d/msr", sched_getcpu()).text, O_RDONLY | O_CLOEXEC);
 	watch->smis_before = read_smi_count(watch->msr);
 }
 

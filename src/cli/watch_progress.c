@@ -35,7 +35,8 @@ void progress_show(struct watch *watch, u64 now)
 	else
 		fprintf(stderr, ERASE_LINE "%s %.24s [%-*.*s] %.1f s of %s", verb, cpus.text,
 			BAR_WIDTH,
-			(int)((double)(now - watch->start) / (watch->end - watch->start) * BAR_WIDTH),
+			(int)((double)(now - watch->start) / (watch->end - watch->start) *
+			      BAR_WIDTH),
 			BAR, seconds, format_duration(watch->end - watch->start).text);
 }
 

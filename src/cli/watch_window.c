@@ -69,7 +69,8 @@ static bool look_around(struct watch *watch, u64 now)
 {
 	command_follow(watch);
 	progress_show(watch, now);
-	return lost_a_core(watch) || (victims_are_gone(watch) && cut_short(watch, "the victim exited"));
+	return lost_a_core(watch) ||
+	       (victims_are_gone(watch) && cut_short(watch, "the victim exited"));
 }
 
 static bool is_over(struct watch *watch, u64 now)
@@ -94,7 +95,8 @@ static int catch_up(struct watch *watch, u64 until, u64 *sleep_ns, struct error 
 {
 	u64 due;
 
-	while (until > watch->start && (due = intervals_due(watch->intervals)) < until - watch->start) {
+	while (until > watch->start &&
+	       (due = intervals_due(watch->intervals)) < until - watch->start) {
 		if (flow_run(watch, watch->start + due, sleep_ns, err))
 			return -1;
 		intervals_print(watch->intervals, due);
@@ -105,7 +107,7 @@ static int catch_up(struct watch *watch, u64 until, u64 *sleep_ns, struct error 
 /* Returns false if the window ended before this time. */
 static bool run_until(struct watch *watch, u64 deadline)
 {
-	u64 lag = watch->analysis ? HORIZON_NS : 0, next_look = 0, now, sleep_ns, due;
+	u64 lag = watch->analysis ? HORIZON_NS : 0, next_look = 0, now, sleep_ns, due, wake;
 	struct error err;
 
 	while ((now = watch_now(watch)) < deadline) {
@@ -116,9 +118,10 @@ static bool run_until(struct watch *watch, u64 deadline)
 		if (now >= next_look)
 			next_look = now + LOOK_AROUND_NS;
 		due = intervals_due(watch->intervals);
-		due = MIN(deadline, due == UNMEASURED ? due : watch->start + due + lag + 1);
+		wake = MIN(deadline, due == UNMEASURED ? due : watch->start + due + lag + 1);
 		now = watch_now(watch);
-		nap(MIN(sleep_ns, due - MIN(due, now)));
+		if (now < wake)
+			nap(MIN(sleep_ns, wake - now));
 	}
 	return true;
 }

@@ -5,35 +5,27 @@
 
 #include <event-parse.h>
 
+#include <corenoise/trace/symbols.h>
+
 #include "tracefs_private.h"
 
-/* Functions only, which is half of kallsyms. Returns how many have their address shown. */
-static size_t load_symbols(struct tep_handle *tep)
+struct symbols *formats_load_symbols(struct tep_handle *tep)
 {
 	FILE *file = fopen("/proc/kallsyms", "re");
-	size_t count = 0;
-	char line[1024];
+	struct symbols *symbols = NULL;
+	char *text = NULL;
+	size_t size;
 
 	if (!file)
-		return 0;
-	while (fgets(line, sizeof(line), file)) {
-		char *rest;
-		u64 address = strtoull(line, &rest, 16);
-
-		if (!address || strlen(rest) < 4 || !strchr("tTwW", rest[1]) ||
-		    starts_with(rest + 3, "__pfx_"))
-			continue;
-		rest[3 + strcspn(rest + 3, " \t\n")] = '\0';
-		count += !tep_register_function(tep, rest + 3, address, NULL);
-	}
+		return NULL;
+	if (getdelim(&text, &size, '\0', file) > 0)
+		symbols = symbols_load(tep, text);
+	free(text);
 	fclose(file);
-	/* The first look-up sorts them, which must not hold up the window. */
-	if (count)
-		tep_find_function(tep, 0);
-	return count;
+	return symbols;
 }
 
-struct tep_handle *formats_load(struct tracing *tracing, bool *symbols_hidden, struct error *err)
+struct tep_handle *formats_load(struct tracing *tracing, struct error *err)
 {
 	const char *header = read_file(tracing, tracing->top, "events/header_page");
 	const char *subbuffer_kb = read_file(tracing, tracing->instance, "buffer_subbuf_size_kb");
@@ -49,9 +41,9 @@ struct tep_handle *formats_load(struct tracing *tracing, bool *symbols_hidden, s
 	tep_set_long_size(tep, tep_get_header_page_size(tep));
 	tep_set_page_size(tep,
 			  subbuffer_kb ? strtol(subbuffer_kb, NULL, 10) * 1024 : getpagesize());
+	tep_set_cpus(tep, MAX(sysconf(_SC_NPROCESSORS_CONF), 1));
 	events_load_formats(tracing, tep);
 	if (strings)
 		tep_parse_printk_formats(tep, strings);
-	*symbols_hidden = !load_symbols(tep);
 	return tep;
 }

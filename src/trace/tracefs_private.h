@@ -63,7 +63,9 @@ const char *osnoise_other_user(struct tracing *tracing);
 int osnoise_recover(struct tracing *tracing, struct error *err);
 
 /* tracefs_formats.c */
-struct tep_handle *formats_load(struct tracing *tracing, bool *symbols_hidden, struct error *err);
+struct tep_handle *formats_load(struct tracing *tracing, struct error *err);
+/* NULL if their addresses are hidden. */
+struct symbols *formats_load_symbols(struct tep_handle *tep);
 
 /* tracefs_self.c: sets facts.shifted_states, and returns our tid in the trace, or 0. */
 struct reader;

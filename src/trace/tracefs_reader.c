@@ -9,6 +9,7 @@
 
 #include <corenoise/trace/decoder.h>
 #include <corenoise/trace/reader.h>
+#include <corenoise/trace/symbols.h>
 
 #include "tracefs_private.h"
 
@@ -32,6 +33,7 @@ struct reader {
 	struct cpu_pipe *pipes; /* indexed by CPU number */
 	size_t page_size;
 	struct tep_handle *tep;
+	struct symbols *symbols;
 	struct decoder *decoder;
 	struct page_merger *merger;
 	const struct event_sink *sink; /* of this run */
@@ -231,9 +233,11 @@ struct reader *reader_open(struct tracing *tracing, const struct cpuset *cpus, s
 	reader->cpus = *cpus;
 	reader->pipes = xcalloc(cpuset_last(cpus) + 1, sizeof(*reader->pipes));
 	reader->sleep_ns = SHORTEST_SLEEP_NS;
-	reader->tep = formats_load(tracing, &reader->findings.symbols_hidden, err);
+	reader->tep = formats_load(tracing, err);
 	if (!reader->tep)
 		goto close;
+	reader->symbols = formats_load_symbols(reader->tep);
+	reader->findings.symbols_hidden = !reader->symbols;
 	reader->page_size = tep_get_page_size(reader->tep);
 	reader->decoder = decoder_new(reader->tep);
 	reader->merger =
@@ -267,6 +271,7 @@ void reader_close(struct reader *reader)
 	decoder_free(reader->decoder);
 	if (reader->tep)
 		tep_free(reader->tep);
+	symbols_free(reader->symbols);
 	free(reader->pipes);
 	free(reader);
 }
