@@ -24,7 +24,7 @@ int set_affinity(int tid, const struct cpuset *cpus)
 	return sched_setaffinity(tid, sizeof(*cpus), (const cpu_set_t *)cpus);
 }
 
-struct cpuset read_cpu_list(const char *path)
+struct cpuset live_cpu_list(const char *path)
 {
 	struct root *root = root_live();
 	struct cpuset cpus = { 0 };
@@ -52,10 +52,10 @@ struct cpuset leave_isolated_cpus(void)
 		"/sys/fs/cgroup/cpuset.cpus.isolated",
 	};
 	struct cpuset caller = affinity_of(0);
-	struct cpuset others = read_cpu_list("/sys/devices/system/cpu/online");
+	struct cpuset others = live_cpu_list("/sys/devices/system/cpu/online");
 
 	array_for_each(path, lists) {
-		struct cpuset isolated = read_cpu_list(*path);
+		struct cpuset isolated = live_cpu_list(*path);
 
 		cpuset_subtract(&others, &isolated);
 	}

@@ -9,7 +9,7 @@
 struct cpuset affinity_of(int tid);
 int set_affinity(int tid, const struct cpuset *cpus);
 /* A list of CPUs in a file of this machine, as it is now; empty if there is none. */
-struct cpuset read_cpu_list(const char *path);
+struct cpuset live_cpu_list(const char *path);
 
 /* To be done first. Returns the affinity that corenoise was started with. */
 struct cpuset leave_isolated_cpus(void);

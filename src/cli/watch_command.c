@@ -16,13 +16,6 @@ struct followed {
 	int last_cpu;
 };
 
-static int copy_file(void *root, const char *path, const char *content, int mode)
-{
-	if (starts_with(path, "/proc/"))
-		root_put(root, path, content, mode);
-	return 0;
-}
-
 static bool is_pinned(const struct watch *watch, const struct cpuset *affinity)
 {
 	const struct machine *machine = watch->evidence->machine;
@@ -36,12 +29,11 @@ static bool is_pinned(const struct watch *watch, const struct cpuset *affinity)
 static void follow_thread(struct watch *watch, int pid, int tid)
 {
 	struct followed *followed = table_get(&watch->followed, tid);
-	struct root *root = root_live();
 	struct pool pool = { 0 };
 	struct thread thread;
 
 	if ((followed || watch->followed.len < MAX_FOLLOWED) &&
-	    thread_read(root, pid, tid, &thread, &pool)) {
+	    thread_read(watch->after, pid, tid, &thread, &pool)) {
 		if (!followed) {
 			followed = xmalloc(sizeof(*followed));
 			table_put(&watch->followed, tid, followed);
@@ -51,10 +43,8 @@ static void follow_thread(struct watch *watch, int pid, int tid)
 		cpuset_and(&thread.affinity, &watch->evidence->machine->online);
 		if (is_pinned(watch, &thread.affinity))
 			followed->pinned_to = thread.affinity;
-		root_walk(root, copy_file, watch->after);
 	}
 	pool_free(&pool);
-	root_free(root);
 }
 
 static void follow_process(struct watch *watch, int pid)

@@ -53,7 +53,7 @@ static bool marked(struct watch *watch, u64 moment_ns)
 static bool lost_a_core(struct watch *watch)
 {
 	struct evidence *evidence = watch->evidence;
-	struct cpuset online = read_cpu_list("/sys/devices/system/cpu/online");
+	struct cpuset online = live_cpu_list("/sys/devices/system/cpu/online");
 	struct cpuset gone = watch->roaming ? watch->protect : evidence->focus.cpus;
 
 	cpuset_subtract(&gone, &online);
