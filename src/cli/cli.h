@@ -38,6 +38,9 @@ int observe(const struct options *options, struct evidence *evidence, struct err
 int load_inputs(const struct options *options, const string_vec *paths, struct evidence *evidence,
 		struct error *err);
 int load_this_machine(const struct options *options, struct evidence *evidence, struct error *err);
+/* load_inputs() for one file whose stream has only been peeked at. It takes the stream over. */
+int load_opened_input(const struct options *options, const char *path, struct stream *stream,
+		      struct evidence *evidence, struct error *err);
 
 /* A flight recorder of the size that the options call for; NULL if nothing would read it. */
 struct recorder *recorder_for(const struct options *options, const struct focus *focus);

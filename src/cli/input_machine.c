@@ -1,0 +1,330 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One machine from several inputs: which snapshots make an interval, and which do not belong. */
+#include <corenoise/base/table.h>
+
+#include "input.h"
+
+#define BOOT_ID "/proc/sys/kernel/random/boot_id"
+
+static const char *const table_paths[NR_TABLE_KINDS] = { "/proc/interrupts", "/proc/softirqs" };
+
+struct snapshot {
+	const struct input *input; /* NULL if there is none */
+	const char *text;
+	struct counters *table;
+	struct pasted_table when; /* its text is unused */
+};
+
+/* The first and the last snapshot of one kind. With only one, it is the last. */
+struct history {
+	struct snapshot first, last;
+	u64 count;
+};
+
+struct combination {
+	struct input *older, *newer; /* those with roots; with only one, it is the newer */
+	struct history histories[NR_TABLE_KINDS];
+};
+
+static int strangers(const struct input *a, const struct input *b, const char *why,
+		     struct error *err)
+{
+	if (a == b)
+		return fail(err, "%s: holds tables from different machines (%s)", a->name, why);
+	return fail(err, "%s and %s are from different machines (%s); to compare them, use diff",
+		    a->name, b->name, why);
+}
+
+static void add_snapshot(struct history *history, struct snapshot snapshot)
+{
+	if (history->count++ == 1)
+		history->first = history->last;
+	history->last = snapshot;
+}
+
+static void add_snapshots(struct history *history, const struct input *input, enum table_kind kind)
+{
+	struct snapshot copied = { .input = input };
+	u64 count = input->paste.counts[kind];
+
+	copied.text = input->root ? root_read(input->root, table_paths[kind]) : NULL;
+	if (contains(copied.text, "CPU")) {
+		stamp_read(&copied.when.above, root_read(input->root, "/proc/uptime") ?: "");
+		add_snapshot(history, copied);
+	}
+	for (u64 i = 0; i < MIN(count, 2ULL); i++) {
+		const struct pasted_table *table = &input->paste.tables[kind][i];
+
+		add_snapshot(history, (struct snapshot){ input, table->text.text, NULL, *table });
+	}
+	history->count += count - MIN(count, 2ULL);
+}
+
+/* A dump's broken table is left to the machine, which does without it. */
+static int parse_snapshot(struct snapshot *snapshot, struct error *err)
+{
+	if (!snapshot->input)
+		return 0;
+	snapshot->table = counters_parse(snapshot->text, err);
+	if (!snapshot->table && !snapshot->input->root)
+		return error_context(err, snapshot->input->name);
+	return 0;
+}
+
+static int gather(struct combination *all, struct inputs *inputs, struct error *err)
+{
+	vec_for_each(input, inputs) {
+		if (input->root && all->older)
+			return fail(err,
+				    "%s: is a third copy of /proc and /sys; give one, or two for "
+				    "an interval",
+				    input->name);
+		if (input->root) {
+			all->older = all->newer;
+			all->newer = input;
+		}
+		for (int kind = 0; kind < NR_TABLE_KINDS; kind++)
+			add_snapshots(&all->histories[kind], input, kind);
+	}
+	array_for_each(history, all->histories)
+		if (parse_snapshot(&history->first, err) || parse_snapshot(&history->last, err))
+			return -1;
+	return 0;
+}
+
+static bool files_differ(const struct combination *all, const char *path)
+{
+	const char *a = all->older ? root_read(all->older->root, path) : NULL;
+	const char *b = a ? root_read(all->newer->root, path) : NULL;
+
+	return b && !streq(a, b);
+}
+
+/* Every CPU that a dump's machine has or could have; empty if it does not say. */
+static struct cpuset listed_cpus(const struct input *input)
+{
+	struct cpuset cpus = { 0 };
+	string_vec names = { 0 };
+	struct error ignored;
+	u64 cpu;
+
+	if (!input || !input->root)
+		return cpus;
+	if (cpuset_parse_list(&cpus,
+			      root_read(input->root, "/sys/devices/system/cpu/possible") ?: "",
+			      NO_CPU, &ignored) ||
+	    cpuset_empty(&cpus))
+		root_list(input->root, "/sys/devices/system/cpu", &names);
+	vec_for_each(name, &names)
+		if (starts_with(*name, "cpu") && parse_u64(*name + 3, &cpu) && cpu < MAX_CPUS)
+			cpuset_add(&cpus, cpu);
+	vec_free(&names);
+	return cpus;
+}
+
+static bool devices_differ(const struct counters *a, const struct counters *b)
+{
+	size_t same = 0, different = 0;
+	struct table names = { 0 };
+
+	vec_for_each(row, &a->rows)
+		if (row->kind == ROW_DEVICE && *row->name)
+			table_put(&names, row->irq, (void *)row->name);
+	vec_for_each(row, &b->rows) {
+		const char *name = row->kind == ROW_DEVICE ? table_get(&names, row->irq) : NULL;
+
+		same += streq(name, row->name);
+		different += name && *row->name && !streq(name, row->name);
+	}
+	table_free(&names);
+	return different > same && different > 1;
+}
+
+/* No other input may show a CPU that this one rules out. */
+static int check_cpus(const struct combination *all, const struct inputs *inputs,
+		      const struct input *owner, const struct cpuset *cpus, struct error *err)
+{
+	const struct snapshot *interrupts = &all->histories[TABLE_INTERRUPTS].last;
+	int last = cpuset_last(cpus);
+
+	vec_for_each(input, inputs) {
+		struct cpuset shown = input->traced;
+
+		if (interrupts->input == input && interrupts->table)
+			cpuset_or(&shown, &interrupts->table->cpus);
+		if (input != owner && last != NO_CPU && cpuset_last(&shown) > last)
+			return strangers(
+				owner, input,
+				label_printf("only the second has a CPU %d", cpuset_last(&shown))
+					.text,
+				err);
+	}
+	return 0;
+}
+
+static int check_one_machine(const struct combination *all, const struct inputs *inputs,
+			     struct error *err)
+{
+	const struct history *interrupts = &all->histories[TABLE_INTERRUPTS];
+	const struct history *softirqs = &all->histories[TABLE_SOFTIRQS];
+	struct cpuset older = listed_cpus(all->older), newer = listed_cpus(all->newer);
+
+	if (files_differ(all, "/proc/sys/kernel/hostname"))
+		return strangers(all->older, all->newer, "their host names differ", err);
+	if (!cpuset_empty(&older) && !cpuset_empty(&newer) && !cpuset_equal(&older, &newer))
+		return strangers(all->older, all->newer, "their CPUs differ", err);
+	if (interrupts->first.table && interrupts->last.table &&
+	    devices_differ(interrupts->first.table, interrupts->last.table))
+		return strangers(interrupts->first.input, interrupts->last.input,
+				 "most IRQs serve other devices", err);
+	/* Unlike /proc/interrupts, /proc/softirqs has a column for each possible CPU. */
+	if (softirqs->first.table && softirqs->last.table &&
+	    !cpuset_equal(&softirqs->first.table->cpus, &softirqs->last.table->cpus))
+		return strangers(softirqs->first.input, softirqs->last.input, "their CPUs differ",
+				 err);
+	if (check_cpus(all, inputs, all->newer, &newer, err))
+		return -1;
+	array_for_each(history, all->histories)
+		if (history->last.table && !history->last.when.headerless &&
+		    check_cpus(all, inputs, history->last.input, &history->last.table->cpus, err))
+			return -1;
+	return 0;
+}
+
+static bool mostly_fell(const struct history *history)
+{
+	const struct counters *before = history->first.table, *after = history->last.table;
+	struct table old_rows = { 0 };
+	s64 balance = 0;
+
+	if (!before || !after)
+		return false;
+	vec_for_each(row, &before->rows)
+		table_put(&old_rows, hash_bytes(row->id, strlen(row->id)), row);
+	vec_for_each(row, &after->rows) {
+		const struct counter_row *old =
+			table_get(&old_rows, hash_bytes(row->id, strlen(row->id)));
+
+		if (!old || !streq(old->name, row->name))
+			continue;
+		vec_for_each(cpu, &after->columns)
+			if (cpuset_has(&before->cpus, *cpu))
+				balance += COMPARE(counter_get(before, old, *cpu),
+						   counter_get(after, row, *cpu));
+	}
+	table_free(&old_rows);
+	return balance > 0;
+}
+
+static void drop_first(struct history *history)
+{
+	counters_free(history->first.table);
+	history->first = (struct snapshot){ 0 };
+}
+
+static void check_interval(struct combination *all, struct evidence *evidence)
+{
+	bool broken = files_differ(all, BOOT_ID) || files_differ(all, "/proc/version");
+
+	array_for_each(history, all->histories)
+		broken |= mostly_fell(history);
+	if (!broken)
+		return;
+	evidence_blind_spot(
+		evidence, "no-interval", NULL,
+		"the interval between the snapshots: the machine or its counters "
+		"restarted, or they are in the wrong order, so only the last one is used "
+		"(corenoise diff compares them)");
+	array_for_each(history, all->histories)
+		drop_first(history);
+	all->older = NULL;
+}
+
+static u64 interval_of(const struct history *history)
+{
+	const struct pasted_table *first = &history->first.when, *last = &history->last.when;
+	u64 ns = stamp_interval(&first->above, &last->above);
+
+	if (ns == UNMEASURED)
+		ns = stamp_interval(&first->below, &last->below);
+	return ns == UNMEASURED ? stamp_interval(&first->above, &last->below) : ns;
+}
+
+static void add_blind_spots(const struct combination *all, struct evidence *evidence)
+{
+	for (int kind = 0; kind < NR_TABLE_KINDS; kind++) {
+		const struct history *history = &all->histories[kind];
+
+		if (history->last.when.headerless)
+			evidence_blind_spot(
+				evidence, "no-header", NULL,
+				"which CPUs the columns of %s are: it has no header, so they "
+				"are taken to be CPU 0 onwards",
+				table_paths[kind]);
+		if (history->count == 1 && all->histories[!kind].first.input)
+			evidence_blind_spot(
+				evidence, "unpaired-snapshot", NULL,
+				"%s over the interval, as there is only one snapshot of it",
+				table_paths[kind]);
+		if (history->count > 2 && history->first.input)
+			evidence_note(evidence,
+				      "Of %s snapshots of %s, the first and the last are used.",
+				      format_count(history->count).text, table_paths[kind]);
+	}
+}
+
+static struct root *take_root(struct input *input)
+{
+	struct root *root = input ? input->root : NULL;
+
+	if (input)
+		input->root = NULL;
+	return root;
+}
+
+/* Pasted text goes into the roots, so that it is read like any other. */
+static struct machine *build(struct combination *all, struct inputs *inputs)
+{
+	struct root *before = take_root(all->older), *after = take_root(all->newer) ?: root_new();
+	const struct history *timed = NULL;
+
+	for (int kind = NR_TABLE_KINDS - 1; kind >= 0; kind--) {
+		const struct history *history = &all->histories[kind];
+
+		if (history->first.input) {
+			before = before ?: root_new();
+			root_put(before, table_paths[kind], history->first.text, -1);
+			timed = history;
+		}
+		if (history->last.input &&
+		    history->last.text != root_read(after, table_paths[kind]))
+			root_put(after, table_paths[kind], history->last.text, -1);
+	}
+	vec_for_each(input, inputs)
+		if (input->paste.boot_line && (!all->newer || !root_read(after, "/proc/cmdline")))
+			root_put(after, "/proc/cmdline", input->paste.boot_line, -1);
+	if (timed) {
+		u64 ns = interval_of(timed);
+
+		root_put(after, "/derived/interval_ns",
+			 ns == UNMEASURED ? "unknown" : label_printf("%llu", ns).text, -1);
+	}
+	return before ? machine_read(before, after) : machine_read(after, NULL);
+}
+
+int combine_inputs(struct inputs *inputs, struct evidence *evidence, struct error *err)
+{
+	struct combination all = { 0 };
+	int failed = gather(&all, inputs, err) || check_one_machine(&all, inputs, err);
+
+	if (!failed) {
+		check_interval(&all, evidence);
+		add_blind_spots(&all, evidence);
+		evidence->machine = build(&all, inputs);
+	}
+	array_for_each(history, all.histories) {
+		counters_free(history->first.table);
+		counters_free(history->last.table);
+	}
+	return -failed;
+}

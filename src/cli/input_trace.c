@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A saved trace is seen twice: first to choose the cores and victims, then to measure them. */
+#include <corenoise/trace/osnoise.h>
+#include <corenoise/trace/spool.h>
+
+#include "input.h"
+
+#define SPOOL_MEMORY_BYTES (4 << 20)
+#define SPOOL_EVENTS 4000000
+
+#define OSNOISE_TYPES                                                                \
+	(BIT(EVENT_IRQ_NOISE) | BIT(EVENT_SOFTIRQ_NOISE) | BIT(EVENT_THREAD_NOISE) | \
+	 BIT(EVENT_GAP) | BIT(EVENT_NOISE_TOTALS) | BIT(EVENT_TIMER_LATENCY))
+
+struct look_ahead {
+	const struct options *options;
+	struct inputs *inputs;
+	struct evidence *evidence;
+	struct census *census;
+	struct spool *spool;	/* NULL once the first look is over */
+	struct event_sink sink; /* the census's, then the stage's */
+	u64 events;
+
+	struct trace_facts facts;
+	struct analysis *analysis;
+	struct recorder *recorder;
+	struct osnoise_stage *stage;
+	struct event_sink after_stage;
+
+	bool failed;
+	struct error error;
+};
+
+struct look_ahead *look_ahead_new(const struct options *options, struct inputs *inputs,
+				  struct evidence *evidence)
+{
+	struct look_ahead *look = xcalloc(1, sizeof(*look));
+
+	look->options = options;
+	look->inputs = inputs;
+	look->evidence = evidence;
+	look->census = census_new();
+	look->spool = spool_new(SPOOL_MEMORY_BYTES, SPOOL_EVENTS);
+	look->sink = census_sink(look->census);
+	return look;
+}
+
+void look_ahead_free(struct look_ahead *look)
+{
+	if (!look)
+		return;
+	osnoise_stage_free(look->stage);
+	if (look->analysis)
+		measurement_free(analysis_finish(look->analysis, 0));
+	recorder_finish(look->recorder, NULL);
+	spool_free(look->spool);
+	census_free(look->census);
+	free(look);
+}
+
+bool look_ahead_failed(const struct look_ahead *look)
+{
+	return look->failed;
+}
+
+static int choose_focus(struct look_ahead *look, struct error *err)
+{
+	struct evidence *evidence = look->evidence;
+
+	if (combine_inputs(look->inputs, evidence, err))
+		return -1;
+	return focus_choose(&evidence->focus, &look->options->request, evidence->machine,
+			    look->events ? look->census : NULL, err);
+}
+
+static void measure(void *context, const struct event *event)
+{
+	const struct look_ahead *look = context;
+
+	sink_put(&look->after_stage, event);
+}
+
+static int start_analysis(struct look_ahead *look, struct error *err)
+{
+	struct evidence *evidence = look->evidence;
+	int failed;
+
+	if (choose_focus(look, err))
+		return -1;
+	look->facts = *census_facts(look->census);
+	evidence->engine = look->facts.types & OSNOISE_TYPES ? ENGINE_OSNOISE : ENGINE_TRACE;
+	/* The stage comes first, as it amends the facts. */
+	look->stage = osnoise_stage_new(&look->facts, (struct event_sink){ measure, look });
+	look->analysis = analysis_new(&evidence->focus, evidence->machine, &look->facts);
+	look->recorder = recorder_for(look->options, &evidence->focus);
+	analysis_set_hook(look->analysis,
+			  recorder_hook(look->recorder, (struct episode_hook){ 0 }));
+	look->after_stage = recorder_sink(look->recorder, analysis_sink(look->analysis));
+	look->sink = osnoise_stage_sink(look->stage);
+	failed = spool_replay(look->spool, &look->sink, err);
+	spool_free(look->spool);
+	look->spool = NULL;
+	return failed;
+}
+
+static void stop_looking(struct look_ahead *look)
+{
+	int trouble = spool_trouble(look->spool);
+	struct label why =
+		label_printf(" (no temporary file under $TMPDIR: %s)", strerror(trouble));
+
+	evidence_blind_spot(
+		look->evidence, "look-ahead", NULL,
+		"a core, victim or kind of event that first appears after the trace's first %s events%s",
+		format_count(look->events).text, trouble ? why.text : "");
+	look->failed = start_analysis(look, &look->error);
+}
+
+void look_ahead_put(struct look_ahead *look, const struct event *event)
+{
+	if (unlikely(look->failed))
+		return;
+	look->events++;
+	sink_put(&look->sink, event);
+	if (look->spool && unlikely(!spool_add(look->spool, event)))
+		stop_looking(look);
+}
+
+static int finish_without_events(struct look_ahead *look, struct error *err)
+{
+	struct evidence *evidence = look->evidence;
+
+	if (choose_focus(look, err))
+		return -1;
+	evidence->engine = evidence->machine->interrupts || evidence->machine->softirqs
+				   ? ENGINE_COUNTERS
+				   : ENGINE_NONE;
+	if (evidence->machine->basis == BASIS_DELTA)
+		evidence->window_ns = evidence->machine->interval_ns;
+	return 0;
+}
+
+int look_ahead_finish(struct look_ahead *look, struct error *err)
+{
+	struct evidence *evidence = look->evidence;
+
+	if (look->failed) {
+		*err = look->error;
+		return -1;
+	}
+	if (!look->events)
+		return finish_without_events(look, err);
+	if (look->spool && start_analysis(look, err))
+		return -1;
+	osnoise_stage_flush(look->stage, ~0ULL);
+	evidence->measurement = analysis_finish(look->analysis, 0);
+	evidence->events = recorder_finish(look->recorder, evidence->measurement);
+	evidence->window_ns = evidence->measurement->window_ns;
+	look->analysis = NULL;
+	look->recorder = NULL;
+	return 0;
+}

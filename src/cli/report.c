@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cli.h"
+
+int cmd_report(const struct options *options)
+{
+	struct evidence evidence;
+	struct error err;
+	int status;
+
+	if (load_inputs(options, &options->inputs, &evidence, &err))
+		status = complain(&err);
+	else
+		status = conclude(options, &evidence);
+	evidence_free(&evidence);
+	return status;
+}
