@@ -117,7 +117,7 @@ static struct event switch_from(const struct event *record, u64 time, enum task_
 	struct event event = made_from(record, EVENT_SWITCH, time);
 
 	event.sched_switch.prev_prio = event.sched_switch.next_prio = DEFAULT_PRIO;
-	event.sched_switch.prev_state = state;
+	event.sched_switch.prev_state = record->task.tid == IDLE_TID ? STATE_RUNNABLE : state;
 	return event;
 }
 
@@ -125,12 +125,11 @@ static struct event switch_from(const struct event *record, u64 time, enum task_
 static void take_passive_thread(struct sampled_cpu *cpu, const struct event *record,
 				struct extent extent)
 {
-	bool preempted = cpu->resched_asked || record->task.tid == IDLE_TID;
 	/* After a long run, what nested in it is no longer known. */
 	bool exact = extent.end + NEAR_NS - record->time <= 2 * NEAR_NS;
 
 	cpu->leaving = switch_from(record, exact ? extent.end : record->time,
-				   preempted ? STATE_RUNNABLE : STATE_SLEEPING);
+				   cpu->resched_asked ? STATE_RUNNABLE : STATE_SLEEPING);
 	nesting_reset(&cpu->nesting);
 }
 

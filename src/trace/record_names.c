@@ -5,13 +5,13 @@
 #include <corenoise/base/names.h>
 
 #include "record.h"
+#include "spelling.h"
 
 /* Further past a symbol than this, an address belongs to code that the symbols do not cover. */
 #define FUNCTION_REACH 8
 #define CALLSITE_REACH 65536
 
 #define MAX_CACHED 65536
-#define MAX_STACKS 4096
 
 /* In a cache, the mark of what was looked up in vain. */
 static const char unnamed[1];
@@ -60,19 +60,6 @@ const char *name_callsite(struct decoder *decoder, u64 address)
 	return name_code(decoder, &decoder->callsites, address, CALLSITE_REACH);
 }
 
-static bool is_tracing_frame(const char *name)
-{
-	static const char *const prefixes[] = {
-		"trace_",	  "__trace",	 "ftrace_",	   "__ftrace_",
-		"event_triggers", "stacktrace_", "do_trace_event", "__event_trigger",
-	};
-
-	array_for_each(prefix, prefixes)
-		if (starts_with(name, *prefix))
-			return true;
-	return false;
-}
-
 static const char *join_frames(struct decoder *decoder, struct bytes addresses)
 {
 	size_t step = decoder->long_size;
@@ -81,14 +68,9 @@ static const char *join_frames(struct decoder *decoder, struct bytes addresses)
 
 	for (size_t at = 0; at + step <= addresses.len; at += step) {
 		u64 address = load_unsigned(addresses.at + at, step, decoder->swap);
-		const char *name = name_callsite(decoder, address);
 
-		if (!name || (!text.len && is_tracing_frame(name)))
-			continue;
-		if (text.len + strlen(" < ") + strlen(name) > NAME_MAX_LEN)
+		if (!stack_add_frame(&text, name_callsite(decoder, address)))
 			break;
-		strbuf_separate(&text, " < ");
-		strbuf_puts(&text, name);
 	}
 	joined = intern(text.text);
 	strbuf_free(&text);
@@ -100,7 +82,6 @@ const char *name_stack(struct decoder *decoder, struct bytes addresses)
 	u64 key = hash_bytes(addresses.at, addresses.len);
 	const char *name = table_get(&decoder->stacks, key);
 
-	/* Stacks share the table of names with functions and IRQs, and must not fill it. */
 	if (name || decoder->stacks.len >= MAX_STACKS)
 		return recalled(name);
 	return remember(&decoder->stacks, key, join_frames(decoder, addresses));

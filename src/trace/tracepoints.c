@@ -8,6 +8,7 @@
 #include <corenoise/base/names.h>
 
 #include "record.h"
+#include "spelling.h"
 
 #define TIMERLAT_IN_THREAD 1
 
@@ -162,21 +163,15 @@ static bool decode_send(const struct record *record, struct event *event)
 	return has_field(record, 2) || send_to_mask(record, event, field_bytes(record, 3));
 }
 
-/* Gives the function that the target will run, as ipi_send_cpu does: none for a reschedule. */
 static bool decode_raise(const struct record *record, struct event *event)
 {
-	static const char *const functions[HARD_OTHER + 1] = {
-		[HARD_LOCAL_TIMER] = "tick_receive_broadcast",
-		[HARD_CALL_FUNCTION] = "generic_smp_call_function_single_interrupt",
-		[HARD_IRQ_WORK] = "irq_work_run",
-	};
 	struct bytes mask = field_bytes(record, 1);
 	const char *reason;
 
 	if (record->decoder->saw_ipi_send || !mask.len)
 		return ignore(event);
 	reason = name_ipi_reason(record, field_bits(record, 0));
-	event->call.function = intern(functions[kind_of_name(record->decoder, reason)]);
+	event->call.function = ipi_function(kind_of_name(record->decoder, reason));
 	return send_to_mask(record, event, mask);
 }
 
