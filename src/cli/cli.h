@@ -41,6 +41,8 @@ int load_this_machine(const struct options *options, struct evidence *evidence, 
 /* load_inputs() for one file whose stream has only been peeked at. It takes the stream over. */
 int load_opened_input(const struct options *options, const char *path, struct stream *stream,
 		      struct evidence *evidence, struct error *err);
+/* One side of a comparison, from any input or from a JSON report. */
+struct run *load_run(const struct options *options, const char *path, struct error *err);
 
 /* A flight recorder of the size that the options call for; NULL if nothing would read it. */
 struct recorder *recorder_for(const struct options *options, const struct focus *focus);

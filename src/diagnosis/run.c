@@ -164,3 +164,20 @@ const struct run_core *run_core(const struct run *run, int cpu)
 		return NULL;
 	return bsearch(&key, run->cores.items, run->cores.len, sizeof(key), by_cpu);
 }
+
+void run_restrict(struct run *run, const struct cpuset *cpus)
+{
+	size_t kept = 0;
+
+	vec_for_each(finding, &run->findings)
+		if (cpuset_intersects(&finding->cpus, cpus) ||
+		    !cpuset_intersects(&finding->cpus, &run->watched))
+			run->findings.items[kept++] = *finding;
+	run->findings.len = kept;
+	kept = 0;
+	vec_for_each(core, &run->cores)
+		if (cpuset_has(cpus, core->cpu))
+			run->cores.items[kept++] = *core;
+	run->cores.len = kept;
+	cpuset_and(&run->watched, cpus);
+}

@@ -108,6 +108,8 @@ struct diff {
 /* Takes over the tree, even if it is refused for not being a report. */
 struct run *run_from_json(const char *name, cJSON *json, struct error *err);
 void run_free(struct run *run);
+/* Forgets the other cores, and the findings that are only about them. */
+void run_restrict(struct run *run, const struct cpuset *cpus);
 const struct run_core *run_core(const struct run *run, int cpu);
 
 /* Each is below 0 if it is unknown. */
