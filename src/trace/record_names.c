@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Kernel addresses turned into names. An address itself never gets out: it discloses the layout. */
 #include <event-parse.h>
+#include <stdlib.h>
 
 #include <corenoise/base/names.h>
 
@@ -88,9 +89,9 @@ const char *name_stack(struct decoder *decoder, struct bytes addresses)
 }
 
 /* libtraceevent gives out printk_formats only by printing: "(Rescheduling interrupts)". */
-static const char *print_reason(const struct record *record)
+static const char *print_reason(const struct record *record, const u8 *data)
 {
-	struct tep_record raw = { .data = (void *)record->data, .size = record->size };
+	struct tep_record raw = { .data = (void *)data, .size = record->size };
 	const char *name = NULL, *reason;
 	struct trace_seq text;
 
@@ -107,12 +108,31 @@ static const char *print_reason(const struct record *record)
 	return name;
 }
 
+/* It follows a string's pointer without regard to the file's byte order. */
+static const char *print_swapped_reason(const struct record *record)
+{
+	const struct field *field = &record->layout->fields[0];
+	u8 *data = memcpy(xmalloc(record->size), record->data, record->size);
+	const char *name;
+
+	for (size_t i = 0; i < field->size; i++)
+		data[field->offset + i] = record->data[field->offset + field->size - 1 - i];
+	name = print_reason(record, data);
+	free(data);
+	return name;
+}
+
 const char *name_ipi_reason(const struct record *record, u64 address)
 {
 	struct table *cache = &record->decoder->reasons;
 	const char *name = table_get(cache, address);
 
-	return name ? recalled(name) : remember(cache, address, print_reason(record));
+	if (likely(name))
+		return recalled(name);
+	name = print_reason(record, record->data);
+	if (!name && record->decoder->swap)
+		name = print_swapped_reason(record);
+	return remember(cache, address, name);
 }
 
 enum hard_kind kind_of_name(struct decoder *decoder, const char *name)

@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <corenoise/base/names.h>
+#include <corenoise/trace/tracedat.h>
+
+#include "collected.h"
+#include "fake_kernel.h"
+#include "unit.h"
+
+/* Enough for every batch to be filled several times. */
+#define TICKS 20000
+
+static char directory[] = "/tmp/test_tracedat.XXXXXX";
+static collected events;
+static struct error err;
+
+static void log_text(struct fake_kernel *kernel, int cpu, u64 time, int tid, const char *text)
+{
+	struct fake_record record = fake_record(kernel, tid, 0, "%s", text);
+
+	fake_log(kernel, cpu, time, &record);
+}
+
+/* CPUs 0 and 2 have nothing, and CPU 5 only in the instance. */
+static void write_sample(struct fake_style style, const char *clock, int ticks)
+{
+	struct fake_kernel *top = fake_kernel_new(style), *instance = fake_kernel_new(style);
+	FILE *file = fopen("trace.dat", "w");
+
+	log_text(top, 1, 100, 7, "irq_handler_entry|47|ahci");
+	log_text(instance, 5, 110, 8, "workqueue_queue_work|1|@flush_to|events|8192|1");
+	log_text(top, 1, 120, 7, "sched_switch|Feed|7|120|0|renamed|9|120");
+	log_text(instance, 1, 130, 9, "ipi_entry|@Resched");
+	fake_lose(top, 3, 140, 12);
+	for (int i = 0; i < ticks; i++)
+		log_text(top, 3, 140 + i, 0, "local_timer_entry|236");
+	fake_write_dat(file, top, instance, clock, "7 Feed\n9 stale\n");
+	fclose(file);
+	fake_kernel_free(top);
+	fake_kernel_free(instance);
+}
+
+static int read_all(const char *path)
+{
+	struct stream *stream = stream_open(path, &err);
+	struct tracedat *dat;
+	struct event event;
+	int status;
+
+	assert_non_null(stream);
+	dat = tracedat_open(path, stream, &err);
+	assert_non_null(dat);
+	events.len = 0;
+	while ((status = tracedat_next(dat, &event, &err)) > 0)
+		collect(&events, &event);
+	tracedat_close(dat);
+	stream_close(stream);
+	assert_true(!status || starts_with(err.text, path));
+	assert_int_equal(waitpid(-1, NULL, WNOHANG), -1);
+	return status;
+}
+
+static void assert_sample(const char *path)
+{
+	const struct event *event;
+
+	if (read_all(path))
+		fail_msg("%s", err.text);
+	assert_int_equal(events.len, 5 + TICKS);
+	event = events.items;
+	assert_ptr_equal(event[0].hard.name, intern("ahci"));
+	assert_string_equal(event[0].task.comm, "Feed");
+	assert_true(event[1].cpu == 5 && event[1].time == 110 && !event[1].task.comm[0]);
+	assert_ptr_equal(event[1].work.function, intern("flush_to_ldisc"));
+	assert_ptr_equal(event[1].work.workqueue, intern("events"));
+	assert_int_equal(event[3].hard.kind, HARD_RESCHEDULE);
+	assert_string_equal(event[3].task.comm, "renamed");
+	assert_true(event[4].type == EVENT_LOST && event[4].cpu == 3 && event[4].lost.count == 12);
+	for (int i = 0; i < TICKS; i++)
+		assert_true(event[5 + i].time == 140ULL + i && event[5 + i].cpu == 3);
+}
+
+static void need(const char *command)
+{
+	int status = system(command);
+
+	if (WEXITSTATUS(status) == 127) {
+		print_message("skipped, for want of: %s\n", command);
+		skip();
+	}
+	assert_int_equal(status, 0);
+}
+
+TEST(version_6_in_either_byte_order)
+{
+	write_sample((struct fake_style){ .big_endian = true, .short_longs = true }, "local",
+		     TICKS);
+	assert_sample("trace.dat");
+	write_sample((struct fake_style){ 0 }, "mono", TICKS);
+	assert_sample("trace.dat");
+	need("gzip -f trace.dat");
+	assert_sample("trace.dat.gz");
+}
+
+TEST(version_7_compressed_or_not)
+{
+	write_sample((struct fake_style){ 0 }, "local", TICKS);
+	need("trace-cmd convert -i trace.dat -o 7.dat --file-version 7 --compression none >log 2>&1");
+	assert_sample("7.dat");
+	need("trace-cmd convert -i trace.dat -o 7.dat --file-version 7 --compression any >log 2>&1");
+	assert_sample("7.dat");
+}
+
+TEST(a_clock_of_cycles_is_refused)
+{
+	write_sample((struct fake_style){ 0 }, "x86-tsc", 1);
+	assert_int_equal(read_all("trace.dat"), -1);
+	assert_true(contains(err.text, "x86-tsc"));
+}
+
+static off_t sample_size(void)
+{
+	struct stat status;
+
+	assert_int_equal(stat("trace.dat", &status), 0);
+	return status.st_size;
+}
+
+TEST(a_file_cut_anywhere_is_an_error)
+{
+	write_sample((struct fake_style){ 0 }, "local", 1000);
+	for (off_t size = sample_size() - 1; size > 10; size -= 1013) {
+		assert_int_equal(truncate("trace.dat", size), 0);
+		assert_int_equal(read_all("trace.dat"), -1);
+	}
+}
+
+static void overwrite(off_t at, u64 value, size_t size)
+{
+	FILE *file = fopen("trace.dat", "r+");
+
+	fseek(file, at, SEEK_SET);
+	fwrite(&value, size, 1, file);
+	fclose(file);
+}
+
+TEST(a_bad_page_does_not_pass_for_the_end)
+{
+	write_sample((struct fake_style){ 0 }, "local", 1000);
+	/* The commit word of one of CPU 3's later pages. */
+	overwrite(sample_size() - 5 * FAKE_PAGE_SIZE + 8, 0x01010101, 4);
+	assert_int_equal(read_all("trace.dat"), -1);
+	assert_true(contains(err.text, "damaged"));
+}
+
+TEST(random_damage_never_brings_the_caller_down)
+{
+	int refused = 0;
+
+	for (u64 round = 0, seed = 5; round < 40; round++) {
+		write_sample((struct fake_style){ 0 }, "local", 300);
+		for (int i = 0; i < 12; i++)
+			overwrite(10 + random_below(&seed, sample_size() - 10),
+				  random_below(&seed, 256), 1);
+		refused += read_all("trace.dat") < 0;
+	}
+	assert_true(refused > 0);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(version_6_in_either_byte_order),
+		cmocka_unit_test(version_7_compressed_or_not),
+		cmocka_unit_test(a_clock_of_cycles_is_refused),
+		cmocka_unit_test(a_file_cut_anywhere_is_an_error),
+		cmocka_unit_test(a_bad_page_does_not_pass_for_the_end),
+		cmocka_unit_test(random_damage_never_brings_the_caller_down),
+	};
+	int failed;
+
+	if (!mkdtemp(directory) || chdir(directory))
+		return 1;
+	failed = cmocka_run_group_tests(tests, NULL, NULL);
+	vec_free(&events);
+	return system(label_printf("rm -r %s", directory).text) || failed;
+}
