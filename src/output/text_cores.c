@@ -8,8 +8,7 @@
 #define MOSTLY_WIDTH 44
 #define BAR_WIDTH 40
 
-/* Of the hard interrupts, where there are only counters. */
-static u64 interrupts_of(const struct core_report *core)
+u64 core_interruptions(const struct core_report *core)
 {
 	u64 count = 0;
 
@@ -21,7 +20,7 @@ static u64 interrupts_of(const struct core_report *core)
 	return core->sources.len || core->verdict != VERDICT_UNKNOWN ? count : UNMEASURED;
 }
 
-static int worst_first(const void *left, const void *right)
+int cores_worst_first(const void *left, const void *right)
 {
 	const struct core_report *a = *(const struct core_report *const *)left;
 	const struct core_report *b = *(const struct core_report *const *)right;
@@ -29,7 +28,7 @@ static int worst_first(const void *left, const void *right)
 	/* Adding one turns UNMEASURED into the least. */
 	return COMPARE(b->severity, a->severity) ?: COMPARE(!!b->victim.tid, !!a->victim.tid) ?:
 	       COMPARE(b->noise_ns + 1, a->noise_ns + 1) ?:
-	       COMPARE(interrupts_of(b) + 1, interrupts_of(a) + 1) ?: COMPARE(a->cpu, b->cpu);
+	       COMPARE(core_interruptions(b) + 1, core_interruptions(a) + 1) ?: COMPARE(a->cpu, b->cpu);
 }
 
 static struct cpuset cores_to_show(const struct report *report, bool verbose)
@@ -39,7 +38,7 @@ static struct cpuset cores_to_show(const struct report *report, bool verbose)
 
 	vec_for_each(core, &report->cores)
 		*vec_push(&order) = core;
-	vec_sort(&order, worst_first);
+	vec_sort(&order, cores_worst_first);
 	for (size_t i = 0; i < order.len; i++) {
 		/* A big machine's table is for its trouble, and for enough else to compare. */
 		size_t most = order.len <= MOST_CORES || order.items[i]->verdict == VERDICT_NOISY
@@ -66,8 +65,9 @@ static void add_core(struct grid *grid, const struct evidence *evidence,
 	grid_add(grid, INK_PLAIN, timed ? phrase_share(evidence, core->noise_ns).text : "");
 	grid_add(grid, INK_PLAIN, timed ? phrase_duration(core->max_ns).text : "");
 	grid_add(grid, INK_PLAIN, timed ? phrase_duration(core->p99_ns).text : "");
-	grid_add(grid, INK_PLAIN, timed ? "" : phrase_count(interrupts_of(core)).text);
-	grid_add(grid, INK_PLAIN, rated ? phrase_rate(evidence, interrupts_of(core)).text : "");
+	grid_add(grid, INK_PLAIN, timed ? "" : phrase_count(core_interruptions(core)).text);
+	grid_add(grid, INK_PLAIN,
+		 rated ? phrase_rate(evidence, core_interruptions(core)).text : "");
 	phrase_mostly(&mostly, core, MOSTLY_WIDTH - (core->victim.comm ? 6 : 0));
 	grid_add(grid, INK_PLAIN, strbuf_text(&mostly));
 	strbuf_free(&mostly);
@@ -105,7 +105,7 @@ void text_cores(const struct page *page, const struct report *report)
 	bool informative = false;
 
 	vec_for_each(core, &report->cores)
-		informative |= core->measured || interrupts_of(core) != UNMEASURED;
+		informative |= core->measured || core_interruptions(core) != UNMEASURED;
 	if (!informative)
 		return;
 	grid_add_all(&grid, "CPU|verdict|task|lost|worst|p99");
