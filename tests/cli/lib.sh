@@ -20,12 +20,27 @@ need_shared() {
 	[ -d "$SHARED/corpus" ] || skip "there is no ../shared beside the project"
 }
 
+# Copies what is JSON, of "out" and the file after -o, for tests/cli/run to validate at its end.
+collect_json() {
+	local file files=(out) first
+	while [ $# -gt 1 ]; do
+		[[ $1 != -o && $1 != --output ]] || files+=("$2")
+		shift
+	done
+	for file in "${files[@]}"; do
+		if [[ $file != /dev/* && -f $file ]] && read -rn 1 first <"$file" && [ "$first" = '{' ]; then
+			cp "$file" "$COLLECTED_JSON.${EPOCHREALTIME}"
+		fi
+	done
+}
+
 # run STATUS ARGUMENT...: corenoise must exit with that status.
 run() {
 	local want=$1 got=0
 	shift
 	"$CORENOISE" "$@" >out 2>err || got=$?
 	[ "$got" = "$want" ] || fail "corenoise $*: exit status $got, not $want"
+	[[ -z ${COLLECTED_JSON-} || $got = 2 ]] || collect_json "$@"
 }
 
 # has FILE REGEX, lacks FILE REGEX
