@@ -3,8 +3,7 @@
 #ifndef CORENOISE_DIAGNOSIS_BUDGET_H
 #define CORENOISE_DIAGNOSIS_BUDGET_H
 
-#include <corenoise/base/json.h>
-#include <corenoise/diagnosis/report.h>
+#include <corenoise/diagnosis/diff.h>
 
 /* In rising order of precedence. */
 enum result {
@@ -74,5 +73,53 @@ struct check {
 
 /* "20.0 us", "0.01%", "100/s", "critical"; "-" if it is unknown. */
 struct label format_metric(enum metric metric, double value);
+
+/* Any of these is below 0 if it is not set. */
+struct limits {
+	struct cpuset cpus; /* empty for every watched core */
+	double max_gap_ns, max_noise_percent, max_rate;
+};
+
+struct waiver {
+	const char *id, *key; /* one of them */
+	const char *reason;
+	const char *expires; /* its last day, as in 2027-01-31; or NULL */
+};
+
+/* How far past its baseline a core may go: so many times as much, and then this much more. */
+struct tolerance {
+	double factor, gap_ns, noise_percent, rate;
+};
+
+#define FAIL_ON_DEFAULT (-1)
+#define FAIL_ON_NEVER NR_SEVERITIES
+
+struct budget {
+	VEC(struct limits) limits;	     /* a later one overrides an earlier one */
+	double max_wait_ns, min_duration_ns; /* below 0 if not set */
+	int fail_on;			     /* a severity, or one of the two above */
+	struct cpuset isolated;
+	string_vec works, expects;
+	VEC(struct waiver) waivers;
+	struct tolerance tolerance;
+	struct pool pool;
+};
+
+#define BUDGET_VERSION 1
+#define BUDGET_MAX_BYTES (1 << 20)
+
+void budget_init(struct budget *budget);
+void budget_free(struct budget *budget);
+/* Reads the text of a budget file, which corenoise-budget(5) describes, into a fresh budget. */
+int budget_parse(struct budget *budget, const char *text, size_t len, struct error *err);
+int budget_parse_fail_on(const char *text, int *level, struct error *err);
+/* The cores that its limits name; empty if one of them is for every watched core. */
+struct cpuset budget_cpus(const struct budget *budget);
+
+/* Sets report->check. The baseline may be NULL; today is a date like a waiver's. */
+void check_report(struct report *report, const struct budget *budget, const struct run *baseline,
+		  const char *today);
+/* Sets report->check to say that there was nothing to judge, and why. */
+void check_unmeasured(struct report *report, const char *reason);
 
 #endif

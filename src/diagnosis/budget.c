@@ -1,6 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What budgets measure, and in what units. */
 #include <corenoise/diagnosis/budget.h>
+
+void budget_init(struct budget *budget)
+{
+	*budget = (struct budget){
+		.max_wait_ns = -1,
+		.min_duration_ns = -1,
+		.fail_on = FAIL_ON_DEFAULT,
+		.tolerance = { .factor = 2,
+			       .gap_ns = NS_PER_MS,
+			       .noise_percent = 0.01,
+			       .rate = 10 },
+	};
+}
+
+void budget_free(struct budget *budget)
+{
+	if (!budget)
+		return;
+	vec_free(&budget->limits);
+	vec_free(&budget->works);
+	vec_free(&budget->expects);
+	vec_free(&budget->waivers);
+	pool_free(&budget->pool);
+}
+
+struct cpuset budget_cpus(const struct budget *budget)
+{
+	struct cpuset cpus = { 0 };
+
+	vec_for_each(limits, &budget->limits) {
+		if (cpuset_empty(&limits->cpus))
+			return limits->cpus;
+		cpuset_or(&cpus, &limits->cpus);
+	}
+	return cpus;
+}
 
 const char *const result_names[NR_RESULTS] = { "pass", "unknown", "fail" };
 
