@@ -46,6 +46,14 @@ static const char *const softirqs[] = { "HI",	 "TIMER",	 "NET_TX",   "NET_RX",
 					"BLOCK", "BLOCK_IOPOLL", "IRQ_POLL", "TASKLET",
 					"SCHED", "HRTIMER",	 "RCU" };
 
+bool counter_is_softirq(const char *id)
+{
+	array_for_each(softirq, softirqs)
+		if (streq(id, *softirq))
+			return true;
+	return false;
+}
+
 static bool row_is(const struct counter_row *row, const struct known_row *known)
 {
 	return !fnmatch(known->name, row->name, 0) && !fnmatch(known->id, row->id, 0);
@@ -62,10 +70,7 @@ static enum row_kind classify(const struct counter_row *row)
 	array_for_each(known, named_rows)
 		if (row_is(row, known))
 			return known->kind;
-	array_for_each(softirq, softirqs)
-		if (streq(row->id, *softirq))
-			return ROW_SOFTIRQ;
-	return ROW_OTHER;
+	return counter_is_softirq(row->id) ? ROW_SOFTIRQ : ROW_OTHER;
 }
 
 static const char *skip_blanks(const char *at)
@@ -133,7 +138,7 @@ static size_t label_length(const char *at)
 	return at[len] == ':' && len <= MAX_LABEL_LEN ? len : 0;
 }
 
-static bool is_global(const char *id)
+bool counter_is_global(const char *id)
 {
 	return streq(id, "ERR") || streq(id, "MIS") || streq(id, "Err") || streq(id, "FIQ");
 }
@@ -150,7 +155,7 @@ static void parse_row(struct counters *table, const char *at, const char *end, u
 	for (at += label_len + 1; cells < table->columns.len; cells++, at = next)
 		if (!(next = take_count(at, end, &counts[cells])))
 			break;
-	if (!cells && !is_global(id.text))
+	if (!cells && !counter_is_global(id.text))
 		return;
 	row = vec_push(&table->rows);
 	row->id = pool_strdup(&table->pool, id.text);
@@ -159,7 +164,7 @@ static void parse_row(struct counters *table, const char *at, const char *end, u
 	if (row->irq >= 0)
 		row->name = skip_to_handlers(row->name);
 	row->kind = classify(row);
-	if (cells == table->columns.len && !is_global(id.text))
+	if (cells == table->columns.len && !counter_is_global(id.text))
 		row->counts = memcpy(pool_adopt(&table->pool, xmalloc(size)), counts, size);
 }
 

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Disks and network cards: their queues, and the IRQs and node of the controller behind each. */
-#include <ctype.h>
-
 #include "read.h"
 
 struct controller {
@@ -37,19 +35,10 @@ static void read_device_irqs(struct root *root, const char *device, int_vec *irq
 		*vec_push(irqs) = line;
 }
 
-/* Whether the text holds the word, with no letter or digit before it and no digit after. */
-static bool mentions(const char *text, const char *word)
-{
-	for (const char *at = text; at && (at = strstr(at, word)); at++)
-		if ((at == text || !isalnum((u8)at[-1])) && !isdigit((u8)at[strlen(word)]))
-			return true;
-	return false;
-}
-
 static void find_irqs_by_name(const struct machine *machine, const char *word, int_vec *irqs)
 {
 	vec_for_each(irq, &machine->irqs)
-		if (mentions(irq->name, word))
+		if (irq_mentions(irq, word))
 			*vec_push(irqs) = irq->number;
 }
 

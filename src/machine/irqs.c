@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Where each IRQ may go and does go, and the daemon that moves them. */
+#include <ctype.h>
 #include <fnmatch.h>
 #include <sys/stat.h>
 
@@ -37,6 +38,16 @@ static struct irq *find_irq(struct irq *irqs, size_t count, int number)
 const struct irq *machine_irq(const struct machine *machine, int number)
 {
 	return find_irq(machine->irqs.items, machine->irqs.len, number);
+}
+
+bool irq_mentions(const struct irq *irq, const char *word)
+{
+	if (!irq->name || !*word)
+		return false;
+	for (const char *at = irq->name; (at = strstr(at, word)); at++)
+		if ((at == irq->name || !isalnum((u8)at[-1])) && !isdigit((u8)at[strlen(word)]))
+			return true;
+	return false;
 }
 
 static void read_irq(struct machine *machine, struct root *root, int number)

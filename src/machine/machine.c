@@ -10,6 +10,8 @@
 enum {
 	TIME_IDLE = 3,
 	TIME_IOWAIT = 4,
+	TIME_IRQ = 5,
+	TIME_SOFTIRQ = 6,
 	TIME_STEAL = 7,
 	NR_TIMES
 };
@@ -105,6 +107,7 @@ static void read_cpu_times(struct cpu *cpus, size_t count, struct root *root)
 		for (int column = 0; column < NR_TIMES && *at == ' '; column++)
 			total += times[column] = strtoull(at, &at, 10) * tick_ns;
 		cpus[number].total_ns = total;
+		cpus[number].interrupt_ns = times[TIME_IRQ] + times[TIME_SOFTIRQ];
 		cpus[number].steal_ns = times[TIME_STEAL];
 		cpus[number].busy_ns =
 			total - times[TIME_IDLE] - times[TIME_IOWAIT] - times[TIME_STEAL];
@@ -125,6 +128,8 @@ static void read_load(struct machine *machine, struct root *since, struct root *
 		read_cpu_times(earlier, machine->cpus.len, since);
 		vec_for_each(cpu, &machine->cpus) {
 			cpu->busy_ns = count_between(earlier[cpu->number].busy_ns, cpu->busy_ns);
+			cpu->interrupt_ns =
+				count_between(earlier[cpu->number].interrupt_ns, cpu->interrupt_ns);
 			cpu->steal_ns = count_between(earlier[cpu->number].steal_ns, cpu->steal_ns);
 			cpu->total_ns = count_between(earlier[cpu->number].total_ns, cpu->total_ns);
 		}
@@ -175,6 +180,12 @@ static void sum_up_isolation(struct machine *machine)
 		cpuset_and(&machine->isolated, &machine->online);
 }
 
+bool machine_knows_isolation(const struct machine *machine)
+{
+	return machine->boot.text || !cpuset_empty(&machine->isolated) ||
+	       machine_setting(machine, CPU_DIR "/isolated");
+}
+
 static bool describes_machine(struct root *root)
 {
 	return root_read(root, CPU_DIR "/online") || root_read(root, "/proc/cmdline") ||
@@ -202,6 +213,8 @@ struct machine *machine_read(struct root *before, struct root *after)
 	if (machine->basis == BASIS_SINCE_BOOT)
 		since = NULL;
 	machine->interval_ns = since ? count_between(began, machine->uptime_ns) : UNMEASURED;
+	if (since && root_read(latest, INTERVAL_PATH))
+		machine->interval_ns = field_number(root_read(latest, INTERVAL_PATH), "");
 
 	read_identity(machine, fullest);
 	read_topology(machine, fullest, &counted);

@@ -55,6 +55,9 @@ struct boot_word {
 /* False at the end of the kernel's part of the line. */
 bool boot_next_word(const char **line, struct boot_word *word);
 
+/* Whether a row of this label has no count for each CPU; whether it is a softirq. */
+bool counter_is_global(const char *id);
+bool counter_is_softirq(const char *id);
 void counters_add_column(struct counters *table, int cpu);
 bool path_may_be_setting(const char *path);
 /* The strings must live as long as the machine. */

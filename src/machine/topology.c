@@ -153,7 +153,7 @@ void read_topology(struct machine *machine, struct root *root, const struct cpus
 		cpu->online = cpuset_has(&machine->online, number);
 		cpu->socket = cpu->core = cpu->node = cpu->llc = cpu->capacity = -1;
 		cpu->socket_leader = cpu->core_leader = cpu->llc_leader = NO_CPU;
-		cpu->busy_ns = cpu->steal_ns = cpu->total_ns = UNMEASURED;
+		cpu->busy_ns = cpu->interrupt_ns = cpu->steal_ns = cpu->total_ns = UNMEASURED;
 		if (cpu->online)
 			read_power(machine, root, cpu);
 	}
@@ -212,4 +212,15 @@ struct cpuset machine_housekeeping(const struct machine *machine, const struct c
 	cores = machine_cores_of(machine, &machine->isolated);
 	avoid_if_possible(&cpus, &cores);
 	return cpus;
+}
+
+struct cpuset machine_first_cores(const struct machine *machine)
+{
+	struct cpuset firsts = cpuset_of(cpuset_first(&machine->online));
+
+	/* Where each core is a socket of its own, as in many guests, the others are not special. */
+	vec_for_each(cpu, &machine->cpus)
+		if (cpu->core_leader != NO_CPU && cpu->core_leader != cpu->socket_leader)
+			cpuset_add(&firsts, cpu->socket_leader);
+	return machine_cores_of(machine, &firsts);
 }

@@ -5,7 +5,7 @@
 
 #include <corenoise/base/util.h>
 
-extern const char *const audit_ids[];
-extern const size_t nr_audit_ids;
+/* Counts from 0, and gives NULL after the last. */
+const char *audit_id(size_t index);
 
 #endif

@@ -28,6 +28,7 @@ struct cpu {
 	VEC(struct idle_state) idle_states;
 	/* From /proc/stat, on the counters' basis. Busy is all but idle, iowait and steal. */
 	u64 busy_ns, steal_ns, total_ns;
+	u64 interrupt_ns; /* the part of busy_ns spent in IRQs and softirqs */
 };
 
 enum certainty {
@@ -169,6 +170,9 @@ struct machine {
 	struct pool pool;
 };
 
+/* In the later root, nanoseconds or "unknown" to use in place of the difference in uptime. */
+#define INTERVAL_PATH DERIVED "/interval_ns"
+
 /*
  * Takes over the roots; either may be NULL. With both, counts are those of the interval
  * between them, and threads that only one of them saw are included.
@@ -195,13 +199,36 @@ const char *machine_setting(const struct machine *machine, const char *path);
 /* The last value on the boot line; "" for a bare word. */
 const char *machine_boot_parameter(const struct machine *machine, const char *name);
 
+/* False where an empty set of isolated CPUs means only that nothing says. */
+bool machine_knows_isolation(const struct machine *machine);
 /* These CPUs and their SMT siblings. */
 struct cpuset machine_cores_of(const struct machine *machine, const struct cpuset *cpus);
+/* The CPUs of the first core of each socket. */
+struct cpuset machine_first_cores(const struct machine *machine);
 /* The other online threads of a CPU's core. */
 struct cpuset machine_siblings(const struct machine *machine, int cpu);
 /* Online, and neither isolated, nor in "protect", nor a sibling of either, as far as that leaves
  * any. */
 struct cpuset machine_housekeeping(const struct machine *machine, const struct cpuset *protect);
+
+/* Whether a handler is named after this device: eth1 is in "i40e-eth1-0" but not in "eth10". */
+bool irq_mentions(const struct irq *irq, const char *word);
+
+/* Where an IRQ is delivered or, if the kernel does not say, where it may be. */
+static inline const struct cpuset *irq_targets(const struct irq *irq)
+{
+	return cpuset_empty(&irq->effective) ? &irq->affinity : &irq->effective;
+}
+
+static inline bool irq_is_device(const struct irq *irq)
+{
+	return irq->row && irq->row->kind == ROW_DEVICE && *irq->name;
+}
+
+static inline bool irq_is_movable(const struct irq *irq)
+{
+	return irq->managed == UNKNOWN || irq->managed == NO;
+}
 
 /* "other", "fifo"...; NULL for POLICY_UNKNOWN. */
 const char *policy_name(enum policy policy);

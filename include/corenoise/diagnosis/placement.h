@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Where device interrupts fall, and the few moves that would place them better. */
+#ifndef CORENOISE_DIAGNOSIS_PLACEMENT_H
+#define CORENOISE_DIAGNOSIS_PLACEMENT_H
+
+#include <corenoise/diagnosis/evidence.h>
+
+struct irq_move {
+	const struct irq *irq;
+	struct cpuset to;
+	u64 count;   /* on the counters' basis */
+	bool relief; /* it spreads the load; otherwise it clears a protected core */
+};
+
+struct placement {
+	VEC(struct irq_move) moves; /* busiest first, within each purpose */
+	/* The CPU on which interrupts pile up although others could take some; else NO_CPU. */
+	int piled_cpu;
+	u64 piled_count, total_count;
+};
+
+void place_irqs(struct placement *placement, const struct evidence *evidence);
+void placement_free(struct placement *placement);
+
+/* The cores to keep clear: those named or isolated. There may be none. */
+struct cpuset protected_cpus(const struct evidence *evidence);
+/* Whether --expect names one of its handlers. */
+bool irq_is_expected(const struct evidence *evidence, const struct irq *irq);
+/* Whether so many interrupts, on the counters' basis, are a steady flow and not a few strays. */
+bool is_steady_flow(const struct machine *machine, u64 count);
+/* "2,510 a second", "12 a second since boot", or a plain count where no time is known. */
+struct label format_flow(const struct machine *machine, u64 count);
+/* Per second, or below 0 if that is unknown. */
+double flow_rate(const struct machine *machine, u64 count);
+/* Device interrupts by CPU, as the IRQs stand now: MAX_CPUS counts, to free(). */
+u64 *device_load(const struct machine *machine) __allocates;
+
+#endif

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The map of a machine. scripts/schema/topo.schema.json describes its JSON. */
+#ifndef CORENOISE_OUTPUT_TOPO_H
+#define CORENOISE_OUTPUT_TOPO_H
+
+#include <corenoise/diagnosis/survey.h>
+#include <corenoise/output/output.h>
+
+/* If the survey has picks, they take the map's place unless the style is verbose. */
+void render_topo_text(struct strbuf *out, const struct survey *survey, const struct style *style);
+void render_topo_json(struct strbuf *out, const struct survey *survey);
+
+#endif

@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <corenoise/output/plan.h>
+
+#include "settings.h"
+
+static int gather(const struct options *options, struct evidence *evidence, struct error *err)
+{
+	if (options->duration_ns == UNMEASURED) {
+		if (!options->inputs.len)
+			evidence->engine = ENGINE_COUNTERS;
+		return load_machine(options, evidence, err);
+	}
+	if (options->inputs.len)
+		return fail(err,
+			    "--duration watches this machine, so it does not go with an input");
+	return observe(options, evidence, err);
+}
+
+static int run_plan(const struct options *options, struct evidence *evidence, struct error *err)
+{
+	struct strbuf out = { 0 };
+	struct report *report;
+	int failed;
+
+	if (gather(options, evidence, err))
+		return -1;
+	report = prepare_report(options, evidence, err);
+	if (!report)
+		return -1;
+	report_add_audit(report);
+	render_plan(&out, report);
+	failed = write_file(options->output, out.text, out.len, 0666, err);
+	strbuf_free(&out);
+	report_free(report);
+	return failed;
+}
+
+int cmd_plan(const struct options *options)
+{
+	return with_evidence(options, run_plan);
+}

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <corenoise/output/topo.h>
+
+#include "settings.h"
+
+static int write_survey(const struct options *options, struct survey *survey, struct error *err)
+{
+	const struct evidence *evidence = survey->evidence;
+	u64 count = options->pick == UNMEASURED ? !!options->near : options->pick;
+	struct strbuf out = { 0 };
+	int failed;
+
+	if (count && survey_pick(survey,
+				 options->request.cpu_list ? &evidence->focus.cpus
+							   : &evidence->machine->online,
+				 count, options->near, err))
+		return -1;
+	if (options->format == FORMAT_JSON)
+		render_topo_json(&out, survey);
+	else
+		render_topo_text(&out, survey, &options->style);
+	failed = write_file(options->output, out.text, out.len, 0666, err);
+	strbuf_free(&out);
+	return failed;
+}
+
+static int run_topo(const struct options *options, struct evidence *evidence, struct error *err)
+{
+	struct survey survey;
+	int failed;
+
+	if (options->format != FORMAT_TEXT && options->format != FORMAT_JSON)
+		return fail(err, "topo writes text or json, not %s", format_names[options->format]);
+	if (!options->pick)
+		return fail(err, "--pick: ask for at least one core");
+	if (load_machine(options, evidence, err) || apply_redaction(options, evidence, err))
+		return -1;
+	if (cpuset_empty(&evidence->machine->online))
+		return fail_to_measure(err, "%s: does not say which CPUs the machine has",
+				       options->inputs.len ? options->inputs.items[0] : "/sys");
+	survey_init(&survey, evidence);
+	failed = write_survey(options, &survey, err);
+	survey_free(&survey);
+	return failed;
+}
+
+int cmd_topo(const struct options *options)
+{
+	return with_evidence(options, run_topo);
+}

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* How many device interrupts there are, and where. */
+#include <corenoise/diagnosis/placement.h>
+
+#define STEADY_RATE 1.0
+#define STEADY_COUNT 1000 /* where no time is known */
+
+struct cpuset protected_cpus(const struct evidence *evidence)
+{
+	const struct machine *machine = evidence->machine;
+	struct cpuset cpus = evidence->focus.strict;
+
+	if (cpuset_empty(&cpus))
+		cpus = machine->isolated;
+	if (!cpuset_empty(&machine->online))
+		cpuset_and(&cpus, &machine->online);
+	return cpus;
+}
+
+bool irq_is_expected(const struct evidence *evidence, const struct irq *irq)
+{
+	vec_for_each(expect, &evidence->focus.expects) {
+		const char *name = *expect + (starts_with(*expect, "irq:") ? strlen("irq:") : 0);
+
+		if (name != *expect && (irq_mentions(irq, name) || streq(irq->row->id, name)))
+			return true;
+	}
+	return false;
+}
+
+double flow_rate(const struct machine *machine, u64 count)
+{
+	u64 ns = machine->basis == BASIS_DELTA ? machine->interval_ns : machine->uptime_ns;
+
+	return ns && ns != UNMEASURED ? (double)count * NS_PER_SEC / ns : -1;
+}
+
+bool is_steady_flow(const struct machine *machine, u64 count)
+{
+	double rate = flow_rate(machine, count);
+
+	return rate < 0 ? count >= STEADY_COUNT : rate >= STEADY_RATE;
+}
+
+struct label format_flow(const struct machine *machine, u64 count)
+{
+	double rate = flow_rate(machine, count);
+	bool delta = machine->basis == BASIS_DELTA;
+
+	if (rate < STEADY_RATE)
+		return label_printf("%s %s", format_count(count).text,
+				    delta ? "in the interval" : "since boot");
+	return label_printf("%s a second%s", format_rate(rate).text, delta ? "" : " since boot");
+}
+
+u64 *device_load(const struct machine *machine)
+{
+	const struct counters *table = machine->interrupts;
+	u64 *load = xcalloc(MAX_CPUS, sizeof(*load));
+
+	vec_for_each(irq, &machine->irqs) {
+		if (!irq_is_device(irq) || !irq->row->counts)
+			continue;
+		/* An IRQ that has moved takes its history with it. */
+		if (cpuset_count(irq_targets(irq)) == 1)
+			load[cpuset_first(irq_targets(irq))] += counter_total(table, irq->row);
+		else
+			for (size_t column = 0; column < table->columns.len; column++)
+				load[table->columns.items[column]] += irq->row->counts[column];
+	}
+	return load;
+}
