@@ -18,18 +18,6 @@ struct row {
 	const char *text;
 };
 
-static bool counter_is_global(const char *id)
-{
-	return strstr(" ERR MIS Err FIQ ", label_printf(" %s ", id).text);
-}
-
-static bool counter_is_softirq(const char *id)
-{
-	return strstr(
-		" HI TIMER NET_TX NET_RX BLOCK BLOCK_IOPOLL IRQ_POLL TASKLET SCHED HRTIMER RCU ",
-		label_printf(" %s ", id).text);
-}
-
 static const char *skip_spaces(const char *at)
 {
 	while (*at == ' ')
