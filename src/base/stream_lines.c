@@ -104,12 +104,21 @@ static void decode(struct lines *lines, const char *bytes, size_t len)
 	drop_front(&lines->wide, lines->wide.len - left);
 }
 
+/* Whether there is a carriage return or anything but ASCII, which is seldom. */
 static bool needs_tidying(const char *text, size_t len)
 {
-	for (const char *suspect = "\r\xa0\xc2\xe2\xef"; *suspect; suspect++)
-		if (memchr(text, *suspect, len))
-			return true;
-	return false;
+	u8 __attribute__((vector_size(16))) bytes, seen = { 0 };
+	u8 all = 0;
+
+	for (; len >= sizeof(bytes); text += sizeof(bytes), len -= sizeof(bytes)) {
+		memcpy(&bytes, text, sizeof(bytes));
+		seen |= bytes | (typeof(bytes))(bytes == '\r');
+	}
+	for (size_t i = 0; i < sizeof(seen); i++)
+		all |= seen[i];
+	while (len--)
+		all |= text[len] == '\r' ? 0x80 : text[len];
+	return all & 0x80;
 }
 
 /* Copies one character that is not ASCII, or what stands for it, and returns what follows. */

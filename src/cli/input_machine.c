@@ -4,7 +4,8 @@
 
 #include "input.h"
 
-#define BOOT_ID "/proc/sys/kernel/random/boot_id"
+/* The time of boot moves when the clock is set. */
+#define BOOT_TIME_SLACK_SECONDS 60
 
 static const char *const table_paths[NR_TABLE_KINDS] = { "/proc/interrupts", "/proc/softirqs" };
 
@@ -216,6 +217,25 @@ static bool mostly_fell(const struct history *history)
 	return balance > 0;
 }
 
+/* 0 if the file or the label is absent. */
+static s64 number_after(const struct input *input, const char *path, const char *label)
+{
+	const char *at = strstr(root_read(input->root, path) ?: "", label);
+
+	return at ? strtoull(at + strlen(label), NULL, 10) & UINT32_MAX : 0;
+}
+
+static bool rebooted(const struct combination *all)
+{
+	s64 first_boot = number_after(all->older, "/proc/stat", "\nbtime ");
+	s64 last_boot = number_after(all->newer, "/proc/stat", "\nbtime ");
+	s64 uptime = number_after(all->newer, "/proc/uptime", "");
+
+	return files_differ(all, "/proc/version") ||
+	       (uptime && uptime < number_after(all->older, "/proc/uptime", "")) ||
+	       (first_boot && last_boot && llabs(last_boot - first_boot) > BOOT_TIME_SLACK_SECONDS);
+}
+
 static void drop_first(struct history *history)
 {
 	counters_free(history->first.table);
@@ -224,7 +244,7 @@ static void drop_first(struct history *history)
 
 static void check_interval(struct combination *all, struct evidence *evidence)
 {
-	bool broken = files_differ(all, BOOT_ID) || files_differ(all, "/proc/version");
+	bool broken = all->older && rebooted(all);
 
 	array_for_each(history, all->histories)
 		broken |= mostly_fell(history);
@@ -306,7 +326,7 @@ static struct machine *build(struct combination *all, struct inputs *inputs)
 	if (timed) {
 		u64 ns = interval_of(timed);
 
-		root_put(after, "/derived/interval_ns",
+		root_put(after, INTERVAL_PATH,
 			 ns == UNMEASURED ? "unknown" : label_printf("%llu", ns).text, -1);
 	}
 	return before ? machine_read(before, after) : machine_read(after, NULL);

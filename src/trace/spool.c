@@ -85,7 +85,8 @@ int spool_trouble(const struct spool *spool)
 static int open_unlinked(void)
 {
 	const char *directory = getenv("TMPDIR");
-	char *path = xasprintf("%s/corenoise.XXXXXX", directory && *directory ? directory : "/tmp");
+	char *path =
+		xasprintf("%s/corenoise.XXXXXX", directory && *directory ? directory : "/var/tmp");
 	int fd = mkostemp(path, O_CLOEXEC);
 
 	if (fd >= 0)

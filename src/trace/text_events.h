@@ -7,14 +7,35 @@
 
 #include "text_scan.h"
 
-struct line_start {
-	const char *body; /* what follows the timestamp */
-	bool timed;	  /* false under a clock such as x86-tsc or counter */
-	bool short_comm;  /* the layout may have cut the task's name */
+#define LONGEST_START 256
+#define CACHED_HEADS 1024
+
+/* What stands before the timestamp. */
+struct line_head {
+	struct event_task task;
+	s32 pid;
+	u16 cpu;
+	u8 flags;
+	bool short_comm; /* the layout may have cut the task's name */
+	u8 len;
+	char text[67];
 };
 
-/* Fills in the task, CPU, flags and time of a zeroed event. False if it is no event line. */
-bool parse_line_start(const char *line, size_t len, struct event *event, struct line_start *start);
+/* All zeroes is an empty one. */
+struct head_cache {
+	struct line_head heads[CACHED_HEADS];
+};
+
+struct line_start {
+	const struct line_head *head;
+	u64 time;
+	bool timed;	  /* false under a clock such as x86-tsc or counter */
+	const char *body; /* what follows the timestamp */
+};
+
+/* False if it is no event line. */
+bool parse_line_start(struct head_cache *cache, const char *line, size_t len,
+		      struct line_start *start);
 
 /* What the fields' parsers know beyond their own line. */
 struct text_context {

@@ -24,31 +24,6 @@ const char *scan_hex(const char *at, u64 *value)
 	return at == start ? NULL : at;
 }
 
-const char *scan_number(const char *at, u64 *value)
-{
-	bool negative = at && *at == '-';
-	u64 sum = 0;
-
-	*value = 0;
-	if (!at || !is_digit(at[negative]))
-		return NULL;
-	if (at[0] == '0' && at[1] == 'x')
-		return scan_hex(at, value);
-	for (at += negative; is_digit(*at); at++)
-		sum = sum * 10 + (*at - '0');
-	*value = negative ? -sum : sum;
-	return at;
-}
-
-const char *scan_int(const char *at, s32 *value)
-{
-	u64 wide;
-
-	at = scan_number(at, &wide);
-	*value = (s32)wide;
-	return wide <= UINT32_MAX || (s64)wide == *value ? at : NULL;
-}
-
 const char *scan_time(const char *at, u64 *ns)
 {
 	u64 unit = NS_PER_SEC;

@@ -26,10 +26,17 @@ static inline const char *skip_spaces(const char *at)
 /* Exactly this text. */
 static inline const char *scan_text(const char *at, const char *text)
 {
-	for (; at && *text; text++)
-		if (*at++ != *text)
+	size_t len = strlen(text);
+
+	if (!at)
+		return NULL;
+		/* Unrolled for a literal. Unlike memcmp(), it never reads past the end of the line.
+		 */
+#pragma GCC unroll 16
+	for (size_t i = 0; i < len; i++)
+		if (at[i] != text[i])
 			return NULL;
-	return at;
+	return at + len;
 }
 
 /* This text, after any spaces. */
@@ -51,11 +58,35 @@ static inline const char *find_field(const char *at, const char *key)
 	return NULL;
 }
 
-/* Decimal, or hex after 0x. A negative number wraps. */
-const char *scan_number(const char *at, u64 *value);
 const char *scan_hex(const char *at, u64 *value);
+
+/* Decimal, or hex after 0x. A negative number wraps. */
+static inline const char *scan_number(const char *at, u64 *value)
+{
+	bool negative = at && *at == '-';
+	u64 sum = 0;
+
+	*value = 0;
+	if (!at || !is_digit(at[negative]))
+		return NULL;
+	if (at[0] == '0' && at[1] == 'x')
+		return scan_hex(at, value);
+	for (at += negative; is_digit(*at); at++)
+		sum = sum * 10 + (*at - '0');
+	*value = negative ? -sum : sum;
+	return at;
+}
+
 /* Tools print a negative int as signed, as unsigned, or in 64 bits. */
-const char *scan_int(const char *at, s32 *value);
+static inline const char *scan_int(const char *at, s32 *value)
+{
+	u64 wide;
+
+	at = scan_number(at, &wide);
+	*value = (s32)wide;
+	return wide <= UINT32_MAX || (s64)wide == *value ? at : NULL;
+}
+
 /* Seconds with a fraction, or a bare count of nanoseconds. */
 const char *scan_time(const char *at, u64 *ns);
 /* The bare name, interned; NULL for an address. */

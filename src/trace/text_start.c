@@ -13,7 +13,6 @@
 
 #include "text_events.h"
 
-#define LONGEST_START 256
 #define MOST_DIGITS 18
 #define FEWEST_FLAGS 3
 #define MOST_FLAGS 8
@@ -103,7 +102,7 @@ static u8 flags_from_text(const char *flags, const char *end)
 	return bits;
 }
 
-static inline bool back_cpu_and_flags(struct leftwards *text, struct event *event, bool *joined)
+static inline bool back_cpu_and_flags(struct leftwards *text, struct line_head *head, bool *joined)
 {
 	const char *end = text->at, *flags;
 	u64 cpu;
@@ -117,7 +116,7 @@ static inline bool back_cpu_and_flags(struct leftwards *text, struct event *even
 		if (end - flags < FEWEST_FLAGS || end - flags > MOST_FLAGS ||
 		    !(*flags == '.' || *flags == 'd' || strchr("DbX", *flags)))
 			return false;
-		event->flags = flags_from_text(flags, end);
+		head->flags = flags_from_text(flags, end);
 	}
 	if (*joined) {
 		text->at = flags;
@@ -127,11 +126,11 @@ static inline bool back_cpu_and_flags(struct leftwards *text, struct event *even
 		if (!back_char(text, ']') || !back_number(text, &cpu) || !back_char(text, '['))
 			return false;
 	}
-	event->cpu = cpu;
+	head->cpu = cpu;
 	return cpu < MAX_CPUS;
 }
 
-static inline bool back_ids(struct leftwards *text, struct event *event)
+static inline bool back_ids(struct leftwards *text, struct line_head *head)
 {
 	u64 tid, pid = 0;
 
@@ -145,16 +144,16 @@ static inline bool back_ids(struct leftwards *text, struct event *event)
 	}
 	if (!back_number(text, &tid) || tid > MAX_TID)
 		return false;
-	event->task.tid = tid;
+	head->task.tid = tid;
 	if (back_char(text, '-')) {
 		/* perf knows nothing of a thread that has gone: ":-1 -1". */
 		if (tid == 1 && (previous(text) == ' ' || previous(text) == '/'))
-			event->task.tid = NO_TID;
+			head->task.tid = NO_TID;
 	} else if ((back_char(text, '/') && !back_number(text, &pid)) ||
 		   (!back_spaces(text) && previous(text))) {
 		return false;
 	}
-	event->pid = pid <= MAX_TID ? pid : 0;
+	head->pid = pid <= MAX_TID ? pid : 0;
 	return true;
 }
 
@@ -180,27 +179,51 @@ static void take_comm(const struct leftwards *text, struct event_task *task)
 	memcpy(task->comm, comm, MIN(text->at - comm, (ptrdiff_t)COMM_LEN - 1));
 }
 
-bool parse_line_start(const char *line, size_t len, struct event *event, struct line_start *start)
+static bool parse_head(struct leftwards text, struct line_head *head)
+{
+	bool joined;
+
+	*head = (struct line_head){ 0 };
+	if (!back_cpu_and_flags(&text, head, &joined))
+		return false;
+	back_spaces(&text);
+	if (!back_ids(&text, head))
+		return false;
+	take_comm(&text, &head->task);
+	head->short_comm = joined && strlen(head->task.comm) == SHORT_COMM_LEN;
+	return true;
+}
+
+/* A few tasks on a few CPUs start nearly all lines, so most heads have been seen before. */
+static const struct line_head *find_head(struct head_cache *cache, struct leftwards text)
+{
+	size_t len = text.at - text.line;
+	struct line_head *head = &cache->heads[hash_bytes(text.line, len) % CACHED_HEADS];
+
+	if (likely(len && head->len == len && !memcmp(head->text, text.line, len)))
+		return head;
+	if (!parse_head(text, head))
+		return NULL;
+	head->len = len <= sizeof(head->text) ? len : 0;
+	memcpy(head->text, text.line, head->len);
+	return head;
+}
+
+bool parse_line_start(struct head_cache *cache, const char *line, size_t len,
+		      struct line_start *start)
 {
 	const char *end = line + MIN(len, (size_t)LONGEST_START);
 
 	for (const char *colon = line; (colon = memchr(colon, ':', end - colon)); colon++) {
 		struct leftwards text = { line, colon };
-		bool joined;
 
-		event->flags = 0;
-		if ((colon[1] != ' ' && colon[1]) || !back_time(&text, &event->time, &start->timed))
+		if ((colon[1] != ' ' && colon[1]) || !back_time(&text, &start->time, &start->timed))
 			continue;
 		back_spaces(&text);
-		if (!back_cpu_and_flags(&text, event, &joined))
-			continue;
-		back_spaces(&text);
-		if (!back_ids(&text, event))
-			continue;
-		take_comm(&text, &event->task);
-		start->short_comm = joined && strlen(event->task.comm) == SHORT_COMM_LEN;
+		start->head = find_head(cache, text);
 		start->body = skip_spaces(colon + 1);
-		return true;
+		if (start->head)
+			return true;
 	}
 	return false;
 }
