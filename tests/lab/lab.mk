@@ -2,6 +2,7 @@ STAGE := $(BUILD)/tests/lab/stage/stage
 
 .PHONY: test-lab
 test-lab: $(BINARY) $(STAGE)
+	@scripts/install-deps test
 	BUILD=$(BUILD) KERNELS='$(KERNELS)' tests/lab/run '$(ONLY)'
 
 $(STAGE): $(call objects,$(wildcard tests/lab/stage/*.c)) $(LIBRARY)

@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Charts in SVG. A gap of 1 us and one of 10 ms belong in one picture, so scales are logarithmic.
+ */
+#include <math.h>
+
+#include "html.h"
+
+#define SERIES_WIDTH 600
+#define HISTOGRAM_WIDTH 380
+#define ROWS_WIDTH 1000
+#define HEIGHT 150
+#define LEFT 52
+#define RIGHT 22
+#define TOP 10
+#define BASE (HEIGHT - 22)
+#define MOST_LABELS 6
+#define TIME_STEPS 4
+#define ROW_HEIGHT 13
+#define NR_SHADES 4
+
+void log_scale_include(struct log_scale *scale, u64 value)
+{
+	int high, low;
+
+	if (!value || value == UNMEASURED)
+		return;
+	/* The least value stands clear of the axis. */
+	high = MAX((int)ceil(log10(value)), 1);
+	low = (int)ceil(log10(value)) - 1;
+	scale->low = scale->high ? MIN(scale->low, low) : low;
+	scale->high = MAX(scale->high, high);
+}
+
+double log_scale_place(const struct log_scale *scale, double value)
+{
+	double place = (log10(value) - scale->low) / MAX(scale->high - scale->low, 1);
+
+	return place > 0 ? MIN(place, 1.0) : 0;
+}
+
+static struct label decade_of_time(int power)
+{
+	static const char *const units[] = { "ns", "us", "ms", "s" };
+	int unit = MIN(power / 3, 3);
+
+	return label_printf("%.0f %s", pow(10, power - 3 * unit), units[unit]);
+}
+
+static struct label decade_of_count(int power)
+{
+	static const char *const units[] = { "", "k", "M", "G" };
+	int unit = MIN(power / 3, 3);
+
+	return label_printf("%.0f%s", pow(10, power - 3 * unit), units[unit]);
+}
+
+static int label_step(const struct log_scale *scale)
+{
+	return (scale->high - scale->low) / MOST_LABELS + 1;
+}
+
+static double height_of(const struct log_scale *scale, double value)
+{
+	return log_scale_place(scale, value) * (BASE - TOP);
+}
+
+static void begin_chart(struct strbuf *out, int width, const char *title,
+			const struct log_scale *scale, struct label (*name)(int power))
+{
+	markup(out,
+	       "<figure><figcaption>%s</figcaption>\n"
+	       "<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"%s\">\n",
+	       title, width, HEIGHT, title);
+	for (int power = scale->high; power >= MAX(scale->low, 0); power -= label_step(scale)) {
+		double y = BASE - height_of(scale, pow(10, power));
+
+		markup(out,
+		       "<path class=\"grid\" d=\"M%d %.1fH%d\"/>"
+		       "<text class=\"end\" x=\"%d\" y=\"%.1f\">%s</text>\n",
+		       LEFT, y, width - RIGHT, LEFT - 6, y + 4, name(power).text);
+	}
+}
+
+static void end_chart(struct strbuf *out, int width)
+{
+	markup(out, "<path class=\"axis\" d=\"M%d %dH%d\"/>\n</svg></figure>\n", LEFT, BASE,
+	       width - RIGHT);
+}
+
+static void put_tick(struct strbuf *out, double x, int y, const char *text)
+{
+	markup(out, "<path class=\"axis\" d=\"M%.1f %dv4\"/><text x=\"%.1f\" y=\"%d\">%s</text>\n",
+	       x, y, x, y + 16, text);
+}
+
+void histogram_scales_include(struct histogram_scales *scales, const cJSON *core)
+{
+	json_for_each(bar, json_get(core, "histogram")) {
+		log_scale_include(&scales->gaps, json_get_u64(bar, "le_ns"));
+		log_scale_include(&scales->counts, json_get_u64(bar, "count"));
+	}
+}
+
+static double across(const struct log_scale *gaps, double ns)
+{
+	return LEFT + log_scale_place(gaps, ns) * (HISTOGRAM_WIDTH - LEFT - RIGHT);
+}
+
+void html_histogram(struct strbuf *out, const cJSON *core, const struct histogram_scales *scales)
+{
+	const struct log_scale *gaps = &scales->gaps;
+	u64 previous_ns = 0;
+
+	begin_chart(out, HISTOGRAM_WIDTH, "Gaps of each length", &scales->counts, decade_of_count);
+	json_for_each(bar, json_get(core, "histogram")) {
+		u64 ns = json_get_u64(bar, "le_ns"), count = json_get_u64(bar, "count");
+		double left = across(gaps, previous_ns ?: ns / 2);
+		double height = height_of(&scales->counts, count);
+
+		if (count && count != UNMEASURED && ns > previous_ns)
+			markup(out,
+			       "<rect class=\"bar\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" "
+			       "height=\"%.1f\"><title>%s up to %s</title></rect>\n",
+			       left, BASE - height, MAX(across(gaps, ns) - left - 1, 1.0), height,
+			       format_count(count).text, phrase_duration(ns).text);
+		previous_ns = ns;
+	}
+	for (int power = MAX(gaps->low, 0); power <= gaps->high; power += label_step(gaps))
+		put_tick(out, across(gaps, pow(10, power)), BASE, decade_of_time(power).text);
+	end_chart(out, HISTOGRAM_WIDTH);
+}
+
+static u64 span_of(const struct evidence *evidence)
+{
+	return evidence->measurement->window_ns ?: 1;
+}
+
+static void put_time_axis(struct strbuf *out, const struct evidence *evidence, int width, int y)
+{
+	for (int step = 0; step <= TIME_STEPS; step++)
+		put_tick(out, LEFT + (double)step * (width - LEFT - RIGHT) / TIME_STEPS, y,
+			 format_duration(span_of(evidence) / TIME_STEPS * step).text);
+}
+
+static double slot_width(const struct evidence *evidence, const struct series *series, int width)
+{
+	return (width - LEFT - RIGHT) * MIN((double)series->slot_ns / span_of(evidence), 1.0);
+}
+
+void html_series(struct strbuf *out, const struct evidence *evidence, const struct core *core,
+		 const struct log_scale *gaps)
+{
+	const struct series *series = &core->series;
+	double step = slot_width(evidence, series, SERIES_WIDTH);
+	double width = MIN(MAX(step - 0.6, 1.6), 8.0);
+
+	begin_chart(
+		out, SERIES_WIDTH,
+		label_printf("Longest gap in each %s", format_duration(series->slot_ns).text).text,
+		gaps, decade_of_time);
+	markup(out, "<path class=\"bar\" d=\"");
+	for (int slot = 0; slot < SERIES_SLOTS; slot++)
+		if (series->slots[slot].count)
+			markup(out, "M%.1f %dv-%.1fh%.1fV%dz", LEFT + slot * step, BASE,
+			       MAX(height_of(gaps, series->slots[slot].max_ns), 1.5), width, BASE);
+	markup(out, "\"/>\n");
+	put_time_axis(out, evidence, SERIES_WIDTH, BASE);
+	end_chart(out, SERIES_WIDTH);
+}
+
+/* 0 for no gap; then under 10 us, under 100 us, under 1 ms, and longer. */
+static int shade_of(const struct series_slot *slot)
+{
+	int shade = 1;
+
+	for (u64 limit = 10 * NS_PER_US; shade < NR_SHADES && slot->max_ns >= limit; limit *= 10)
+		shade++;
+	return slot->count ? shade : 0;
+}
+
+static void put_row(struct strbuf *out, const struct evidence *evidence, const struct core *core,
+		    int y)
+{
+	const struct series_slot *slots = core->series.slots;
+	double step = slot_width(evidence, &core->series, ROWS_WIDTH);
+
+	markup(out, "<text class=\"end\" x=\"%d\" y=\"%d\">%d</text>", LEFT - 6, y + 10, core->cpu);
+	markup(out, "<path class=\"shade0\" d=\"M%d %dH%d\"/>", LEFT, y + 6, ROWS_WIDTH - RIGHT);
+	for (int shade = 1; shade <= NR_SHADES; shade++) {
+		markup(out, "<path class=\"shade%d\" d=\"", shade);
+		for (int slot = 0, end; slot < SERIES_SLOTS; slot = end + 1) {
+			for (end = slot; end < SERIES_SLOTS && shade_of(&slots[end]) == shade;)
+				end++;
+			if (end > slot)
+				markup(out, "M%.0f %dh%.1f", LEFT + slot * step, y + 6,
+				       MAX((end - slot) * step, 1.0));
+		}
+		markup(out, "\"/>");
+	}
+	markup(out, "\n");
+}
+
+/* In blocks, since a printer cannot break a picture between pages. */
+void html_series_rows(struct strbuf *out, const struct report *report, const struct cpuset *cpus)
+{
+	enum {
+		BLOCK = 32
+	};
+	int left = cpuset_count(cpus), row = 0;
+
+	for_each_cpu(cpu, cpus) {
+		if (!row)
+			markup(out,
+			       "<svg class=\"rows\" viewBox=\"0 0 %d %d\" role=\"img\" "
+			       "aria-label=\"Gaps over time\">\n",
+			       ROWS_WIDTH, MIN(left, (int)BLOCK) * ROW_HEIGHT + 24);
+		put_row(out, report->evidence, report_core(report, cpu)->measured,
+			row * ROW_HEIGHT);
+		left--;
+		if (++row < BLOCK && left)
+			continue;
+		put_time_axis(out, report->evidence, ROWS_WIDTH, row * ROW_HEIGHT);
+		markup(out, "</svg>\n");
+		row = 0;
+	}
+	markup(out, "<p class=\"legend\"><span>Longest gap:</span> ");
+	for (int shade = 1; shade <= NR_SHADES; shade++)
+		markup(out, "<span><i class=\"swatch shade%d\"></i>%s %s</span> ", shade,
+		       shade < NR_SHADES ? "under" : "from",
+		       decade_of_time(3 + MIN(shade, NR_SHADES - 1)).text);
+	markup(out, "</p>\n");
+}
