@@ -95,7 +95,7 @@ static int gather(struct combination *all, struct inputs *inputs, struct error *
 
 static bool files_differ(const struct combination *all, const char *path)
 {
-	const char *a = all->older ? root_read(all->older->root, path) : NULL;
+	const char *a = root_read(all->older->root, path);
 	const char *b = a ? root_read(all->newer->root, path) : NULL;
 
 	return b && !streq(a, b);
@@ -170,9 +170,10 @@ static int check_one_machine(const struct combination *all, const struct inputs 
 	const struct history *softirqs = &all->histories[TABLE_SOFTIRQS];
 	struct cpuset older = listed_cpus(all->older), newer = listed_cpus(all->newer);
 
-	if (files_differ(all, "/proc/sys/kernel/hostname"))
+	if (all->older && files_differ(all, "/proc/sys/kernel/hostname"))
 		return strangers(all->older, all->newer, "their host names differ", err);
-	if (!cpuset_empty(&older) && !cpuset_empty(&newer) && !cpuset_equal(&older, &newer))
+	if (all->older && !cpuset_empty(&older) && !cpuset_empty(&newer) &&
+	    !cpuset_equal(&older, &newer))
 		return strangers(all->older, all->newer, "their CPUs differ", err);
 	if (interrupts->first.table && interrupts->last.table &&
 	    devices_differ(interrupts->first.table, interrupts->last.table))

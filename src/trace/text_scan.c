@@ -53,30 +53,6 @@ const char *scan_function(const char *at, const char **name)
 	return end;
 }
 
-const char *scan_until_field(const char *at, const char *key, size_t *len)
-{
-	const char *value = at ? find_field(strchr(at, ' '), key) : NULL;
-
-	*len = value ? value - strlen(key) - at : 0;
-	while (*len && at[*len - 1] == ' ')
-		(*len)--;
-	return value;
-}
-
-const char *scan_name_and_number(const char *at, const char *mark, size_t *len, s32 *number)
-{
-	*len = 0;
-	for (const char *colon = at; colon && (colon = strchr(colon, ':')); colon++) {
-		const char *end = scan_int(colon + 1, number);
-
-		if (end && *end == ' ' && (end = scan_word(end, mark))) {
-			*len = colon - at;
-			return end;
-		}
-	}
-	return NULL;
-}
-
 void set_comm(struct event_task *task, const char *comm, size_t len)
 {
 	memset(task->comm, 0, COMM_LEN);

@@ -8,6 +8,9 @@
 
 #include <corenoise/trace/event.h>
 
+/* For a scanner that is fast only where the compiler can see its text. */
+#define literal_inline static inline __attribute__((always_inline))
+
 /* So many hex digits are a pointer, not a name. */
 #define SHORTEST_ADDRESS 8
 
@@ -24,7 +27,7 @@ static inline const char *skip_spaces(const char *at)
 }
 
 /* Exactly this text. */
-static inline const char *scan_text(const char *at, const char *text)
+literal_inline const char *scan_text(const char *at, const char *text)
 {
 	size_t len = strlen(text);
 
@@ -40,13 +43,13 @@ static inline const char *scan_text(const char *at, const char *text)
 }
 
 /* This text, after any spaces. */
-static inline const char *scan_word(const char *at, const char *text)
+literal_inline const char *scan_word(const char *at, const char *text)
 {
 	return scan_text(skip_spaces(at), text);
 }
 
 /* The first word that starts with the key, such as "pid=". */
-static inline const char *find_field(const char *at, const char *key)
+literal_inline const char *find_field(const char *at, const char *key)
 {
 	while (at) {
 		const char *value = scan_text(at = skip_spaces(at), key);
@@ -91,10 +94,33 @@ static inline const char *scan_int(const char *at, s32 *value)
 const char *scan_time(const char *at, u64 *ns);
 /* The bare name, interned; NULL for an address. */
 const char *scan_function(const char *at, const char **name);
+
 /* The text before a field, which may hold spaces; returns that field's value. */
-const char *scan_until_field(const char *at, const char *key, size_t *len);
+literal_inline const char *scan_until_field(const char *at, const char *key, size_t *len)
+{
+	const char *value = at ? find_field(strchr(at, ' '), key) : NULL;
+
+	*len = value ? value - strlen(key) - at : 0;
+	while (*len && at[*len - 1] == ' ')
+		(*len)--;
+	return value;
+}
+
 /* "NAME:NUMBER MARK", where the name may hold anything; returns what follows the mark. */
-const char *scan_name_and_number(const char *at, const char *mark, size_t *len, s32 *number);
+literal_inline const char *scan_name_and_number(const char *at, const char *mark, size_t *len,
+						s32 *number)
+{
+	*len = 0;
+	for (const char *colon = at; colon && (colon = strchr(colon, ':')); colon++) {
+		const char *end = scan_int(colon + 1, number);
+
+		if (end && *end == ' ' && (end = scan_word(end, mark))) {
+			*len = colon - at;
+			return end;
+		}
+	}
+	return NULL;
+}
 
 void set_comm(struct event_task *task, const char *comm, size_t len);
 

@@ -48,8 +48,8 @@ static const char *scan_state(const char *at, u8 *state)
 }
 
 /* "COMM pid=TID prio=PRIO" */
-static const char *scan_keyed_task(const char *comm, const char *pid_key, const char *prio_key,
-				   struct event_task *task, s16 *prio)
+literal_inline const char *scan_keyed_task(const char *comm, const char *pid_key,
+					   const char *prio_key, struct event_task *task, s16 *prio)
 {
 	size_t len;
 	const char *at = scan_int(scan_until_field(comm, pid_key, &len), &task->tid);
