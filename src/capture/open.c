@@ -1,0 +1,310 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Opening a capture in place. Its members may come in any order, as it may have been repacked. */
+#include <archive.h>
+#include <archive_entry.h>
+#include <errno.h>
+
+#include "members.h"
+
+#define TAR_BLOCK 512
+#define TAR_NAME_LEN 100
+#define TAR_MAGIC_AT 257
+
+#define MAX_MEMBERS 2000000
+#define MAX_JSON_BYTES (256 * BIT(20))
+#define MAX_JSON_VALUES (16 * BIT(20))
+#define MAX_UNPACKED_BYTES (2 * BIT(30))
+#define UNPACKED_LIMIT "2 GiB"
+
+struct unpacker {
+	struct stream *stream;
+	struct error *err;
+	bool stream_failed;
+	u64 bytes;
+
+	char *members[NR_MEMBERS];
+	struct side {
+		const char *folder;
+		struct root *root;
+		u64 files;
+	} sides[2];
+};
+
+static const char *without_dot(const char *path)
+{
+	return starts_with(path, "./") ? path + 2 : path;
+}
+
+static int find_member(const char *path)
+{
+	for (int member = 0; member < NR_MEMBERS; member++)
+		if (streq(path, member_names[member]))
+			return member;
+	return -1;
+}
+
+bool capture_recognise(const char *bytes, size_t len)
+{
+	for (const char *at = bytes; at + TAR_BLOCK <= bytes + len; at += TAR_BLOCK) {
+		char name[TAR_NAME_LEN + 1];
+		const char *path;
+
+		if (memcmp(at + TAR_MAGIC_AT, "ustar", strlen("ustar")) != 0)
+			continue;
+		copy_text(name, sizeof(name), at);
+		path = without_dot(name);
+		/* Other archives begin with a manifest.json too. */
+		if (find_member(path) == MEMBER_MANIFEST)
+			return memmem(at, bytes + len - at, MANIFEST_KEY, strlen(MANIFEST_KEY));
+		if (find_member(path) >= 0 || streq(path, BEFORE "/") || streq(path, AFTER "/"))
+			return true;
+	}
+	return false;
+}
+
+static int damaged(struct error *err)
+{
+	return error_context(err, "damaged capture");
+}
+
+static la_ssize_t read_stream(struct archive *archive, void *context, const void **bytes)
+{
+	struct unpacker *unpacker = context;
+	ssize_t len = stream_read(unpacker->stream, (const char **)bytes, unpacker->err);
+
+	unpacker->stream_failed = len < 0;
+	unpacker->bytes += MAX(len, (ssize_t)0);
+	if (unpacker->bytes <= MAX_UNPACKED_BYTES)
+		return len;
+	archive_set_error(archive, EFBIG, "it unpacks to more than " UNPACKED_LIMIT);
+	return -1;
+}
+
+static int archive_failed(struct unpacker *unpacker, struct archive *archive)
+{
+	if (unpacker->stream_failed)
+		return -1;
+	return fail(unpacker->err, "damaged capture: %s",
+		    archive_error_string(archive) ?: "it is cut short");
+}
+
+static char *read_content(struct unpacker *unpacker, struct archive *archive)
+{
+	struct strbuf text = { 0 };
+	const void *block;
+	la_int64_t offset;
+	size_t len;
+	int status;
+
+	while ((status = archive_read_data_block(archive, &block, &len, &offset)) == ARCHIVE_OK)
+		if (len)
+			strbuf_add(&text, block, len);
+	if (status == ARCHIVE_EOF)
+		return strbuf_take(&text);
+	archive_failed(unpacker, archive);
+	strbuf_free(&text);
+	return NULL;
+}
+
+static cJSON *parse_member(const struct unpacker *unpacker, enum member member)
+{
+	const char *text = unpacker->members[member], *name = member_names[member];
+	size_t values = 0;
+	cJSON *json;
+
+	if (!text) {
+		error_set(unpacker->err, false, "damaged capture: %s is missing", name);
+		return NULL;
+	}
+	for (const char *at = text; *at; at++)
+		values += *at == ',' || *at == '[' || *at == '{';
+	json = values <= MAX_JSON_VALUES ? cJSON_ParseWithOpts(text, NULL, true) : NULL;
+	if (cJSON_IsObject(json))
+		return json;
+	error_set(unpacker->err, false, "damaged capture: %s %s", name,
+		  values > MAX_JSON_VALUES ? "holds too many values" : "is not a JSON object");
+	cJSON_Delete(json);
+	return NULL;
+}
+
+/* At once, since nothing else in a newer format need make sense. */
+static int check_format(const struct unpacker *unpacker)
+{
+	cJSON *json = parse_member(unpacker, MEMBER_MANIFEST);
+	int failed = json ? manifest_check_format(json, unpacker->err) : -1;
+
+	cJSON_Delete(json);
+	return failed;
+}
+
+static int take_machine_file(struct unpacker *unpacker, struct archive *archive, struct side *side,
+			     const char *path, int mode)
+{
+	char *content = read_content(unpacker, archive);
+
+	if (!content)
+		return -1;
+	root_put(side->root, path, content, mode == UNKNOWN_MODE ? -1 : mode);
+	side->files++;
+	free(content);
+	return 0;
+}
+
+static int take_entry(struct unpacker *unpacker, struct archive *archive,
+		      struct archive_entry *entry)
+{
+	const char *path = without_dot(archive_entry_pathname(entry) ?: "");
+	int member = find_member(path);
+	u64 size = archive_entry_size(entry);
+
+	if (archive_entry_filetype(entry) != AE_IFREG)
+		return 0;
+	if (size > (member == MEMBER_EVENTS ? MAX_UNPACKED_BYTES : MAX_JSON_BYTES))
+		return fail(unpacker->err, "damaged capture: %.100s is too large, at %s bytes", path,
+			    format_count(size).text);
+	array_for_each(side, unpacker->sides)
+		if (starts_with(path, side->folder) && is_plain_path(path + strlen(side->folder)))
+			return take_machine_file(unpacker, archive, side, path + strlen(side->folder),
+						 archive_entry_perm(entry) & 0777);
+	if (member < 0)
+		return 0;
+	free(unpacker->members[member]);
+	unpacker->members[member] = read_content(unpacker, archive);
+	if (!unpacker->members[member])
+		return -1;
+	return member == MEMBER_MANIFEST ? check_format(unpacker) : 0;
+}
+
+static int take_entries(struct unpacker *unpacker, struct archive *archive)
+{
+	struct archive_entry *entry;
+	const void *rest;
+	la_ssize_t len;
+
+	for (int count = 0;; count++) {
+		int status = archive_read_next_header(archive, &entry);
+
+		if (status == ARCHIVE_EOF)
+			break;
+		if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
+			return archive_failed(unpacker, archive);
+		if (count == MAX_MEMBERS)
+			return fail(unpacker->err, "damaged capture: it has more than %s members",
+				    format_count(MAX_MEMBERS).text);
+		if (take_entry(unpacker, archive, entry))
+			return -1;
+	}
+	/* A compressor's own check comes at its very end. */
+	do
+		len = read_stream(archive, unpacker, &rest);
+	while (len > 0);
+	return len ? archive_failed(unpacker, archive) : 0;
+}
+
+static int unpack(struct unpacker *unpacker)
+{
+	struct archive *archive = archive_read_new();
+	int failed;
+
+	archive_read_support_format_tar(archive);
+	if (archive_read_open(archive, unpacker, NULL, read_stream, NULL))
+		failed = archive_failed(unpacker, archive);
+	else
+		failed = take_entries(unpacker, archive);
+	archive_read_free(archive);
+	return failed;
+}
+
+static int blame(struct error *err, enum member member)
+{
+	error_context(err, member_names[member]);
+	return damaged(err);
+}
+
+static int load_member(const struct unpacker *unpacker, enum member member,
+		       const struct field *table, void *record, struct pool *pool)
+{
+	cJSON *json = parse_member(unpacker, member);
+	int failed = -1;
+
+	if (json)
+		failed = record_load(json, table, record, pool, unpacker->err)
+				 ? blame(unpacker->err, member)
+				 : 0;
+	cJSON_Delete(json);
+	return failed;
+}
+
+static int load_log(struct unpacker *unpacker, struct evidence *evidence,
+		    const struct contents *contents)
+{
+	struct event_log *log = evidence->events = xcalloc(1, sizeof(*log));
+
+	log->clock_start = evidence->measurement->clock_start;
+	if (load_member(unpacker, MEMBER_EPISODES, log_fields, log, NULL))
+		return -1;
+	if (events_parse(unpacker->members[MEMBER_EVENTS], log, unpacker->err))
+		return blame(unpacker->err, MEMBER_EVENTS);
+	if (log->events.len != contents->events || log->episodes.len != contents->episodes)
+		return fail(unpacker->err,
+			    "damaged capture: it does not hold the events that its manifest lists");
+	return 0;
+}
+
+static int load_machine(struct unpacker *unpacker, struct evidence *evidence,
+			const struct contents *contents)
+{
+	const u64 listed[] = { contents->before_files, contents->after_files };
+	struct root *roots[ARRAY_SIZE(listed)] = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(listed); i++)
+		if (listed[i] != UNMEASURED && unpacker->sides[i].files < listed[i])
+			return fail(unpacker->err, "damaged capture: %s/ has %llu of its %llu files",
+				    unpacker->sides[i].folder, unpacker->sides[i].files, listed[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(listed); i++) {
+		if (listed[i] != UNMEASURED) {
+			roots[i] = unpacker->sides[i].root;
+			unpacker->sides[i].root = NULL;
+		}
+	}
+	evidence->machine = machine_read(roots[0], roots[1]);
+	return 0;
+}
+
+static int load(struct unpacker *unpacker, struct evidence *evidence)
+{
+	cJSON *manifest = parse_member(unpacker, MEMBER_MANIFEST);
+	struct contents contents = { 0 };
+	int failed = !manifest || (manifest_read(manifest, evidence, &contents, unpacker->err) &&
+				   blame(unpacker->err, MEMBER_MANIFEST));
+
+	cJSON_Delete(manifest);
+	if (failed || load_machine(unpacker, evidence, &contents))
+		return -1;
+	if (contents.measurement) {
+		evidence->measurement = xcalloc(1, sizeof(*evidence->measurement));
+		if (load_member(unpacker, MEMBER_MEASUREMENT, measurement_fields,
+				evidence->measurement, NULL) ||
+		    (contents.events != UNMEASURED && load_log(unpacker, evidence, &contents)))
+			return -1;
+	}
+	return evidence_validate(evidence, unpacker->err) ? damaged(unpacker->err) : 0;
+}
+
+int capture_open(struct stream *stream, struct evidence *evidence, struct error *err)
+{
+	struct unpacker unpacker = {
+		stream,
+		err,
+		.sides = { { BEFORE, root_new(), 0 }, { AFTER, root_new(), 0 } },
+	};
+	int failed = unpack(&unpacker) ?: load(&unpacker, evidence);
+
+	array_for_each(text, unpacker.members)
+		free(*text);
+	array_for_each(side, unpacker.sides)
+		root_free(side->root);
+	if (failed && !unpacker.stream_failed)
+		error_context(err, stream_name(stream));
+	return failed;
+}
