@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Searching, replaying and shortening what the flight recorder left. */
 #include <corenoise/analysis/event_log.h>
+#include <corenoise/base/table.h>
 
 /* How many events before an episode are kept with it. */
 #define LEAD_UP 32
@@ -57,6 +58,51 @@ void event_log_replay(const struct event_log *log, struct time_range range,
 
 	for (size_t i = range.from_ns ? event_log_seek(log, range.from_ns) : 0; i < end; i++)
 		sink_put(sink, &log->events.items[i]);
+}
+
+int event_tasks(struct event *event, struct event_task *tasks[2])
+{
+	tasks[0] = &event->task;
+	switch (event->type) {
+	case EVENT_SWITCH:
+		tasks[1] = &event->sched_switch.next;
+		return 2;
+	case EVENT_WAKING ... EVENT_MIGRATE:
+		tasks[1] = &event->wake.task;
+		return 2;
+	case EVENT_NEW_TASK:
+		tasks[1] = &event->new_task.task;
+		return 2;
+	default:
+		return 1;
+	}
+}
+
+static void name_task(struct event_task *task, struct table *names, const struct machine *machine)
+{
+	const struct thread *thread;
+	const char *name;
+
+	if (task->tid <= IDLE_TID)
+		return;
+	if (*task->comm) {
+		table_put(names, task->tid, task->comm);
+		return;
+	}
+	name = table_get(names, task->tid);
+	thread = name ? NULL : machine_thread(machine, task->tid);
+	copy_text(task->comm, COMM_LEN, name ?: thread ? thread->comm : "");
+}
+
+void event_log_name_tasks(struct event_log *log, const struct machine *machine)
+{
+	struct table names = { 0 };
+	struct event_task *tasks[2];
+
+	vec_for_each(event, &log->events)
+		for (int i = event_tasks(event, tasks); i--;)
+			name_task(tasks[i], &names, machine);
+	table_free(&names);
 }
 
 static void choose(bool *chosen, size_t from, size_t to, size_t *room)

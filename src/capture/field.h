@@ -7,8 +7,7 @@
 #ifndef CORENOISE_CAPTURE_FIELD_H
 #define CORENOISE_CAPTURE_FIELD_H
 
-#include <cjson/cJSON.h>
-
+#include <corenoise/base/json.h>
 #include <corenoise/diagnosis/evidence.h>
 
 enum field_type {
@@ -77,8 +76,6 @@ struct field {
 #define A_RECORD(table) .type = FIELD_RECORD, .inner = (table)
 #define A_VEC(item_type, ...) .type = FIELD_VEC, .inner = ITEM(item_type, __VA_ARGS__)
 #define AN_ARRAY(item_type, ...) .type = FIELD_ARRAY, .inner = ITEM(item_type, __VA_ARGS__)
-
-#define EXACT_IN_DOUBLE BIT(53)
 
 typedef VEC(char) any_vec;
 

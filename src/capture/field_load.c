@@ -31,7 +31,7 @@ static int load_simple(struct loader *loader, const cJSON *json, const struct fi
 			field_set(field, member, field->absent);
 		return 0;
 	}
-	if (cJSON_IsString(json))
+	if (cJSON_IsString(json) || cJSON_IsRaw(json))
 		text = xstrdup(json->valuestring);
 	else if (cJSON_IsBool(json))
 		text = xstrdup(cJSON_IsTrue(json) ? "true" : "false");
@@ -44,10 +44,9 @@ static int load_simple(struct loader *loader, const cJSON *json, const struct fi
 
 static void load_flags(const cJSON *json, const struct field *field, void *member)
 {
-	const cJSON *name;
 	u64 flags = 0;
 
-	cJSON_ArrayForEach(name, json) {
+	json_for_each(name, json) {
 		int bit = field_find_name(field, cJSON_GetStringValue(name));
 
 		flags |= bit < 0 ? 0 : BIT(bit);
@@ -57,9 +56,7 @@ static void load_flags(const cJSON *json, const struct field *field, void *membe
 
 static int load_histogram(struct loader *loader, const cJSON *json, struct histogram *histogram)
 {
-	const cJSON *bucket;
-
-	cJSON_ArrayForEach(bucket, json) {
+	json_for_each(bucket, json) {
 		u64 limit, count = 0;
 
 		if (!parse_u64(bucket->string, &limit))
@@ -75,7 +72,7 @@ static int load_record(struct loader *loader, const cJSON *json, const struct fi
 		       char *record)
 {
 	for (const struct field *field = table; field->key; field++)
-		if (load(loader, cJSON_GetObjectItemCaseSensitive(json, field->key), field,
+		if (load(loader, json_get(json, field->key), field,
 			 record + field->offset))
 			return error_context(loader->err, field->key);
 	return 0;
@@ -91,7 +88,7 @@ static int load_pointer(struct loader *loader, const cJSON *json, const struct f
 		return 0;
 	if (field->type == FIELD_EPISODE)
 		size += sizeof(struct span) *
-			cJSON_GetArraySize(cJSON_GetObjectItemCaseSensitive(json, "spans"));
+			cJSON_GetArraySize(json_get(json, "spans"));
 	if (charge(loader, size))
 		return -1;
 	target = xcalloc(1, size);
@@ -102,11 +99,9 @@ static int load_pointer(struct loader *loader, const cJSON *json, const struct f
 static int load_items(struct loader *loader, const cJSON *json, const struct field *item,
 		      char *items, size_t room)
 {
-	const cJSON *each;
-
 	if ((size_t)cJSON_GetArraySize(json) > room)
 		return fail(loader->err, "there are more than %zu", room);
-	cJSON_ArrayForEach(each, json) {
+	json_for_each(each, json) {
 		if (load(loader, each, item, items))
 			return -1;
 		items += item->size;
@@ -119,10 +114,9 @@ static int load_vec(struct loader *loader, const cJSON *json, const struct field
 	bool is_pointer = item->type == FIELD_POINTER || item->type == FIELD_NAME ||
 			  item->type == FIELD_COMM || item->type == FIELD_TEXT;
 	any_vec vec = { 0 };
-	const cJSON *each;
 	int failed = 0;
 
-	cJSON_ArrayForEach(each, json) {
+	json_for_each(each, json) {
 		failed = is_pointer && cJSON_IsNull(each) ? fail(loader->err, "an item is null")
 							  : charge(loader, item->size);
 		if (failed)

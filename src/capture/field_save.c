@@ -12,11 +12,10 @@ static cJSON *unless_empty(cJSON *json)
 	return NULL;
 }
 
-/* Many readers of JSON hold a number in a double, so one that would not fit becomes a string. */
 static cJSON *save_simple(const struct field *field, const void *member)
 {
-	bool bare = field->type == FIELD_SIGNED || field->type == FIELD_BOOL ||
-		    (field->type == FIELD_UNSIGNED && field_get(field, member) < EXACT_IN_DOUBLE);
+	bool bare = field->type == FIELD_SIGNED || field->type == FIELD_UNSIGNED ||
+ field->type == FIELD_BOOL;
 	struct strbuf text = { 0 };
 	cJSON *json;
 
@@ -34,7 +33,7 @@ static cJSON *save_flags(const struct field *field, const void *member)
 
 	for (unsigned int bit = 0; bit <= field->max; bit++)
 		if (field_get(field, member) & BIT(bit))
-			cJSON_AddItemToArray(list, cJSON_CreateString(field_name(field, bit)));
+			json_add(list, NULL, cJSON_CreateString(field_name(field, bit)));
 	return unless_empty(list);
 }
 
@@ -45,7 +44,7 @@ static cJSON *save_histogram(const struct histogram *histogram)
 
 	for (int i = 0; i < HISTOGRAM_BUCKETS; i++)
 		if (histogram->counts[i])
-			cJSON_AddItemToObject(object, label_printf("%llu", histogram_limit(i)).text,
+			json_add(object, label_printf("%llu", histogram_limit(i)).text,
 					      save(ITEM(u64, A_FIGURE), &histogram->counts[i]));
 	return unless_empty(object);
 }
@@ -55,7 +54,7 @@ static cJSON *save_items(const struct field *item, const char *items, size_t cou
 	cJSON *list = cJSON_CreateArray();
 
 	for (size_t i = 0; i < count; i++)
-		cJSON_AddItemToArray(list, save(item, items + i * item->size) ?: cJSON_CreateNull());
+		json_add(list, NULL, save(item, items + i * item->size) ?: cJSON_CreateNull());
 	return unless_empty(list);
 }
 
@@ -105,6 +104,6 @@ void record_save(cJSON *object, const struct field *table, const void *record)
 		cJSON *json = save(field, (const char *)record + field->offset);
 
 		if (json)
-			cJSON_AddItemToObjectCS(object, field->key, json);
+			json_add(object, field->key, json);
 	}
 }

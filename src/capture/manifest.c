@@ -6,33 +6,26 @@
 #include "members.h"
 
 #define DMI "/sys/class/dmi/id/"
-#define MODULES "/sys/module/"
+#define MICROCODE "/sys/devices/system/cpu/cpu0/microcode/version"
 
 /* What a vendor's first reply asks for. Only people read it: the files are in before/ too. */
 static void add_versions(cJSON *json, const struct machine *machine)
 {
-	const char *microcode = NULL;
 	cJSON *drivers;
 
 	json_add_text(json, "kernel", machine->kernel);
 	json_add_text(json, "bios_vendor", machine_setting(machine, DMI "bios_vendor"));
 	json_add_text(json, "bios_version", machine_setting(machine, DMI "bios_version"));
 	json_add_text(json, "bios_date", machine_setting(machine, DMI "bios_date"));
-	vec_for_each(setting, &machine->settings)
-		if (!microcode && contains(setting->path, "microcode"))
-			microcode = setting->value;
-	json_add_text(json, "microcode", microcode);
-	drivers = json_add_array(json, "drivers");
+	json_add_text(json, "product", machine_setting(machine, DMI "product_name"));
+	json_add_text(json, "microcode", machine_setting(machine, MICROCODE));
+	/* One that came with the kernel has no version of its own. */
+	drivers = json_add_object(json, "drivers");
 	vec_for_each(setting, &machine->settings) {
-		const char *module = setting->path + strlen(MODULES);
-		cJSON *driver;
-
-		if (!starts_with(setting->path, MODULES) || !streq(strchr(module, '/'), "/version"))
+		if (!ends_with(setting->path, "/driver") || json_get(drivers, setting->value))
 			continue;
-		driver = json_add_object(drivers, NULL);
-		json_add_text(driver, "name",
-			      label_printf("%.*s", (int)strcspn(module, "/"), module).text);
-		json_add_text(driver, "version", setting->value);
+		json_add_text(drivers, setting->value,
+			      machine_setting(machine, label_printf("/sys/module/%s/version", setting->value).text));
 	}
 }
 
@@ -69,9 +62,9 @@ cJSON *manifest_make(const struct evidence *evidence, const struct contents *con
 
 int manifest_check_format(const cJSON *json, struct error *err)
 {
-	double format = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(json, MANIFEST_KEY));
+	double format = json_get_real(json, MANIFEST_KEY);
 	const char *writer =
-		cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(json, "written_by"));
+		json_get_text(json, "written_by");
 
 	if (format > CAPTURE_FORMAT)
 		return fail(err,
@@ -85,8 +78,7 @@ int manifest_check_format(const cJSON *json, struct error *err)
 int manifest_read(const cJSON *json, struct evidence *evidence, struct contents *contents,
 		  struct error *err)
 {
-	evidence->complete = false;
-	return record_load(cJSON_GetObjectItemCaseSensitive(json, "contents"), contents_fields,
+	return record_load(json_get(json, "contents"), contents_fields,
 			   contents, NULL, err) ?:
 	       record_load(json, evidence_fields, evidence, &evidence->pool, err);
 }

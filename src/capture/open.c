@@ -67,6 +67,12 @@ static int damaged(struct error *err)
 	return error_context(err, "damaged capture");
 }
 
+static int blame(struct error *err, enum member member)
+{
+	error_context(err, member_names[member]);
+	return damaged(err);
+}
+
 static la_ssize_t read_stream(struct archive *archive, void *context, const void **bytes)
 {
 	struct unpacker *unpacker = context;
@@ -110,7 +116,7 @@ static cJSON *parse_member(const struct unpacker *unpacker, enum member member)
 {
 	const char *text = unpacker->members[member], *name = member_names[member];
 	size_t values = 0;
-	cJSON *json;
+	cJSON *json = NULL;
 
 	if (!text) {
 		error_set(unpacker->err, false, "damaged capture: %s is missing", name);
@@ -118,13 +124,18 @@ static cJSON *parse_member(const struct unpacker *unpacker, enum member member)
 	}
 	for (const char *at = text; *at; at++)
 		values += *at == ',' || *at == '[' || *at == '{';
-	json = values <= MAX_JSON_VALUES ? cJSON_ParseWithOpts(text, NULL, true) : NULL;
-	if (cJSON_IsObject(json))
-		return json;
-	error_set(unpacker->err, false, "damaged capture: %s %s", name,
-		  values > MAX_JSON_VALUES ? "holds too many values" : "is not a JSON object");
-	cJSON_Delete(json);
-	return NULL;
+	if (values > MAX_JSON_VALUES)
+		error_set(unpacker->err, false, "it holds too many values");
+	else
+		json = json_parse(text, strlen(text), unpacker->err);
+	if (json && !cJSON_IsObject(json)) {
+		error_set(unpacker->err, false, "it is not a JSON object");
+		cJSON_Delete(json);
+		json = NULL;
+	}
+	if (!json)
+		blame(unpacker->err, member);
+	return json;
 }
 
 /* At once, since nothing else in a newer format need make sense. */
@@ -213,12 +224,6 @@ static int unpack(struct unpacker *unpacker)
 		failed = take_entries(unpacker, archive);
 	archive_read_free(archive);
 	return failed;
-}
-
-static int blame(struct error *err, enum member member)
-{
-	error_context(err, member_names[member]);
-	return damaged(err);
 }
 
 static int load_member(const struct unpacker *unpacker, enum member member,

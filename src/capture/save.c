@@ -71,14 +71,10 @@ static int add_text(struct packer *packer, enum member member, struct strbuf *te
 
 static int add_json(struct packer *packer, enum member member, cJSON *json)
 {
-	char *printed = member == MEMBER_MANIFEST ? cJSON_Print(json) : cJSON_PrintUnformatted(json);
 	struct strbuf text = { 0 };
 
+	(member == MEMBER_MANIFEST ? json_print : json_print_line)(&text, json);
 	cJSON_Delete(json);
-	if (!printed)
-		return -1;
-	strbuf_printf(&text, "%s\n", printed);
-	free(printed);
 	return add_text(packer, member, &text);
 }
 

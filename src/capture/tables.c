@@ -246,6 +246,8 @@ static const struct field focus_fields[] = {
 	FIELD(strict, A_CPU_LIST),
 	FIELD(victims, A_VEC(struct victim, A_RECORD(victim_fields))),
 	FIELD(victims_named, A_BOOL),
+	FIELD(follows_children, A_BOOL),
+	FIELD(from_census, A_BOOL),
 	FIELD(lone_trace, A_BOOL),
 	FIELD(tasks, A_VEC(const char *, A_COMM)),
 	FIELD(works, A_VEC(const char *, A_NAME)),

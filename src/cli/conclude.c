@@ -1,22 +1,138 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From evidence to a delivered report. */
+/* From evidence to a delivered report and a saved capture. */
+#include <unistd.h>
+
+#include <corenoise/capture/capture.h>
+#include <corenoise/diagnosis/moment.h>
+
 #include "cli.h"
 
-struct report *prepare_report(const struct options *options __unused, struct evidence *evidence,
-			      struct error *err __unused)
+/* About the least that an event takes in a capture. */
+#define BYTES_PER_EVENT 5
+#define EVENTS_FOR_A_MOMENT (32 * BIT(10))
+#define MOST_EVENTS_UNASKED BIT(20)
+#define MOST_EVENTS (8 * BIT(20))
+
+static bool is_stdout(const char *path)
 {
-	return diagnose(evidence);
+	return streq(path, "-") || streq(path, "/dev/stdout");
 }
 
+int check_conclusion(const struct options *options, struct error *err)
+{
+	struct instant instant;
+
+	if (options->at && instant_parse(&instant, options->at, err))
+		return error_context(err, "--at");
+	if (options->save_limit != UNMEASURED && !options->save)
+		return fail(err, "--save-limit needs --save");
+	if (streq(options->save, options->output) ||
+	    (is_stdout(options->save) && (!options->output || is_stdout(options->output))))
+		return fail(err, "the report and the capture would both go to %s; use -o to part them",
+			    is_stdout(options->save) ? "standard output" : options->save);
+	if (is_stdout(options->save) && isatty(STDOUT_FILENO))
+		return fail(err, "--save: a capture is compressed, so not for a terminal");
+	return check_redaction(options, err);
+}
+
+static size_t events_wanted(const struct options *options)
+{
+	if (options->save_limit != UNMEASURED)
+		return MIN(options->save_limit / BYTES_PER_EVENT, MOST_EVENTS);
+	if (options->at || options->format == FORMAT_PERFETTO)
+		return MOST_EVENTS_UNASKED;
+	if (options->save)
+		return MIN(capture_default_limit(options->duration_ns) / BYTES_PER_EVENT,
+			   MOST_EVENTS_UNASKED);
+	return 0;
+}
+
+struct recorder *recorder_for(const struct options *options, const struct focus *focus)
+{
+	size_t events = events_wanted(options);
+	struct recorder *recorder;
+	struct instant instant;
+	struct error ignored;
+
+	/* SIGUSR1 can ask any live run for a moment. */
+	if (!events && options->inputs.len && options->format != FORMAT_HTML)
+		return NULL;
+	recorder = recorder_new(&focus->cpus, MAX(events, (size_t)EVENTS_FOR_A_MOMENT));
+	if (options->at && !instant_parse(&instant, options->at, &ignored) &&
+	    (instant.kind == INSTANT_OFFSET || instant.kind == INSTANT_TRACE_CLOCK))
+		recorder_favour(recorder, instant_range(&instant),
+				instant.kind == INSTANT_TRACE_CLOCK);
+	return recorder;
+}
+
+struct report *prepare_report(const struct options *options, struct evidence *evidence,
+			      struct error *err)
+{
+	struct instant instant;
+	struct report *report;
+
+	if (evidence->events)
+		event_log_name_tasks(evidence->events, evidence->machine);
+	if (apply_redaction(options, evidence, err))
+		return NULL;
+	report = diagnose(evidence);
+	if (!options->at) {
+		report_final_moment(report);
+	} else if (instant_parse(&instant, options->at, err) ||
+		   report_moment_at(report, &instant, err)) {
+		error_context(err, "--at");
+		report_free(report);
+		return NULL;
+	}
+	return report;
+}
+
+static struct label format_size(u64 bytes)
+{
+	if (bytes < BIT(20))
+		return label_printf("%llu KiB", (bytes + BIT(10) - 1) / BIT(10));
+	return label_printf("%.1f MiB", (double)bytes / BIT(20));
+}
+
+static int save_capture(const struct options *options, const struct report *report,
+			struct error *err)
+{
+	u64 window_ns = report->evidence->window_ns, limit = options->save_limit;
+	struct capture_summary saved;
+
+	if (limit == UNMEASURED)
+		limit = capture_default_limit(window_ns == UNMEASURED ? 0 : window_ns);
+	if (capture_save(report, options->save, limit, &saved, err))
+		return -1;
+	if (saved.bytes > limit)
+		say("saved %s (%s): its totals and settings alone pass the limit of %s, so it has "
+		    "no events",
+		    options->save, format_size(saved.bytes).text, format_size(limit).text);
+	else if (saved.events_left_out)
+		say("saved %s (%s) with exact totals, and the %s of %s events that are latest or "
+		    "lie around the worst gaps",
+		    options->save, format_size(saved.bytes).text, format_count(saved.events).text,
+		    format_count(saved.events + saved.events_left_out).text);
+	else
+		say("saved %s (%s)", options->save, format_size(saved.bytes).text);
+	return 0;
+}
+
+/* Neither is lost because the other could not be written. */
 int deliver_report(const struct options *options, const struct report *report, struct error *err)
 {
 	struct strbuf out = { 0 };
+	struct error second;
 	int failed;
 
 	render_report(&out, report, options->format, &options->style);
 	failed = write_file(options->output, out.text, out.len, 0666, err);
 	strbuf_free(&out);
-	return failed;
+	if (!options->save || !save_capture(options, report, failed ? &second : err))
+		return failed;
+	if (failed)
+		say("%s", second.text);
+	return -1;
 }
 
 int conclude(const struct options *options, struct evidence *evidence)

@@ -38,7 +38,7 @@ struct moment_core {
 	int cpu;
 	enum moment_answer answer;
 	u64 max_ns; /* nothing then was longer; UNMEASURED if that cannot be said */
-	const char *text;
+	const char *text; /* what follows "CPU 7: " */
 };
 
 /* One line of the timeline. */
@@ -56,6 +56,7 @@ struct moment {
 	enum moment_trigger trigger;
 	enum moment_answer answer;
 	const char *headline;
+	const char *note; /* a longer gap close by, or what the answer cannot rule out; or NULL */
 	struct time_range range; /* what was searched; empty if it lies outside the window */
 	struct moment_core *cores;
 	size_t nr_cores;
@@ -68,6 +69,9 @@ struct moment {
 int instant_parse(struct instant *instant, const char *text, struct error *err);
 /* Where to look, given the precision. It counts from the same zero as the instant. */
 struct time_range instant_range(const struct instant *instant);
+
+/* As a wall clock showed it, to these many decimals; else by the trace's own clock. */
+struct label format_instant(const struct evidence *evidence, s64 offset_ns, int decimals);
 
 /* Each sets report->moment; the second only if a long gap or a mark ended the run. */
 int report_moment_at(struct report *report, const struct instant *instant, struct error *err);

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* --redact, and where its aliases are kept. */
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <pwd.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <corenoise/output/redact.h>
+
+#include "cli.h"
+
+#define MAP_NAME "corenoise/aliases.json"
+
+/* NULL if it is not set, or if it is someone else's, as under sudo -E. */
+static const char *own_directory(const char *variable)
+{
+	const char *path = getenv(variable);
+	struct stat status;
+
+	if (!starts_with(path, "/"))
+		return NULL;
+	return !stat(path, &status) && status.st_uid != geteuid() ? NULL : path;
+}
+
+static char *default_map_path(struct error *err)
+{
+	const char *state = own_directory("XDG_STATE_HOME"), *home = own_directory("HOME");
+	const struct passwd *user = state || home ? NULL : getpwuid(geteuid());
+	char *path;
+
+	if (!state && !home && !user) {
+		error_set(err, false, "--redact has nowhere to keep its aliases; give --alias-map");
+		return NULL;
+	}
+	path = state ? xasprintf("%s/" MAP_NAME, state)
+		     : xasprintf("%s/.local/state/" MAP_NAME, home ?: user->pw_dir);
+	/* Writing the map reports whatever fails here. */
+	for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+		*slash = '\0';
+		mkdir(path, 0700);
+	}
+	return path;
+}
+
+/* Two runs at once must not give one alias to two names. The file is replaced, so lock its folder. */
+static int lock_beside(const char *path)
+{
+	char *copy = xstrdup(path);
+	int fd = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	free(copy);
+	if (fd >= 0)
+		flock(fd, LOCK_EX);
+	return fd;
+}
+
+static void list_typed(const struct options *options, string_vec *typed)
+{
+	vec_for_each(input, &options->inputs)
+		*vec_push(typed) = *input;
+	if (options->load)
+		*vec_push(typed) = options->load;
+	if (options->child && *options->child)
+		*vec_push(typed) = *options->child;
+}
+
+static int redact_by_map(const struct options *options, struct evidence *evidence, const char *path,
+			 struct error *err)
+{
+	int lock = lock_beside(path), failed = -1;
+	struct alias_map *map = alias_map_load(path, err);
+	string_vec typed = { 0 };
+
+	if (map) {
+		list_typed(options, &typed);
+		redact_evidence(evidence, map, &typed);
+		failed = alias_map_save(map, path, err);
+	}
+	vec_free(&typed);
+	alias_map_free(map);
+	if (lock >= 0)
+		close(lock);
+	return failed;
+}
+
+static char *map_path(const struct options *options, struct error *err)
+{
+	if (streq(options->alias_map, "-") || streq(options->alias_map, options->output) ||
+	    streq(options->alias_map, options->save)) {
+		error_set(err, false, "--alias-map needs a file of its own, to keep private");
+		return NULL;
+	}
+	return options->alias_map ? xstrdup(options->alias_map) : default_map_path(err);
+}
+
+int check_redaction(const struct options *options, struct error *err)
+{
+	struct alias_map *map;
+	char *path;
+	int failed;
+
+	if (!options->redact)
+		return options->alias_map ? fail(err, "--alias-map needs --redact") : 0;
+	path = map_path(options, err);
+	map = path ? alias_map_load(path, err) : NULL;
+	failed = map ? check_writable(path, err) : -1;
+	if (failed && path && !options->alias_map)
+		error_set(err, false, "%s; keep the aliases elsewhere with --alias-map", err->text);
+	alias_map_free(map);
+	free(path);
+	return failed;
+}
+
+int apply_redaction(const struct options *options, struct evidence *evidence, struct error *err)
+{
+	static bool told;
+	char *path;
+	int failed;
+
+	if (!options->redact || evidence->redacted)
+		return 0;
+	path = map_path(options, err);
+	failed = path ? redact_by_map(options, evidence, path, err) : -1;
+	if (!failed && !told)
+		say("the aliases and their real names are in %s; keep it to yourself", path);
+	told |= !failed;
+	free(path);
+	return failed;
+}
