@@ -173,7 +173,8 @@ static void format_event(struct strbuf *out, const struct event *event, u64 cloc
 		if (event->flags & BIT(bit))
 			strbuf_putc(out, flag_letters[bit]);
 	add_column(out, &type_column, event);
-	for_each_field(field, event) {
+	for_each_field(field, event)
+	{
 		const char *member = (const char *)event + field->offset;
 
 		if (field_is_absent(field, member))
@@ -244,15 +245,13 @@ static bool parse_columns(char **line, struct event *event, u64 clock_start)
 
 static bool parse_fields(char *line, struct event *event)
 {
-	for_each_field(field, event)
-		if (field->absent)
-			field_set(field, (char *)event + field->offset, field->absent);
+	for_each_field(field, event) if (field->absent)
+		field_set(field, (char *)event + field->offset, field->absent);
 	while (line) {
 		char *value = strsep(&line, "\t"), *key = strsep(&value, "=");
 
-		for_each_field(field, event)
-			if (streq(key, field->key) && !parse_column(&value, field, event))
-				return false;
+		for_each_field(field, event) if (streq(key, field->key) &&
+						 !parse_column(&value, field, event)) return false;
 	}
 	return true;
 }

@@ -72,8 +72,7 @@ static int load_record(struct loader *loader, const cJSON *json, const struct fi
 		       char *record)
 {
 	for (const struct field *field = table; field->key; field++)
-		if (load(loader, json_get(json, field->key), field,
-			 record + field->offset))
+		if (load(loader, json_get(json, field->key), field, record + field->offset))
 			return error_context(loader->err, field->key);
 	return 0;
 }
@@ -87,8 +86,7 @@ static int load_pointer(struct loader *loader, const cJSON *json, const struct f
 	if (!json)
 		return 0;
 	if (field->type == FIELD_EPISODE)
-		size += sizeof(struct span) *
-			cJSON_GetArraySize(json_get(json, "spans"));
+		size += sizeof(struct span) * cJSON_GetArraySize(json_get(json, "spans"));
 	if (charge(loader, size))
 		return -1;
 	target = xcalloc(1, size);
@@ -109,7 +107,8 @@ static int load_items(struct loader *loader, const cJSON *json, const struct fie
 	return 0;
 }
 
-static int load_vec(struct loader *loader, const cJSON *json, const struct field *item, void *member)
+static int load_vec(struct loader *loader, const cJSON *json, const struct field *item,
+		    void *member)
 {
 	bool is_pointer = item->type == FIELD_POINTER || item->type == FIELD_NAME ||
 			  item->type == FIELD_COMM || item->type == FIELD_TEXT;

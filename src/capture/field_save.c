@@ -15,7 +15,7 @@ static cJSON *unless_empty(cJSON *json)
 static cJSON *save_simple(const struct field *field, const void *member)
 {
 	bool bare = field->type == FIELD_SIGNED || field->type == FIELD_UNSIGNED ||
- field->type == FIELD_BOOL;
+		    field->type == FIELD_BOOL;
 	struct strbuf text = { 0 };
 	cJSON *json;
 
@@ -45,7 +45,7 @@ static cJSON *save_histogram(const struct histogram *histogram)
 	for (int i = 0; i < HISTOGRAM_BUCKETS; i++)
 		if (histogram->counts[i])
 			json_add(object, label_printf("%llu", histogram_limit(i)).text,
-					      save(ITEM(u64, A_FIGURE), &histogram->counts[i]));
+				 save(ITEM(u64, A_FIGURE), &histogram->counts[i]));
 	return unless_empty(object);
 }
 
@@ -64,7 +64,8 @@ static cJSON *save_array(const struct field *field, const char *items)
 
 	while (used && !items[used - 1])
 		used--;
-	return save_items(field->inner, items, (used + field->inner->size - 1) / field->inner->size);
+	return save_items(field->inner, items,
+			  (used + field->inner->size - 1) / field->inner->size);
 }
 
 static cJSON *save(const struct field *field, const void *member)

@@ -25,7 +25,9 @@ static void add_versions(cJSON *json, const struct machine *machine)
 		if (!ends_with(setting->path, "/driver") || json_get(drivers, setting->value))
 			continue;
 		json_add_text(drivers, setting->value,
-			      machine_setting(machine, label_printf("/sys/module/%s/version", setting->value).text));
+			      machine_setting(
+				      machine,
+				      label_printf("/sys/module/%s/version", setting->value).text));
 	}
 }
 
@@ -63,22 +65,21 @@ cJSON *manifest_make(const struct evidence *evidence, const struct contents *con
 int manifest_check_format(const cJSON *json, struct error *err)
 {
 	double format = json_get_real(json, MANIFEST_KEY);
-	const char *writer =
-		json_get_text(json, "written_by");
+	const char *writer = json_get_text(json, "written_by");
 
 	if (format > CAPTURE_FORMAT)
 		return fail(err,
 			    "this capture has format %g, newer than the format %d that corenoise "
 			    "%s knows; open it with %.40s or later, or unpack it with tar and "
 			    "read report.txt",
-			    format, CAPTURE_FORMAT, CORENOISE_VERSION, writer ?: "a newer corenoise");
+			    format, CAPTURE_FORMAT, CORENOISE_VERSION,
+			    writer ?: "a newer corenoise");
 	return format >= 1 ? 0 : fail(err, "damaged capture: manifest.json gives no format");
 }
 
 int manifest_read(const cJSON *json, struct evidence *evidence, struct contents *contents,
 		  struct error *err)
 {
-	return record_load(json_get(json, "contents"), contents_fields,
-			   contents, NULL, err) ?:
-	       record_load(json, evidence_fields, evidence, &evidence->pool, err);
+	return record_load(json_get(json, "contents"), contents_fields, contents, NULL, err)
+		       ?: record_load(json, evidence_fields, evidence, &evidence->pool, err);
 }

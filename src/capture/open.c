@@ -171,11 +171,12 @@ static int take_entry(struct unpacker *unpacker, struct archive *archive,
 	if (archive_entry_filetype(entry) != AE_IFREG)
 		return 0;
 	if (size > (member == MEMBER_EVENTS ? MAX_UNPACKED_BYTES : MAX_JSON_BYTES))
-		return fail(unpacker->err, "damaged capture: %.100s is too large, at %s bytes", path,
-			    format_count(size).text);
+		return fail(unpacker->err, "damaged capture: %.100s is too large, at %s bytes",
+			    path, format_count(size).text);
 	array_for_each(side, unpacker->sides)
 		if (starts_with(path, side->folder) && is_plain_path(path + strlen(side->folder)))
-			return take_machine_file(unpacker, archive, side, path + strlen(side->folder),
+			return take_machine_file(unpacker, archive, side,
+						 path + strlen(side->folder),
 						 archive_entry_perm(entry) & 0777);
 	if (member < 0)
 		return 0;
@@ -264,7 +265,8 @@ static int load_machine(struct unpacker *unpacker, struct evidence *evidence,
 
 	for (size_t i = 0; i < ARRAY_SIZE(listed); i++)
 		if (listed[i] != UNMEASURED && unpacker->sides[i].files < listed[i])
-			return fail(unpacker->err, "damaged capture: %s/ has %llu of its %llu files",
+			return fail(unpacker->err,
+				    "damaged capture: %s/ has %llu of its %llu files",
 				    unpacker->sides[i].folder, unpacker->sides[i].files, listed[i]);
 	for (size_t i = 0; i < ARRAY_SIZE(listed); i++) {
 		if (listed[i] != UNMEASURED) {

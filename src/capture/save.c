@@ -155,8 +155,8 @@ static int add_members(struct packer *packer, const struct report *report,
 	       add_report(packer, MEMBER_REPORT_JSON, report, FORMAT_JSON) ||
 	       add_root(packer, BEFORE, evidence->machine->before) ||
 	       add_root(packer, AFTER, evidence->machine->after) ||
-	       (evidence->measurement &&
-		add_record(packer, MEMBER_MEASUREMENT, measurement_fields, evidence->measurement)) ||
+	       (evidence->measurement && add_record(packer, MEMBER_MEASUREMENT, measurement_fields,
+						    evidence->measurement)) ||
 	       (log && add_log(packer, log));
 }
 
@@ -226,8 +226,8 @@ int capture_save(const struct report *report, const char *path, u64 limit,
 		 struct capture_summary *summary, struct error *err)
 {
 	struct strbuf bytes = { 0 };
-	int failed = capture_pack(&bytes, report, path, limit, summary, err) ?:
-		     write_file(path, bytes.text, bytes.len, 0600, err);
+	int failed = capture_pack(&bytes, report, path, limit, summary, err)
+			     ?: write_file(path, bytes.text, bytes.len, 0600, err);
 
 	strbuf_free(&bytes);
 	return failed;

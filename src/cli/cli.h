@@ -44,6 +44,9 @@ int load_opened_input(const struct options *options, const char *path, struct st
 /* One side of a comparison, from any input or from a JSON report. */
 struct run *load_run(const struct options *options, const char *path, struct error *err);
 
+/* These fail before any work is done: on --at, --save and --redact; and on the last alone. */
+int check_conclusion(const struct options *options, struct error *err);
+int check_redaction(const struct options *options, struct error *err);
 /* A flight recorder of the size that the options call for; NULL if nothing would read it. */
 struct recorder *recorder_for(const struct options *options, const struct focus *focus);
 /* Under --redact, replaces every private name; evidence->machine is then a new one. */

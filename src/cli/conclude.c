@@ -28,7 +28,8 @@ int check_conclusion(const struct options *options, struct error *err)
 		return fail(err, "--save-limit needs --save");
 	if (streq(options->save, options->output) ||
 	    (is_stdout(options->save) && (!options->output || is_stdout(options->output))))
-		return fail(err, "the report and the capture would both go to %s; use -o to part them",
+		return fail(err,
+			    "the report and the capture would both go to %s; use -o to part them",
 			    is_stdout(options->save) ? "standard output" : options->save);
 	if (is_stdout(options->save) && isatty(STDOUT_FILENO))
 		return fail(err, "--save: a capture is compressed, so not for a terminal");

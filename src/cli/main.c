@@ -129,7 +129,8 @@ static int run(struct options *options, bool named)
 		return EXIT_USAGE;
 	}
 	if ((options->output && check_writable(options->output, &err)) ||
-	    (options->save && check_writable(options->save, &err)))
+	    (options->save && check_writable(options->save, &err)) ||
+	    check_conclusion(options, &err))
 		return complain(&err);
 	choose_style(options);
 	return command->run(options);

@@ -45,7 +45,8 @@ static char *default_map_path(struct error *err)
 	return path;
 }
 
-/* Two runs at once must not give one alias to two names. The file is replaced, so lock its folder. */
+/* Two runs at once must not give one alias to two names. The file is replaced, so lock its folder.
+ */
 static int lock_beside(const char *path)
 {
 	char *copy = xstrdup(path);

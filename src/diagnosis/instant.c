@@ -2,9 +2,10 @@
 /* Reading the time that goes with --at. */
 #include <ctype.h>
 
-#include <corenoise/diagnosis/moment.h>
+#include "moment_parts.h"
 
 #define NS_PER_MINUTE (60 * NS_PER_SEC)
+#define NS_PER_DAY ((s64)(86400 * NS_PER_SEC))
 #define MAX_SECOND_DIGITS 10
 
 /* Exactly this many digits, as a number up to "most". */
@@ -159,4 +160,69 @@ struct time_range instant_range(const struct instant *instant)
 {
 	return (struct time_range){ instant->ns - MIN(instant->ns, instant->precision_ns / 2),
 				    instant->ns + instant->precision_ns };
+}
+
+/* The day on which it falls in the window, else the one on which it comes closest. */
+static int locate_time_of_day(const struct instant *instant, s64 start, s64 window, s64 *offset_ns,
+			      struct error *err)
+{
+	s64 slack = instant->precision_ns;
+	s64 first =
+		((s64)instant->ns + slack - start % NS_PER_DAY + NS_PER_DAY) % NS_PER_DAY - slack;
+
+	if (first + NS_PER_DAY <= window)
+		return fail(err,
+			    "the recording passes that time more than once; add the date, as in "
+			    "2026-12-25T14:02:11.833");
+	*offset_ns = first - window > NS_PER_DAY - first ? first - NS_PER_DAY : first;
+	return 0;
+}
+
+int instant_locate(const struct instant *instant, const struct evidence *evidence, s64 *offset_ns,
+		   struct error *err)
+{
+	s64 zone = instant->has_zone ? instant->utc_offset : evidence->utc_offset;
+	s64 start = evidence->started_at + zone * NS_PER_SEC;
+	const struct measurement *measurement = evidence->measurement;
+
+	*offset_ns = instant->ns;
+	if (instant->kind == INSTANT_OFFSET || !measurement)
+		return 0;
+	if (instant->kind == INSTANT_TRACE_CLOCK) {
+		/* An application may log seconds since 1970, which no uptime comes near. */
+		bool is_unix_time =
+			evidence->started_at && instant->ns / 2 > evidence->started_at / 4;
+
+		*offset_ns = instant->ns -
+			     (is_unix_time ? evidence->started_at : measurement->clock_start);
+		return 0;
+	}
+	if (!evidence->started_at)
+		return fail(
+			err,
+			"this input has no wall-clock time; give its own timestamp, like %s, or an "
+			"offset from its start, like +0.5s",
+			format_instant(evidence, 0, 6).text);
+	if (instant->kind == INSTANT_TIME_OF_DAY)
+		return locate_time_of_day(instant, start, measurement->window_ns, offset_ns, err);
+	*offset_ns = instant->ns - start;
+	return 0;
+}
+
+struct label format_instant(const struct evidence *evidence, s64 offset_ns, int decimals)
+{
+	u64 ns = offset_ns, seconds;
+	struct label fraction;
+
+	if (evidence->started_at)
+		ns += evidence->started_at + evidence->utc_offset * NS_PER_SEC;
+	else if (evidence->measurement)
+		ns += evidence->measurement->clock_start;
+	seconds = ns / NS_PER_SEC;
+	fraction = label_printf(".%09llu", ns % NS_PER_SEC);
+	fraction.text[decimals ? decimals + 1 : 0] = '\0';
+	if (!evidence->started_at)
+		return label_printf("%llu%s", seconds, fraction.text);
+	return label_printf("%02llu:%02llu:%02llu%s", seconds / 3600 % 24, seconds / 60 % 60,
+			    seconds % 60, fraction.text);
 }

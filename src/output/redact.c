@@ -23,7 +23,8 @@ static const char *redact_source(struct redactor *redactor, enum source_kind kin
 static void redact_episode(struct redactor *redactor, struct episode *episode)
 {
 	redact_who(redactor, &episode->victim);
-	for (struct span *span = episode->spans; span < episode->spans + episode->nr_spans; span++) {
+	for (struct span *span = episode->spans; span < episode->spans + episode->nr_spans;
+	     span++) {
 		span->name = redact_source(redactor, span->kind, span->name);
 		redact_origin(redactor, &span->origin);
 	}
@@ -106,8 +107,9 @@ static void redact_focus(struct redactor *redactor, struct focus *focus)
 		*name = redact_comm(redactor, *name);
 	vec_for_each(expect, &focus->expects)
 		*expect = starts_with(*expect, "thread:")
-				  ? intern(label_printf("thread:%s",
-							redact_comm(redactor, strchr(*expect, ':') + 1))
+				  ? intern(label_printf(
+						   "thread:%s",
+						   redact_comm(redactor, strchr(*expect, ':') + 1))
 						   .text)
 				  : redact_device(redactor, *expect);
 }

@@ -141,7 +141,8 @@ static void rewrite_boot_line(struct redactor *redactor, struct strbuf *out, con
 {
 	for (const char *word = text; *(word += strspn(word, " \n"));) {
 		size_t len = strcspn(word, " \n"), name_len = strcspn(word, "= \n");
-		bool has_public_value = name_len < len && !starts_with(word + name_len, "=(removed)");
+		bool has_public_value =
+			name_len < len && !starts_with(word + name_len, "=(removed)");
 
 		strbuf_separate(out, " ");
 		if (has_public_value || matches(public_boot_words, word, name_len))
@@ -192,7 +193,8 @@ static void rewrite_swap(struct redactor *redactor, struct strbuf *out, const ch
 	if (*line != '/' || matches("/dev/@([hsv]d|xvd|nvme|md|dm-|zram)+([a-z0-9])", line, len))
 		strbuf_puts(out, line);
 	else
-		strbuf_printf(out, "/%s%s", redactor_hide(redactor, ALIAS_FILE, line, len), line + len);
+		strbuf_printf(out, "/%s%s", redactor_hide(redactor, ALIAS_FILE, line, len),
+			      line + len);
 }
 
 static void rewrite_interrupts(struct redactor *redactor, struct strbuf *out, const char *line)
@@ -207,7 +209,8 @@ static void rewrite_interrupts(struct redactor *redactor, struct strbuf *out, co
 	redact_words(redactor->map, out, names, &redactor->devices);
 }
 
-static void rewrite_setting(struct redactor *redactor __unused, struct strbuf *out, const char *line)
+static void rewrite_setting(struct redactor *redactor __unused, struct strbuf *out,
+			    const char *line)
 {
 	strbuf_printf(out, "%.*s\n", (int)strcspn(line, "#\n"), line);
 }
@@ -255,7 +258,8 @@ static int copy_file(void *context, const char *path, const char *content, int m
 		rule++;
 	while (*content) {
 		const char *newline = rule->by_line ? strchr(content, '\n') : NULL;
-		char *part = xstrndup(content, newline ? (size_t)(newline - content) + 1 : SIZE_MAX);
+		char *part =
+			xstrndup(content, newline ? (size_t)(newline - content) + 1 : SIZE_MAX);
 
 		rule->rewrite(rewriter->redactor, &text, part);
 		content += strlen(part);

@@ -28,7 +28,7 @@ struct glossary {
 
 struct redactor {
 	struct alias_map *map;
-	const struct machine *machine; /* as it was */
+	const struct machine *machine;	       /* as it was */
 	struct table kernel_comms, user_comms; /* by the name's hash */
 	struct glossary hosts, devices, everything;
 	struct table tasks_done, devices_done; /* by the name's hash */

@@ -37,7 +37,7 @@ enum moment_answer {
 struct moment_core {
 	int cpu;
 	enum moment_answer answer;
-	u64 max_ns; /* nothing then was longer; UNMEASURED if that cannot be said */
+	u64 max_ns;	  /* nothing then was longer; UNMEASURED if that cannot be said */
 	const char *text; /* what follows "CPU 7: " */
 };
 

@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Asking a capture about fewer cores, other victims or other expectations than it was made for. */
+#include <corenoise/base/names.h>
+
+#include "members.h"
+
+static void add_names(string_vec *to, const string_vec *from)
+{
+	vec_for_each(name, from)
+		if (!string_vec_has(to, *name))
+			*vec_push(to) = intern(*name);
+}
+
+static void narrow(struct evidence *evidence, const struct cpuset *cpus)
+{
+	struct measurement *measurement = evidence->measurement;
+	struct focus *focus = &evidence->focus;
+	size_t victims = 0, tasks = 0;
+
+	focus->cpus = *cpus;
+	vec_for_each(victim, &focus->victims)
+		if (victim->cpu == NO_CPU || cpuset_has(cpus, victim->cpu))
+			focus->victims.items[victims++] = *victim;
+	vec_for_each(task, &measurement->tasks)
+		if (cpuset_empty(&task->ran_on) || cpuset_intersects(&task->ran_on, cpus))
+			measurement->tasks.items[tasks++] = *task;
+	focus->victims.len = victims;
+	measurement->tasks.len = tasks;
+	measurement_restrict(measurement, cpus);
+	if (evidence->events)
+		event_log_restrict(evidence->events, cpus);
+}
+
+static int not_watched(const struct cpuset *wanted, const struct cpuset *watched,
+		       const char *option, struct error *err)
+{
+	struct cpuset missing = *wanted;
+
+	cpuset_subtract(&missing, watched);
+	return fail_to_measure(err, "%s: this capture did not watch %s, only %s", option,
+			       format_cpus(&missing).text, format_cpus(watched).text);
+}
+
+static int choose_cpus(const struct evidence *evidence, const char *list, struct cpuset *cpus,
+		       struct error *err)
+{
+	const struct cpuset *watched = &evidence->focus.cpus;
+	int last = MAX(cpuset_last(watched), cpuset_last(&evidence->machine->online));
+
+	*cpus = *watched;
+	if (!list || !strcasecmp(list, "all"))
+		return 0;
+	if (cpuset_parse_list(cpus, list, last, err))
+		return error_context(err, "--cpus");
+	if (cpuset_empty(cpus))
+		return fail(err, "--cpus: the list is empty; write it like 3 or 2-5,8");
+	return cpuset_subset(cpus, watched) ? 0 : not_watched(cpus, watched, "--cpus", err);
+}
+
+static const struct time_range *whole_window(const struct evidence *evidence)
+{
+	struct time_range window = { 0, evidence->measurement->window_ns };
+
+	return evidence->events ? event_log_covering(evidence->events, window) : NULL;
+}
+
+/* A thread that came and went, or one in a lone trace, is known only from the events. */
+static int choose_victims(const struct evidence *evidence, const struct request *request,
+			  struct focus *focus, struct error *err)
+{
+	struct request named = { .pids = request->pids, .tasks = request->tasks };
+	struct census *census;
+	struct event_sink sink;
+	int failed = focus_choose(focus, &named, evidence->machine, NULL, err);
+
+	if (!evidence->events || (!failed && !evidence->focus.from_census))
+		return failed;
+	focus_free(focus);
+	census = census_new();
+	sink = census_sink(census);
+	event_log_replay(evidence->events, (struct time_range){ 0, LARGEST_FIGURE }, &sink);
+	failed = focus_choose(focus, &named, evidence->machine, census, err);
+	census_free(census);
+	return failed;
+}
+
+static bool has_victims_of(const struct focus *focus, const struct focus *other,
+			   const struct cpuset *cpus)
+{
+	vec_for_each(wanted, &other->victims) {
+		bool found = wanted->cpu != NO_CPU && !cpuset_has(cpus, wanted->cpu);
+
+		vec_for_each(victim, &focus->victims)
+			found |= victim->who.tid == wanted->who.tid;
+		if (!found)
+			return false;
+	}
+	return true;
+}
+
+/* What happened on unwatched CPUs was not kept, so that much stays as it was measured. */
+static void carry_over(struct measurement *to, struct measurement *from)
+{
+	__auto_type waits = to->waits;
+
+	to->waits = from->waits;
+	from->waits = waits;
+	to->events = from->events;
+	to->lost_events = from->lost_events;
+	to->lossy = from->lossy;
+}
+
+static void analyse_again(struct evidence *evidence, struct time_range covered)
+{
+	struct measurement *old = evidence->measurement;
+	struct event_log *log = evidence->events;
+	struct recorder *recorder = recorder_new(&evidence->focus.cpus, 2 * log->events.len);
+	struct analysis *analysis = analysis_new(&evidence->focus, evidence->machine, &old->facts);
+	struct event_sink sink = recorder_sink(recorder, analysis_sink(analysis));
+
+	analysis_set_hook(analysis, recorder_hook(recorder, (struct episode_hook){ 0 }));
+	analysis_start(analysis, old->clock_start);
+	recorder_start(recorder, old->clock_start);
+	event_log_replay(log, covered, &sink);
+	evidence->measurement = analysis_finish(analysis, old->clock_start + old->window_ns);
+	evidence->events = recorder_finish(recorder, evidence->measurement);
+	carry_over(evidence->measurement, old);
+	measurement_free(old);
+	event_log_free(log);
+	evidence->moment_ns = evidence->marked ? evidence->moment_ns : UNMEASURED;
+	evidence_note(evidence, "analysed again for other victims, from the capture's events; what "
+				"they did on unwatched CPUs was not kept");
+}
+
+static int change_victims(struct evidence *evidence, const struct request *request,
+			  struct cpuset *cpus, struct error *err)
+{
+	struct focus *focus = &evidence->focus, chosen, spare;
+	const struct time_range *covered = whole_window(evidence);
+	int failed = choose_victims(evidence, request, &chosen, err);
+
+	if (failed)
+		goto out;
+	if (!request->cpu_list && !cpuset_intersects(&chosen.cpus, cpus)) {
+		failed = not_watched(&chosen.cpus, cpus, "the victims' cores", err);
+		goto out;
+	}
+	if (!request->cpu_list)
+		cpuset_and(cpus, &chosen.cpus);
+	if (has_victims_of(focus, &chosen, cpus) && has_victims_of(&chosen, focus, cpus))
+		goto out;
+	if (!covered) {
+		failed = fail_to_measure(
+			err, "this capture was measured for other victims, and holds too few "
+			     "of its events to be analysed again; leave out -p and --task, "
+			     "or scan again with them");
+		goto out;
+	}
+	add_names(&chosen.works, &focus->works);
+	add_names(&chosen.expects, &focus->expects);
+	chosen.cpus = *cpus;
+	chosen.from_census = focus->from_census;
+	chosen.lone_trace = focus->lone_trace;
+	spare = *focus;
+	*focus = chosen;
+	chosen = spare;
+	analyse_again(evidence, *covered);
+out:
+	focus_free(&chosen);
+	return failed;
+}
+
+/* Counters cover every CPU, so they can be asked anything. */
+static int choose_afresh(struct evidence *evidence, const struct request *request,
+			 struct error *err)
+{
+	struct focus old = evidence->focus;
+	int failed = focus_choose(&evidence->focus, request, evidence->machine, NULL, err);
+
+	add_names(&evidence->focus.works, &old.works);
+	add_names(&evidence->focus.expects, &old.expects);
+	focus_free(&old);
+	return failed;
+}
+
+int capture_refocus(struct evidence *evidence, const struct request *request, struct error *err)
+{
+	bool names_victims = request->pids.len || request->tasks.len;
+	struct cpuset cpus;
+
+	add_names(&evidence->focus.works, &request->works);
+	add_names(&evidence->focus.expects, &request->expects);
+	if (!request->cpu_list && !names_victims)
+		return 0;
+	if (!evidence->measurement)
+		return choose_afresh(evidence, request, err);
+	if (choose_cpus(evidence, request->cpu_list, &cpus, err) ||
+	    (names_victims && change_victims(evidence, request, &cpus, err)))
+		return -1;
+	narrow(evidence, &cpus);
+	evidence->focus.strict = cpus;
+	return 0;
+}
