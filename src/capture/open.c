@@ -13,7 +13,7 @@
 #define MAX_MEMBERS 2000000
 #define MAX_JSON_BYTES (256 * BIT(20))
 #define MAX_JSON_VALUES (16 * BIT(20))
-#define MAX_UNPACKED_BYTES (2 * BIT(30))
+#define MAX_CAPTURE_BYTES (2 * BIT(30))
 #define UNPACKED_LIMIT "2 GiB"
 
 struct unpacker {
@@ -80,7 +80,7 @@ static la_ssize_t read_stream(struct archive *archive, void *context, const void
 
 	unpacker->stream_failed = len < 0;
 	unpacker->bytes += MAX(len, (ssize_t)0);
-	if (unpacker->bytes <= MAX_UNPACKED_BYTES)
+	if (unpacker->bytes <= MAX_CAPTURE_BYTES)
 		return len;
 	archive_set_error(archive, EFBIG, "it unpacks to more than " UNPACKED_LIMIT);
 	return -1;
@@ -170,7 +170,7 @@ static int take_entry(struct unpacker *unpacker, struct archive *archive,
 
 	if (archive_entry_filetype(entry) != AE_IFREG)
 		return 0;
-	if (size > (member == MEMBER_EVENTS ? MAX_UNPACKED_BYTES : MAX_JSON_BYTES))
+	if (size > (member == MEMBER_EVENTS ? MAX_CAPTURE_BYTES : MAX_JSON_BYTES))
 		return fail(unpacker->err, "damaged capture: %.100s is too large, at %s bytes",
 			    path, format_count(size).text);
 	array_for_each(side, unpacker->sides)
