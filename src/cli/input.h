@@ -9,6 +9,9 @@
 
 #include "cli.h"
 
+#define KINDS_OF_INPUT \
+	"a capture, a sosreport or other dump, a trace, /proc/interrupts or /proc/softirqs"
+
 /* One operand. Text may hold a trace and tables at once. */
 struct input {
 	const char *path, *name;
@@ -40,5 +43,9 @@ void look_ahead_put(struct look_ahead *look, const struct event *event);
 bool look_ahead_failed(const struct look_ahead *look);
 /* Sets the evidence's machine, focus, engine and window, and its measurement if events came. */
 int look_ahead_finish(struct look_ahead *look, struct error *err);
+
+/* Reads on to the end or, without a look-ahead, only to the first event; then it returns 1. */
+int input_read_text(struct input *input, const struct look_ahead *look, struct error *err);
+void input_text_blind_spots(const struct input *input, struct evidence *evidence);
 
 #endif

@@ -2,14 +2,11 @@
 /* Recognises each saved input by its content, and reads it. */
 #include <sys/stat.h>
 
-#include <corenoise/base/markup.h>
 #include <corenoise/capture/capture.h>
 
 #include "input.h"
 
 #define TAR_MAGIC_AT 257
-#define KINDS_OF_INPUT \
-	"a capture, a sosreport or other copy of /proc and /sys, a trace, /proc/interrupts or /proc/softirqs"
 
 struct loader {
 	const struct options *options;
@@ -29,70 +26,11 @@ static void take_event(void *context, const struct event *event)
 	look_ahead_put(loader->look, event);
 }
 
-static int explain_text(const struct input *input, bool is_blank, struct error *err)
-{
-	const struct text_tally *tally = text_trace_tally(input->text);
-	const struct paste *paste = &input->paste;
-	bool has_table = paste->counts[TABLE_INTERRUPTS] || paste->counts[TABLE_SOFTIRQS];
-
-	if (tally->events)
-		return 0;
-	if (paste->ends_in_a_row && (!has_table || stream_ended_mid_line(input->stream)))
-		return fail(err, "%s: is truncated: its table ends in the middle of a row",
-			    input->name);
-	if (has_table)
-		return 0;
-	if (tally->untimed)
-		return fail(err,
-			    "%s: the trace's clock does not count time; record it again with "
-			    "trace_clock set to local or mono",
-			    input->name);
-	if (tally->damaged || paste->short_rows)
-		return fail(err, "%s: is truncated or damaged: not one %s is whole", input->name,
-			    tally->damaged ? "event line" : "row of its table");
-	if (paste->has_header && stream_ended_mid_line(input->stream))
-		return fail(err, "%s: is truncated: its table has a header but no rows",
-			    input->name);
-	if (tally->has_header || paste->has_header || paste->boot_line || paste->has_empty_cpus)
-		return 0;
-	if (is_blank)
-		return fail(err, "%s: is empty but for white space", input->name);
-	return fail(err, "%s: is text of no known kind; expected " KINDS_OF_INPUT, input->name);
-}
-
-/* Returns 1 if it paused, which it does after the first event line if it may. */
-static int read_text(struct loader *loader, struct input *input, bool may_pause, struct error *err)
-{
-	bool pause = false;
-	size_t len;
-	char *rest;
-	int got = 0;
-
-	loader->reading = input;
-	while (!pause && !look_ahead_failed(loader->look) &&
-	       (got = stream_line(input->stream, &rest, &len, err)) > 0) {
-		while (rest) {
-			const char *line = markup_next_line(&rest, &len);
-
-			if (text_trace_line(input->text, line, len))
-				pause = may_pause;
-			else if (paste_line(&input->paste, line, err))
-				return error_context(err, input->name);
-		}
-	}
-	if (got)
-		return got;
-	text_trace_finish(input->text);
-	paste_finish(&input->paste);
-	return explain_text(input, !input->paste.state.lines, err);
-}
-
 static int read_dat(struct loader *loader, struct input *input, struct error *err)
 {
 	struct event event;
 	int got = 0;
 
-	loader->reading = input;
 	while (!look_ahead_failed(loader->look) &&
 	       (got = tracedat_next(input->dat, &event, err)) > 0)
 		take_event(loader, &event);
@@ -149,7 +87,8 @@ static int open_text(struct loader *loader, struct input *input, const char *byt
 			    "to diagnose again, give the capture that --save writes",
 			    input->name);
 	input->text = text_trace_new((struct event_sink){ take_event, loader });
-	return read_text(loader, input, true, err);
+	loader->reading = input;
+	return input_read_text(input, NULL, err);
 }
 
 /* Reads all but a trace's events. Returns 1 if those are still to be read. */
@@ -191,42 +130,6 @@ static int check_disjoint(const struct inputs *inputs, const struct input *input
 	return 0;
 }
 
-static const char *plural(u64 count)
-{
-	return count == 1 ? "" : "s";
-}
-
-static void add_blind_spots(struct evidence *evidence, const struct input *input)
-{
-	const struct text_tally *tally = text_trace_tally(input->text);
-	const struct {
-		u64 count;
-		const char *id, *noun, *text;
-	} spots[] = {
-		{ tally->events ? tally->damaged + tally->untimed : 0, "damaged-lines",
-		  "damaged line", "skipped in the trace" },
-		{ tally->elisions, "trace-excerpt", "elision",
-		  "in the trace: what was cut there is unknown" },
-		{ tally->other_lines, "skipped-lines", "line",
-		  "of other text skipped among the trace's events" },
-		{ tally->backwards, "out-of-order", "event",
-		  "out of order, and taken to last no time" },
-		{ tally->overwritten, "trace-overwritten", "earlier event",
-		  "overwritten before the trace was read, so its CPUs may start at different times" },
-		{ input->paste.short_rows, "damaged-rows", "row",
-		  "of a table skipped for lack of a count on each CPU" },
-	};
-
-	array_for_each(spot, spots)
-		if (spot->count)
-			evidence_blind_spot(evidence, spot->id, NULL, "%s %s%s %s",
-					    format_count(spot->count).text, spot->noun,
-					    plural(spot->count), spot->text);
-	if (input->paste.boot_lines_differ)
-		evidence_blind_spot(evidence, "several-boot-lines", NULL,
-				    "which of several boot lines is in force; the last is used");
-}
-
 /* Traces come last, as a long one's analysis starts before its end, and needs the machine. */
 static int read_inputs(struct loader *loader, struct error *err)
 {
@@ -242,14 +145,15 @@ static int read_inputs(struct loader *loader, struct error *err)
 	vec_for_each(input, &loader->inputs) {
 		if (!input->has_more)
 			continue;
+		loader->reading = input;
 		if ((input->dat ? read_dat(loader, input, err)
-				: read_text(loader, input, false, err)) < 0 ||
+				: input_read_text(input, loader->look, err)) < 0 ||
 		    check_disjoint(&loader->inputs, input, err))
 			return -1;
 	}
 	vec_for_each(input, &loader->inputs)
 		if (input->text)
-			add_blind_spots(loader->evidence, input);
+			input_text_blind_spots(input, loader->evidence);
 	return look_ahead_finish(loader->look, err);
 }
 

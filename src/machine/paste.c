@@ -10,6 +10,7 @@
 #define DIGITS "0123456789"
 #define LABEL_CHARS "ABCDEFGHIJKLMNOPQRSTUVWXYZ_/" DIGITS
 #define LONGEST_LABEL 16
+#define LONGEST_WRAPPED_ROW ((size_t)MAX_CPUS * 16)
 
 /* "LABEL: COUNT... TEXT" */
 struct row {
@@ -156,7 +157,7 @@ static bool take_tail(struct paste *paste, const char *line)
 	__auto_type state = &paste->state;
 	struct row held;
 
-	if (!state->row.len || !state->wrapped || state->row.len > MAX_LINE_BYTES ||
+	if (!state->row.len || !state->wrapped || state->row.len > LONGEST_WRAPPED_ROW ||
 	    !split_row(state->row.text, &held) || *held.text || counter_is_global(held.label.text))
 		return false;
 	if (is_whole(paste, &held) ? kind_of(&held) == TABLE_SOFTIRQS : !skip_count(line))

@@ -30,7 +30,7 @@ static bool take_header_line(struct text_trace *trace, const char *line)
 	if (scan_number(find_field(at, "#P:") ?: scan_text(line, "cpus="), &cpus))
 		trace->context.nr_cpus = MIN(cpus, (u64)MAX_CPUS);
 	else if (!scan_word(at, "tracer:"))
-		return at && (trace->holding || trace->tally.has_header);
+		return at;
 	counts = counts ? skip_spaces(strchr(counts, ' ')) : find_field(at, "#");
 	if (scan_number(scan_text(scan_number(counts, &kept), "/"), &written) && written > kept)
 		trace->tally.overwritten = written - kept;
@@ -47,6 +47,14 @@ static bool take_frame(struct text_trace *trace, const char *line)
 		trace->stack_full = !stack_add_frame(&trace->stack, function);
 	}
 	return at;
+}
+
+/* perf puts "ADDRESS FUNCTION (FILE)" under each event that has a call chain. */
+static bool is_perf_frame(const char *line)
+{
+	u64 address;
+
+	return scan_text(scan_hex(line, &address), " ") && ends_with(line, ")");
 }
 
 /* Mailers wrap long lines at a space. */
@@ -88,8 +96,9 @@ static bool is_elision(const char *line)
 
 void text_take_other_line(struct text_trace *trace, const char *line)
 {
-	if (!*line || take_frame(trace, line) || take_lost_line(trace, line) ||
-	    take_header_line(trace, line) || take_wrapped_tail(trace, line))
+	if (!*line || take_frame(trace, line) || is_perf_frame(line) ||
+	    take_lost_line(trace, line) || take_header_line(trace, line) ||
+	    take_wrapped_tail(trace, line))
 		return;
 	if (is_damaged_event(trace, line))
 		trace->tally.damaged++;

@@ -7,7 +7,7 @@
 
 #include <corenoise/base/error.h>
 
-#define MAX_LINE_BYTES (1ULL << 20)
+#define MAX_LINE_BYTES (8ULL << 20)
 #define MAX_UNPACKED_BYTES (256ULL << 30)
 /* Past this size, input that has grown by more than this factor is a decompression bomb. */
 #define BOMB_BYTES (1ULL << 30)

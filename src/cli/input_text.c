@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* An input that is text: each line goes to the trace's reader or, failing that, the paste's. */
+#include <corenoise/base/markup.h>
+
+#include "input.h"
+
+#define MAX_LINES_WITHOUT_EVENT 5000000
+
+/* Fails, with the likeliest cause, if the text held nothing to report on. */
+static int explain_text(const struct input *input, struct error *err)
+{
+	const struct text_tally *tally = text_trace_tally(input->text);
+	const struct paste *paste = &input->paste;
+	bool has_table = paste->counts[TABLE_INTERRUPTS] || paste->counts[TABLE_SOFTIRQS];
+
+	if (tally->events)
+		return 0;
+	if (paste->ends_in_a_row && (!has_table || stream_ended_mid_line(input->stream)))
+		return fail(err, "%s: is truncated: its table ends in the middle of a row",
+			    input->name);
+	if (has_table)
+		return 0;
+	if (tally->untimed)
+		return fail(err,
+			    "%s: the trace's clock does not count time; record it again with "
+			    "trace_clock set to local or mono",
+			    input->name);
+	if (tally->damaged)
+		return fail(
+			err,
+			"%s: is truncated or damaged: no line has all of a task, a CPU and a time",
+			input->name);
+	if (paste->short_rows)
+		return fail(err, "%s: is truncated or damaged: no row has a count for each CPU",
+			    input->name);
+	if (paste->has_header && stream_ended_mid_line(input->stream))
+		return fail(err, "%s: is truncated: its table has a header but no rows",
+			    input->name);
+	if (tally->has_header || paste->has_header || paste->boot_line || paste->has_empty_cpus)
+		return 0;
+	if (!paste->state.lines)
+		return fail(err, "%s: is empty but for white space", input->name);
+	return fail(err, "%s: is text of no known kind; expected " KINDS_OF_INPUT, input->name);
+}
+
+/* Returns 1 if the line holds an event. */
+static int take_line(struct input *input, char *rest, struct error *err)
+{
+	bool has_event = false;
+	size_t len;
+
+	while (rest) {
+		const char *line = markup_next_line(&rest, &len);
+
+		if (text_trace_line(input->text, line, len))
+			has_event = true;
+		else if (paste_line(&input->paste, line, err))
+			return error_context(err, input->name);
+	}
+	return has_event;
+}
+
+int input_read_text(struct input *input, const struct look_ahead *look, struct error *err)
+{
+	u64 since_event = 0;
+	size_t len;
+	char *line;
+	int got;
+
+	while ((got = stream_line(input->stream, &line, &len, err)) > 0) {
+		got = take_line(input, line, err);
+		if (got < 0 || (look ? look_ahead_failed(look) : got))
+			return got;
+		since_event = got ? 0 : since_event + 1;
+		if (since_event > MAX_LINES_WITHOUT_EVENT)
+			return fail(
+				err,
+				"%s: is over the limit of %s successive lines that are not events",
+				input->name, format_count(MAX_LINES_WITHOUT_EVENT).text);
+	}
+	if (got)
+		return -1;
+	text_trace_finish(input->text);
+	paste_finish(&input->paste);
+	return explain_text(input, err);
+}
+
+void input_text_blind_spots(const struct input *input, struct evidence *evidence)
+{
+	const struct text_tally *tally = text_trace_tally(input->text);
+	const struct {
+		u64 count;
+		const char *id, *noun, *text;
+	} spots[] = {
+		{ tally->events ? tally->damaged + tally->untimed : 0, "damaged-lines",
+		  "damaged line", "skipped in the trace" },
+		{ tally->elisions, "trace-excerpt", "elision",
+		  "in the trace: what was cut there is unknown" },
+		{ tally->other_lines, "skipped-lines", "line",
+		  "of other text skipped among the trace's events" },
+		{ tally->backwards, "out-of-order", "event",
+		  "out of order, and taken to last no time" },
+		{ tally->overwritten, "trace-overwritten", "earlier event",
+		  "overwritten before the trace was read, so its CPUs may start at different times" },
+		{ input->paste.short_rows, "damaged-rows", "row",
+		  "of a table skipped for lack of a count on each CPU" },
+	};
+
+	array_for_each(spot, spots)
+		if (spot->count)
+			evidence_blind_spot(evidence, spot->id, NULL, "%s %s%s %s",
+					    format_count(spot->count).text, spot->noun,
+					    spot->count == 1 ? "" : "s", spot->text);
+	if (input->paste.boot_lines_differ)
+		evidence_blind_spot(evidence, "several-boot-lines", NULL,
+				    "which of several boot lines is in force; the last is used");
+}
