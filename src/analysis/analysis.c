@@ -49,9 +49,7 @@ static void watch_core(struct analysis *analysis, struct core *core)
 	watch->episode = xcalloc(1, sizeof(struct episode) + MAX_SPANS * sizeof(struct span));
 	watch->idle_state = -1;
 	core->series.slot_ns = NS_PER_US;
-	vec_for_each(victim, &analysis->focus->victims)
-		if (victim->cpu == core->cpu && !core->victim.tid)
-			core->victim = victim->who;
+	core->victim = focus_victim_on(analysis->focus, core->cpu);
 	cpu_get(analysis, core->cpu)->watch = watch;
 }
 

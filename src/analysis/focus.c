@@ -85,12 +85,27 @@ int focus_group_of_name(const struct focus *focus, const char *comm)
 	return 0;
 }
 
-static void add_victim(struct focus *focus, const struct candidate *candidate, int group)
+bool focus_has_victim(const struct focus *focus, int tid)
 {
 	vec_for_each(victim, &focus->victims)
-		if (victim->who.tid == candidate->who.tid)
-			return;
-	*vec_push(&focus->victims) = (struct victim){ candidate->who, group, candidate->cpu };
+		if (victim->who.tid == tid)
+			return true;
+	return false;
+}
+
+struct who focus_victim_on(const struct focus *focus, int cpu)
+{
+	vec_for_each(victim, &focus->victims)
+		if (victim->cpu == cpu)
+			return victim->who;
+	return (struct who){ 0 };
+}
+
+static void add_victim(struct focus *focus, const struct candidate *candidate, int group)
+{
+	if (!focus_has_victim(focus, candidate->who.tid))
+		*vec_push(&focus->victims) =
+			(struct victim){ candidate->who, group, candidate->cpu };
 }
 
 static void add_reach(struct cpuset *reach, const struct candidate *candidate,

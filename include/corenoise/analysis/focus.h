@@ -55,6 +55,9 @@ int focus_choose(struct focus *focus, const struct request *request, const struc
 		 const struct census *census, struct error *err);
 /* The group of the victims that --task names so, or 0. */
 int focus_group_of_name(const struct focus *focus, const char *comm);
+bool focus_has_victim(const struct focus *focus, int tid);
+/* The first victim that is pinned to the CPU, or nobody. */
+struct who focus_victim_on(const struct focus *focus, int cpu);
 void focus_free(struct focus *focus);
 
 #endif

@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The verdict on each watched core, and the table of the victims' threads. */
+#include "rules.h"
+
+/* Counters are read a little outside the window, so a few more of them mean nothing. */
+#define UNTRACED_SLACK 50
+
+/* What counts towards a core's severity: less than what counts against a budget. */
+struct burden {
+	u64 count, total_ns, max_ns;
+};
+
+static void add_burden(struct burden *burden, const struct cause *cause, bool only_the_gap)
+{
+	burden->count += only_the_gap ? 0 : cause->count;
+	if (!is_timed(cause))
+		return;
+	burden->total_ns += only_the_gap ? 0 : cause->total_ns;
+	burden->max_ns = MAX(burden->max_ns, cause->max_ns);
+}
+
+static void weigh(struct report *report, struct core_report *core, const group_vec *groups)
+{
+	struct burden budgeted = { 0 }, graded = { 0 };
+
+	vec_for_each(group, groups) {
+		if (!cpuset_has(&group->cpus, core->cpu) || group->expected || group->own)
+			continue;
+		vec_for_each(cause, &group->causes) {
+			if ((*cause)->key.cpu != core->cpu)
+				continue;
+			add_burden(&budgeted, *cause, group->rule == RULE_WAKEUP_DELAY);
+			if (!tick_is_normal(report->evidence, group))
+				add_burden(&graded, *cause, group->rule == RULE_WAKEUP_DELAY);
+		}
+	}
+	core->graded_episodes = core->episodes == UNMEASURED ? UNMEASURED : budgeted.count;
+	core->graded_noise_ns = core->measured ? budgeted.total_ns : UNMEASURED;
+	core->graded_max_ns = core->measured ? budgeted.max_ns : UNMEASURED;
+	core->severity =
+		grade(report->evidence, core->cpu, graded.count, graded.total_ns, graded.max_ns);
+	vec_for_each(finding, &report->findings)
+		if (cpuset_has(&(*finding)->cpus, core->cpu))
+			core->severity = MAX(core->severity, (*finding)->severity);
+}
+
+static enum source_kind kind_of_row(const struct counter_row *row)
+{
+	switch (row->kind) {
+	case ROW_DEVICE:
+		return SOURCE_IRQ;
+	case ROW_LOCAL_TIMER:
+		return SOURCE_TIMER;
+	case ROW_NMI:
+		return SOURCE_NMI;
+	case ROW_SOFTIRQ:
+		return SOURCE_SOFTIRQ;
+	case ROW_OTHER:
+		return SOURCE_UNKNOWN;
+	default:
+		return SOURCE_IPI;
+	}
+}
+
+/* Some rows count again what others have, or count no interrupt at all. */
+static bool counts_interrupts(const struct counter_row *row)
+{
+	static const char *const repeats[] = { "TLB", "MCP", "RTR", "PMI", "EXT", "I/O" };
+
+	array_for_each(id, repeats)
+		if (streq(row->id, *id))
+			return false;
+	return true;
+}
+
+static u64 counted_interrupts(const struct counters *table, int cpu)
+{
+	u64 total = 0;
+
+	vec_for_each(row, &table->rows)
+		if (counts_interrupts(row))
+			total += counter_get(table, row, cpu);
+	return total;
+}
+
+/* A hypervisor's timers and posted interrupts have no tracepoint. */
+u64 untraced_interrupts(const struct evidence *evidence, const struct core *core)
+{
+	const struct counters *table = evidence->machine->interrupts;
+	u64 counted, traced = core->hard_interrupts;
+
+	if (!evidence->live || !table || evidence->machine->basis != BASIS_DELTA || core->losses ||
+	    !trace_has(&evidence->measurement->facts, EVENT_HARD_ENTRY))
+		return 0;
+	counted = counted_interrupts(table, core->cpu) - counters_sum(table, ROW_NMI, core->cpu);
+	return counted > 2 * traced + UNTRACED_SLACK ? counted - traced : 0;
+}
+
+bool sees_all_noise(const struct trace_facts *facts)
+{
+	return trace_has(facts, EVENT_GAP_BEGIN) || trace_has(facts, EVENT_NOISE_TOTALS) ||
+	       (trace_has(facts, EVENT_SWITCH) && trace_has(facts, EVENT_HARD_ENTRY));
+}
+
+static void take_times(struct core_report *core, const struct core *measured)
+{
+	core->measured = measured;
+	core->victim = measured->victim;
+	core->noise_ns = measured->noise_ns;
+	core->max_ns = measured->max_ns;
+	core->episodes = measured->episodes;
+	if (histogram_count(&measured->histogram) == measured->episodes)
+		core->p99_ns = histogram_percentile(&measured->histogram, 99, measured->max_ns);
+	vec_for_each(source, &measured->sources)
+		*vec_push(&core->sources) = *source;
+}
+
+static int most_counted_first(const void *left, const void *right)
+{
+	const struct source *a = left, *b = right;
+
+	return COMPARE(b->count, a->count) ?: strcmp(a->name, b->name) ?: COMPARE(a->irq, b->irq);
+}
+
+static void add_counted_sources(struct core_report *core, const struct counters *table)
+{
+	if (!table)
+		return;
+	vec_for_each(row, &table->rows) {
+		u64 count = counter_get(table, row, core->cpu);
+		const char *name = row->name && *row->name ? row->name : row->id;
+
+		if (count && (counts_interrupts(row) || row->kind == ROW_TLB))
+			*vec_push(&core->sources) =
+				(struct source){ kind_of_row(row), name,      row->irq, count,
+						 UNMEASURED,	   UNMEASURED };
+	}
+}
+
+static void take_counts(struct core_report *core, const struct machine *machine)
+{
+	add_counted_sources(core, machine->interrupts ?: machine->softirqs);
+	vec_sort(&core->sources, most_counted_first);
+	if (machine->interrupts && cpuset_has(&machine->interrupts->cpus, core->cpu))
+		core->episodes = counted_interrupts(machine->interrupts, core->cpu);
+}
+
+static enum verdict timed_verdict(const struct evidence *evidence, const struct core_report *core)
+{
+	const struct core *measured = core->measured;
+
+	if (measured->losses || !sees_all_noise(&evidence->measurement->facts) ||
+	    untraced_interrupts(evidence, measured))
+		return VERDICT_UNKNOWN;
+	if (evidence->probe)
+		return VERDICT_QUIET;
+	return core->victim.tid && (measured->victim_ns || measured->episodes) ? VERDICT_QUIET
+									       : VERDICT_IDLE;
+}
+
+/* Counters cannot say how long an interrupt took, so only none at all is quiet. */
+static enum verdict counted_verdict(const struct evidence *evidence, const struct core_report *core)
+{
+	const struct thread *victim = thread_of(evidence->machine, &core->victim);
+	const struct cpu *cpu = machine_cpu(evidence->machine, core->cpu);
+
+	if (evidence->machine->basis != BASIS_DELTA || core->episodes)
+		return VERDICT_UNKNOWN;
+	if (victim && victim->cpu_ns && victim->cpu_ns != UNMEASURED && !victim->forced_switches)
+		return VERDICT_QUIET;
+	return cpu && !cpu->busy_ns && (!victim || victim->state != 'R') ? VERDICT_IDLE
+									 : VERDICT_UNKNOWN;
+}
+
+static bool has_times(const struct measurement *measurement)
+{
+	const u64 timing = BIT(EVENT_SWITCH) | BIT(EVENT_HARD_EXIT) | BIT(EVENT_SOFTIRQ_EXIT) |
+			   BIT(EVENT_TIMER_EXIT) | BIT(EVENT_WORK_END) | BIT(EVENT_NMI) |
+			   BIT(EVENT_GAP_BEGIN) | BIT(EVENT_NOISE_TOTALS);
+
+	return measurement && measurement->facts.types & timing;
+}
+
+void judge_cores(struct report *report, const group_vec *groups)
+{
+	const struct evidence *evidence = report->evidence;
+
+	for_each_cpu(cpu, &evidence->focus.cpus) {
+		const struct core *measured = has_times(evidence->measurement)
+						      ? measurement_core(evidence->measurement, cpu)
+						      : NULL;
+		struct core_report *core = vec_push(&report->cores);
+
+		core->cpu = cpu;
+		core->victim = focus_victim_on(&evidence->focus, cpu);
+		core->noise_ns = core->max_ns = core->p99_ns = core->episodes = UNMEASURED;
+		if (measured)
+			take_times(core, measured);
+		else
+			take_counts(core, evidence->machine);
+		core->victim = with_process(evidence->machine, core->victim);
+		weigh(report, core, groups);
+		if (core->severity)
+			core->verdict = VERDICT_NOISY;
+		else
+			core->verdict = measured ? timed_verdict(evidence, core)
+						 : counted_verdict(evidence, core);
+	}
+}

@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One cause, one finding: folding each core's symptoms into the group of their cause. */
+#include <corenoise/analysis/kernel_names.h>
+
+#include "rules.h"
+
+/* Function calls are a storm from this many a second, or in all if the time is unknown or short. */
+#define STORM_RATE 50
+/* How many IPIs and timers one displacement can account for. */
+#define SYMPTOMS_EACH 6
+
+static enum mechanism mechanism_of(const struct group *group)
+{
+	return group->lead->key.mechanism;
+}
+
+static u64 size_of(const struct group *group)
+{
+	return is_timed(group->lead) ? group->total_ns : group->count;
+}
+
+static bool only_symptoms(const struct group *group)
+{
+	return group->symptoms == group->count;
+}
+
+static bool displaces(const struct group *group)
+{
+	const struct cause_key *key = &group->lead->key;
+
+	return !only_symptoms(group) && !group->own &&
+	       (key->displacer.tid || key->mechanism == BY_THROTTLING ||
+		key->mechanism == BY_QUOTA || key->mechanism == BY_MIGRATION);
+}
+
+static bool shares_irq(const struct group *a, const struct group *b)
+{
+	vec_for_each(cause, &b->causes)
+		if ((*cause)->key.irq >= 0 && (*cause)->key.irq == a->lead->key.irq)
+			return true;
+	return false;
+}
+
+static bool same_disk_work(const struct group *group, const struct group *into)
+{
+	if (into->rule != RULE_BLOCK_COMPLETION)
+		return false;
+	if (group->rule == RULE_BLOCK_COMPLETION)
+		return !group->lead->key.dev &&
+		       (into->lead->key.dev || (!group->subject && into->subject));
+	if (group->rule == RULE_KSOFTIRQD_PREEMPTION)
+		return group->lead->key.flags & CAUSE_BLOCK;
+	return group->rule == RULE_DEVICE_IRQ && shares_irq(group, into);
+}
+
+static bool same_softirq_work(const struct group *group, const struct group *into)
+{
+	bool deferred = group->rule == RULE_KSOFTIRQD_PREEMPTION;
+	bool into_deferred = into->rule == RULE_KSOFTIRQD_PREEMPTION;
+
+	if (group->rule == RULE_SOFTIRQ_NOISE && into_deferred)
+		return streq(group->subject, into->subject);
+	if (group->rule == RULE_SOFTIRQ_NOISE && into->rule == RULE_DEVICE_IRQ)
+		return shares_irq(group, into);
+	/* An IRQ's work, done now inline and now in a thread, goes by where most of it was done. */
+	return (deferred || group->rule == RULE_DEVICE_IRQ) &&
+	       (into_deferred || into->rule == RULE_DEVICE_IRQ) && shares_irq(group, into) &&
+	       size_of(group) <= size_of(into);
+}
+
+/* The same thing as a larger group, seen without the event that names it. */
+static bool is_nameless_part(const struct group *group, const struct group *into)
+{
+	if (group->subject || group->lead->key.flags & CAUSE_OVERFLOW || group->count > into->count)
+		return false;
+	if (mechanism_of(group) == BY_CALL)
+		return mechanism_of(into) == BY_CALL || mechanism_of(into) == BY_TLB ||
+		       into->lead->key.flags & CAUSE_VIA_IPI;
+	return group->rule == into->rule;
+}
+
+static bool is_scheduler_machinery(const struct group *group)
+{
+	const struct cause_key *key = &group->lead->key;
+
+	switch (key->mechanism) {
+	case BY_IPI:
+		return !key->function || function_only_kicks(key->function);
+	case BY_CALL:
+		return function_only_kicks(key->function);
+	case BY_TIMER:
+		return starts_with(key->function, "sched_") ||
+		       streq(key->function, "dl_task_timer") || streq(key->function, "hrtick");
+	default:
+		return only_symptoms(group);
+	}
+}
+
+static bool is_symptom_of(const struct group *group, const struct group *into)
+{
+	const struct cause_key *key = &group->lead->key;
+
+	/* A timer that is armed from another CPU comes with a kick. */
+	if (is_scheduler_machinery(group) && into->rule == RULE_TIMER_NOISE &&
+	    key->origin.kind == ORIGIN_TIMER)
+		return streq(key->origin.name, into->subject);
+	if (mechanism_of(into) == BY_WAKEUP)
+		return key->mechanism == BY_IPI && !key->function && group->count <= into->count;
+	if (!displaces(into))
+		return false;
+	/* The scheduler keeps the tick for as long as a second task, or a quota, is there. */
+	if (key->mechanism == BY_TICK)
+		return streq(key->subject, "scheduler") &&
+		       (mechanism_of(into) == BY_TASK || mechanism_of(into) == BY_THROTTLING ||
+			mechanism_of(into) == BY_QUOTA ||
+			group->count <= into->count * SYMPTOMS_EACH);
+	if (only_symptoms(group) && mechanism_of(into) == BY_THROTTLING)
+		return true;
+	return is_scheduler_machinery(group) && group->count <= into->count * SYMPTOMS_EACH;
+}
+
+static bool belongs_to(const struct group *group, const struct group *into)
+{
+	if (group->own != into->own)
+		return false;
+	return same_disk_work(group, into) || same_softirq_work(group, into) ||
+	       is_nameless_part(group, into) || is_symptom_of(group, into);
+}
+
+static void fold_core(struct group *first, struct group *end)
+{
+	for (struct group *group = first; group < end; group++) {
+		struct group *best = NULL;
+		u64 symptoms;
+
+		for (struct group *into = first; group->causes.len && into < end; into++)
+			if (into != group && into->causes.len && belongs_to(group, into) &&
+			    (!best || size_of(into) > size_of(best)))
+				best = into;
+		if (!best)
+			continue;
+		symptoms = best->symptoms +
+			   (is_symptom_of(group, best) ? group->count : group->symptoms);
+		group_absorb(best, group);
+		best->symptoms = symptoms;
+	}
+}
+
+static void settle_rule(struct group *group, const struct evidence *evidence)
+{
+	double rate = rate_of(evidence, group->count);
+
+	/* The task was woken onto the core, and never ran: only its IPIs were felt. */
+	if (only_symptoms(group) && group->lead->key.displacer.tid &&
+	    group->rule != RULE_DEVICE_IRQ)
+		group->rule = RULE_IPI_NOISE;
+	if (group->rule != RULE_CAL_STORM || (!is_timed(group->lead) && group->severity))
+		return;
+	if ((rate < 0 ? group->count : rate) < STORM_RATE)
+		group->rule = RULE_IPI_NOISE;
+}
+
+void groups_fold(group_vec *groups, const struct evidence *evidence)
+{
+	for (size_t first = 0, end = 0; first < groups->len; first = end) {
+		while (end < groups->len && groups->items[end].cpu == groups->items[first].cpu)
+			end++;
+		fold_core(groups->items + first, groups->items + end);
+	}
+	vec_for_each(group, groups) {
+		if (!group->causes.len)
+			continue;
+		grade_group(evidence, group);
+		settle_rule(group, evidence);
+	}
+}

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Severity, from what was measured. */
+#include "rules.h"
+
+struct limits {
+	u64 gap_ns;
+	double share, rate; /* a rate of 0 is no limit */
+};
+
+/* For a warning and for a critical finding, on other cores and on those that matter. */
+static const struct limits limits[2][NR_SEVERITIES] = {
+	[false][SEVERITY_WARNING] = { 10 * NS_PER_MS, 0.05, 0 },
+	[false][SEVERITY_CRITICAL] = { 100 * NS_PER_MS, 0.25, 0 },
+	[true][SEVERITY_WARNING] = { 50 * NS_PER_US, 0.0001, 100 },
+	[true][SEVERITY_CRITICAL] = { NS_PER_MS, 0.01, 0 },
+};
+
+bool is_strict(const struct evidence *evidence, int cpu)
+{
+	return cpuset_has(&evidence->focus.strict, cpu);
+}
+
+static u64 graded_span_ns(const struct evidence *evidence)
+{
+	bool since_boot = !evidence->measurement && evidence->machine->basis == BASIS_SINCE_BOOT;
+	u64 ns = since_boot ? evidence->machine->uptime_ns : evidence->window_ns;
+
+	return ns != UNMEASURED && ns >= NS_PER_SEC ? ns : 0;
+}
+
+double rate_of(const struct evidence *evidence, u64 count)
+{
+	u64 span = graded_span_ns(evidence);
+
+	return span && count != UNMEASURED ? (double)count * NS_PER_SEC / span : -1;
+}
+
+enum severity grade_gap(bool strict, u64 ns)
+{
+	enum severity severity = SEVERITY_CRITICAL;
+
+	while (severity > SEVERITY_INFO &&
+	       (ns == UNMEASURED || ns < limits[strict][severity].gap_ns))
+		severity--;
+	return severity;
+}
+
+enum severity grade(const struct evidence *evidence, int cpu, u64 count, u64 total_ns, u64 max_ns)
+{
+	u64 span = graded_span_ns(evidence);
+	enum severity severity, least = grade_gap(is_strict(evidence, cpu), max_ns);
+
+	for (severity = SEVERITY_CRITICAL; severity > least; severity--) {
+		const struct limits *limit = &limits[is_strict(evidence, cpu)][severity];
+
+		if ((total_ns != UNMEASURED && span && total_ns >= span * limit->share) ||
+		    (limit->rate && rate_of(evidence, count) >= limit->rate))
+			break;
+	}
+	return severity;
+}
+
+/* An IRQ goes by its number or by part of its name, so that irq:eth0 covers each of its queues. */
+bool is_expected(const struct evidence *evidence, const char *kind, const char *name, int irq)
+{
+	vec_for_each(expect, &evidence->focus.expects) {
+		const char *wanted = strchr(*expect, ':');
+		s64 number;
+
+		if (!wanted++ || !starts_with(*expect, kind) ||
+		    wanted != *expect + strlen(kind) + 1)
+			continue;
+		if (!streq(kind, "irq")		 ? streq(name, wanted)
+		    : parse_s64(wanted, &number) ? number == irq
+						 : contains(name, wanted))
+			return true;
+	}
+	return false;
+}
+
+static bool cause_is_expected(const struct evidence *evidence, const struct group *group)
+{
+	const struct cause_key *key = &group->lead->key;
+	const struct irq *irq = machine_irq(evidence->machine, key->irq);
+	const char *handler = key->mechanism == BY_DEVICE_IRQ  ? key->subject
+			      : key->origin.kind == ORIGIN_IRQ ? key->origin.name
+							       : NULL;
+	static const char *const kinds[NR_MECHANISMS] = {
+		[BY_SOFTIRQ] = "softirq", [BY_KSOFTIRQD] = "softirq", [BY_CALL] = "ipi",
+		[BY_TLB] = "ipi",	  [BY_IPI] = "ipi",	      [BY_TIMER] = "timer",
+		[BY_NMI] = "nmi",	  [BY_KWORKER] = "thread",    [BY_KTHREAD] = "thread",
+		[BY_TASK] = "thread",
+	};
+	const char *kind = kinds[key->mechanism];
+
+	if ((handler || key->irq >= 0) &&
+	    (is_expected(evidence, "irq", handler, key->irq) ||
+	     (irq && is_expected(evidence, "irq", irq->name, key->irq))))
+		return true;
+	if (key->mechanism == BY_TICK)
+		return is_expected(evidence, "timer", "tick", -1) ||
+		       is_expected(evidence, "timer", "local_timer", -1);
+	return is_expected(evidence, "thread", key->displacer.comm, -1) ||
+	       (kind && (is_expected(evidence, kind, group->subject, -1) ||
+			 is_expected(evidence, kind, key->function, -1)));
+}
+
+/* A trace of a core that tries to stop its tick shows why it cannot. */
+bool tick_is_normal(const struct evidence *evidence, const struct group *group)
+{
+	return group->rule == RULE_TICK_RUNNING &&
+	       !cpuset_has(&evidence->machine->nohz_full, group->cpu) && !group->subject;
+}
+
+void grade_group(const struct evidence *evidence, struct group *group)
+{
+	bool is_wakeup = group->rule == RULE_WAKEUP_DELAY;
+	const struct counters *interrupts = evidence->machine->interrupts;
+
+	group->expected = cause_is_expected(evidence, group);
+	if (group->expected || group->own || tick_is_normal(evidence, group))
+		return;
+	/* A task that sleeps is woken as often as it has work: only the delay is anyone's fault. */
+	group->severity = grade(evidence, group->cpu, is_wakeup ? UNMEASURED : group->count,
+				is_wakeup ? UNMEASURED : group->total_ns, group->max_ns);
+	if (!is_timed(group->lead) && group->lead->key.mechanism == BY_CALL &&
+	    stands_out(interrupts, ROW_CALL_FUNCTION, NULL, group->cpu))
+		group->severity = SEVERITY_WARNING;
+}

@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Gathering causes into groups, and finding the rhythm of a group. */
+#include "rules.h"
+
+/* Cores that one sender hits together see it within this time, even in a virtual machine. */
+#define SAME_MOMENT_NS (2 * NS_PER_MS)
+
+static bool names_a_culprit(const struct cause_key *key)
+{
+	return key->origin.kind != ORIGIN_UNKNOWN || key->submitter.kind != ORIGIN_UNKNOWN;
+}
+
+/* How well a cause stands for its group: by its own time, and more if its origin is known. */
+static double claim_to_lead(const struct cause *cause)
+{
+	double weight = is_timed(cause) ? cause->total_ns - cause->symptom_ns : cause->count;
+
+	return (weight + (cause->count > cause->symptoms)) *
+	       (names_a_culprit(&cause->key) ? 10 : 1);
+}
+
+static void group_take(struct group *group, const struct cause *cause)
+{
+	*vec_push(&group->causes) = cause;
+	group->count += cause->count;
+	group->symptoms += cause->symptoms;
+	group->total_ns = is_timed(cause) ? group->total_ns + cause->total_ns : UNMEASURED;
+	group->max_ns = MAX(group->max_ns, cause->max_ns);
+}
+
+/* The causes must come CPU by CPU. */
+void groups_add(group_vec *groups, const struct machine *machine, const struct cause *cause)
+{
+	const struct cause_key *key = &cause->key;
+	struct group new = {
+		.rule = rule_for(key),
+		.subject = subject_for(machine, key),
+		.cpu = key->cpu,
+		.lead = cause,
+		.own = key->mechanism == BY_OWN_THREAD || key->flags & CAUSE_BY_VICTIM,
+	};
+	struct group *group = NULL;
+
+	for (size_t i = groups->len; !group && i-- && groups->items[i].cpu == key->cpu;) {
+		struct group *old = &groups->items[i];
+
+		if (old->rule == new.rule &&
+		    old->own == new.own &&streq(old->subject ?: "", new.subject ?: ""))
+			group = old;
+	}
+	if (!group) {
+		group = vec_push(groups);
+		*group = new;
+		cpuset_add(&group->cpus, key->cpu);
+	}
+	if (claim_to_lead(cause) > claim_to_lead(group->lead))
+		group->lead = cause;
+	group_take(group, cause);
+}
+
+/* The group that absorbs keeps its lead. */
+void group_absorb(struct group *into, struct group *from)
+{
+	vec_for_each(cause, &from->causes)
+		group_take(into, *cause);
+	cpuset_or(&into->cpus, &from->cpus);
+	into->severity = MAX(into->severity, from->severity);
+	vec_free(&from->causes);
+}
+
+struct starts {
+	u64 at[STARTS_KEPT];
+	size_t len;
+};
+
+static int ascending(const void *a, const void *b)
+{
+	return COMPARE(*(const u64 *)a, *(const u64 *)b);
+}
+
+/* The latest starts of the group's own episodes on its lead's CPU, in order. */
+static struct starts latest_starts(const struct group *group)
+{
+	VEC(u64) all = { 0 };
+	struct starts starts = { 0 };
+
+	vec_for_each(each, &group->causes) {
+		const struct cause *cause = *each;
+
+		if (cause->key.cpu != group->cpu ||
+		    cause->key.mechanism != group->lead->key.mechanism || !cause->worst[0])
+			continue;
+		for (u64 i = 0; i < MIN(cause->count - cause->symptoms, (u64)STARTS_KEPT); i++)
+			*vec_push(&all) = cause->starts[i];
+	}
+	vec_sort(&all, ascending);
+	vec_for_each(start, &all)
+		if (all.items + all.len - start <= STARTS_KEPT)
+			starts.at[starts.len++] = *start;
+	vec_free(&all);
+	return starts;
+}
+
+u64 group_period(const struct group *group)
+{
+	struct starts starts = latest_starts(group);
+	u64 intervals[STARTS_KEPT], median;
+	size_t count = starts.len - 1, regular = 0;
+
+	if (starts.len < 3)
+		return UNMEASURED;
+	for (size_t i = 0; i < count; i++)
+		intervals[i] = starts.at[i + 1] - starts.at[i];
+	qsort(intervals, count, sizeof(*intervals), ascending);
+	median = intervals[count / 2];
+	/* Two intervals agree by chance more easily than many do. */
+	for (size_t i = 0; i < count; i++)
+		regular += llabs((s64)(intervals[i] - median)) <=
+			   (s64)(median / (count < 4 ? 50 : 10));
+	return median && regular * 4 >= count * 3 ? median : UNMEASURED;
+}
+
+static bool coincide(const struct starts *a, const struct starts *b)
+{
+	size_t matched = 0;
+
+	for (size_t i = 0; i < a->len; i++) {
+		bool found = false;
+
+		for (size_t j = 0; j < b->len; j++)
+			found |= llabs((s64)(a->at[i] - b->at[j])) <= (s64)SAME_MOMENT_NS;
+		matched += found;
+	}
+	return matched && matched * 4 >= MAX(a->len, b->len) * 3;
+}
+
+static bool can_be_broadcast(const struct group *group)
+{
+	const u64 mechanisms = BIT(BY_CALL) | BIT(BY_TLB) | BIT(BY_IPI) | BIT(BY_TIMER) |
+			       BIT(BY_NMI) | BIT(BY_KWORKER) | BIT(BY_HARDWARE);
+
+	return mechanisms & BIT(group->lead->key.mechanism);
+}
+
+static bool is_ordinary_tick(const struct group *group)
+{
+	return group->rule == RULE_TICK_RUNNING && !group->subject &&
+	       group->severity == SEVERITY_INFO;
+}
+
+static bool same_story(const struct group *a, const struct group *b)
+{
+	return b->causes.len && a->rule == b->rule && a->own == b->own &&
+	       a->expected == b->expected && streq(a->subject ?: "", b->subject ?: "") &&
+	       a->lead->key.origin.task.comm == b->lead->key.origin.task.comm;
+}
+
+/* What hits several cores at once is one finding. So is the tick of the cores that never stop it.
+ */
+void groups_merge_broadcasts(group_vec *groups)
+{
+	vec_for_each(group, groups) {
+		struct starts starts, others;
+
+		if (!group->causes.len || !(can_be_broadcast(group) || is_ordinary_tick(group)))
+			continue;
+		starts = latest_starts(group);
+		for (struct group *other = group + 1; other < groups->items + groups->len;
+		     other++) {
+			if (!same_story(group, other))
+				continue;
+			others = latest_starts(other);
+			if (is_ordinary_tick(group) ? !is_ordinary_tick(other)
+						    : !coincide(&starts, &others))
+				continue;
+			if (!group->lead->victim.tid && other->lead->victim.tid) {
+				group->lead = other->lead;
+				group->cpu = other->cpu;
+			}
+			group_absorb(group, other);
+		}
+	}
+}
+
+void groups_free(group_vec *groups)
+{
+	vec_for_each(group, groups)
+		vec_free(&group->causes);
+	vec_free(groups);
+}
