@@ -13,6 +13,11 @@ const char *const outcome_names[NR_OUTCOMES] = {
 	[OUTCOME_WORSE] = "worse",     [OUTCOME_MIXED] = "mixed",
 };
 
+const struct run_finding *change_finding(const struct finding_change *change)
+{
+	return change->after ?: change->before;
+}
+
 const char *doubt_core(struct diff *diff, const struct run *run, int cpu)
 {
 	const struct run_core *core = run_core(run, cpu);
