@@ -18,16 +18,9 @@ static void add_known_cpus(cJSON *json, const char *key, const struct cpuset *cp
 		json_add_cpus(json, key, cpus);
 }
 
-/* A pasted table of counters tells which CPUs there are, but not how they are set up. */
-static bool knows_isolation(const struct machine *machine)
-{
-	return machine->boot.text || !cpuset_empty(&machine->isolated) ||
-	       machine_setting(machine, "/sys/devices/system/cpu/isolated");
-}
-
 static void add_cpus(cJSON *list, const struct machine *machine)
 {
-	bool known = knows_isolation(machine);
+	bool known = machine_knows_isolation(machine);
 
 	vec_for_each(cpu, &machine->cpus) {
 		cJSON *json = json_add_object(list, NULL);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <corenoise/diagnosis/moment.h>
 #include <corenoise/output/phrases.h>
 
 #define MOST_NAMED 3
@@ -59,15 +60,7 @@ struct label phrase_utc(u64 ns_since_1970)
 
 struct label phrase_instant(const struct evidence *evidence, u64 offset_ns)
 {
-	u64 ns = evidence->started_at + offset_ns;
-	u64 local = ns / NS_PER_SEC + evidence->utc_offset;
-
-	if (evidence->started_at)
-		return label_printf("%02llu:%02llu:%02llu.%03llu", local / 3600 % 24,
-				    local / 60 % 60, local % 60, ns % NS_PER_SEC / NS_PER_MS);
-	if (evidence->measurement)
-		ns += evidence->measurement->clock_start;
-	return label_printf("%llu.%06llu", ns / NS_PER_SEC, ns % NS_PER_SEC / NS_PER_US);
+	return format_instant(evidence, offset_ns, evidence->started_at ? 3 : 6);
 }
 
 static double weight(const struct source *source)

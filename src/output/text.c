@@ -31,13 +31,14 @@ void render_text(struct strbuf *out, const struct report *report, const struct s
 
 	if (report->check)
 		text_check(&page, report);
-	page_gap(&page);
-	page_flow(&page, report->check ? INK_PLAIN : INK_BOLD, 0, report->headline);
-	page_end_line(&page);
 	if (report->moment) {
 		page_gap(&page);
 		text_moment(&page, report);
 	}
+	page_gap(&page);
+	page_flow(&page, report->check || report->moment ? INK_PLAIN : INK_BOLD, 0,
+		  report->headline);
+	page_end_line(&page);
 	text_cores(&page, report);
 	text_findings(&page, report);
 	text_tasks(&page, report);

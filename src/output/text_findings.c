@@ -150,8 +150,7 @@ void text_finding(const struct page *page, const struct report *report,
 static void put_brief(const struct page *page, const struct finding *finding, bool with_fix)
 {
 	put_title(page, finding);
-	page_put(page, INK_PLAIN, "  ");
-	page_flow(page, INK_PLAIN, BRIEF_INDENT, finding->summary);
+	put_aside(page, INK_PLAIN, 0, BRIEF_INDENT, finding->summary);
 	page_end_line(page);
 	if (with_fix && finding->fixes.len)
 		put_fix(page, BRIEF_INDENT, "fix", finding->fixes.items);

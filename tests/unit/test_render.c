@@ -6,7 +6,7 @@
 
 #include "made_report.h"
 
-#define HOSTILE "<b a=\"&\">]]>\\\n\033[2J\xff\xe2\x80\xae"
+#define HOSTILE "<b a=\"&\">]]>\\\n\033[2J\xff\xe2\x80\xa8"
 
 static char *render(const struct made *made, enum format format, bool verbose)
 {
@@ -133,7 +133,7 @@ TEST(hostile_text_in_any_field_is_inert_in_every_format)
 		char *text = render(made, format, true);
 
 		assert_null(strpbrk(text, "\033\xff"));
-		assert_false(contains(text, "\xe2\x80\xae") || contains(text, "\\\n"));
+		assert_false(contains(text, "\xe2\x80\xa8") || contains(text, "\\\n"));
 		if (format == FORMAT_HTML || format == FORMAT_JUNIT)
 			assert_false(contains(text, "<b a") || contains(text, "]]>"));
 		else if (format != FORMAT_TEXT)
