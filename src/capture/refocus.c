@@ -128,8 +128,8 @@ static void analyse_again(struct evidence *evidence, struct time_range covered)
 	measurement_free(old);
 	event_log_free(log);
 	evidence->moment_ns = evidence->marked ? evidence->moment_ns : UNMEASURED;
-	evidence_note(evidence, "analysed again for other victims, from the capture's events; what "
-				"they did on unwatched CPUs was not kept");
+	evidence_note(evidence, "Analysed again for other victims, from the capture's events; what "
+				"they did on unwatched CPUs was not kept.");
 }
 
 static int change_victims(struct evidence *evidence, const struct request *request,

@@ -99,19 +99,49 @@ static void redact_log(struct redactor *redactor, struct event_log *log)
 		redact_event(redactor, event);
 }
 
+static void add_expectation(string_vec *expects, const char *kind, const char *name)
+{
+	*vec_push(expects) = intern(label_printf("%s%s", kind, name).text);
+}
+
+/* Whether it will still be part of some IRQ's name. */
+static bool names_an_irq(struct redactor *redactor, const char *part)
+{
+	vec_for_each(irq, &redactor->machine->irqs)
+		if (contains(redact_device(redactor, irq->name), part))
+			return true;
+	return false;
+}
+
+/* An IRQ goes by any part of its name, which may be part of some private interfaces' names. */
+static void redact_expectation(struct redactor *redactor, string_vec *expects, const char *expect)
+{
+	size_t before = expects->len;
+	const char *name = strchrnul(expect, ':');
+	bool is_irq = starts_with(expect, "irq:") && name[1 + strspn(name + 1, "0123456789")];
+
+	if (starts_with(expect, "thread:"))
+		add_expectation(expects, "thread:", redact_comm(redactor, name + 1));
+	vec_for_each(nic, &redactor->machine->nics)
+		if (is_irq && contains(nic->name, name + 1) &&
+		    glossary_find(&redactor->devices, nic->name, strlen(nic->name)))
+			add_expectation(expects, "irq:", redact_device(redactor, nic->name));
+	if (expects->len == before || (is_irq && names_an_irq(redactor, name + 1)))
+		*vec_push(expects) = redact_device(redactor, expect);
+}
+
 static void redact_focus(struct redactor *redactor, struct focus *focus)
 {
+	string_vec expects = { 0 };
+
 	vec_for_each(victim, &focus->victims)
 		redact_who(redactor, &victim->who);
 	vec_for_each(name, &focus->tasks)
 		*name = redact_comm(redactor, *name);
 	vec_for_each(expect, &focus->expects)
-		*expect = starts_with(*expect, "thread:")
-				  ? intern(label_printf(
-						   "thread:%s",
-						   redact_comm(redactor, strchr(*expect, ':') + 1))
-						   .text)
-				  : redact_device(redactor, *expect);
+		redact_expectation(redactor, &expects, *expect);
+	vec_free(&focus->expects);
+	focus->expects = expects;
 }
 
 static const char *redact_prose(struct redactor *redactor, struct pool *pool, const char *text)

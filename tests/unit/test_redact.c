@@ -17,6 +17,7 @@ static void redacted_run(struct evidence *run, struct alias_map *map)
 	noisy_run(run, &script);
 	run->moment_ns = run_episode_start(&script, 100);
 	*vec_push(&run->focus.expects) = intern("thread:zzWriter");
+	*vec_push(&run->focus.expects) = intern("irq:zzexch");
 	*vec_push(&run->focus.tasks) = intern("zzA name longer than a comm");
 	evidence_note(run, "%s: skipped 2 lines", path);
 	if (map)
@@ -91,6 +92,7 @@ TEST(the_diagnosis_is_the_same)
 
 		assert_string_equal(real->id, alias->id);
 		assert_int_equal(real->severity, alias->severity);
+		assert_int_equal(real->expected, alias->expected);
 		assert_int_equal(real->total_ns, alias->total_ns);
 		assert_int_equal(real->chain.len, alias->chain.len);
 		assert_int_equal(real->fixes.len, alias->fixes.len);
