@@ -12,7 +12,7 @@ PACKAGE_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACK
 ALL_CPPFLAGS = -D_GNU_SOURCE -DCORENOISE_VERSION='"$(VERSION)"' -Iinclude $(PACKAGE_CFLAGS) $(CPPFLAGS)
 ALL_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(CFLAGS)
 ALL_LDFLAGS = -pthread -Wl,--as-needed $(LDFLAGS)
-LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lcpupower -lm
+LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) $(CPUPOWER_LIBS) -lm
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 CLI_SOURCES := $(sort $(wildcard src/cli/*.c))

@@ -1,0 +1,69 @@
+# shellcheck shell=bash
+# What the tests of staged faults share: scan, name the cause, run its fix, scan again, undo.
+
+# Starts the usual victim, a spinner on CPU 3, and sets $victim.
+spinner() {
+	start spin --name victim --cpu 3 "$@"
+	# shellcheck disable=SC2154 # start sets it
+	victim=$pid
+}
+
+# scan [OPTION...]: by default, the victim on CPU 3. "gone" repeats the same scan.
+scan() {
+	scanned=("$@")
+	[ $# != 0 ] || scanned=(-c 3 -d 1500ms)
+	run 0 scan "${scanned[@]}" --json
+}
+
+# found ID [CONDITION]: the last scan warns of that, and of nothing else but the ids in $ALSO.
+found() {
+	json "any(.findings[]; .id == \"$1\" and .severity != \"info\" and (${2:-true}))"
+	json "[.findings[] | select(.severity != \"info\") | .id] - (\"$1 ${ALSO:-}\" | split(\" \")) == []"
+}
+
+no_warning() {
+	json 'all(.findings[]; .severity == "info")'
+}
+
+# Prints the "command" or "undo" of the finding's first fix whose command matches.
+fix_of() {
+	awk -F '"' -v id="$1" -v pattern="$2" -v key="$3" '
+		$2 == "id" { within = $4 == id }
+		within && $6 == "command" && $8 ~ pattern {
+			for (i = 1; i < NF; i++)
+				if ($i == key) { print $(i + 2); exit }
+		}' out
+}
+
+# apply ID REGEX: runs that fix. Its undo runs, and must succeed, in "revert".
+apply() {
+	local command
+	command=$(fix_of "$1" "$2" command)
+	reversal=$(fix_of "$1" "$2" undo)
+	[ -n "$command" ] && [ -n "$reversal" ] || fail "$1 has no fix, with an undo, that matches /$2/"
+	undo sh -c "$reversal"
+	sh -c "$command" >/dev/null || fail "the fix failed: $command"
+}
+
+revert() {
+	sh -c "$reversal" >/dev/null || fail "the undo failed: $reversal"
+}
+
+gone() {
+	scan "${scanned[@]}"
+	json "all(.findings[]; .id != \"$1\")"
+}
+
+# cured ID REGEX [FILE]: the fix removes the finding, and its undo puts the file back as it was.
+cured() {
+	local before=
+	[ -z "${3:-}" ] || before=$(<"$3")
+	apply "$1" "$2"
+	gone "$1"
+	revert
+	[ -z "${3:-}" ] || [ "$(<"$3")" = "$before" ] || fail "the undo left $3 at $(<"$3"), not $before"
+}
+
+says() {
+	echo "([.summary, .chain[].text, .notes[]] | join(\" \") | test(\"$1\"))"
+}
