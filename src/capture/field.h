@@ -11,7 +11,7 @@
 #include <corenoise/diagnosis/evidence.h>
 
 enum field_type {
-	/* These have a form as one word of text, too. */
+	/* These have a form as one word of text, too; up to FIELD_ENUM they are integers. */
 	FIELD_UNSIGNED, /* up to max */
 	FIELD_SIGNED,	/* from min to max */
 	FIELD_BOOL,

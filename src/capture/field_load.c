@@ -27,7 +27,7 @@ static int load_simple(struct loader *loader, const cJSON *json, const struct fi
 	bool valid;
 
 	if (!json) {
-		if (field->absent)
+		if (field->type <= FIELD_ENUM)
 			field_set(field, member, field->absent);
 		return 0;
 	}

@@ -210,7 +210,7 @@ static int take_entries(struct unpacker *unpacker, struct archive *archive)
 	do
 		len = read_stream(archive, unpacker, &rest);
 	while (len > 0);
-	return len ? archive_failed(unpacker, archive) : 0;
+	return len || unpacker->bytes % TAR_BLOCK ? archive_failed(unpacker, archive) : 0;
 }
 
 static int unpack(struct unpacker *unpacker)

@@ -47,7 +47,7 @@ static void report_on(const struct evidence *evidence)
 	report_free(report);
 }
 
-static void try_capture(const void *bytes, size_t len)
+static void try_capture(const void *bytes, size_t len, int variant)
 {
 	struct evidence evidence;
 	struct alias_map *map;
@@ -59,10 +59,10 @@ static void try_capture(const void *bytes, size_t len)
 		goto out;
 	if (evidence.events)
 		event_log_name_tasks(evidence.events, evidence.machine);
-	if (len % 3 == 1 &&
+	if (variant == 1 &&
 	    capture_refocus(&evidence, &(struct request){ .pids = { &pid, 1, 1 } }, &err))
 		goto out;
-	if (len % 3 == 2) {
+	if (variant == 2) {
 		map = alias_map_load(NULL, &err);
 		redact_evidence(&evidence, map, &(string_vec){ 0 });
 		alias_map_free(map);
@@ -105,11 +105,9 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	char *text = xstrndup((const char *)data, size);
 	struct strbuf tar = { 0 };
 
-	try_capture(data, size);
+	try_capture(data, size, size % 3);
 	pack_members(&tar, text);
-	/* The length picks what is asked, and a tar's is always round. */
-	strbuf_add(&tar, "\0", size % 3);
-	try_capture(tar.text, tar.len);
+	try_capture(tar.text, tar.len, size % 3);
 	strbuf_free(&tar);
 	free(text);
 	return 0;

@@ -28,8 +28,12 @@ static void assert_same_report(const struct evidence *a, const struct evidence *
 			       enum format format)
 {
 	char *first = render_evidence(a, format), *second = render_evidence(b, format);
+	size_t at = 0;
 
-	assert_string_equal(first, second);
+	while (first[at] && first[at] == second[at])
+		at++;
+	if (first[at] != second[at])
+		fail_msg("%s differs: %.200s\n---\n%.200s", format_names[format], first + at, second + at);
 	free(first);
 	free(second);
 }
