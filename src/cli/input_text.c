@@ -104,6 +104,8 @@ void input_text_blind_spots(const struct input *input, struct evidence *evidence
 		  "overwritten before the trace was read, so its CPUs may start at different times" },
 		{ input->paste.short_rows, "damaged-rows", "row",
 		  "of a table skipped for lack of a count on each CPU" },
+		{ input->paste.long_rows, "wide-rows", "row",
+		  "of a table with more numbers than CPUs, of which the first are taken" },
 	};
 
 	array_for_each(spot, spots)

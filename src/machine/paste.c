@@ -26,12 +26,21 @@ static const char *skip_spaces(const char *at)
 	return at;
 }
 
+/* A table that went through a spreadsheet may have 9,153,934 or 9.153.934. */
+static bool is_separator(char c)
+{
+	return c == ',' || c == '.';
+}
+
 static const char *skip_count(const char *at)
 {
 	const char *end = at;
 
 	while (isdigit((u8)*end))
 		end++;
+	if (end > at && end - at <= 3)
+		while (is_separator(*end) && strspn(end + 1, DIGITS) == 3)
+			end += 4;
 	return end > at && (*end == ' ' || !*end) ? skip_spaces(end) : NULL;
 }
 
@@ -50,7 +59,9 @@ static bool split_row(const char *line, struct row *row)
 	row->counts = 0;
 	for (const char *next; (next = skip_count(row->text)); row->text = next)
 		row->counts++;
-	return row->counts || counter_is_global(row->label.text);
+	/* Where the first count is garbled, a later one still shows that it is a row. */
+	return row->counts || counter_is_global(row->label.text) ||
+	       (strchr(row->text, ' ') && skip_count(skip_spaces(strchr(row->text, ' '))));
 }
 
 static enum table_kind kind_of(const struct row *row)
@@ -111,7 +122,7 @@ static void add_row_text(struct strbuf *table, const char *line, const struct ro
 	strbuf_add(table, line, row->text - line);
 	to = table->text + from;
 	for (const char *at = line; at < row->text; at++)
-		if (*at != ' ' || at[-1] != ' ')
+		if (*at == ' ' ? at[-1] != ' ' : !is_separator(*at))
 			*to++ = *at;
 	strbuf_truncate(table, to - table->text);
 	strbuf_puts(table, row->text);
@@ -129,6 +140,7 @@ static void keep_row(struct paste *paste, const char *line, const struct row *ro
 		start_table(paste, kind_of(row));
 		state->first_row = name;
 	}
+	paste->long_rows += row->counts > state->columns;
 	add_row_text(&state->table->text, line, row);
 }
 

@@ -70,12 +70,20 @@ TEST(the_first_and_last_snapshots_are_kept)
 	assert_string_equal(table(TABLE_SOFTIRQS, 1), " CPU0\nRCU: 3\n");
 }
 
-TEST(short_rows_are_counted)
+TEST(rows_that_do_not_fit_are_counted)
 {
 	read_text("CPU0 CPU1\nHI: 1\nRCU: 1 2\n");
 	assert_true(paste.short_rows == 1 && !paste.ends_in_a_row);
 	read_text("CPU0 CPU1\nHI: 1 2\nRCU: 1");
 	assert_true(paste.short_rows == 1 && paste.ends_in_a_row);
+	read_text("CPU0 CPU1\nHI: n/a 2\nRCU: 1 234 5\n");
+	assert_true(paste.short_rows == 1 && paste.long_rows == 1);
+}
+
+TEST(thousands_may_be_grouped)
+{
+	read_text("CPU0 CPU1\nRCU: 1,234,567 89.000\n");
+	assert_string_equal(table(TABLE_SOFTIRQS, 0), " CPU0 CPU1\nRCU: 1234567 89000\n");
 }
 
 TEST(times_give_the_interval)
@@ -125,7 +133,8 @@ int main(void)
 		cmocka_unit_test(a_table_comes_out_the_same_however_it_was_sent),
 		cmocka_unit_test(rows_need_no_header_but_prose_is_no_row),
 		cmocka_unit_test(the_first_and_last_snapshots_are_kept),
-		cmocka_unit_test(short_rows_are_counted),
+		cmocka_unit_test(rows_that_do_not_fit_are_counted),
+		cmocka_unit_test(thousands_may_be_grouped),
 		cmocka_unit_test(times_give_the_interval),
 		cmocka_unit_test(a_proposed_boot_line_is_not_the_machines),
 	};

@@ -42,7 +42,7 @@ struct paste {
 	bool has_header;     /* even if no row follows */
 	bool has_empty_cpus; /* it is just "(null)", as cpu/isolated or cpu/nohz_full may be */
 	bool ends_in_a_row;  /* the last line is a row that lacks counts */
-	u64 short_rows;
+	u64 short_rows, long_rows; /* with fewer counts than columns, and with more */
 
 	struct {
 		struct strbuf header, row;

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A text trace, all the way to each kind of report. */
+#include <corenoise/base/markup.h>
+#include <corenoise/trace/osnoise.h>
+#include <corenoise/trace/spool.h>
+#include <corenoise/trace/text_trace.h>
+
+#include "fuzz_report.h"
+
+#define MAX_EVENTS 20000
+
+struct reading {
+	struct event_sink sink; /* the census's, then the analysis's */
+	struct spool *spool;
+	bool full;
+};
+
+static void look(void *context, const struct event *event)
+{
+	struct reading *reading = context;
+
+	require(event->cpu < MAX_CPUS && !event->task.comm[COMM_LEN - 1]);
+	if (reading->full)
+		return;
+	sink_put(&reading->sink, event);
+	reading->full = !spool_add(reading->spool, event);
+}
+
+static void measure(void *context, const struct event *event)
+{
+	const struct reading *reading = context;
+
+	sink_put(&reading->sink, event);
+}
+
+static void read_trace(struct reading *reading, const u8 *data, size_t size)
+{
+	struct text_trace *trace = text_trace_new((struct event_sink){ look, reading });
+	char *text = xstrndup((const char *)data, size), *lines = text;
+	size_t len;
+
+	for (char *rest; (rest = strsep(&lines, "\n"));) {
+		while (rest) {
+			const char *line = markup_next_line(&rest, &len);
+
+			text_trace_line(trace, line, len);
+		}
+	}
+	text_trace_finish(trace);
+	text_trace_free(trace);
+	free(text);
+}
+
+static void analyse(struct reading *reading, struct trace_facts facts, struct evidence *evidence)
+{
+	struct osnoise_stage *stage =
+		osnoise_stage_new(&facts, (struct event_sink){ measure, reading });
+	struct analysis *analysis = analysis_new(&evidence->focus, evidence->machine, &facts);
+	struct event_sink staged = osnoise_stage_sink(stage);
+	struct error err;
+
+	reading->sink = analysis_sink(analysis);
+	require(!spool_replay(reading->spool, &staged, &err));
+	osnoise_stage_flush(stage, ~0ULL);
+	osnoise_stage_free(stage);
+	evidence->measurement = analysis_finish(analysis, 0);
+	evidence->window_ns = evidence->measurement->window_ns;
+	evidence->engine = ENGINE_TRACE;
+}
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	struct census *census = census_new();
+	struct reading reading = { census_sink(census), spool_new(1 << 16, MAX_EVENTS), false };
+	struct evidence evidence;
+	struct error err;
+
+	read_trace(&reading, data, size);
+	evidence_init(&evidence);
+	evidence.machine = machine_read(root_new(), NULL);
+	if (!cpuset_empty(census_cpus(census)) &&
+	    !focus_choose(&evidence.focus, &(struct request){ 0 }, evidence.machine, census,
+			  &err)) {
+		analyse(&reading, *census_facts(census), &evidence);
+		report_in_some_format(&evidence, size);
+	}
+	evidence_free(&evidence);
+	spool_free(reading.spool);
+	census_free(census);
+	return 0;
+}
