@@ -47,7 +47,7 @@ static struct controller read_controller(struct machine *machine, struct root *r
 					 const char *entry)
 {
 	struct controller controller = { .node = -1 };
-	struct path device = make_path("%s", root_resolve(root, entry) ?: "");
+	struct path device = make_path("%s", root_resolve(root, entry) ?: entry);
 
 	if (starts_with(device.text, "/sys/devices/virtual/"))
 		return controller;
@@ -88,9 +88,21 @@ static u32 parse_dev(const char *text)
 	return colon ? strtoul(text, NULL, 10) << 20 | (strtoul(colon + 1, NULL, 10) & 0xfffff) : 0;
 }
 
+/* A copy that made the directory first has the link inside it, and so one level too deep. */
+static struct path disk_entry(struct root *root, const char *name)
+{
+	const char *misplaced = root_resolve(root, PATH("/sys/block/%s", name))
+					? NULL
+					: root_resolve(root, PATH("/sys/block/%s/%s", name, name));
+
+	if (starts_with(misplaced, "/sys/block/devices/"))
+		return make_path("/sys%s", misplaced + strlen("/sys/block"));
+	return make_path("/sys/block/%s", name);
+}
+
 static void read_disk(struct machine *machine, struct root *root, const char *name)
 {
-	struct path entry = make_path("/sys/block/%s", name);
+	struct path entry = disk_entry(root, name);
 	struct disk disk = {
 		.dev = parse_dev(root_read(root, PATH("%s/dev", entry.text))),
 		.rq_affinity = read_int(root, PATH("%s/queue/rq_affinity", entry.text)),
@@ -102,6 +114,8 @@ static void read_disk(struct machine *machine, struct root *root, const char *na
 	if (!disk.dev && disk.rq_affinity < 0)
 		return;
 	disk.name = pool_strdup(&machine->pool, name);
+	add_setting(machine, pool_printf(&machine->pool, "/sys/block/%s/queue/rq_affinity", name),
+		    read_text(root, PATH("%s/queue/rq_affinity", entry.text), &machine->pool));
 	list_numbered(root, PATH("%s/mq", entry.text), "", &numbers);
 	vec_for_each(number, &numbers)
 		if (read_cpu_list(root, PATH("%s/mq/%d/cpu_list", entry.text, *number),

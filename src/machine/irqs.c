@@ -12,7 +12,7 @@ static const char *const managed_names[] = {
 	"mpi3mr*-msix[1-9]*", "qla2xxx*qpair*",	   "hisi_sas*cq*",
 };
 
-static bool looks_managed(const char *name)
+bool irq_name_looks_managed(const char *name)
 {
 	array_for_each(pattern, managed_names)
 		if (name && !fnmatch(*pattern, name, 0))
@@ -104,7 +104,7 @@ static void judge_managed(struct machine *machine)
 	}
 	vec_for_each(irq, &machine->irqs)
 		if (!any_fixed || !any_free || irq->managed == UNKNOWN)
-			irq->managed = looks_managed(irq->name) ? PROBABLY : UNKNOWN;
+			irq->managed = irq_name_looks_managed(irq->name) ? PROBABLY : UNKNOWN;
 }
 
 /* The last value that a shell script gives the variable, without quotes. */

@@ -45,6 +45,7 @@ static const char *const wanted_names[] = {
 	"possible",
 	"present",
 	"rps_cpus",
+	"rq_affinity",
 	"scaling_governor",
 	"shared_cpu_list",
 	"shared_cpu_map",

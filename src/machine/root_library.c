@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What libraries know of the live machine, put as files so that a capture holds it too. */
-#include <cpufreq.h>
-#include <cpuidle.h>
 #include <unistd.h>
 
 #include "read.h"
 #include "source.h"
+
+#ifdef HAVE_LIBCPUPOWER
+#include <cpufreq.h>
+#include <cpuidle.h>
 
 static char *read_governor(int cpu)
 {
@@ -50,14 +52,10 @@ static bool take_numbered(const char **at, const char *prefix, int *number)
 	return end != digits;
 }
 
-bool library_read(const char *path, char **content)
+static bool cpupower_read(const char *path, char **content)
 {
 	int cpu, state;
 
-	if (streq(path, USER_HZ_PATH)) {
-		*content = xasprintf("%ld\n", sysconf(_SC_CLK_TCK));
-		return true;
-	}
 	if (!take_numbered(&path, CPU_DIR "/cpu", &cpu))
 		return false;
 	if (streq(path, "/cpufreq/scaling_governor"))
@@ -67,4 +65,20 @@ bool library_read(const char *path, char **content)
 	else
 		return false;
 	return true;
+}
+#else
+/* The files are then read like any others. */
+static bool cpupower_read(const char *path __unused, char **content __unused)
+{
+	return false;
+}
+#endif
+
+bool library_read(const char *path, char **content)
+{
+	if (streq(path, USER_HZ_PATH)) {
+		*content = xasprintf("%ld\n", sysconf(_SC_CLK_TCK));
+		return true;
+	}
+	return cpupower_read(path, content);
 }

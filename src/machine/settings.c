@@ -21,7 +21,6 @@ static const struct setting_group {
 	{ "/proc/sys/net/ipv4", { "tcp_rmem" } },
 	{ "/proc/sys/vm", { "compaction_proactiveness", "stat_interval" } },
 	{ "/etc/systemd", { "system.conf", "system.conf.d/*.conf" } },
-	{ "/sys/block/*/queue", { "rq_affinity" } },
 	{ "/sys/class/dmi/id",
 	  { "bios_date", "bios_vendor", "bios_version", "product_name", "product_version",
 	    "sys_vendor" } },

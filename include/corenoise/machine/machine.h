@@ -211,6 +211,8 @@ struct cpuset machine_siblings(const struct machine *machine, int cpu);
  * any. */
 struct cpuset machine_housekeeping(const struct machine *machine, const struct cpuset *protect);
 
+/* Whether its driver is known to leave affinity to the kernel. */
+bool irq_name_looks_managed(const char *name);
 /* Whether a handler is named after this device: eth1 is in "i40e-eth1-0" but not in "eth10". */
 bool irq_mentions(const struct irq *irq, const char *word);
 
