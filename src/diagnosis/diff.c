@@ -18,6 +18,22 @@ const struct run_finding *change_finding(const struct finding_change *change)
 	return change->after ?: change->before;
 }
 
+const char *blind_spot_of(const struct run *run, const char *id)
+{
+	json_for_each(spot, json_get(run->json, "blind_spots"))
+		if (streq(json_get_text(spot, "id"), id))
+			return json_get_text(spot, "text");
+	return NULL;
+}
+
+/* Two traces that lack the same events still compare. */
+static bool lacks_events(const struct diff *diff, const struct run *run)
+{
+	const char *missing = blind_spot_of(run, "missing-events");
+
+	return missing && !streq(missing, blind_spot_of(other_side(diff, run), "missing-events"));
+}
+
 const char *doubt_core(struct diff *diff, const struct run *run, int cpu)
 {
 	const struct run_core *core = run_core(run, cpu);
@@ -28,6 +44,8 @@ const char *doubt_core(struct diff *diff, const struct run *run, int cpu)
 		return diff_text(diff, "CPU %d was not watched %s", cpu, side);
 	if (core->lossy)
 		return diff_text(diff, "events were lost on CPU %d %s", cpu, side);
+	if (lacks_events(diff, run))
+		return diff_text(diff, "the trace %s lacks some kinds of event", side);
 	if (core->verdict == VERDICT_UNKNOWN && run->sight & SEES_GAPS)
 		return diff_text(diff, "CPU %d could not be judged %s", cpu, side);
 	if (core->verdict == VERDICT_IDLE && other && other->victim)

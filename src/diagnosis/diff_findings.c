@@ -27,10 +27,10 @@ static const char *doubt_means(struct diff *diff, const struct run *run,
 				 lacks & SEES_INTERRUPTS ? "interrupts" : "softirqs", side);
 	if (run->since_boot != other->since_boot)
 		return "only one input has totals since boot";
-	/* Only a spinner feels what leaves no event. */
-	if (streq(finding->id, "hardware-gap") &&
-	    !streq(json_get_text(run->json, "engine"), json_get_text(other->json, "engine")))
-		return diff_text(diff, "another engine measured %s", side);
+	if (streq(finding->id, "hardware-gap") && blind_spot_of(other, "firmware"))
+		return diff_text(diff, "no probe ran %s", side);
+	if (streq(finding->id, "kworker-wait") && blind_spot_of(other, "work-not-seen"))
+		return diff_text(diff, "the work was not queued %s", side);
 	return NULL;
 }
 

@@ -22,6 +22,8 @@ static inline const struct run *other_side(const struct diff *diff, const struct
 	return run == diff->before ? diff->after : diff->before;
 }
 
+/* Its text, or NULL. */
+const char *blind_spot_of(const struct run *run, const char *id);
 /* Why less noise on a core in this run than in the other proves nothing; NULL if it does. */
 const char *doubt_core(struct diff *diff, const struct run *run, int cpu);
 

@@ -145,7 +145,7 @@ static void add_caveats(struct diff *diff)
 	add_caveats_of(diff, after);
 }
 
-void diff_conclude(struct diff *diff)
+static const char *opening(const struct diff *diff)
 {
 	static const char *const openings[NR_OUTCOMES] = {
 		[OUTCOME_SAME] = "No change that matters.",
@@ -153,6 +153,15 @@ void diff_conclude(struct diff *diff)
 		[OUTCOME_WORSE] = "Worse:",
 		[OUTCOME_MIXED] = "Mixed:",
 	};
+
+	vec_for_each(change, &diff->findings)
+		if (diff->outcome == OUTCOME_SAME && change->trend == TREND_MOVED)
+			return "Neither better nor worse:";
+	return openings[diff->outcome];
+}
+
+void diff_conclude(struct diff *diff)
+{
 	const char *why_not = obstacle(diff);
 	struct strbuf line = { 0 };
 
@@ -160,7 +169,7 @@ void diff_conclude(struct diff *diff)
 		strbuf_printf(&line, "The noise in these inputs cannot be compared: %s.", why_not);
 	} else {
 		diff->outcome = weigh(diff);
-		strbuf_puts(&line, openings[diff->outcome]);
+		strbuf_puts(&line, opening(diff));
 		tell_changes(&line, diff);
 	}
 	if (diff->settings.len)

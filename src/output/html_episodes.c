@@ -116,7 +116,8 @@ void html_episodes(struct strbuf *out, const struct report *report)
 	if (exhibits.list.len)
 		markup(out, "<h2>Worst episodes</h2>\n");
 	vec_for_each(exhibit, &exhibits.list)
-		if (exhibit->leading || exhibit - exhibits.list.items < LEAST_EPISODES)
+		if (exhibit - exhibits.list.items < LEAST_EPISODES ||
+		    (exhibit->leading && exhibit->finding->severity > SEVERITY_INFO))
 			put_exhibit(out, report->evidence, exhibit);
 	exhibits_free(&exhibits);
 }

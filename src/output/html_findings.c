@@ -2,13 +2,20 @@
 /* Findings on a page, each with its chain, its fixes and their undo. */
 #include "html.h"
 
-#define MOST_OPEN 10
+#define MOST_OPEN 6
+#define MOST_LISTED 16
+
+static bool only_repeats_summary(const cJSON *finding, const cJSON *link)
+{
+	return !link->next && !json_get_text(link, "path") &&
+	       streq(json_get_text(link, "text"), json_get_text(finding, "summary"));
+}
 
 void html_chain(struct strbuf *out, const cJSON *finding)
 {
 	const cJSON *chain = json_get(finding, "chain");
 
-	if (!json_first(chain))
+	if (!json_first(chain) || only_repeats_summary(finding, json_first(chain)))
 		return;
 	markup(out, "<ol class=\"%s\">\n",
 	       json_get_bool(finding, "setting") ? "facts-of" : "chain");
@@ -94,13 +101,13 @@ void html_findings(struct strbuf *out, const struct report *report, const cJSON 
 		const struct finding *finding = report->findings.items[index];
 		bool is_audit = !report->cores.len;
 
-		if (index == 2 * MOST_OPEN)
+		if (index == MOST_LISTED)
 			markup(out,
 			       "<details><summary>%zu more findings, none of them graver</summary>\n",
 			       count - index);
 		put_finding(out, report->evidence, finding, item,
 			    index++ < MOST_OPEN && (finding->severity > SEVERITY_INFO || is_audit));
 	}
-	if (count > 2 * MOST_OPEN)
+	if (count > MOST_LISTED)
 		markup(out, "</details>\n");
 }
