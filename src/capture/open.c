@@ -1,231 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Opening a capture in place. Its members may come in any order, as it may have been repacked. */
-#include <archive.h>
-#include <archive_entry.h>
-#include <errno.h>
-
-#include "members.h"
-
-#define TAR_BLOCK 512
-#define TAR_NAME_LEN 100
-#define TAR_MAGIC_AT 257
-
-#define MAX_MEMBERS 2000000
-#define MAX_JSON_BYTES (256 * BIT(20))
-#define MAX_JSON_VALUES (16 * BIT(20))
-#define MAX_CAPTURE_BYTES (2 * BIT(30))
-#define UNPACKED_LIMIT "2 GiB"
-
-struct unpacker {
-	struct stream *stream;
-	struct error *err;
-	bool stream_failed;
-	u64 bytes;
-
-	char *members[NR_MEMBERS];
-	struct side {
-		const char *folder;
-		struct root *root;
-		u64 files;
-	} sides[2];
-};
-
-static const char *without_dot(const char *path)
-{
-	return starts_with(path, "./") ? path + 2 : path;
-}
-
-static int find_member(const char *path)
-{
-	for (int member = 0; member < NR_MEMBERS; member++)
-		if (streq(path, member_names[member]))
-			return member;
-	return -1;
-}
-
-bool capture_recognise(const char *bytes, size_t len)
-{
-	for (const char *at = bytes; at + TAR_BLOCK <= bytes + len; at += TAR_BLOCK) {
-		char name[TAR_NAME_LEN + 1];
-		const char *path;
-
-		if (memcmp(at + TAR_MAGIC_AT, "ustar", strlen("ustar")) != 0)
-			continue;
-		copy_text(name, sizeof(name), at);
-		path = without_dot(name);
-		/* Other archives begin with a manifest.json too. */
-		if (find_member(path) == MEMBER_MANIFEST)
-			return memmem(at, bytes + len - at, MANIFEST_KEY, strlen(MANIFEST_KEY));
-		if (find_member(path) >= 0 || streq(path, BEFORE "/") || streq(path, AFTER "/"))
-			return true;
-	}
-	return false;
-}
-
-static int damaged(struct error *err)
-{
-	return error_context(err, "damaged capture");
-}
-
-static int blame(struct error *err, enum member member)
-{
-	error_context(err, member_names[member]);
-	return damaged(err);
-}
-
-static la_ssize_t read_stream(struct archive *archive, void *context, const void **bytes)
-{
-	struct unpacker *unpacker = context;
-	ssize_t len = stream_read(unpacker->stream, (const char **)bytes, unpacker->err);
-
-	unpacker->stream_failed = len < 0;
-	unpacker->bytes += MAX(len, (ssize_t)0);
-	if (unpacker->bytes <= MAX_CAPTURE_BYTES)
-		return len;
-	archive_set_error(archive, EFBIG, "it unpacks to more than " UNPACKED_LIMIT);
-	return -1;
-}
-
-static int archive_failed(struct unpacker *unpacker, struct archive *archive)
-{
-	if (unpacker->stream_failed)
-		return -1;
-	return fail(unpacker->err, "damaged capture: %s",
-		    archive_error_string(archive) ?: "it is cut short");
-}
-
-static char *read_content(struct unpacker *unpacker, struct archive *archive)
-{
-	struct strbuf text = { 0 };
-	const void *block;
-	la_int64_t offset;
-	size_t len;
-	int status;
-
-	while ((status = archive_read_data_block(archive, &block, &len, &offset)) == ARCHIVE_OK)
-		if (len)
-			strbuf_add(&text, block, len);
-	if (status == ARCHIVE_EOF)
-		return strbuf_take(&text);
-	archive_failed(unpacker, archive);
-	strbuf_free(&text);
-	return NULL;
-}
-
-static cJSON *parse_member(const struct unpacker *unpacker, enum member member)
-{
-	const char *text = unpacker->members[member], *name = member_names[member];
-	size_t values = 0;
-	cJSON *json = NULL;
-
-	if (!text) {
-		error_set(unpacker->err, false, "damaged capture: %s is missing", name);
-		return NULL;
-	}
-	for (const char *at = text; *at; at++)
-		values += *at == ',' || *at == '[' || *at == '{';
-	if (values > MAX_JSON_VALUES)
-		error_set(unpacker->err, false, "it holds too many values");
-	else
-		json = json_parse(text, strlen(text), unpacker->err);
-	if (json && !cJSON_IsObject(json)) {
-		error_set(unpacker->err, false, "it is not a JSON object");
-		cJSON_Delete(json);
-		json = NULL;
-	}
-	if (!json)
-		blame(unpacker->err, member);
-	return json;
-}
-
-/* At once, since nothing else in a newer format need make sense. */
-static int check_format(const struct unpacker *unpacker)
-{
-	cJSON *json = parse_member(unpacker, MEMBER_MANIFEST);
-	int failed = json ? manifest_check_format(json, unpacker->err) : -1;
-
-	cJSON_Delete(json);
-	return failed;
-}
-
-static int take_machine_file(struct unpacker *unpacker, struct archive *archive, struct side *side,
-			     const char *path, int mode)
-{
-	char *content = read_content(unpacker, archive);
-
-	if (!content)
-		return -1;
-	root_put(side->root, path, content, mode == UNKNOWN_MODE ? -1 : mode);
-	side->files++;
-	free(content);
-	return 0;
-}
-
-static int take_entry(struct unpacker *unpacker, struct archive *archive,
-		      struct archive_entry *entry)
-{
-	const char *path = without_dot(archive_entry_pathname(entry) ?: "");
-	int member = find_member(path);
-	u64 size = archive_entry_size(entry);
-
-	if (archive_entry_filetype(entry) != AE_IFREG)
-		return 0;
-	if (size > (member == MEMBER_EVENTS ? MAX_CAPTURE_BYTES : MAX_JSON_BYTES))
-		return fail(unpacker->err, "damaged capture: %.100s is too large, at %s bytes",
-			    path, format_count(size).text);
-	array_for_each(side, unpacker->sides)
-		if (starts_with(path, side->folder) && is_plain_path(path + strlen(side->folder)))
-			return take_machine_file(unpacker, archive, side,
-						 path + strlen(side->folder),
-						 archive_entry_perm(entry) & 0777);
-	if (member < 0)
-		return 0;
-	free(unpacker->members[member]);
-	unpacker->members[member] = read_content(unpacker, archive);
-	if (!unpacker->members[member])
-		return -1;
-	return member == MEMBER_MANIFEST ? check_format(unpacker) : 0;
-}
-
-static int take_entries(struct unpacker *unpacker, struct archive *archive)
-{
-	struct archive_entry *entry;
-	const void *rest;
-	la_ssize_t len;
-
-	for (int count = 0;; count++) {
-		int status = archive_read_next_header(archive, &entry);
-
-		if (status == ARCHIVE_EOF)
-			break;
-		if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
-			return archive_failed(unpacker, archive);
-		if (count == MAX_MEMBERS)
-			return fail(unpacker->err, "damaged capture: it has more than %s members",
-				    format_count(MAX_MEMBERS).text);
-		if (take_entry(unpacker, archive, entry))
-			return -1;
-	}
-	/* A compressor's own check comes at its very end. */
-	do
-		len = read_stream(archive, unpacker, &rest);
-	while (len > 0);
-	return len || unpacker->bytes % TAR_BLOCK ? archive_failed(unpacker, archive) : 0;
-}
-
-static int unpack(struct unpacker *unpacker)
-{
-	struct archive *archive = archive_read_new();
-	int failed;
-
-	archive_read_support_format_tar(archive);
-	if (archive_read_open(archive, unpacker, NULL, read_stream, NULL))
-		failed = archive_failed(unpacker, archive);
-	else
-		failed = take_entries(unpacker, archive);
-	archive_read_free(archive);
-	return failed;
-}
+/* Rebuilding the evidence from a capture's members. */
+#include "unpack.h"
 
 static int load_member(const struct unpacker *unpacker, enum member member,
 		       const struct field *table, void *record, struct pool *pool)
@@ -235,7 +10,7 @@ static int load_member(const struct unpacker *unpacker, enum member member,
 
 	if (json)
 		failed = record_load(json, table, record, pool, unpacker->err)
-				 ? blame(unpacker->err, member)
+				 ? blame_member(unpacker->err, member)
 				 : 0;
 	cJSON_Delete(json);
 	return failed;
@@ -250,7 +25,7 @@ static int load_log(struct unpacker *unpacker, struct evidence *evidence,
 	if (load_member(unpacker, MEMBER_EPISODES, log_fields, log, NULL))
 		return -1;
 	if (events_parse(unpacker->members[MEMBER_EVENTS], log, unpacker->err))
-		return blame(unpacker->err, MEMBER_EVENTS);
+		return blame_member(unpacker->err, MEMBER_EVENTS);
 	if (log->events.len != contents->events || log->episodes.len != contents->episodes)
 		return fail(unpacker->err,
 			    "damaged capture: it does not hold the events that its manifest lists");
@@ -283,7 +58,7 @@ static int load(struct unpacker *unpacker, struct evidence *evidence)
 	cJSON *manifest = parse_member(unpacker, MEMBER_MANIFEST);
 	struct contents contents = { 0 };
 	int failed = !manifest || (manifest_read(manifest, evidence, &contents, unpacker->err) &&
-				   blame(unpacker->err, MEMBER_MANIFEST));
+				   blame_member(unpacker->err, MEMBER_MANIFEST));
 
 	cJSON_Delete(manifest);
 	if (failed || load_machine(unpacker, evidence, &contents))
@@ -295,23 +70,33 @@ static int load(struct unpacker *unpacker, struct evidence *evidence)
 		    (contents.events != UNMEASURED && load_log(unpacker, evidence, &contents)))
 			return -1;
 	}
-	return evidence_validate(evidence, unpacker->err) ? damaged(unpacker->err) : 0;
+	return evidence_validate(evidence, unpacker->err)
+		       ? error_context(unpacker->err, "damaged capture")
+		       : 0;
 }
 
-int capture_open(struct stream *stream, struct evidence *evidence, struct error *err)
+static int open_capture(struct unpacker unpacker, const char *name, struct evidence *evidence)
 {
-	struct unpacker unpacker = {
-		stream,
-		err,
-		.sides = { { BEFORE, root_new(), 0 }, { AFTER, root_new(), 0 } },
-	};
-	int failed = unpack(&unpacker) ?: load(&unpacker, evidence);
+	int failed;
 
+	unpacker.sides[0] = (struct side){ BEFORE, root_new(), 0 };
+	unpacker.sides[1] = (struct side){ AFTER, root_new(), 0 };
+	failed = unpacker.stream ? unpack_stream(&unpacker) : unpack_directory(&unpacker);
+	failed = failed ?: load(&unpacker, evidence);
 	array_for_each(text, unpacker.members)
 		free(*text);
 	array_for_each(side, unpacker.sides)
 		root_free(side->root);
-	if (failed && !unpacker.stream_failed)
-		error_context(err, stream_name(stream));
-	return failed;
+	return failed && !unpacker.stream_failed ? error_context(unpacker.err, name) : failed;
+}
+
+int capture_open(struct stream *stream, struct evidence *evidence, struct error *err)
+{
+	return open_capture((struct unpacker){ .stream = stream, .err = err }, stream_name(stream),
+			    evidence);
+}
+
+int capture_open_directory(const char *path, struct evidence *evidence, struct error *err)
+{
+	return open_capture((struct unpacker){ .directory = path, .err = err }, path, evidence);
 }

@@ -33,7 +33,8 @@ static void assert_same_report(const struct evidence *a, const struct evidence *
 	while (first[at] && first[at] == second[at])
 		at++;
 	if (first[at] != second[at])
-		fail_msg("%s differs: %.200s\n---\n%.200s", format_names[format], first + at, second + at);
+		fail_msg("%s differs: %.200s\n---\n%.200s", format_names[format], first + at,
+			 second + at);
 	free(first);
 	free(second);
 }

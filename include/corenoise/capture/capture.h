@@ -12,6 +12,9 @@
 bool capture_recognise(const char *bytes, size_t len);
 /* Fills freshly initialised evidence, machine and focus too. Free it even after a failure. */
 int capture_open(struct stream *stream, struct evidence *evidence, struct error *err);
+/* The same two, for a capture that was unpacked. */
+bool capture_recognise_directory(const char *path);
+int capture_open_directory(const char *path, struct evidence *evidence, struct error *err);
 /* Applies -c, -p, --task, --work and --expect to what capture_open() gave. */
 int capture_refocus(struct evidence *evidence, const struct request *request, struct error *err);
 
