@@ -20,6 +20,7 @@ struct sampled_cpu {
 	struct event_task sampler; /* tid 0 until it is seen */
 	u64 last_gap_end;
 	bool resched_asked;
+	bool awaiting_sampler; /* as events are passed on: since timerlat's timer expired */
 	/* Without a sampler, a thread's exit waits here for the next event to show who came next.
 	 */
 	struct event leaving;
@@ -262,10 +263,31 @@ static void take(void *context, const struct event *event)
 	holding_make_room(&stage->holding);
 }
 
+/*
+ * Timerlat's thread does not run as its gap begins. Real switches show that. Without them, the
+ * gap is told like the osnoise thread's: the CPU is the sampler's, but for each thread's noise.
+ */
+static void stand_in_for_sampler(const struct osnoise_stage *stage, struct sampled_cpu *cpu,
+				 struct event *event)
+{
+	bool begins = event->type == EVENT_GAP_BEGIN && event->gap.wakeup;
+
+	if (trace_has(&stage->given, EVENT_SWITCH)) {
+		if (begins)
+			event->task = (struct event_task){ .tid = NO_TID };
+	} else if (begins || event->type == EVENT_GAP_END || event->type == EVENT_SWITCH) {
+		cpu->awaiting_sampler = begins;
+	} else if (cpu->awaiting_sampler && event->type != EVENT_LOST) {
+		event->task = cpu->sampler;
+		event->pid = 0;
+	}
+}
+
 static void pass_on(void *context, const struct event *held)
 {
 	struct osnoise_stage *stage = context;
-	const struct event_task *sampler = &stage->cpus.items[held->cpu].sampler;
+	struct sampled_cpu *cpu = &stage->cpus.items[held->cpu];
+	const struct event_task *sampler = &cpu->sampler;
 	struct event event = *held;
 	bool leaves = event.task.tid == the_sampler.tid;
 
@@ -278,6 +300,7 @@ static void pass_on(void *context, const struct event *held)
 		else
 			event = made_from(held, EVENT_OTHER, held->time);
 	}
+	stand_in_for_sampler(stage, cpu, &event);
 	sink_put(&stage->next, &event);
 }
 

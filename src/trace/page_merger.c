@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Ring-buffer pages: checked here, walked by libtraceevent's kbuffer, merged by time. */
 #include <kbuffer.h>
-#include <stdlib.h>
+
+#include <corenoise/base/vec.h>
 
 #include "record.h"
 #include "tournament.h"
@@ -12,10 +13,15 @@
 #define COMMIT_COUNT_FOLLOWS BIT(30)
 #define COMMIT_EVENTS_LOST BIT(31)
 
+/* One CPU's records are decoded in runs, whose branches are far easier to predict than a mix. */
+#define RUN_EVENTS 32
+
 struct lane {
+	VEC(struct event) run;
+	size_t next; /* in the run */
 	struct kbuffer *kbuffer;
-	const void *record; /* the next one, or NULL */
-	u64 time;
+	const void *record; /* the next to decode, or NULL */
+	u64 time;	    /* that record's, or the last one's */
 	int cpu;
 	bool lost; /* events, before that record */
 	u64 lost_count;
@@ -78,50 +84,69 @@ static void load_page(const struct decoder *decoder, struct lane *lane, const u8
 		lane->time = MAX(lane->time, time);
 }
 
-/* The time of the lane's next record or loss, turning pages until there is one. */
-static u64 fill_lane(void *context, size_t index)
+static void add_to_run(void *context, const struct event *event)
+{
+	struct lane *lane = context;
+
+	if (likely(lane->run.len < lane->run.capacity))
+		lane->run.items[lane->run.len++] = *event;
+	else
+		*vec_push(&lane->run) = *event;
+}
+
+static void add_loss(struct lane *lane)
+{
+	add_to_run(lane, &(struct event){ .time = lane->time,
+					  .cpu = lane->cpu,
+					  .type = EVENT_LOST,
+					  .task.tid = NO_TID,
+					  .lost.count = lane->lost_count });
+	lane->lost = false;
+	lane->lost_count = 0;
+}
+
+static void decode_run(struct decoder *decoder, struct lane *lane)
+{
+	struct event_sink sink = { add_to_run, lane };
+	u64 time;
+
+	while (lane->record && lane->run.len < RUN_EVENTS) {
+		if (unlikely(lane->lost))
+			add_loss(lane);
+		if (unlikely(!decoder_record(decoder, lane->cpu, lane->time, lane->record,
+					     kbuffer_event_size(lane->kbuffer), &sink)))
+			note_loss(lane, 1);
+		lane->record = kbuffer_next_event(lane->kbuffer, &time);
+		if (likely(lane->record))
+			lane->time = MAX(lane->time, time);
+	}
+}
+
+/* Turns pages until there is a new run, or there are no more for now. */
+static void refill(struct page_merger *merger, struct lane *lane)
+{
+	const void *page;
+	size_t size;
+
+	lane->run.len = lane->next = 0;
+	decode_run(merger->decoder, lane);
+	while (!lane->run.len &&
+	       (page = merger->source.next_page(merger->source.context, lane->cpu, &size))) {
+		load_page(merger->decoder, lane, page, size);
+		decode_run(merger->decoder, lane);
+	}
+	if (!lane->run.len && lane->lost)
+		add_loss(lane);
+}
+
+static inline u64 next_time(void *context, size_t index)
 {
 	struct page_merger *merger = context;
 	struct lane *lane = &merger->lanes[index];
 
-	while (!lane->record) {
-		size_t size;
-		const void *page =
-			merger->source.next_page(merger->source.context, lane->cpu, &size);
-
-		if (!page)
-			return lane->lost ? lane->time : NEVER;
-		load_page(merger->decoder, lane, page, size);
-	}
-	return lane->time;
-}
-
-static void report_loss(struct lane *lane, const struct event_sink *sink)
-{
-	struct event event = {
-		.time = lane->time,
-		.cpu = lane->cpu,
-		.type = EVENT_LOST,
-		.task.tid = NO_TID,
-		.lost.count = lane->lost_count,
-	};
-
-	lane->lost = false;
-	lane->lost_count = 0;
-	sink_put(sink, &event);
-}
-
-static inline void take_record(struct decoder *decoder, struct lane *lane,
-			       const struct event_sink *sink)
-{
-	u64 time;
-
-	if (unlikely(!decoder_record(decoder, lane->cpu, lane->time, lane->record,
-				     kbuffer_event_size(lane->kbuffer), sink)))
-		note_loss(lane, 1);
-	lane->record = kbuffer_next_event(lane->kbuffer, &time);
-	if (likely(lane->record))
-		lane->time = MAX(lane->time, time);
+	if (unlikely(lane->next == lane->run.len))
+		refill(merger, lane);
+	return lane->run.len ? lane->run.items[lane->next].time : NEVER;
 }
 
 void page_merger_run(struct page_merger *merger, u64 until, const struct event_sink *sink)
@@ -129,17 +154,16 @@ void page_merger_run(struct page_merger *merger, u64 until, const struct event_s
 	struct tournament *tournament = &merger->tournament;
 
 	until = MIN(until, NEVER - 1);
-	tournament_play(tournament, merger->nr_lanes, fill_lane, merger);
+	tournament_play(tournament, merger->nr_lanes, next_time, merger);
 	while (tournament->winner.time <= until) {
 		size_t index = tournament->winner.lane;
 		struct lane *lane = &merger->lanes[index];
+		struct event event = lane->run.items[lane->next++];
 
-		if (unlikely(lane->lost))
-			report_loss(lane, sink);
-		if (likely(lane->record))
-			take_record(merger->decoder, lane, sink);
-		tournament_advance(tournament,
-				   likely(lane->record) ? lane->time : fill_lane(merger, index));
+		/* First, so that the next match is played while the sink's loads are waiting. */
+		tournament_advance(tournament, next_time(merger, index));
+		__builtin_prefetch(lane->run.items + lane->next + 1);
+		sink_put(sink, &event);
 	}
 }
 
@@ -168,8 +192,10 @@ void page_merger_free(struct page_merger *merger)
 {
 	if (!merger)
 		return;
-	for (size_t i = 0; i < merger->nr_lanes; i++)
+	for (size_t i = 0; i < merger->nr_lanes; i++) {
 		kbuffer_free(merger->lanes[i].kbuffer);
+		vec_free(&merger->lanes[i].run);
+	}
 	tournament_free(&merger->tournament);
 	free(merger);
 }

@@ -165,6 +165,7 @@ TEST(timerlats_latency_is_a_gap_from_the_timer_to_the_thread)
 	assert_output("gap_begin@3000 hard_entry@10000 hard_exit@22000 switch@22000:50R>7 "
 		      "switch@26800:7S>50 gap_end@28000");
 	assert_true(events.items[0].gap.wakeup && events.items[0].task.tid == SAMPLER);
+	assert_int_equal(events.items[1].task.tid, SAMPLER);
 }
 
 TEST(one_nmi_is_one_event_with_its_handlers_name)
