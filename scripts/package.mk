@@ -1,0 +1,58 @@
+# Each of dist, deb, rpm and portable leaves its result in build/. scripts/install-deps package
+# installs the tools that they and cross-arm64 need.
+RELEASE := corenoise-$(VERSION)
+SOURCE_ARCHIVE := $(BUILD)/$(RELEASE).tar.gz
+SOURCE_DATE_EPOCH ?= $(or $(shell git log -1 --format=%ct 2>/dev/null),$(shell date +%s))
+MAINTAINER ?= corenoise maintainers <corenoise@packages.example.org>
+
+.PHONY: dist deb rpm portable cross-arm64
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(SOURCE_ARCHIVE) --transform 's,^,$(RELEASE)/,S' --sort=name --owner=0 --group=0 \
+		--mtime=@$(SOURCE_DATE_EPOCH) --exclude=__pycache__ \
+		$(wildcard Makefile README.md LICENSE .clang-* include man scripts src tests)
+
+deb: DEB := $(BUILD)/deb/$(RELEASE)
+deb: dist
+	$(RM) -r $(BUILD)/deb && mkdir $(BUILD)/deb
+	tar -xzf $(SOURCE_ARCHIVE) -C $(BUILD)/deb
+	cp -r scripts/debian $(DEB)
+	sed -i 's/@MAINTAINER@/$(MAINTAINER)/' $(DEB)/debian/control
+	printf 'corenoise (%s) unstable; urgency=medium\n\n  * Release %s.\n\n -- %s  %s\n' \
+		$(VERSION) $(VERSION) '$(MAINTAINER)' "$$(date -uR -d @$(SOURCE_DATE_EPOCH))" \
+		>$(DEB)/debian/changelog
+	cd $(DEB) && env -u MAKEFLAGS -u MAKELEVEL -u BUILD dpkg-buildpackage -b --no-sign \
+		$(if $(CPUPOWER_LIBS),,-Ppkg.corenoise.nocpupower)
+	mv $(BUILD)/deb/corenoise_*.deb $(BUILD)
+
+# On a system that does not keep its packages with rpm, add RPMFLAGS=--nodeps.
+rpm: dist
+	$(RM) -r $(BUILD)/rpm
+	env -u MAKEFLAGS -u MAKELEVEL -u BUILD rpmbuild -bb $(RPMFLAGS) \
+		--define '_topdir $(abspath $(BUILD))/rpm' \
+		--define '_sourcedir $(abspath $(BUILD))' scripts/corenoise.spec
+	mv $(BUILD)/rpm/RPMS/*/$(RELEASE)-*.rpm $(BUILD)
+
+# The shared libarchive would bring libxml2 and 30 MB of ICU, for a format that is never read.
+STATIC_LIBARCHIVE = $(filter /%,$(shell $(CC) -print-file-name=libarchive.a))
+PORTABLE_LIBS = $(if $(STATIC_LIBARCHIVE),$(STATIC_LIBARCHIVE) \
+	$(filter-out -larchive,$(shell $(PKG_CONFIG) --static --libs libarchive)))
+
+$(BUILD)/portable/program: $(call objects,$(CLI_SOURCES)) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -s -o $@ $^ $(PORTABLE_LIBS) $(LIBS)
+
+$(BUILD)/portable/launcher: $(BUILD)/scripts/portable/launcher.o
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) -static-pie -s -o $@ $^
+
+portable: $(BUILD)/portable/program $(BUILD)/portable/launcher
+	scripts/portable/pack $^ $(BUILD)/$(RELEASE)-linux-$$(uname -m)
+
+C_FILES += scripts/portable/launcher.c
+
+# Compiles only: to link takes the arm64 builds of the libraries.
+cross-arm64:
+	@$(MAKE) --no-print-directory -s BUILD=$(BUILD)/arm64 CC=aarch64-linux-gnu-gcc CPUPOWER=no \
+		$(patsubst %.c,$(BUILD)/arm64/%.o,$(LIB_SOURCES) $(CLI_SOURCES))
+	@echo 'compiled for arm64 in $(BUILD)/arm64'
