@@ -56,6 +56,8 @@ static la_ssize_t feed_unpacker(struct archive *archive, void *context, const vo
 
 	if (got < 0)
 		archive_set_error(archive, errno, "%s", strerror(errno));
+	else
+		gzip_check_stored(&stream->gzip, stream->block, got);
 	*bytes = stream->block;
 	return got;
 }
@@ -169,6 +171,13 @@ static ssize_t unpack(struct stream *stream, const char **bytes, struct error *e
 		if (status != ARCHIVE_OK && status != ARCHIVE_EOF)
 			return unpacker_failed(stream, err);
 		stream->unpacked_all = status == ARCHIVE_EOF;
+	}
+	if (archive_filter_code(stream->unpacker, 0) == ARCHIVE_FILTER_GZIP) {
+		gzip_check_unpacked(&stream->gzip, block, len);
+		if (!len && gzip_check_failed(&stream->gzip))
+			return fail(err,
+				    "%s: the compressed data is damaged (its checksum is wrong)",
+				    stream->name);
 	}
 	stream->unpacked_bytes += len;
 	if (stream->unpacked_bytes > MAX_UNPACKED_BYTES)

@@ -8,6 +8,8 @@
 #include <corenoise/base/strbuf.h>
 #include <corenoise/base/stream.h>
 
+#include "gzip_check.h"
+
 #define BLOCK_BYTES ((size_t)64 << 10)
 
 struct lines {
@@ -28,6 +30,7 @@ struct stream {
 	char block[BLOCK_BYTES]; /* as stored */
 	size_t unread;		 /* bytes of the block that were read only to recognise them */
 	struct archive *unpacker;
+	struct gzip_check gzip;
 	bool unpacked_all;
 	u64 stored_bytes, unpacked_bytes;
 

@@ -131,6 +131,35 @@ TEST(compressed_input_is_read_whole_or_refused)
 	}
 }
 
+TEST(a_wrong_gzip_checksum_is_refused)
+{
+	char packed[512];
+	size_t len = pack(ARCHIVE_FILTER_GZIP, "one\n", packed, sizeof(packed));
+
+	packed[len - 8] ^= 1;
+	is_refused(packed, len, "checksum");
+}
+
+TEST(a_bomb_is_refused)
+{
+	const size_t run = 16 << 20, copies = BOMB_BYTES / run + 1;
+	char *text = memset(xcalloc(1, run + 1), 'x', run), packed[4096];
+	size_t len = pack(ARCHIVE_FILTER_ZSTD, text, packed, sizeof(packed));
+	struct stream *stream;
+	const char *bytes;
+	struct error err;
+	ssize_t got;
+
+	for (size_t i = 0; i < copies; i++)
+		memcpy(text + i * len, packed, len);
+	stream = stream_open_memory("input", text, copies * len, &err);
+	while ((got = stream_read(stream, &bytes, &err)) > 0)
+		;
+	assert_true(got < 0 && contains(err.text, "500 times its size"));
+	stream_close(stream);
+	free(text);
+}
+
 TEST(what_was_peeked_is_read_again)
 {
 	struct error err;
@@ -153,6 +182,8 @@ int main(void)
 		cmocka_unit_test(block_boundaries_change_nothing),
 		cmocka_unit_test(a_line_may_reach_the_limit_but_not_pass_it),
 		cmocka_unit_test(compressed_input_is_read_whole_or_refused),
+		cmocka_unit_test(a_wrong_gzip_checksum_is_refused),
+		cmocka_unit_test(a_bomb_is_refused),
 		cmocka_unit_test(what_was_peeked_is_read_again),
 	};
 
