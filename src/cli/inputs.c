@@ -58,9 +58,18 @@ static int open_capture(struct loader *loader, struct input *input, struct error
 			    "compare it with corenoise diff",
 			    input->name);
 	loader->is_capture = true;
-	if (capture_open(input->stream, loader->evidence, err))
+	if (input->stream ? capture_open(input->stream, loader->evidence, err)
+			  : capture_open_directory(input->path, loader->evidence, err))
 		return -1;
 	return capture_refocus(loader->evidence, &loader->options->request, err);
+}
+
+static int open_directory(struct loader *loader, struct input *input, struct error *err)
+{
+	if (capture_recognise_directory(input->path))
+		return open_capture(loader, input, err);
+	input->root = root_open_directory(input->path, err);
+	return input->root ? 0 : -1;
 }
 
 static int open_text(struct loader *loader, struct input *input, const char *bytes, size_t len,
@@ -101,7 +110,7 @@ static int open_input(struct loader *loader, struct input *input, struct error *
 	input->name = input->path;
 	if (!input->stream && !streq(input->path, "-") && !stat(input->path, &status) &&
 	    S_ISDIR(status.st_mode))
-		return (input->root = root_open_directory(input->path, err)) ? 0 : -1;
+		return open_directory(loader, input, err);
 	input->stream = input->stream ?: stream_open(input->path, err);
 	len = input->stream ? stream_peek(input->stream, CAPTURE_PEEK, &bytes, err) : -1;
 	if (len < 0)
