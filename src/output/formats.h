@@ -11,7 +11,7 @@ typedef void renderer(struct strbuf *out, const struct report *report, const str
 
 renderer render_text, render_json, render_html, render_junit, render_prometheus, render_perfetto;
 
-/* Episodes or, where there are only counters, hard interrupts; or UNMEASURED. */
+/* Episodes or, where there are only counters, interrupts or else softirqs; or UNMEASURED. */
 u64 core_interruptions(const struct core_report *core);
 /* For qsort(), of pointers to struct core_report. */
 int cores_worst_first(const void *left, const void *right);

@@ -99,9 +99,12 @@ void phrase_figures(struct strbuf *out, const struct evidence *evidence,
 	bool once = finding->count == 1;
 	struct strbuf text = { 0 };
 
-	if (finding->count != UNMEASURED)
-		strbuf_printf(&text, "%s%s%s", once ? "once" : format_count(finding->count).text,
-			      once ? "" : " times", since_boot ? " since boot" : "");
+	if (once || finding->count == 2)
+		strbuf_puts(&text, once ? "once" : "twice");
+	else if (finding->count != UNMEASURED)
+		strbuf_printf(&text, "%s times", format_count(finding->count).text);
+	if (text.len && since_boot)
+		strbuf_puts(&text, " since boot");
 	if (finding->total_ns != UNMEASURED && !(once && finding->total_ns == finding->max_ns)) {
 		strbuf_separate(&text, ", ");
 		strbuf_printf(&text, "%s in all", format_duration(finding->total_ns).text);

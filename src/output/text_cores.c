@@ -2,22 +2,22 @@
 /* The tables of cores and threads, and each noisy core's histogram and sources. */
 #include "formats.h"
 
+#define FEW_CORES 8
 #define MOST_CORES 16
 #define MOST_TASKS 8
 #define MOST_SOURCES 12
-#define MOSTLY_WIDTH 44
+#define MOSTLY_WIDTH 40
 #define BAR_WIDTH 40
 
 u64 core_interruptions(const struct core_report *core)
 {
 	u64 count = 0;
 
-	if (core->episodes != UNMEASURED)
+	if (core->episodes != UNMEASURED || !core->sources.len)
 		return core->episodes;
 	vec_for_each(source, &core->sources)
-		if (source->kind != SOURCE_SOFTIRQ)
-			count += source->count;
-	return core->sources.len || core->verdict != VERDICT_UNKNOWN ? count : UNMEASURED;
+		count += source->count;
+	return count;
 }
 
 int cores_worst_first(const void *left, const void *right)
@@ -31,46 +31,68 @@ int cores_worst_first(const void *left, const void *right)
 	       COMPARE(core_interruptions(b) + 1, core_interruptions(a) + 1) ?: COMPARE(a->cpu, b->cpu);
 }
 
-static struct cpuset cores_to_show(const struct report *report, bool verbose)
+/* The table is for the cores in trouble or with a story, and for a few more to compare. */
+static struct cpuset cores_to_show(const struct report *report)
 {
 	VEC(const struct core_report *) order = { 0 };
-	struct cpuset shown = { 0 };
+	struct cpuset shown = { 0 }, named = { 0 };
+	size_t count = 0;
 
+	vec_for_each(finding, &report->findings)
+		if (!(*finding)->setting && cpuset_count(&(*finding)->cpus) == 1)
+			cpuset_or(&named, &(*finding)->cpus);
 	vec_for_each(core, &report->cores)
 		*vec_push(&order) = core;
 	vec_sort(&order, cores_worst_first);
-	for (size_t i = 0; i < order.len; i++) {
-		/* A big machine's table is for its trouble, and for enough else to compare. */
-		size_t most = order.len <= MOST_CORES || order.items[i]->verdict == VERDICT_NOISY
-				      ? MOST_CORES
-				      : MOST_CORES / 2;
+	vec_for_each(each, &order) {
+		const struct core_report *core = *each;
+		bool matters = core->verdict == VERDICT_NOISY || core->victim.tid ||
+			       cpuset_has(&named, core->cpu);
 
-		if (verbose || i < most)
-			cpuset_add(&shown, order.items[i]->cpu);
+		if (order.len <= FEW_CORES || count < (matters ? MOST_CORES : FEW_CORES / 2)) {
+			cpuset_add(&shown, core->cpu);
+			count++;
+		}
 	}
 	vec_free(&order);
 	return shown;
 }
 
+/* Which columns have something to say. */
+struct columns {
+	bool verdict, times;
+	bool rates; /* under a second, a rate or a share misleads */
+};
+
 static void add_core(struct grid *grid, const struct evidence *evidence,
-		     const struct core_report *core)
+		     const struct columns *columns, const struct core_report *core)
 {
 	enum ink ink = core->verdict == VERDICT_QUIET ? INK_GOOD : severity_ink(core->severity);
-	bool timed = evidence->measurement, rated = evidence->window_ns != UNMEASURED;
+	struct label lost = columns->rates ? phrase_share(evidence, core->noise_ns)
+					   : phrase_duration(core->noise_ns);
+	u64 count = core_interruptions(core);
 	struct strbuf mostly = { 0 };
 
 	grid_add(grid, ink, label_printf("%d", core->cpu).text);
-	grid_add(grid, ink, verdict_names[core->verdict]);
+	grid_add(grid, ink, columns->verdict ? verdict_names[core->verdict] : "");
 	grid_add(grid, INK_PLAIN, core->victim.comm ?: "");
-	grid_add(grid, INK_PLAIN, timed ? phrase_share(evidence, core->noise_ns).text : "");
-	grid_add(grid, INK_PLAIN, timed ? phrase_duration(core->max_ns).text : "");
-	grid_add(grid, INK_PLAIN, timed ? phrase_duration(core->p99_ns).text : "");
-	grid_add(grid, INK_PLAIN, timed ? "" : phrase_count(core_interruptions(core)).text);
-	grid_add(grid, INK_PLAIN,
-		 rated ? phrase_rate(evidence, core_interruptions(core)).text : "");
-	phrase_mostly(&mostly, core, MOSTLY_WIDTH - (core->victim.comm ? 6 : 0));
+	grid_add(grid, INK_PLAIN, columns->times ? lost.text : "");
+	grid_add(grid, INK_PLAIN, columns->times ? phrase_duration(core->max_ns).text : "");
+	grid_add(grid, INK_PLAIN, columns->times ? phrase_duration(core->p99_ns).text : "");
+	grid_add(grid, INK_PLAIN, columns->times && columns->rates ? "" : phrase_count(count).text);
+	grid_add(grid, INK_PLAIN, columns->rates ? phrase_rate(evidence, count).text : "");
+	phrase_mostly(&mostly, core, columns->times ? MOSTLY_WIDTH : MOSTLY_WIDTH * 3 / 2);
 	grid_add(grid, INK_PLAIN, strbuf_text(&mostly));
 	strbuf_free(&mostly);
+}
+
+static struct label count_heading(const struct machine *machine, const struct columns *columns)
+{
+	if (columns->times)
+		return label_printf("gaps");
+	return label_printf("%s%s",
+			    machine->softirqs && !machine->interrupts ? "softirqs" : "interrupts",
+			    machine->basis == BASIS_SINCE_BOOT ? " since boot" : "");
 }
 
 static void put_folded(const struct page *page, const struct report *report,
@@ -88,7 +110,8 @@ static void put_folded(const struct page *page, const struct report *report,
 		strbuf_separate(&line, "; ");
 		strbuf_printf(&line, "%s %s (%s)",
 			      format_count(cpuset_count(&folded[verdict])).text,
-			      verdict_names[verdict], format_cpus(&folded[verdict]).text);
+			      verdict == VERDICT_UNKNOWN ? "more" : verdict_names[verdict],
+			      format_cpus(&folded[verdict]).text);
 	}
 	if (line.len) {
 		strbuf_puts(&line, ". -v lists them.");
@@ -100,22 +123,27 @@ static void put_folded(const struct page *page, const struct report *report,
 void text_cores(const struct page *page, const struct report *report)
 {
 	const struct evidence *evidence = report->evidence;
-	struct cpuset shown = cores_to_show(report, page->style->verbose);
+	struct columns columns = { .rates = evidence->window_ns != UNMEASURED &&
+					    evidence->window_ns >= NS_PER_SEC };
+	struct cpuset shown = cores_to_show(report);
 	struct grid grid = { .align = "rllrrrrrl" };
-	bool informative = false;
+	bool counted = false;
 
-	vec_for_each(core, &report->cores)
-		informative |= core->measured || core_interruptions(core) != UNMEASURED;
-	if (!informative)
+	vec_for_each(core, &report->cores) {
+		columns.verdict |= core->verdict != VERDICT_UNKNOWN;
+		columns.times |= !!core->measured;
+		counted |= core_interruptions(core) != UNMEASURED;
+		if (page->style->verbose)
+			cpuset_add(&shown, core->cpu);
+	}
+	if (!counted)
 		return;
 	grid_add_all(&grid, "CPU|verdict|task|lost|worst|p99");
-	grid_add(&grid, INK_PLAIN,
-		 evidence->machine->basis == BASIS_SINCE_BOOT ? "interrupts since boot"
-							      : "interrupts");
+	grid_add(&grid, INK_PLAIN, count_heading(evidence->machine, &columns).text);
 	grid_add_all(&grid, "per second|mostly");
 	vec_for_each(core, &report->cores)
 		if (cpuset_has(&shown, core->cpu))
-			add_core(&grid, evidence, core);
+			add_core(&grid, evidence, &columns, core);
 	page_gap(page);
 	page_grid(page, 0, &grid);
 	put_folded(page, report, &shown);
@@ -138,8 +166,12 @@ void text_tasks(const struct page *page, const struct report *report)
 	size_t count = report->tasks.len;
 	size_t shown = page->style->verbose || count <= MOST_TASKS + 1 ? count : MOST_TASKS;
 	struct grid grid = { .align = "lllrrr" };
+	bool known = false;
 
-	if (!count)
+	vec_for_each(task, &report->tasks)
+		known |= task->cpu_share >= 0 || task->switches != UNMEASURED ||
+			 task->migrations != UNMEASURED;
+	if (!known)
 		return;
 	grid_add_all(&grid, "thread|policy|may run on|CPU share|switches|migrations");
 	for (size_t i = 0; i < shown; i++)
@@ -208,7 +240,7 @@ void text_core_details(const struct page *page, const struct report *report)
 	vec_for_each(core, &report->cores) {
 		/* Of a few cores, the quiet ones are of interest too. */
 		if (!core->sources.len ||
-		    (core->verdict != VERDICT_NOISY && report->cores.len > MOST_CORES / 4))
+		    (core->verdict != VERDICT_NOISY && report->cores.len > FEW_CORES / 2))
 			continue;
 		page_gap(page);
 		page_printf(page, INK_BOLD, "CPU %d in detail", core->cpu);

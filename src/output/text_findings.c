@@ -2,8 +2,9 @@
 /* Findings as text: the worst in full, the rest in brief. */
 #include "formats.h"
 
-#define MOST_IN_FULL 5
+#define MOST_IN_FULL 4
 #define MOST_IN_BRIEF 6
+#define MOST_ALIKE 2
 #define BODY_INDENT 2
 #define ENTRY_INDENT 8
 #define BRIEF_INDENT 10
@@ -126,8 +127,8 @@ static void put_fix(const struct page *page, size_t indent, const char *label,
 	}
 }
 
-void text_finding(const struct page *page, const struct report *report,
-		  const struct finding *finding)
+static void put_heading(const struct page *page, const struct report *report,
+			const struct finding *finding)
 {
 	struct strbuf figures = { 0 };
 
@@ -137,6 +138,12 @@ void text_finding(const struct page *page, const struct report *report,
 		put_aside(page, INK_PLAIN, 0, BRIEF_INDENT, figures.text);
 	page_end_line(page);
 	strbuf_free(&figures);
+}
+
+void text_finding(const struct page *page, const struct report *report,
+		  const struct finding *finding)
+{
+	put_heading(page, report, finding);
 	/* A chain tells the same story as the summary, in more detail. */
 	if (*finding->summary && (finding->setting || !finding->chain.len))
 		page_paragraph(page, "  ", finding->summary);
@@ -147,27 +154,29 @@ void text_finding(const struct page *page, const struct report *report,
 		put_entry(page, BODY_INDENT, "note", *note);
 }
 
-static void put_brief(const struct page *page, const struct finding *finding, bool with_fix)
+static void put_brief(const struct page *page, const struct report *report,
+		      const struct finding *finding)
 {
+	if (finding->severity > SEVERITY_INFO) {
+		put_heading(page, report, finding);
+		return;
+	}
 	put_title(page, finding);
 	put_aside(page, INK_PLAIN, 0, BRIEF_INDENT, finding->summary);
 	page_end_line(page);
-	if (with_fix && finding->fixes.len)
+	if (!report->cores.len && finding->fixes.len)
 		put_fix(page, BRIEF_INDENT, "fix", finding->fixes.items);
 }
 
-static void put_rest(const struct page *page, const struct report *report, size_t shown)
+static void put_pointer(const struct page *page, const size_t *unlisted)
 {
-	size_t rest[NR_SEVERITIES] = { 0 };
 	struct strbuf line = { 0 };
 
-	for (size_t i = shown; i < report->findings.len; i++)
-		rest[report->findings.items[i]->severity]++;
 	for (int severity = NR_SEVERITIES - 1; severity >= 0; severity--) {
-		if (!rest[severity])
+		if (!unlisted[severity])
 			continue;
 		strbuf_separate(&line, ", ");
-		strbuf_printf(&line, "%s %s", format_count(rest[severity]).text,
+		strbuf_printf(&line, "%s %s", format_count(unlisted[severity]).text,
 			      severity_names[severity]);
 	}
 	page_pad(page, BRIEF_INDENT);
@@ -178,23 +187,47 @@ static void put_rest(const struct page *page, const struct report *report, size_
 	strbuf_free(&line);
 }
 
+/* An audit lists them all. Elsewhere one kind of info must not crowd out the others. */
+static void put_briefs(const struct page *page, const struct report *report, size_t first)
+{
+	size_t unlisted[NR_SEVERITIES] = { 0 };
+	string_vec listed = { 0 };
+
+	for (size_t i = first; i < report->findings.len; i++) {
+		const struct finding *finding = report->findings.items[i];
+		size_t alike = 0;
+
+		vec_for_each(id, &listed)
+			alike += streq(*id, finding->id) && finding->severity == SEVERITY_INFO;
+		if (report->cores.len && (listed.len == MOST_IN_BRIEF || alike >= MOST_ALIKE)) {
+			unlisted[finding->severity]++;
+			continue;
+		}
+		*vec_push(&listed) = finding->id;
+		put_brief(page, report, finding);
+	}
+	put_pointer(page, unlisted);
+	vec_free(&listed);
+}
+
+static bool goes_in_full(const struct report *report, size_t rank)
+{
+	if (report->findings.items[rank]->severity > SEVERITY_INFO)
+		return rank < MOST_IN_FULL || !report->cores.len;
+	/* With counts alone, the best lead is the answer, and it says what to collect next. */
+	return !rank && report->cores.len && !report->evidence->measurement;
+}
+
 void text_findings(const struct page *page, const struct report *report)
 {
-	struct finding *const *findings = report->findings.items;
-	size_t count = report->findings.len, shown = 0, last;
-	bool is_audit = !report->cores.len;
+	size_t count = report->findings.len, shown = 0;
 
-	while (shown < count &&
-	       (page->style->verbose || (findings[shown]->severity > SEVERITY_INFO &&
-					 (is_audit || shown < MOST_IN_FULL)))) {
+	while (shown < count && (page->style->verbose || goes_in_full(report, shown))) {
 		page_gap(page);
-		text_finding(page, report, findings[shown++]);
+		text_finding(page, report, report->findings.items[shown++]);
 	}
-	if (shown == count)
-		return;
-	page_gap(page);
-	last = is_audit ? count : MIN(count, shown + MOST_IN_BRIEF);
-	while (shown < last)
-		put_brief(page, findings[shown++], is_audit);
-	put_rest(page, report, shown);
+	if (shown < count) {
+		page_gap(page);
+		put_briefs(page, report, shown);
+	}
 }
