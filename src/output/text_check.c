@@ -54,6 +54,10 @@ void text_check(const struct page *page, const struct report *report)
 	page_end_line(page);
 	page_gap(page);
 	put_budgets(page, check);
+	if (check->default_failed)
+		page_paragraph(
+			page, "",
+			"Critical noise fails by default, whatever the limits; `--fail-on never` lets it pass.");
 	vec_for_each(waived, &check->waived) {
 		char *text = xasprintf("%s%s%s: %s", waived->finding->key,
 				       waived->expires ? " until " : "", waived->expires ?: "",

@@ -11,13 +11,16 @@ struct made *made_new(int cores)
 	evidence->measurement = &made->measurement;
 	evidence->engine = ENGINE_TRACE;
 	evidence->window_ns = made->measurement.window_ns = 10 * NS_PER_SEC;
+	made->measurement.facts.types = BIT(EVENT_SWITCH) | BIT(EVENT_HARD_ENTRY);
 	made->machine.uptime_ns = UNMEASURED;
 	made->report = report_new(evidence);
 	made->report->headline = "The headline.";
 	for (int cpu = 0; cpu < cores; cpu++) {
 		cpuset_add(&evidence->focus.cpus, cpu);
 		*vec_push(&made->measurement.cores) =
-			(struct core){ .cpu = cpu, .victim = { "app", 100 + cpu, 100 } };
+			(struct core){ .cpu = cpu,
+				       .victim = { "app", 100 + cpu, 100 },
+				       .victim_ns = evidence->window_ns };
 	}
 	evidence->focus.strict = made->machine.isolated = evidence->focus.cpus;
 	vec_for_each(core, &made->measurement.cores)

@@ -69,6 +69,7 @@ struct check {
 	const char *line;		  /* "FAIL: ...", for a monitoring system */
 	VEC(struct judgement) judgements; /* worst first */
 	VEC(struct waived) waived;
+	bool default_failed; /* all that failed is the severity, where only limits were given */
 };
 
 /* "20.0 us", "0.01%", "100/s", "critical"; "-" if it is unknown. */

@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* corenoise check: scan, probe or read, then pass or fail against budgets. */
+#include <corenoise/base/stream.h>
+#include <corenoise/diagnosis/budget.h>
+
+#include "cli.h"
+
+#define USUAL_DURATION_NS (10 * NS_PER_SEC)
+
+static int read_budget(struct budget *budget, const char *path, struct error *err)
+{
+	struct stream *stream = stream_open(path, err);
+	struct strbuf text = { 0 };
+	int status = stream ? 1 : -1;
+	size_t len;
+	char *line;
+
+	while (status > 0 && (status = stream_line(stream, &line, &len, err)) > 0) {
+		strbuf_add(&text, line, len);
+		strbuf_putc(&text, '\n');
+		if (text.len > BUDGET_MAX_BYTES)
+			status = fail(err, "%s: too large to be a budget", stream_name(stream));
+	}
+	if (!status && budget_parse(budget, text.text, text.len, err))
+		status = error_context(err, stream_name(stream));
+	strbuf_free(&text);
+	stream_close(stream);
+	return status;
+}
+
+/* The file, and then the options, which override it. */
+static int make_budget(struct budget *budget, const struct options *options, struct error *err)
+{
+	struct limits limits = {
+		.max_gap_ns = options->max_gap_ns == UNMEASURED ? -1 : (double)options->max_gap_ns,
+		.max_noise_percent = options->max_noise_percent,
+		.max_rate = options->max_rate,
+	};
+
+	if (options->budget && read_budget(budget, options->budget, err))
+		return -1;
+	if (options->fail_on && budget_parse_fail_on(options->fail_on, &budget->fail_on, err))
+		return error_context(err, "--fail-on");
+	if (limits.max_gap_ns >= 0 || limits.max_noise_percent >= 0 || limits.max_rate >= 0)
+		*vec_push(&budget->limits) = limits;
+	if (options->max_wait_ns != UNMEASURED)
+		budget->max_wait_ns = options->max_wait_ns;
+	vec_for_each(work, &options->request.works)
+		if (!string_vec_has(&budget->works, *work))
+			*vec_push(&budget->works) = *work;
+	vec_for_each(source, &options->request.expects)
+		*vec_push(&budget->expects) = *source;
+	return 0;
+}
+
+/* What to watch, and for how long, where the options leave that to the budget. */
+static struct options follow_budget(const struct options *given, struct budget *budget)
+{
+	struct options options = *given;
+	struct request *request = &options.request;
+	struct cpuset cpus = budget_cpus(budget);
+	struct strbuf list = { 0 };
+
+	request->works = budget->works;
+	request->expects = budget->expects;
+	/* A saved input watched what it watched. */
+	if (options.inputs.len)
+		return options;
+	if (!request->cpu_list && !request->pids.len && !request->tasks.len && !options.child &&
+	    !cpuset_empty(&cpus)) {
+		strbuf_add_cpu_list(&list, &cpus);
+		request->cpu_list = pool_adopt(&budget->pool, strbuf_take(&list));
+	}
+	if (!options.child && options.duration_ns == UNMEASURED &&
+	    budget->min_duration_ns > USUAL_DURATION_NS)
+		options.duration_ns = budget->min_duration_ns;
+	return options;
+}
+
+static int check_usage(const struct options *options, struct error *err)
+{
+	const struct {
+		const char *name;
+		bool given;
+	} live_only[] = {
+		{ "COMMAND", options->child },
+		{ "--duration", options->duration_ns != UNMEASURED },
+		{ "--engine", options->engine != ENGINE_NONE },
+		{ "--load", options->load },
+		{ "--warmup", options->warmup_ns != UNMEASURED },
+		{ "--stop-on-gap", options->stop_on_gap_ns != UNMEASURED },
+		{ "--stacks", options->stacks },
+		{ "--deep", options->deep },
+		{ "--probe", options->probe },
+		{ "--fifo", options->fifo_priority != UNMEASURED },
+		{ "--force", options->force },
+	};
+
+	array_for_each(option, live_only)
+		if (option->given && options->inputs.len)
+			return fail(
+				err,
+				"%s is for watching this machine, and does not go with an INPUT",
+				option->name);
+	return 0;
+}
+
+static int load_baseline(const struct options *options, struct run **baseline, struct error *err)
+{
+	struct options then = *options;
+
+	if (!options->baseline)
+		return 0;
+	/* The victims had other PIDs then, and which cores were watched is for the check to find.
+	 */
+	then.request.pids = (int_vec){ 0 };
+	then.request.cpu_list = NULL;
+	*baseline = load_run(&then, options->baseline, err);
+	err->cannot_measure = false;
+	return *baseline ? 0 : error_context(err, "--baseline");
+}
+
+static struct label today(void)
+{
+	time_t now = time(NULL);
+	struct label date;
+	struct tm parts;
+
+	strftime(date.text, sizeof(date.text), "%Y-%m-%d", gmtime_r(&now, &parts));
+	return date;
+}
+
+/* Still a report, or a monitoring system would go on reading the last one, which passed. */
+static int report_unmeasured(const struct options *options, const struct error *why)
+{
+	struct options plain = *options;
+	struct evidence nothing;
+	struct report *report;
+	struct error err;
+	int status = complain(why);
+
+	evidence_init(&nothing);
+	nothing.machine = machine_read(NULL, NULL);
+	nothing.complete = false;
+	report = report_new(&nothing);
+	report->headline = "Nothing was measured.";
+	check_unmeasured(report, options->redact ? "could not measure" : why->text);
+	plain.save = NULL;
+	plain.redact = false;
+	if (deliver_report(&plain, report, &err))
+		status = complain(&err);
+	report_free(report);
+	evidence_free(&nothing);
+	return status;
+}
+
+static int judge(const struct options *options, struct evidence *evidence,
+		 const struct budget *budget, const struct run *baseline)
+{
+	static const enum exit_status statuses[NR_RESULTS] = {
+		[RESULT_UNKNOWN] = EXIT_CANNOT_MEASURE,
+		[RESULT_FAIL] = EXIT_BREACH,
+	};
+	struct error err;
+	struct report *report = prepare_report(options, evidence, &err);
+	int status;
+
+	if (!report)
+		return complain(&err);
+	check_report(report, budget, baseline, today().text);
+	status = statuses[report->check->result];
+	if (deliver_report(options, report, &err))
+		status = complain(&err);
+	else if (!status && evidence->child_status)
+		status = EXIT_CHILD_FAILED;
+	report_free(report);
+	return status;
+}
+
+static int run_check(const struct options *given, struct budget *budget)
+{
+	struct options options = follow_budget(given, budget);
+	struct run *baseline = NULL;
+	struct evidence evidence;
+	struct error err;
+	int status;
+
+	evidence_init(&evidence);
+	if (load_baseline(&options, &baseline, &err) ||
+	    (options.inputs.len ? load_inputs(&options, &options.inputs, &evidence, &err)
+				: observe(&options, &evidence, &err)))
+		status = err.cannot_measure ? report_unmeasured(&options, &err) : complain(&err);
+	else
+		status = judge(&options, &evidence, budget, baseline);
+	evidence_free(&evidence);
+	run_free(baseline);
+	return status;
+}
+
+int cmd_check(const struct options *options)
+{
+	struct budget budget;
+	struct error err;
+	int status;
+
+	budget_init(&budget);
+	if (check_usage(options, &err) || make_budget(&budget, options, &err))
+		status = complain(&err);
+	else
+		status = run_check(options, &budget);
+	budget_free(&budget);
+	return status;
+}
