@@ -1,0 +1,430 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What counts as noise, to the nanosecond: nesting, holes, losses and the window's edges. */
+#include "scene.h"
+
+static void assert_noise(u64 episodes, u64 total_ns, u64 max_ns)
+{
+	u64 sum = 0;
+
+	assert_int_equal(scene_core()->episodes, episodes);
+	assert_int_equal(scene_core()->noise_ns, total_ns);
+	assert_int_equal(scene_core()->max_ns, max_ns);
+	vec_for_each(source, &scene_core()->sources)
+		sum += source->total_ns;
+	assert_int_equal(sum, total_ns);
+}
+
+static enum verdict verdict(void)
+{
+	return report_core(scene.report, SCENE_CPU)->verdict;
+}
+
+TEST(each_nanosecond_counts_for_the_innermost)
+{
+	struct event *nmi;
+
+	scene_scan(&app);
+	hard_in(100, "eth0", 40);
+	raise_softirq(101, SOFTIRQ_NET_RX);
+	hard_out(103);
+	softirq_in(104, SOFTIRQ_NET_RX);
+	hard_in(110, "local_timer", -1);
+	nmi = emit(125, EVENT_NMI);
+	nmi->span.duration = 4 * US;
+	hard_out(130);
+	softirq_out(134);
+	scene_run(0, 1000);
+
+	assert_noise(1, 34 * US, 34 * US);
+	assert_int_equal(source_ns("eth0"), 3 * US);
+	assert_int_equal(source_ns("kernel entry and exit"), 1 * US);
+	assert_int_equal(source_ns("NET_RX"), 10 * US);
+	assert_int_equal(source_ns("local_timer"), 16 * US);
+	assert_string_equal(scene_findings(), "device-irq:3:eth0/info");
+}
+
+TEST(no_width_decides_a_hole)
+{
+	scene_scan(&app);
+	/* A long hole before the softirq that it raised... */
+	hard_in(100, "eth0", 40);
+	raise_softirq(101, SOFTIRQ_NET_RX);
+	hard_out(102);
+	softirq_in(402, SOFTIRQ_NET_RX);
+	softirq_out(403);
+	/* ...and a tiny one between two interrupts that have nothing to do with each other. */
+	hard_in(500, "eth0", 40);
+	hard_out(501);
+	hard_in(501.1, "eth0", 40);
+	hard_out(502.1);
+	scene_run(0, 1000);
+	assert_noise(3, 305 * US, 303 * US);
+}
+
+TEST(a_request_to_reschedule_joins_the_switch)
+{
+	scene_scan(&app);
+	hard_in(100, "reschedule", -1);
+	hard_out(101)->flags |= FLAG_NEED_RESCHED;
+	switch_to(104, STATE_RUNNABLE, &intruder);
+	switch_to(204, STATE_SLEEPING, &app);
+	/* This interrupt asks for nothing, so the victim has run until it yields. */
+	hard_in(300, "eth0", 40);
+	hard_out(301);
+	switch_to(310, STATE_RUNNABLE, &intruder);
+	switch_to(320, STATE_SLEEPING, &app);
+	scene_run(0, 1000);
+
+	assert_noise(3, 115 * US, 104 * US);
+	assert_int_equal(source_ns("intruder"), 110 * US);
+	assert_int_equal(scene.report->tasks.items[0].switches, 2);
+	assert_true(scene.report->tasks.items[0].cpu_share == 0.89);
+}
+
+TEST(the_victims_own_softirq_is_not_noise)
+{
+	scene_scan(&app);
+	raise_softirq(100, SOFTIRQ_NET_RX);
+	softirq_in(101, SOFTIRQ_NET_RX);
+	hard_in(110, "eth0", 40);
+	hard_out(112);
+	softirq_out(900);
+	call(950, EVENT_CALL_ENTRY, "flush_tlb_func", NO_CPU);
+	emit(951, EVENT_TLB_FLUSH)->tlb.reason = TLB_LOCAL_MM;
+	scene_run(0, 1000);
+	assert_noise(1, 2 * US, 2 * US);
+}
+
+TEST(a_sleeper_loses_only_its_wakeup)
+{
+	scene_scan(&app);
+	switch_to(10, STATE_SLEEPING, &idle);
+	hard_in(50, "disk", 41);
+	hard_out(90);
+	hard_in(100, "eth0", 40);
+	raise_softirq(101, SOFTIRQ_NET_RX);
+	hard_out(102);
+	softirq_in(103, SOFTIRQ_NET_RX);
+	wake(110, &app, SCENE_CPU);
+	softirq_out(190);
+	switch_to(193, STATE_RUNNABLE, &app);
+	scene_run(0, 1000);
+
+	assert_noise(1, 3 * US, 3 * US);
+	assert_string_equal(scene_findings(), "wakeup-delay:3/info");
+	assert_int_equal(verdict(), VERDICT_QUIET);
+}
+
+TEST(the_windows_edges_cut_a_gap)
+{
+	scene_scan(&app);
+	hard_in(10, "early", 40);
+	hard_out(20);
+	hard_in(90, "eth0", 41);
+	hard_out(107);
+	switch_to(900, STATE_RUNNABLE, &intruder);
+	scene_run(100, 1000);
+
+	assert_noise(2, 107 * US, 100 * US);
+	assert_int_equal(source_ns("early"), 0);
+	assert_int_equal(scene.evidence.measurement->events, 2);
+	assert_true(mentions(finding_at(0), "at least that long"));
+}
+
+TEST(a_loss_clears_the_stack_and_forbids_quiet)
+{
+	struct event *lost;
+
+	scene_scan(&app);
+	hard_in(100, "eth0", 40);
+	raise_softirq(102, SOFTIRQ_NET_RX);
+	lost = emit(800, EVENT_LOST);
+	lost->task.tid = NO_TID;
+	lost->lost.count = 70;
+	hard_out(800);
+	hard_in(900, "eth0", 40);
+	hard_out(903);
+	scene_run(0, 1000);
+
+	assert_noise(2, 5 * US, 3 * US);
+	assert_int_equal(scene_core()->lost_events, 70);
+	assert_int_equal(verdict(), VERDICT_UNKNOWN);
+}
+
+TEST(a_missing_exit_invents_no_gap)
+{
+	scene_trace();
+	on_cpu(SCENE_CPU, &app);
+	hard_in(100, "eth0", 40);
+	hard_in(50000, "eth0", 40);
+	hard_out(50002);
+	softirq_in(60000, SOFTIRQ_TIMER);
+	on_cpu(0, &sender);
+	emit(90000, EVENT_OTHER);
+	scene_run(0, 0);
+	assert_noise(3, 2 * US, 2 * US);
+}
+
+TEST(a_silent_core_is_quiet_only_with_a_victim)
+{
+	scene_scan(&app);
+	scene_run(0, 2e6);
+	assert_noise(0, 0, 0);
+	assert_int_equal(verdict(), VERDICT_QUIET);
+	scene_free(NULL);
+
+	scene_scan(NULL);
+	scene_run(0, 2e6);
+	assert_int_equal(verdict(), VERDICT_IDLE);
+}
+
+TEST(an_empty_core_is_judged_as_if_a_spinner_ran)
+{
+	scene_scan(NULL);
+	switch_to(100, STATE_RUNNABLE, &intruder);
+	switch_to(300, STATE_SLEEPING, &idle);
+	scene_run(0, 1000);
+	assert_noise(1, 200 * US, 200 * US);
+	assert_true(finding_at(0)->inferred);
+	assert_int_equal(verdict(), VERDICT_NOISY);
+}
+
+TEST(a_victim_that_never_gets_the_core_loses_it_all)
+{
+	scene_scan(&app);
+	sysroot_thread(scene.root, (struct fake_thread){ .pid = 600,
+							 .comm = "intruder",
+							 .cpus = "3",
+							 .state = 'R',
+							 .last_cpu = SCENE_CPU,
+							 .fifo_priority = 9 });
+	*vec_push(&scene.request.pids) = app.tid;
+	scene_run(0, 1000);
+	assert_noise(1, 1000 * US, 1000 * US);
+	assert_string_equal(finding_at(0)->culprit.comm, "intruder");
+}
+
+TEST(a_wakeup_shows_that_proc_was_out_of_date)
+{
+	scene_scan(&app);
+	on_cpu(SCENE_CPU, &intruder);
+	hard_in(100, "eth0", 40);
+	hard_out(102);
+	wake(500, &app, SCENE_CPU);
+	switch_to(504, STATE_RUNNABLE, &app);
+	scene_run(0, 1000);
+	assert_noise(1, 4 * US, 4 * US);
+}
+
+TEST(arm64_reports_each_ipi_twice)
+{
+	scene_scan(&app);
+	hard_in(100, "IPI", 2);
+	hard_in(101, "Function call interrupts", -1);
+	hard_out(104);
+	hard_out(105);
+	scene_run(0, 1000);
+	assert_noise(1, 5 * US, 5 * US);
+	assert_int_equal(source_ns("Function call interrupts"), 5 * US);
+	assert_int_equal(scene_core()->hard_interrupts, 1);
+}
+
+TEST(rhel8_states_are_one_off)
+{
+	scene_trace();
+	switch_to(0, STATE_SLEEPING, &app);
+	switch_to(100, STATE_SLEEPING, &kworker);
+	switch_to(130, STATE_PREEMPTED, &app);
+	switch_to(200, STATE_BLOCKED, &idle);
+	switch_to(900, STATE_SLEEPING, &app);
+	scene_run(0, 0);
+	assert_noise(1, 30 * US, 30 * US);
+}
+
+TEST(the_victim_is_never_who_ran_most)
+{
+	const struct actor late_rt = { 900, "feed", 9 };
+
+	scene_trace();
+	on_cpu(SCENE_CPU, &app);
+	switch_to(1, STATE_RUNNABLE, &intruder);
+	switch_to(900, STATE_RUNNABLE, &app);
+	on_cpu(2, &sender);
+	switch_to(950, STATE_RUNNABLE, &late_rt);
+	scene_run(0, 0);
+	assert_string_equal(scene_core()->victim.comm, "app");
+	assert_string_equal(report_core(scene.report, 2)->victim.comm, "feed");
+}
+
+static void gap(double start, double end)
+{
+	emit(start, EVENT_GAP_BEGIN);
+	hard_in(end - 3, "local_timer", -1);
+	hard_out(end - 1);
+	emit(end, EVENT_GAP_END);
+}
+
+TEST(what_no_event_explains_is_hardware)
+{
+	scene_scan(&app);
+	scene.facts.types |= BIT(EVENT_GAP_BEGIN) | BIT(EVENT_GAP_END);
+	gap(100, 105);
+	gap(200, 900);
+	scene_run(0, 1000);
+	assert_noise(2, 705 * US, 700 * US);
+	assert_int_equal(source_ns("hardware"), 698 * US);
+	assert_int_equal(source_ns("kernel entry and exit"), 3 * US);
+	assert_string_equal(scene_findings(), "hardware-gap:3/warning tick-running:3/info");
+}
+
+/* What a random timeline is known to hold. */
+struct truth {
+	u64 seed, now, episodes, max_ns;
+	u64 irq_ns, timer_ns, softirq_ns, task_ns, hole_ns;
+};
+
+static double pass(struct truth *truth, u64 *account)
+{
+	u64 ns = 1 + random_below(&truth->seed, random_below(&truth->seed, 8) ? 5000 : 900000);
+
+	truth->now += ns;
+	if (account)
+		*account += ns;
+	return (double)truth->now / US;
+}
+
+static double now(const struct truth *truth)
+{
+	return (double)truth->now / US;
+}
+
+static void maybe_nest_timers(struct truth *truth, u64 *outer)
+{
+	while (!random_below(&truth->seed, 3)) {
+		hard_in(pass(truth, outer), "local_timer", -1);
+		hard_out(pass(truth, &truth->timer_ns));
+	}
+}
+
+static void random_interrupt(struct truth *truth, bool reschedules)
+{
+	bool raises = random_below(&truth->seed, 2);
+
+	hard_in(now(truth), "eth0", 40);
+	if (raises)
+		raise_softirq(pass(truth, &truth->irq_ns), SOFTIRQ_NET_RX);
+	hard_out(pass(truth, &truth->irq_ns));
+	if (raises) {
+		softirq_in(pass(truth, &truth->hole_ns), SOFTIRQ_NET_RX);
+		maybe_nest_timers(truth, &truth->softirq_ns);
+		softirq_out(pass(truth, &truth->softirq_ns));
+	}
+	if (!reschedules)
+		return;
+	scene.events.items[scene.events.len - 1].flags |= FLAG_NEED_RESCHED;
+	switch_to(pass(truth, &truth->hole_ns), STATE_RUNNABLE, &intruder);
+	maybe_nest_timers(truth, &truth->task_ns);
+	switch_to(pass(truth, &truth->task_ns), STATE_SLEEPING, &app);
+}
+
+static void random_step(struct truth *truth)
+{
+	u64 kind = random_below(&truth->seed, 4), start;
+
+	pass(truth, NULL);
+	start = truth->now;
+	if (kind == 0) {
+		raise_softirq(now(truth), SOFTIRQ_NET_TX);
+		softirq_in(pass(truth, NULL), SOFTIRQ_NET_TX);
+		softirq_out(pass(truth, NULL));
+		return;
+	}
+	if (kind == 1) {
+		switch_to(now(truth), STATE_SLEEPING, &intruder);
+		hard_in(pass(truth, NULL), "eth0", 40);
+		hard_out(pass(truth, NULL));
+		on_cpu(0, &sender);
+		wake(pass(truth, NULL), &app, SCENE_CPU);
+		on_cpu(SCENE_CPU, NULL);
+		start = truth->now;
+		maybe_nest_timers(truth, &truth->task_ns);
+		switch_to(pass(truth, &truth->task_ns), STATE_SLEEPING, &app);
+	} else {
+		random_interrupt(truth, kind == 2);
+	}
+	truth->episodes++;
+	truth->max_ns = MAX(truth->max_ns, truth->now - start);
+}
+
+TEST(random_timelines_come_back_to_the_nanosecond)
+{
+	for (u64 seed = 1; seed <= 200; seed++) {
+		struct truth truth = { .seed = seed };
+		u64 filed = 0;
+
+		scene_scan(&app);
+		for (int i = 0; i < 100; i++)
+			random_step(&truth);
+		scene_run(0, pass(&truth, NULL));
+
+		assert_noise(truth.episodes,
+			     truth.irq_ns + truth.timer_ns + truth.softirq_ns + truth.task_ns +
+				     truth.hole_ns,
+			     truth.max_ns);
+		assert_int_equal(source_ns("eth0"), truth.irq_ns);
+		assert_int_equal(source_ns("local_timer"), truth.timer_ns);
+		assert_int_equal(source_ns("NET_RX"), truth.softirq_ns);
+		assert_int_equal(source_ns("intruder"), truth.task_ns);
+		vec_for_each(finding, &scene.report->findings)
+			filed += (*finding)->total_ns;
+		assert_int_equal(filed, scene_core()->noise_ns);
+		scene_free(NULL);
+	}
+}
+
+TEST(churn_is_bounded_and_a_late_culprit_is_still_named)
+{
+	int count = 40000;
+
+	scene_scan(&app);
+	for (int i = 0; i < count; i++) {
+		struct label name = label_printf("job-%d", i % 20000);
+
+		switch_to(i * 10, STATE_RUNNABLE, &(struct actor){ 1000 + i, name.text, 120 });
+		switch_to(i * 10 + 1, STATE_DEAD, &app);
+	}
+	switch_to(count * 10, STATE_RUNNABLE, &intruder);
+	switch_to(count * 20, STATE_SLEEPING, &app);
+	scene_run(0, count * 30);
+
+	assert_noise(count + 1, count * 11 * US, count * 10 * US);
+	assert_in_range(scene.evidence.measurement->causes.len, 1, 1100);
+	assert_in_range(scene_core()->sources.len, 1, 300);
+	assert_string_equal(finding_at(0)->culprit.comm, "intruder");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		SCENE(each_nanosecond_counts_for_the_innermost),
+		SCENE(no_width_decides_a_hole),
+		SCENE(a_request_to_reschedule_joins_the_switch),
+		SCENE(the_victims_own_softirq_is_not_noise),
+		SCENE(a_sleeper_loses_only_its_wakeup),
+		SCENE(the_windows_edges_cut_a_gap),
+		SCENE(a_loss_clears_the_stack_and_forbids_quiet),
+		SCENE(a_missing_exit_invents_no_gap),
+		SCENE(a_silent_core_is_quiet_only_with_a_victim),
+		SCENE(an_empty_core_is_judged_as_if_a_spinner_ran),
+		SCENE(a_victim_that_never_gets_the_core_loses_it_all),
+		SCENE(a_wakeup_shows_that_proc_was_out_of_date),
+		SCENE(arm64_reports_each_ipi_twice),
+		SCENE(rhel8_states_are_one_off),
+		SCENE(the_victim_is_never_who_ran_most),
+		SCENE(what_no_event_explains_is_hardware),
+		SCENE(random_timelines_come_back_to_the_nanosecond),
+		SCENE(churn_is_bounded_and_a_late_culprit_is_still_named),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
