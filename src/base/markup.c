@@ -80,10 +80,29 @@ static size_t match_markup(const char *text, char *plain)
 	}
 }
 
+/* In an event line, what looks like markup is part of a name, unless a browser or grep left marks.
+ */
+static bool is_literal(const char *line)
+{
+	static const char *const marks[] = {
+		"<br",	  "<pre",     "</pre>",	 "<code",  "</code>", "</p>",
+		"</div>", "</span>",  "</td>",	 "&nbsp;", "&#160;",  "&#xa0;",
+		"==&gt;", "&lt;idle", "&lt;...", "&gt; ",  "\033[K",  "\033[?",
+	};
+	char start[LONGEST_TAG];
+
+	copy_text(start, sizeof(start), line);
+	array_for_each(mark, marks)
+		if (strcasestr(start, *mark))
+			return false;
+	return contains(strstr(start, "] "), ": ");
+}
+
 /* Returns the end of the plain text. */
 static char *strip_to_break(char *line, char **rest)
 {
 	char *from = line, *to = line;
+	bool judged = false, literal = false;
 
 	for (*rest = NULL; !*rest;) {
 		size_t len = strcspn(from, "<&\t\033");
@@ -96,6 +115,12 @@ static char *strip_to_break(char *line, char **rest)
 		if (!*from)
 			break;
 		len = match_markup(from, &plain);
+		if (len && *from != '\t' && !judged) {
+			literal = is_literal(line);
+			judged = true;
+		}
+		if (literal && *from != '\t')
+			len = 0;
 		if (!len)
 			*to++ = *from++;
 		else if (plain == '\n')

@@ -171,6 +171,15 @@ TEST(interrupt_events)
 		  .type = EVENT_NMI, .span = { 0, 900, intern("wd_nmi"), -1 });
 }
 
+TEST(names_that_look_like_markup_are_kept)
+{
+	SPELLINGS("irq_handler_entry:\tirq=4 name=<b>a</b> &amp; \033[2J", .type = EVENT_HARD_ENTRY,
+		  .hard = { intern("<b>a</b> &amp; \033[2J"), 4, HARD_DEVICE });
+	SPELLINGS("irq_handler_entry: irq=4 name=<b>a</b> &amp; b<br>\n"
+		  "\033[01;31m\033[Kirq_handler\033[m\033[K_entry: irq=4 name=a & b",
+		  .type = EVENT_HARD_ENTRY, .hard = { intern("a & b"), 4, HARD_DEVICE });
+}
+
 TEST(functions_are_bare_and_never_addresses)
 {
 	SPELLINGS("hrtimer_expire_entry: hrtimer=00000000aa11bb22 function=face [kvm] now=5\n"
@@ -315,6 +324,7 @@ int main(void)
 		cmocka_unit_test(scheduler_events),
 		cmocka_unit_test(task_states),
 		cmocka_unit_test(interrupt_events),
+		cmocka_unit_test(names_that_look_like_markup_are_kept),
 		cmocka_unit_test(functions_are_bare_and_never_addresses),
 		cmocka_unit_test(a_mask_gives_one_event_for_each_cpu),
 		cmocka_unit_test(work_and_disk_events),

@@ -8,7 +8,7 @@
 /*
  * Takes the next line from *rest, which starts as one line of a file and ends as NULL; there
  * are several where HTML breaks it. The result has no quoting, tags, entities, colours or tabs,
- * and no space at either end. Works in place.
+ * and no space at either end. Works in place. A name in a plain trace is left as it is.
  */
 char *markup_next_line(char **rest, size_t *len);
 
