@@ -3,7 +3,9 @@
 #include <corenoise/diagnosis/placement.h>
 
 #define STEADY_RATE 1.0
-#define STEADY_COUNT 1000 /* where no time is known */
+/* Where no time is known: an interval is taken to last minutes, and an uptime days. */
+#define STEADY_IN_INTERVAL 1000
+#define STEADY_SINCE_BOOT 100000
 
 struct cpuset protected_cpus(const struct evidence *evidence)
 {
@@ -39,7 +41,9 @@ bool is_steady_flow(const struct machine *machine, u64 count)
 {
 	double rate = flow_rate(machine, count);
 
-	return rate < 0 ? count >= STEADY_COUNT : rate >= STEADY_RATE;
+	if (rate >= 0)
+		return rate >= STEADY_RATE;
+	return count >= (machine->basis == BASIS_DELTA ? STEADY_IN_INTERVAL : STEADY_SINCE_BOOT);
 }
 
 struct label format_flow(const struct machine *machine, u64 count)

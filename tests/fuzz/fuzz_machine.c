@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The readers, and audit, topo and plan on what they read. Each file of the input is a ~, its
+ * path, a newline and its content; a second ~ puts it in the later of two snapshots.
+ */
+#include <corenoise/output/plan.h>
+#include <corenoise/output/topo.h>
+
+#include "fuzz.h"
+
+static struct machine *read_files(char *text)
+{
+	struct root *before = root_new(), *after = NULL, *root = before;
+
+	for (char *file; (file = strsep(&text, "~"));) {
+		const char *path = strsep(&file, "\n");
+
+		if (file)
+			root_put(root, path, file, strlen(file) % 2 ? 0444 : 0644);
+		if (!*path && !file && root_has(before, "/proc/interrupts"))
+			root = after = after ?: root_new();
+		else
+			root = before;
+	}
+	return machine_read(before, after);
+}
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	char *text = xstrndup((const char *)data, size);
+	struct strbuf out = { 0 };
+	struct evidence evidence;
+	struct report *report;
+	struct survey survey;
+	struct error err;
+
+	evidence_init(&evidence);
+	evidence.machine = read_files(text);
+	report = audit(&evidence);
+	render_plan(&out, report);
+	if (!cpuset_empty(&evidence.machine->online)) {
+		survey_init(&survey, &evidence);
+		require(!survey_pick(&survey, &evidence.machine->online, 1, NULL, &err));
+		render_topo_text(&out, &survey, &(struct style){ .verbose = true });
+		survey_free(&survey);
+	}
+	require(!strchr(out.text, '\033'));
+	strbuf_free(&out);
+	report_free(report);
+	evidence_free(&evidence);
+	free(text);
+	return 0;
+}
