@@ -4,7 +4,8 @@
 
 #include "topo_map.h"
 
-#define LEVEL_WIDTH 8
+#define LEVEL_WIDTH 7
+#define CELL_GAP 2
 
 enum level {
 	LEVEL_SOCKET,
@@ -155,15 +156,14 @@ static size_t put_place(const struct page *page, const bool *shown, const struct
 
 static void put_cells(const struct page *page, const cell_vec *cells, const bool *shown)
 {
-	size_t width = 0, column = 0, start = 0, per_row, in_row = 0;
+	size_t width = CELL_GAP, column = 0, start, per_row, in_row = 0;
 
 	vec_for_each(cell, cells)
-		width = MAX(width, strlen(cell->text.text) + 2);
+		width = MAX(width, strlen(cell->text.text) + CELL_GAP);
 	start = put_place(page, shown, NULL, 0);
 	page_put(page, INK_DIM, "the CPUs of each core");
-	/* A power of two, so that rows of a regular machine come out alike. */
-	for (per_row = 1; start + 2 * per_row * width <= PAGE_WIDTH + 2;)
-		per_row *= 2;
+	/* An even number, so that the rows of a regular machine tend to come out full. */
+	per_row = MAX((PAGE_WIDTH + CELL_GAP - start) / width / 2 * 2, (size_t)1);
 	vec_for_each(cell, cells) {
 		int level = cell == cells->items ? 0 : parting_level(cell - 1, cell);
 

@@ -10,7 +10,8 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	size_t split = MIN(strlen(first) + 1, size);
 	char *second = xstrndup((const char *)data + split, size - split);
 	struct error err;
-	struct counters *before = counters_parse(first, &err), *after = counters_parse(second, &err);
+	struct counters *before = counters_parse(first, &err),
+			*after = counters_parse(second, &err);
 	struct counters *nothing = before ? counters_subtract(before, before) : NULL;
 
 	if (nothing)

@@ -32,14 +32,16 @@ static void put_cpu(struct root *root, int cpu)
 	put(root, CPU_FILE("cpuidle/state1/name"), "C6\n");
 	put(root, CPU_FILE("cpuidle/state1/latency"), "170\n");
 	put(root, CPU_FILE("cpuidle/state1/disable"), "1\n");
-	put(root, label_printf("/sys/devices/system/node/node%d/cpulist", socket).text, "%s\n", package);
+	put(root, label_printf("/sys/devices/system/node/node%d/cpulist", socket).text, "%s\n",
+	    package);
 }
 
 struct root *sysroot_tuned(void)
 {
 	static const char *const files[][2] = {
-		{ "/proc/cmdline", "ro isolcpus=managed_irq,domain," SYSROOT_ISOLATED " nohz_full=" SYSROOT_ISOLATED
-				   " skew_tick=1 tsc=reliable rcupdate.rcu_normal_after_boot=1" },
+		{ "/proc/cmdline",
+		  "ro isolcpus=managed_irq,domain," SYSROOT_ISOLATED " nohz_full=" SYSROOT_ISOLATED
+		  " skew_tick=1 tsc=reliable rcupdate.rcu_normal_after_boot=1" },
 		{ "/proc/irq/default_smp_affinity", "3333" },
 		{ "/proc/sys/kernel/osrelease", "6.1.0" },
 		{ "/proc/sys/kernel/sched_rt_period_us", "1000000" },
@@ -72,8 +74,9 @@ void sysroot_thread(struct root *root, struct fake_thread thread)
 	put(root, TASK_FILE("stat"),
 	    "%d (%s) %c 1 1 1 0 -1 %d 70 0 3 0 %d 0 0 0 20 -5 1 0 %d 1 1 1 4194304 4198400 "
 	    "140737488 0 0 0 0 0 0 1844674407 0 0 17 %d %d %d 0 0 0 6291456 6295552 1 2 3 4 5 0\n",
-	    tid, thread.comm, thread.state ?: 'S', thread.kernel ? 0x4200000 : 0x400000, thread.ticks,
-	    thread.start, thread.last_cpu, thread.fifo_priority, !!thread.fifo_priority);
+	    tid, thread.comm, thread.state ?: 'S', thread.kernel ? 0x4200000 : 0x400000,
+	    thread.ticks, thread.start, thread.last_cpu, thread.fifo_priority,
+	    !!thread.fifo_priority);
 	put(root, TASK_FILE("status"),
 	    "Name:\t%s\nTgid:\t%d\nUid:\t1234\nVmLck:\t 0 kB\nCpus_allowed_list:\t%s\n"
 	    "voluntary_ctxt_switches:\t1\nnonvoluntary_ctxt_switches:\t%d\n",
@@ -114,30 +117,35 @@ static void describe_devices(struct strbuf *out, const struct machine *machine)
 {
 	vec_for_each(irq, &machine->irqs)
 		strbuf_printf(out, "irq %d %s %s %s %d %d %llu\n", irq->number, irq->name ?: "",
-			      cpu_list(&irq->affinity).text, cpu_list(&irq->effective).text, irq->managed,
-			      irq->node, counter_total(machine->interrupts, irq->row));
+			      cpu_list(&irq->affinity).text, cpu_list(&irq->effective).text,
+			      irq->managed, irq->node,
+			      counter_total(machine->interrupts, irq->row));
 	vec_for_each(disk, &machine->disks)
-		strbuf_printf(out, "disk %s %u %d %d %zu %zu\n", disk->name, disk->dev, disk->rq_affinity,
-			      disk->node, disk->queues.len, disk->irqs.len);
+		strbuf_printf(out, "disk %s %u %d %d %zu %zu\n", disk->name, disk->dev,
+			      disk->rq_affinity, disk->node, disk->queues.len, disk->irqs.len);
 	vec_for_each(nic, &machine->nics)
-		strbuf_printf(out, "nic %s %d %zu %zu\n", nic->name, nic->node, nic->queues.len, nic->irqs.len);
+		strbuf_printf(out, "nic %s %d %zu %zu\n", nic->name, nic->node, nic->queues.len,
+			      nic->irqs.len);
 }
 
 char *describe_machine(const struct machine *machine)
 {
 	struct strbuf out = { 0 };
 
-	strbuf_printf(&out, "%s %s %d %llu %llu %s %zu %d\n", machine->kernel ?: "", machine->hostname ?: "",
-		      machine->basis, machine->uptime_ns, machine->interval_ns, cpu_list(&machine->isolated).text,
-		      machine->nodes.len, machine->irqbalance.running);
+	strbuf_printf(&out, "%s %s %d %llu %llu %s %zu %d\n", machine->kernel ?: "",
+		      machine->hostname ?: "", machine->basis, machine->uptime_ns,
+		      machine->interval_ns, cpu_list(&machine->isolated).text, machine->nodes.len,
+		      machine->irqbalance.running);
 	vec_for_each(cpu, &machine->cpus)
-		strbuf_printf(&out, "cpu %d %d %d %d %d %d %s %zu %llu\n", cpu->online, cpu->socket, cpu->core,
-			      cpu->node, cpu->llc, cpu->capacity, cpu->governor ?: "", cpu->idle_states.len, cpu->total_ns);
+		strbuf_printf(&out, "cpu %d %d %d %d %d %d %s %zu %llu\n", cpu->online, cpu->socket,
+			      cpu->core, cpu->node, cpu->llc, cpu->capacity, cpu->governor ?: "",
+			      cpu->idle_states.len, cpu->total_ns);
 	describe_devices(&out, machine);
 	vec_for_each(thread, &machine->threads)
-		strbuf_printf(&out, "thread %d %d %s %d %s %s %d %llu %llu\n", thread->tid, thread->pid, thread->comm,
-			      thread->policy, cpu_list(&thread->affinity).text, thread->cgroup ?: "", !!thread->quota,
-			      thread->cpu_ns, thread->forced_switches);
+		strbuf_printf(&out, "thread %d %d %s %d %s %s %d %llu %llu\n", thread->tid,
+			      thread->pid, thread->comm, thread->policy,
+			      cpu_list(&thread->affinity).text, thread->cgroup ?: "",
+			      !!thread->quota, thread->cpu_ns, thread->forced_switches);
 	vec_for_each(cgroup, &machine->cgroups)
 		strbuf_printf(&out, "cgroup %s %llu\n", cgroup->directory, cgroup->throttled_ns);
 	vec_for_each(setting, &machine->settings)

@@ -41,7 +41,8 @@ TEST(rows_get_their_handlers_and_kind)
 	} rows[] = {
 		{ "9", "IO-APIC-fasteoi   ehci_hcd:usb1, snd", "ehci_hcd:usb1, snd", ROW_DEVICE },
 		{ "9", "IR-PCI-MSI 512000-edge  0000:00:1f.2", "0000:00:1f.2", ROW_DEVICE },
-		{ "9", "PCI-MSI-0000:00:01.0  0-edge  PCIe PME, aerdrv", "PCIe PME, aerdrv", ROW_DEVICE },
+		{ "9", "PCI-MSI-0000:00:01.0  0-edge  PCIe PME, aerdrv", "PCIe PME, aerdrv",
+		  ROW_DEVICE },
 		{ "9", "SiFive PLIC 111 Edge  17030000.power", "17030000.power", ROW_DEVICE },
 		{ "9", "Hyper-V PCIe MSI 8-edge  mlx5_comp0", "mlx5_comp0", ROW_DEVICE },
 		{ "9", "xen-dyn    -event     eth0-q0-tx", "eth0-q0-tx", ROW_DEVICE },
@@ -52,13 +53,15 @@ TEST(rows_get_their_handlers_and_kind)
 		{ "9", "GIC  29  twd", "twd", ROW_LOCAL_TIMER },
 		{ "9", "GICv3  27 Level  arch_timer", "arch_timer", ROW_LOCAL_TIMER },
 		{ "0", "IO-APIC  2-edge  timer", "timer", ROW_OTHER },
-		{ "IPI3", "Function call interrupts", "Function call interrupts", ROW_CALL_FUNCTION },
+		{ "IPI3", "Function call interrupts", "Function call interrupts",
+		  ROW_CALL_FUNCTION },
 		{ "NMI", "[NMI] Machine Check", "[NMI] Machine Check", ROW_OTHER },
 		{ "NET_RX", "", "", ROW_SOFTIRQ },
 	};
 
 	array_for_each(row, rows) {
-		struct counters *table = parse(label_printf("CPU0\n%s: 1 %s", row->label, row->text).text);
+		struct counters *table =
+			parse(label_printf("CPU0\n%s: 1 %s", row->label, row->text).text);
 
 		assert_string_equal(table->rows.items[0].name, row->name);
 		assert_int_equal(table->rows.items[0].kind, row->kind);
@@ -85,10 +88,12 @@ TEST(what_is_no_table_is_refused)
 
 TEST(subtraction_invents_nothing)
 {
-	struct counters *before = parse("CPU0 CPU1 CPU2\n1: 4294967290 5 0 wraps\n2: 900 10 0 resets\n"
-					"3: 4294967290 0 0 old\nCAL: 100 7 0\nLOC: 10 0 0\nLOC: 1 0 0\n");
-	struct counters *after = parse("CPU0 CPU1 CPU3\n1: 4 6 9 wraps\n2: 3 20 9 resets\n3: 2 0 9 new\n"
-				       "4: 8 0 9 appears\nCAL: 99 9 9\nLOC: 15 0 9\nLOC: 3 0 9\n");
+	struct counters *before =
+		parse("CPU0 CPU1 CPU2\n1: 4294967290 5 0 wraps\n2: 900 10 0 resets\n"
+		      "3: 4294967290 0 0 old\nCAL: 100 7 0\nLOC: 10 0 0\nLOC: 1 0 0\n");
+	struct counters *after =
+		parse("CPU0 CPU1 CPU3\n1: 4 6 9 wraps\n2: 3 20 9 resets\n3: 2 0 9 new\n"
+		      "4: 8 0 9 appears\nCAL: 99 9 9\nLOC: 15 0 9\nLOC: 3 0 9\n");
 	struct counters *delta = counters_subtract(after, before);
 
 	assert_string_equal(cpu_list(&delta->cpus).text, "0-1");
@@ -112,7 +117,8 @@ TEST(any_modest_step_survives_a_wrap)
 
 	for (int round = 0; round < 2000; round++) {
 		u32 start = -random_below(&seed, BIT(29)), step = random_below(&seed, BIT(29));
-		struct counters *before = parse(label_printf("CPU0\n5:%*u a", round % 30, start).text);
+		struct counters *before =
+			parse(label_printf("CPU0\n5:%*u a", round % 30, start).text);
 		struct counters *after = parse(label_printf("CPU0\n5: %u a", start + step).text);
 		struct counters *delta = counters_subtract(after, before);
 

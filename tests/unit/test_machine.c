@@ -44,7 +44,8 @@ TEST(nothing_and_a_lone_table_are_machines_too)
 
 TEST(the_boot_line_is_a_request_and_sysfs_the_result)
 {
-	const char *line = "tuned.non_isolcpus=3 isolcpus=nohz,domain,4-N rcu-nocbs=\"1\" a=1 a -- isolcpus=1";
+	const char *line =
+		"tuned.non_isolcpus=3 isolcpus=nohz,domain,4-N rcu-nocbs=\"1\" a=1 a -- isolcpus=1";
 	struct root *root = sysroot_tuned(), *copy = root_new();
 	struct machine *machine;
 
@@ -86,14 +87,18 @@ static struct root *snapshot(int step)
 	struct root *root = sysroot_tuned();
 
 	root_put(root, "/proc/uptime", step ? "1002.50 1" : "1000.00 1", -1);
-	root_put(root, "/proc/stat", step ? "cpu2 30 0 0 100 0 5 5 7\n" : "cpu2 10 0 0 50 0 0 0 4\n", -1);
+	root_put(root, "/proc/stat",
+		 step ? "cpu2 30 0 0 100 0 5 5 7\n" : "cpu2 10 0 0 50 0 0 0 4\n", -1);
 	root_put(root, "/sys/fs/cgroup/app/cpu.max", "5000 100000\n", -1);
 	root_put(root, "/sys/fs/cgroup/app/x/cpu.max", "max 100000\n", -1);
-	root_put(root, "/sys/fs/cgroup/app/cpu.stat", step ? "throttled_usec 90\n" : "throttled_usec 40\n", -1);
+	root_put(root, "/sys/fs/cgroup/app/cpu.stat",
+		 step ? "throttled_usec 90\n" : "throttled_usec 40\n", -1);
 	sysroot_irq(root, 30, "eth0", 2, 0, 100 + 25 * step);
 	sysroot_thread(root, (struct fake_thread){ 50, 51, "a) R (b", step ? "3" : "2", "0::/app/x",
-						   .fifo_priority = 7, .ticks = 100 + 20 * step, .switches = 4 * step });
-	sysroot_thread(root, (struct fake_thread){ 60, .comm = "reused", .start = step, .ticks = step });
+						   .fifo_priority = 7, .ticks = 100 + 20 * step,
+						   .switches = 4 * step });
+	sysroot_thread(root,
+		       (struct fake_thread){ 60, .comm = "reused", .start = step, .ticks = step });
 	sysroot_thread(root, (struct fake_thread){ 70 + step, .comm = "brief", .kernel = true });
 	return root;
 }
@@ -111,7 +116,8 @@ TEST(two_snapshots_give_the_interval)
 	assert_int_equal(cpu->interrupt_ns, 100 * NS_PER_MS);
 	assert_string_equal(thread->comm, "a) R (b");
 	assert_true(thread->pid == 50 && thread->policy == POLICY_FIFO && thread->rt_priority == 7);
-	assert_true(thread->cpu_ns == 200 * NS_PER_MS && thread->forced_switches == 4 && thread->nice == -5);
+	assert_true(thread->cpu_ns == 200 * NS_PER_MS && thread->forced_switches == 4 &&
+		    thread->nice == -5);
 	assert_cpus(&thread->affinity, "3");
 	assert_string_equal(thread->quota->quota_path, "/sys/fs/cgroup/app/cpu.max");
 	assert_int_equal(thread->quota->throttled_ns, 50 * NS_PER_US);
@@ -138,19 +144,22 @@ TEST(modes_tell_managed_irqs_only_where_they_differ)
 	sysroot_irq(root, 30, "nvme0q1", 2, 0, 1);
 	sysroot_irq(root, 31, "nvme0q0", 2, 0, 1);
 	machine = machine_read(root, NULL);
-	assert_true(machine_irq(machine, 30)->managed == PROBABLY && machine_irq(machine, 31)->managed == UNKNOWN);
+	assert_true(machine_irq(machine, 30)->managed == PROBABLY &&
+		    machine_irq(machine, 31)->managed == UNKNOWN);
 	machine_free_keeping_roots(machine);
 	root_put(root, "/proc/irq/30/smp_affinity_list", "2\n", 0444);
 	machine = machine_read(root, NULL);
-	assert_true(machine_irq(machine, 30)->managed == YES && machine_irq(machine, 31)->managed == NO);
+	assert_true(machine_irq(machine, 30)->managed == YES &&
+		    machine_irq(machine, 31)->managed == NO);
 	machine_free(machine);
 }
 
 static int check_harmless(void *context __unused, const char *path, const char *content __unused,
 			  int mode __unused)
 {
-	static const char *const endings[] = { "cpuinfo", "_cur_freq", "energy_perf_bias", "stat_refresh",
-					       "maps", "environ", "serial", "uuid" };
+	static const char *const endings[] = { "cpuinfo",      "_cur_freq", "energy_perf_bias",
+					       "stat_refresh", "maps",	    "environ",
+					       "serial",       "uuid" };
 
 	array_for_each(ending, endings)
 		assert_false(ends_with(path, *ending));

@@ -44,10 +44,13 @@ static struct machine *load(const char *name)
 	if (starts_with(name, "cmdlines")) {
 		text = slurp("cmdlines.txt", (int)strtol(strchr(name, ':') + 1, NULL, 10));
 		root_put(root, "/proc/cmdline", text, -1);
-		root_put(root, SYS_CPU "/possible", label_printf("0-%d", BOOT_LINE_CPUS - 1).text, -1);
+		root_put(root, SYS_CPU "/possible", label_printf("0-%d", BOOT_LINE_CPUS - 1).text,
+			 -1);
 	} else {
 		text = slurp(name, 0);
-		root_put(root, starts_with(name, "softirqs") ? "/proc/softirqs" : "/proc/interrupts", text, -1);
+		root_put(root,
+			 starts_with(name, "softirqs") ? "/proc/softirqs" : "/proc/interrupts",
+			 text, -1);
 	}
 	free(text);
 	return machine_read(root, NULL);
@@ -77,9 +80,11 @@ static void cpus_are(struct fact *fact, const char *name, const struct cpuset *a
 	fact->checked = true;
 	/* The ways in which sysfs says "none" are given in quotes. */
 	if (*fact->value != '"')
-		assert_int_equal(cpuset_parse_list(&expected, fact->value, BOOT_LINE_CPUS - 1, &err), 0);
+		assert_int_equal(
+			cpuset_parse_list(&expected, fact->value, BOOT_LINE_CPUS - 1, &err), 0);
 	if (!cpuset_equal(&expected, actual))
-		fail_msg("%s: %s is %s, not %s", fact->file, name, cpu_list(actual).text, fact->value);
+		fail_msg("%s: %s is %s, not %s", fact->file, name, cpu_list(actual).text,
+			 fact->value);
 }
 
 static void check_table(struct fact *fact, const struct counters *table)
@@ -98,7 +103,8 @@ static void check_table(struct fact *fact, const struct counters *table)
 	number_is(fact, "percpu_rows", per_cpu);
 	number_is(fact, "sum_percpu_cells", sum);
 	if (starts_with(fact->name, "cell[")) {
-		struct label id = label_printf("%.*s", (int)strcspn(fact->name + 5, "]"), fact->name + 5);
+		struct label id =
+			label_printf("%.*s", (int)strcspn(fact->name + 5, "]"), fact->name + 5);
 		int cpu = (int)strtol(strrchr(fact->name, 'U') + 1, NULL, 10);
 
 		number_is(fact, fact->name, counter_get(table, counters_find(table, id.text), cpu));
@@ -115,10 +121,12 @@ static void check_boot_line(struct fact *fact, const struct boot_line *boot)
 	cpus_are(fact, "irqaffinity", &boot->irqaffinity);
 	cpus_are(fact, "tuned.non_isolcpus", &boot->tuned_housekeeping);
 	if (streq(fact->name, "isolcpus_flags"))
-		fact->checked = boot->isolates_tick == contains(fact->value, "nohz") &&
-				boot->isolates_managed_irq == contains(fact->value, "managed_irq") &&
-				boot->isolates_domain == (contains(fact->value, "domain") ||
-							  (!boot->isolates_tick && !boot->isolates_managed_irq));
+		fact->checked =
+			boot->isolates_tick == contains(fact->value, "nohz") &&
+			boot->isolates_managed_irq == contains(fact->value, "managed_irq") &&
+			boot->isolates_domain ==
+				(contains(fact->value, "domain") ||
+				 (!boot->isolates_tick && !boot->isolates_managed_irq));
 }
 
 static void check_topology(struct fact *fact, const struct machine *machine)
@@ -133,8 +141,10 @@ static void check_topology(struct fact *fact, const struct machine *machine)
 		llcs += cpu->llc_leader == cpu->number;
 		if (cpu->llc_leader == cpuset_first(&machine->online))
 			cpuset_add(&first_llc, cpu->number);
-		if (cpu->socket_leader == cpu->number && streq(fact->name, "physical_package_ids") &&
-		    contains(label_printf(",%s,", fact->value).text, label_printf(",%d,", cpu->socket).text))
+		if (cpu->socket_leader == cpu->number &&
+		    streq(fact->name, "physical_package_ids") &&
+		    contains(label_printf(",%s,", fact->value).text,
+			     label_printf(",%d,", cpu->socket).text))
 			strbuf_printf(&packages, "%d,", cpu->socket);
 	}
 	vec_for_each(node, &machine->nodes)
@@ -170,7 +180,8 @@ static void check_sysroot(struct fact *fact, const struct machine *machine)
 	cpus_are(fact, "default_smp_affinity_cpus", &machine->default_irq_affinity);
 	cpus_are(fact, "sysfs_isolated", &machine->domain_isolated);
 	cpus_are(fact, "sysfs_nohz_full", &machine->nohz_full);
-	number_is(fact, "interrupts_columns", machine->interrupts ? machine->interrupts->columns.len : 0);
+	number_is(fact, "interrupts_columns",
+		  machine->interrupts ? machine->interrupts->columns.len : 0);
 	number_is(fact, "softirqs_columns", machine->softirqs ? machine->softirqs->columns.len : 0);
 	/* These describe the archive or repeat other facts, and are no part of the model. */
 	fact->checked |= streq(fact->name, "has") || streq(fact->name, "root_inside_archive") ||

@@ -84,8 +84,8 @@ TEST(any_placement_clears_the_isolated_cores)
 		u64 moved = 0;
 
 		for (int number = 0; number < 20; number++)
-			sysroot_irq(root, number, "dev", random_below(&seed, round % 16 + 1), random_below(&seed, 2),
-				    random_below(&seed, BIT(number + 5)));
+			sysroot_irq(root, number, "dev", random_below(&seed, round % 16 + 1),
+				    random_below(&seed, 2), random_below(&seed, BIT(number + 5)));
 		start(&evidence, root);
 		place_irqs(&placement, &evidence);
 		vec_for_each(move, &placement.moves) {
@@ -102,7 +102,8 @@ TEST(any_placement_clears_the_isolated_cores)
 	}
 }
 
-static void assert_picks(const struct evidence *evidence, u64 count, const char *near, const char *expected)
+static void assert_picks(const struct evidence *evidence, u64 count, const char *near,
+			 const char *expected)
 {
 	struct strbuf picks = { 0 };
 	struct survey survey;

@@ -14,7 +14,8 @@ static void shell(const char *command)
 	assert_int_equal(system(command), 0);
 }
 
-static int write_out(void *context __unused, const char *path, const char *content, int mode __unused)
+static int write_out(void *context __unused, const char *path, const char *content,
+		     int mode __unused)
 {
 	char *name = xasprintf("work/top/box%s", path);
 	FILE *file;
@@ -57,7 +58,8 @@ static void write_box(void)
 	shell("rm -rf work");
 	assert_int_equal(root_walk(root, write_out, NULL), 0);
 	root_free(root);
-	shell("cd work/top/box && mkdir sys/block && ln -s ../../" PCI "/ata1/block/sda sys/block && "
+	shell("cd work/top/box && mkdir sys/block && ln -s ../../" PCI
+	      "/ata1/block/sda sys/block && "
 	      "ln -s /sys/bus/pci/drivers/ahci " PCI "/driver");
 }
 
@@ -186,7 +188,8 @@ TEST(secrets_are_stripped_once_and_for_all)
 		{ "/proc/cmdline", "root=UUID=1 key=\"a b\" nosmt isolcpus=2 -- password\n",
 		  "root=(removed) key=(removed) nosmt isolcpus=2\n" },
 		{ "/proc/1/status", "Name:\tx\nUid:\t1000\n", "Name:\tx\n" },
-		{ "/etc/sysconfig/irqbalance", "TOKEN=1\nIRQBALANCE_BANNED_CPUS=c\n", "IRQBALANCE_BANNED_CPUS=c\n" },
+		{ "/etc/sysconfig/irqbalance", "TOKEN=1\nIRQBALANCE_BANNED_CPUS=c\n",
+		  "IRQBALANCE_BANNED_CPUS=c\n" },
 	};
 	struct root *root = root_new();
 
