@@ -41,7 +41,7 @@ static const struct check_entry {
 	{ "workqueue-affinity", REFUGE, check_workqueues, NULL },
 	{ "lockup-watchdog", REFUGE, check_lockup_watchdog, NULL },
 	{ "not-pinned", NOTHING, check_pinned, NULL },
-	{ "shared-core", PROTECTED, check_shared_cores, NULL },
+	{ "shared-core", REFUGE, check_shared_cores, NULL },
 	{ "foreign-threads", REFUGE, check_foreign_threads, NULL },
 	{ "cgroup-quota", NOTHING, check_quotas, NULL },
 	{ "swap", PROTECTED, check_swap, NULL },
@@ -73,6 +73,10 @@ void report_add_audit(struct report *report)
 	struct auditor auditor = { report, machine, .protect = protected_cpus(report->evidence) };
 	enum need met = cpuset_empty(&auditor.protect) ? NOTHING : PROTECTED;
 
+	/* diagnose() may have added them already. */
+	vec_for_each(finding, &report->findings)
+		if ((*finding)->setting)
+			return;
 	auditor.refuge = machine_housekeeping(machine, &auditor.protect);
 	cpuset_subtract(&auditor.refuge, &auditor.protect);
 	if (met == PROTECTED && !cpuset_empty(&auditor.refuge))

@@ -113,9 +113,8 @@ static void check_tenants(struct auditor *auditor, int cpu, const struct tenants
 {
 	struct cpuset cpus = cpuset_of(cpu);
 	struct finding *finding;
-	bool rivals = false;
 	int running_pid = 0, running = 0, first_pid = tenants->threads.items[0]->pid;
-	bool strangers = false;
+	bool strangers = false, rivals = false;
 
 	vec_for_each(thread, &tenants->threads) {
 		strangers |= (*thread)->pid != first_pid;

@@ -163,6 +163,14 @@ static int find_pile(const struct planner *planner)
 	return placement->piled_count >= PILED_SHARE * placement->total_count ? hot : NO_CPU;
 }
 
+static bool is_hottest(const struct planner *planner, int hot)
+{
+	for_each_cpu(cpu, &planner->refuge)
+		if (planner->cpu_load[cpu] > planner->cpu_load[hot])
+			return false;
+	return true;
+}
+
 static void spread_pile(struct planner *planner, int hot)
 {
 	const struct cpuset *chosen = &planner->machine->default_irq_affinity;
@@ -173,7 +181,7 @@ static void spread_pile(struct planner *planner, int hot)
 	if (!relieve(planner, hot, LEAST_RELIEF))
 		return;
 	planner->placement->piled_cpu = hot;
-	for (int moves = 1; moves < MOST_RELIEF_MOVES; moves++)
+	for (int moves = 1; moves < MOST_RELIEF_MOVES && is_hottest(planner, hot); moves++)
 		if (!relieve(planner, hot, WORTHWHILE_RELIEF))
 			break;
 }

@@ -86,7 +86,7 @@ static int find_near(struct survey *survey, const char *name, struct error *err)
 	const struct machine *machine = survey->evidence->machine;
 	string_vec names = { 0 };
 	const char *nearest;
-	bool found = false;
+	bool found;
 
 	vec_for_each(nic, &machine->nics) {
 		*vec_push(&names) = nic->name;

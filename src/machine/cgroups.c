@@ -101,19 +101,26 @@ static void read_throttling(struct root *root, const char *directory, u64 *count
 	*ns = us == UNMEASURED ? field_number(stat, "throttled_time") : us * NS_PER_US;
 }
 
+static bool find_quota_file(struct root *root, const char *directory, struct path *path)
+{
+	*path = make_path("%s/cpu.max", directory);
+	if (!root_read(root, path->text))
+		*path = make_path("%s/cpu.cfs_quota_us", directory);
+	return root_read(root, path->text);
+}
+
 static void read_quota(struct machine *machine, struct root *since, struct root *root,
 		       const char *directory)
 {
-	struct path path = make_path("%s/cpu.max", directory);
+	struct root *source = root;
 	struct cgroup *cgroup;
+	struct path path;
 	u64 count, ns;
 
 	/* A cgroup may have gone with its last thread. */
-	bool gone = since && !root_read(root, PATH("%s/cpu.stat", directory));
-	struct root *source = gone ? since : root;
-
-	if (!root_read(source, path.text))
-		path = make_path("%s/cpu.cfs_quota_us", directory);
+	if (!find_quota_file(root, directory, &path) && since &&
+	    find_quota_file(since, directory, &path))
+		source = since;
 	if (field_number(root_read(source, path.text), "") == UNMEASURED)
 		return;
 	cgroup = add_cgroup(machine, directory);

@@ -120,7 +120,7 @@ static void read_load(struct machine *machine, struct root *since, struct root *
 
 	if (!machine->cpus.len)
 		return;
-	/* Until the next line the CPUs' times are all UNMEASURED. */
+	/* A copy from while the times are all UNMEASURED. */
 	earlier = memcpy(xcalloc(machine->cpus.len, sizeof(*earlier)), machine->cpus.items,
 			 machine->cpus.len * sizeof(*earlier));
 	read_cpu_times(machine->cpus.items, machine->cpus.len, root);

@@ -80,6 +80,9 @@ static void scrub_boot_line(struct strbuf *out, const char *line)
 	struct boot_word word;
 
 	while (boot_next_word(&line, &word)) {
+		/* A path or a URL is no parameter's name. */
+		if (strpbrk(word.name, "/:@"))
+			continue;
 		strbuf_separate(out, " ");
 		strbuf_puts(out, word.name);
 		if (word.value && is_public(word.name) && !memchr(word.value, ' ', word.value_len))

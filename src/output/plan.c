@@ -33,7 +33,7 @@ struct script {
 	const struct report *report;
 	struct placement placement;
 	struct strbuf steps, held, advice;
-	string_vec commands; /* those written so far */
+	string_vec targets; /* of the steps so far */
 	size_t step_count, held_count;
 };
 
@@ -127,6 +127,13 @@ static const struct fix *first_runnable(const struct finding *finding)
 	return NULL;
 }
 
+/* The file that a plain write changes, so that only the worst finding sets it; or the command. */
+static const char *target_of(const char *command)
+{
+	return starts_with(command, "echo ") && !strchr(command, ';') ? strrchr(command, '>')
+								      : command;
+}
+
 static void describe(struct strbuf *out, const struct finding *finding, const struct fix *fix)
 {
 	strbuf_putc(out, '\n');
@@ -169,13 +176,13 @@ static void add_finding(struct script *script, const struct finding *finding)
 	const struct fix *fix = first_runnable(finding) ?: finding->fixes.items;
 
 	if (finding->expected || !fix || is_placed(script, finding, fix) ||
-	    string_vec_has(&script->commands, fix->command))
+	    string_vec_has(&script->targets, target_of(fix->command)))
 		return;
 	if (!fix->command) {
 		describe(&script->advice, finding, fix);
 		return;
 	}
-	*vec_push(&script->commands) = fix->command;
+	*vec_push(&script->targets) = target_of(fix->command) ?: fix->command;
 	add_step(script, finding, fix);
 }
 
@@ -229,6 +236,6 @@ void render_plan(struct strbuf *out, const struct report *report)
 		    &script.held);
 	put_section(out, "What a script cannot do", &script.advice);
 	strbuf_puts(out, "\nexit $status\n");
-	vec_free(&script.commands);
+	vec_free(&script.targets);
 	placement_free(&script.placement);
 }

@@ -71,6 +71,10 @@ TEST(a_pile_is_spread_only_where_that_helps)
 	root = piled("b");
 	root_put(root, "/proc/irq/31/effective_affinity_list", "1", -1);
 	assert_moves(root, NO_CPU, "");
+	/* Once the peak is elsewhere, further moves would gain nothing. */
+	root = piled("b");
+	sysroot_irq(root, 32, "c", 0, 0, 50 * BUSY);
+	assert_moves(root, 0, "32>1");
 }
 
 TEST(any_placement_clears_the_isolated_cores)

@@ -185,7 +185,8 @@ TEST(bad_inputs_are_refused_with_the_reason)
 TEST(secrets_are_stripped_once_and_for_all)
 {
 	static const char *const cases[][3] = {
-		{ "/proc/cmdline", "root=UUID=1 key=\"a b\" nosmt isolcpus=2 -- password\n",
+		{ "/proc/cmdline",
+		  "root=UUID=1 key=\"a b\" nosmt ftp://a:b@c isolcpus=2 -- password\n",
 		  "root=(removed) key=(removed) nosmt isolcpus=2\n" },
 		{ "/proc/1/status", "Name:\tx\nUid:\t1000\n", "Name:\tx\n" },
 		{ "/etc/sysconfig/irqbalance", "TOKEN=1\nIRQBALANCE_BANNED_CPUS=c\n",
