@@ -1,13 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The records of a trace.dat, from libtracecmd, merged by time. The process ends with the file. */
+/* The records of a trace.dat, from libtracecmd, merged by time. */
+#include <sys/wait.h>
 #include <trace-cmd.h>
 #include <unistd.h>
 
-#include <corenoise/base/vec.h>
 #include <corenoise/trace/decoder.h>
 
 #include "tournament.h"
 #include "tracedat_reader.h"
+#include "worker.h"
+
+/*
+ * libtracecmd keeps all that it has read: mapped if the file is plain, and (in 3.1) on a list that
+ * it searches for every page if it is compressed. So a fresh process reads each segment of this
+ * size.
+ */
+#define SEGMENT_BYTES (16 << 20)
+#define MAX_LANES (4 * MAX_CPUS)
 
 /* Exported, but not in the library's header. */
 const char *tracecmd_get_trace_clock(struct tracecmd_input *handle) __attribute__((weak));
@@ -16,13 +25,18 @@ const char *tracecmd_get_trace_clock(struct tracecmd_input *handle) __attribute_
 struct lane {
 	struct tracecmd_input *handle;
 	int index;
-	struct tep_record *record;
+	bool ended;
+	u64 offset;		   /* of its next record */
+	struct tep_record *record; /* that one, within a segment */
 };
 
+/* In shared memory. */
 struct reading {
 	struct tep_handle *tep;
 	struct decoder *decoder;
-	VEC(struct lane) lanes;
+	size_t nr_lanes;
+	bool finished;
+	struct lane lanes[MAX_LANES];
 	const struct event_sink *sink;
 	struct event_task running[MAX_CPUS];
 	u64 last_time[MAX_CPUS];
@@ -66,20 +80,25 @@ static int check_clock(struct tracecmd_input *handle, struct error *err)
 
 static int add_lanes(struct reading *reading, struct tracecmd_input *handle, struct error *err)
 {
-	size_t before = reading->lanes.len;
+	size_t before = reading->nr_lanes;
 
 	for (int index = 0; index < MIN(tep_get_cpus(reading->tep), MAX_CPUS); index++) {
 		struct tep_record *record = tracecmd_read_data(handle, index);
 
-		if (record)
-			*vec_push(&reading->lanes) = (struct lane){ handle, index, record };
+		if (!record)
+			continue;
+		if (reading->nr_lanes == MAX_LANES)
+			return fail(err, "the trace has more than %d buffers", MAX_LANES);
+		reading->lanes[reading->nr_lanes++] =
+			(struct lane){ .handle = handle, .index = index, .offset = record->offset };
+		tracecmd_free_record(record);
 	}
-	return reading->lanes.len > before ? check_clock(handle, err) : 0;
+	return reading->nr_lanes > before ? check_clock(handle, err) : 0;
 }
 
 static u64 next_time(void *context, size_t lane)
 {
-	const struct tep_record *record = ((struct reading *)context)->lanes.items[lane].record;
+	const struct tep_record *record = ((struct reading *)context)->lanes[lane].record;
 
 	return record ? MIN(record->ts, NEVER - 1) : NEVER;
 }
@@ -106,30 +125,68 @@ static int take_record(struct reading *reading, const struct tep_record *record,
 	return 0;
 }
 
-static int merge_lanes(struct reading *reading, struct error *err)
+static int resume_lane(struct lane *lane, struct error *err)
 {
-	struct tournament order = { 0 };
-	int status = 0;
+	lane->record = lane->ended ? NULL : tracecmd_read_at(lane->handle, lane->offset, NULL);
+	if (!lane->ended && (!lane->record || lane->record->offset != lane->offset))
+		return fail(err, "the trace is damaged: the data of its CPUs overlap");
+	return 0;
+}
 
-	tournament_play(&order, reading->lanes.len, next_time, reading);
-	while (!status && order.winner.time != NEVER) {
-		struct lane *lane = &reading->lanes.items[order.winner.lane];
+/* The process ends after this, so it frees nothing. */
+static int read_segment(struct reading *reading, struct error *err)
+{
+	static struct tournament order;
 
-		status = take_record(reading, lane->record, err);
+	restart_watchdog();
+	for (size_t i = 0; i < reading->nr_lanes; i++)
+		if (resume_lane(&reading->lanes[i], err))
+			return -1;
+	tournament_play(&order, reading->nr_lanes, next_time, reading);
+	for (u64 bytes = 0; bytes < SEGMENT_BYTES && order.winner.time != NEVER;) {
+		struct lane *lane = &reading->lanes[order.winner.lane];
+
+		if (take_record(reading, lane->record, err))
+			return -1;
+		bytes += lane->record->record_size;
 		tracecmd_free_record(lane->record);
 		lane->record = tracecmd_read_data(lane->handle, lane->index);
+		lane->ended = !lane->record;
+		lane->offset = lane->record ? lane->record->offset : 0;
 		tournament_advance(&order, next_time(reading, order.winner.lane));
 	}
-	tournament_free(&order);
-	return status;
+	reading->finished = order.winner.time == NEVER;
+	return 0;
+}
+
+static int read_segments(struct reading *reading, struct error *err)
+{
+	/* Each of these sorts its table on first use, which had better happen only once. */
+	tep_find_function(reading->tep, 0);
+	tep_is_pid_registered(reading->tep, 1);
+	while (!reading->finished) {
+		pid_t pid = worker_fork();
+		int status;
+
+		if (!pid)
+			_exit(read_segment(reading, err) ? 1 : 0);
+		if (pid < 0)
+			return fail(err, "cannot start a process to read it: %m");
+		restart_watchdog();
+		if (waitpid(pid, &status, 0) < 0 || status)
+			return -1;
+	}
+	return 0;
 }
 
 int dat_read_records(int file, const struct event_sink *sink, struct error *err)
 {
-	static struct reading reading;
+	struct reading *reading = worker_share(sizeof(*reading));
 	struct tracecmd_input *top;
 	off_t said;
 
+	if (!reading)
+		return fail(err, "no memory to read it: %m");
 	tracecmd_set_loglevel(TEP_LOG_WARNING);
 	tep_set_loglevel(TEP_LOG_NONE);
 	top = tracecmd_open_fd(file, TRACECMD_FL_LOAD_NO_PLUGINS);
@@ -137,12 +194,12 @@ int dat_read_records(int file, const struct event_sink *sink, struct error *err)
 		return fail(
 			err,
 			"the trace is cut short or damaged, or its version is too new; see whether trace-cmd report reads it");
-	reading.tep = tracecmd_get_tep(top);
-	reading.decoder = decoder_new(reading.tep);
-	reading.sink = sink;
+	reading->tep = tracecmd_get_tep(top);
+	reading->decoder = decoder_new(reading->tep);
+	reading->sink = sink;
 
 	said = lseek(STDERR_FILENO, 0, SEEK_CUR);
-	if (add_lanes(&reading, top, err))
+	if (add_lanes(reading, top, err))
 		return -1;
 	for (int i = 0; i < tracecmd_buffer_instances(top); i++) {
 		struct tracecmd_input *instance = tracecmd_buffer_instance_handle(top, i);
@@ -150,10 +207,10 @@ int dat_read_records(int file, const struct event_sink *sink, struct error *err)
 		if (!instance)
 			return fail(err,
 				    "the trace is cut short or damaged: an instance is unreadable");
-		if (add_lanes(&reading, instance, err))
+		if (add_lanes(reading, instance, err))
 			return -1;
 	}
-	if (merge_lanes(&reading, err))
+	if (read_segments(reading, err))
 		return -1;
 	/* To its caller, a bad page looks like the end of a CPU's data; it only prints a warning.
 	 */

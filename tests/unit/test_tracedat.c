@@ -114,6 +114,34 @@ TEST(version_7_compressed_or_not)
 	assert_sample("7.dat");
 }
 
+/* Its CPUs' data, and the instance's, run on through several of the reader's segments. */
+TEST(a_long_file_comes_whole)
+{
+	enum {
+		RECORDS = 700000
+	};
+	struct fake_kernel *kernels[2] = { fake_kernel_new((struct fake_style){ 0 }),
+					   fake_kernel_new((struct fake_style){ 0 }) };
+	struct fake_record record = fake_record(kernels[0], 1, 0, "irq_handler_entry|1|%60s", "x");
+	FILE *file = fopen("trace.dat", "w");
+
+	for (int i = 0; i < RECORDS; i++)
+		fake_log(kernels[i % 7 == 0], i % 3, i, &record);
+	fake_write_dat(file, kernels[0], kernels[1], "mono", "");
+	fclose(file);
+	array_for_each(kernel, kernels)
+		fake_kernel_free(*kernel);
+	need("trace-cmd convert -i trace.dat -o 7.dat --file-version 7 --compression any >log 2>&1");
+	for (int version = 6; version <= 7; version++) {
+		assert_int_equal(read_all(version == 6 ? "trace.dat" : "7.dat"), 0);
+		assert_int_equal(events.len, RECORDS);
+		for (u64 i = 0; i < RECORDS; i++)
+			assert_true(events.items[i].time == i && events.items[i].cpu == i % 3 &&
+				    events.items[i].hard.name == events.items[0].hard.name);
+	}
+	vec_free(&events);
+}
+
 TEST(a_clock_of_cycles_is_refused)
 {
 	write_sample((struct fake_style){ 0 }, "x86-tsc", 1);
@@ -175,6 +203,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(version_6_in_either_byte_order),
 		cmocka_unit_test(version_7_compressed_or_not),
+		cmocka_unit_test(a_long_file_comes_whole),
 		cmocka_unit_test(a_clock_of_cycles_is_refused),
 		cmocka_unit_test(a_file_cut_anywhere_is_an_error),
 		cmocka_unit_test(a_bad_page_does_not_pass_for_the_end),
