@@ -5,7 +5,7 @@
 #include "html.h"
 
 #define MOST_BUDGETS 24 /* of each result */
-#define MOST_TASKS 32
+#define MOST_TASKS 16
 
 static const char *const result_tones[NR_RESULTS] = { "good", "warning", "critical" };
 

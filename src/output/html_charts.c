@@ -200,6 +200,16 @@ static void put_row(struct strbuf *out, const struct evidence *evidence, const s
 	markup(out, "\n");
 }
 
+static void put_shades(struct strbuf *out)
+{
+	markup(out, "<p class=\"legend\"><span>Longest gap:</span> ");
+	for (int shade = 1; shade <= NR_SHADES; shade++)
+		markup(out, "<span><i class=\"swatch shade%d\"></i>%s %s</span> ", shade,
+		       shade < NR_SHADES ? "under" : "from",
+		       decade_of_time(3 + MIN(shade, NR_SHADES - 1)).text);
+	markup(out, "</p>\n");
+}
+
 /* In blocks, since a printer cannot break a picture between pages. */
 void html_series_rows(struct strbuf *out, const struct report *report, const struct cpuset *cpus)
 {
@@ -208,6 +218,7 @@ void html_series_rows(struct strbuf *out, const struct report *report, const str
 	};
 	int left = cpuset_count(cpus), row = 0;
 
+	put_shades(out);
 	for_each_cpu(cpu, cpus) {
 		if (!row)
 			markup(out,
@@ -223,10 +234,4 @@ void html_series_rows(struct strbuf *out, const struct report *report, const str
 		markup(out, "</svg>\n");
 		row = 0;
 	}
-	markup(out, "<p class=\"legend\"><span>Longest gap:</span> ");
-	for (int shade = 1; shade <= NR_SHADES; shade++)
-		markup(out, "<span><i class=\"swatch shade%d\"></i>%s %s</span> ", shade,
-		       shade < NR_SHADES ? "under" : "from",
-		       decade_of_time(3 + MIN(shade, NR_SHADES - 1)).text);
-	markup(out, "</p>\n");
 }
