@@ -59,6 +59,9 @@ static void judge_lone(struct diff *diff, struct finding_change *change)
 	change->trend = change->reason ? TREND_UNKNOWN : change->before ? TREND_GONE : TREND_NEW;
 	if (change->reason || rate <= 0 || other->window_ns == UNMEASURED || due >= SURE_TO_SHOW)
 		return;
+	/* What recurs like clockwork is not left to chance. */
+	if (json_get_u64(finding->json, "period_ns") < other->window_ns)
+		return;
 	if (due < UNLIKELY_TO_SHOW) {
 		change->trend = TREND_UNKNOWN;
 		change->reason = diff_text(diff, "the run %s was too short to expect it",
@@ -162,7 +165,7 @@ static int gravest_first(const void *left, const void *right)
 	const struct finding_change *a = left, *b = right;
 	const struct run_finding *of_a = change_finding(a), *of_b = change_finding(b);
 
-	return COMPARE(a->trend, b->trend) ?: COMPARE(b->severity, a->severity) ?:
+	return COMPARE(b->severity > SEVERITY_INFO, a->severity > SEVERITY_INFO) ?: COMPARE(a->trend, b->trend) ?: COMPARE(b->severity, a->severity) ?:
 	       COMPARE(tally_share(&of_b->tally), tally_share(&of_a->tally)) ?:
 	       strverscmp(of_a->key, of_b->key);
 }

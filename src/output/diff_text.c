@@ -97,8 +97,8 @@ static void put_rest(const struct page *page, size_t count, const char *what)
 {
 	if (!count)
 		return;
-	page_printf(page, INK_DIM, "Not listed: %s %s. -v lists them.", format_count(count).text,
-		    what);
+	page_printf(page, INK_DIM, "-v lists %s more %s%s.", format_count(count).text, what,
+		    count == 1 ? "" : "s");
 	page_end_line(page);
 }
 
@@ -131,7 +131,7 @@ static void put_cores(const struct page *page, const struct diff *diff)
 			add_core(page, &grid, change);
 	page_gap(page);
 	page_grid(page, 0, &grid);
-	put_rest(page, diff->cores.len - cpuset_count(&shown), "more cores");
+	put_rest(page, diff->cores.len - cpuset_count(&shown), "core");
 }
 
 static void put_entry(const struct page *page, const char *label, const char *text)
@@ -177,26 +177,18 @@ static void put_finding(const struct page *page, const struct finding_change *ch
 
 static void put_findings(const struct page *page, const struct diff *diff)
 {
-	size_t room = MOST_FINDINGS, quota[NR_SEVERITIES] = { 0 }, shown = 0;
+	size_t shown = 0;
 
-	/* The room goes to the gravest, but they are shown by trend. */
-	vec_for_each(change, &diff->findings)
-		quota[change->severity]++;
-	for (int severity = NR_SEVERITIES - 1; severity >= 0; severity--) {
-		quota[severity] = MIN(quota[severity], room);
-		room -= quota[severity];
-	}
 	vec_for_each(change, &diff->findings) {
 		bool dull = change->severity == SEVERITY_INFO && change->trend >= TREND_UNKNOWN;
 
-		if (!page->style->verbose && (dull || !quota[change->severity]))
-			continue;
-		quota[change->severity]--;
-		shown++;
+		if (!page->style->verbose && (dull || shown == MOST_FINDINGS))
+			break;
 		put_finding(page, change);
+		shown++;
 	}
 	page_gap(page);
-	put_rest(page, diff->findings.len - shown, "lesser or unchanged findings");
+	put_rest(page, diff->findings.len - shown, "finding");
 }
 
 static void put_setting(const struct page *page, const struct setting_change *change)
@@ -228,7 +220,7 @@ static void put_settings(const struct page *page, const struct diff *diff)
 	page_end_line(page);
 	for (size_t i = 0; i < shown; i++)
 		put_setting(page, &diff->settings.items[i]);
-	put_rest(page, count - shown, "more");
+	put_rest(page, count - shown, "setting");
 }
 
 static void put_run(const struct page *page, const char *label, const struct run *run)

@@ -99,7 +99,7 @@ struct diff {
 	enum outcome outcome;
 	const char *headline;
 	VEC(struct core_change) cores;	     /* by number */
-	VEC(struct finding_change) findings; /* gravest first, within each trend */
+	VEC(struct finding_change) findings; /* by trend, with mere info last */
 	VEC(struct setting_change) settings;
 	string_vec caveats;
 	struct pool pool;
