@@ -5,6 +5,7 @@
 #define LEAD_UP_STEPS 6
 #define LEAD_UP_NS (10 * NS_PER_MS)
 #define LEAD_UP_EVENTS 512
+#define NOTABLE_HOLE_PARTS 4
 
 struct narrator {
 	struct report *report;
@@ -216,28 +217,62 @@ static const char *tell_origin(struct narrator *narrator, const struct span *spa
 			  : "");
 }
 
-static bool same_origin(const struct origin *a, const struct origin *b)
+/* The span that the cause's stack led to; an IPI from the same task is only a part of that. */
+static const struct span *span_of_cause(const struct episode *episode,
+					const struct cause_key *cause)
 {
-	return a->kind == b->kind && a->name == b->name && a->task.comm == b->task.comm;
+	const struct span *found = NULL;
+
+	for (const struct span *span = episode->spans; span < episode->spans + episode->nr_spans;
+	     span++) {
+		const struct origin *origin = &span->origin;
+
+		if (origin->kind != cause->origin.kind || origin->name != cause->origin.name ||
+		    origin->task.comm != cause->origin.task.comm)
+			continue;
+		if (cause->function && (span->function ?: span->name) == cause->function)
+			return span;
+		if (!found && cause->mechanism != BY_KWORKER)
+			found = span;
+	}
+	return found;
+}
+
+/* A large part of the gap in which no handler or task was seen must not pass unremarked. */
+static void add_hole(struct narrator *narrator, u64 from_ns, u64 to_ns)
+{
+	const struct episode *episode = narrator->episode;
+	u64 own_ns = episode->end_ns - episode->start_ns - episode->noise_ns;
+
+	if (to_ns <= from_ns || (to_ns - from_ns) * NOTABLE_HOLE_PARTS < episode->noise_ns)
+		return;
+	add_step(narrator, from_ns, episode->cpu,
+		 to_ns - from_ns <= own_ns
+			 ? "the victim's own kernel work, which does not count"
+			 : "nothing traced: kernel entry or exit, firmware or a hypervisor")
+		->length_ns = to_ns - from_ns;
 }
 
 static void add_spans(struct narrator *narrator, const struct cause_key *cause, const char *stack)
 {
 	const struct episode *episode = narrator->episode;
-	const struct span *spans = episode->spans;
+	const struct span *spans = episode->spans, *stacked = span_of_cause(episode, cause);
+	u64 seen_to = episode->start_ns;
 
 	for (const struct span *span = spans; span < spans + episode->nr_spans; span++) {
-		struct moment_step *step = add_step(narrator, span->start_ns, episode->cpu,
-						    name_span(narrator, span, cause));
+		struct moment_step *step;
 
+		add_hole(narrator, seen_to, span->start_ns);
+		seen_to = MAX(seen_to, span->start_ns + span->length_ns);
+		step = add_step(narrator, span->start_ns, episode->cpu,
+				name_span(narrator, span, cause));
 		step->length_ns = span->length_ns;
 		step->depth = span->depth;
 		step->origin = tell_origin(narrator, span);
-		if (step->origin && stack && same_origin(&span->origin, &cause->origin)) {
-			step->stack = stack;
-			stack = NULL;
-		}
+		step->stack = span == stacked ? stack : NULL;
 	}
+	if (episode->nr_spans && !episode->spans_dropped)
+		add_hole(narrator, seen_to, episode->end_ns);
 	if (!episode->nr_spans)
 		add_step(narrator, episode->start_ns, episode->cpu,
 			 cause->mechanism == BY_WAKEUP ? "the victim is woken, and waits"
