@@ -36,9 +36,11 @@ static const char *obstacle(struct diff *diff)
 	return "they hold counts, but not the time that those took";
 }
 
+/* What may be chance has to be critical to count. */
 static bool is_notable(const struct finding_change *change)
 {
-	return change->trend < TREND_UNKNOWN && change->severity > SEVERITY_INFO;
+	return change->trend < TREND_UNKNOWN &&
+	       change->severity >= (change->reason ? SEVERITY_CRITICAL : SEVERITY_WARNING);
 }
 
 /* A core that was never noisy did not change in a way that matters. */
