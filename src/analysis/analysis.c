@@ -223,6 +223,21 @@ struct event_sink analysis_sink(struct analysis *analysis)
 	return (struct event_sink){ take_event, analysis };
 }
 
+u64 analysis_ongoing_ns(const struct analysis *analysis, int number, u64 time)
+{
+	const struct cpu_state *cpu = analysis->cpus[number];
+	struct task *victim;
+
+	if (!cpu || !cpu->watch)
+		return 0;
+	/* A core that has logged nothing may have been held by another task all along. */
+	if (cpu->guessed && victim_displaced(analysis, cpu, &victim))
+		return time - MIN(analysis->start, time);
+	if (cpu->watch->state != EPISODE_OPEN)
+		return 0;
+	return cpu->watch->episode->noise_ns + time - MIN(cpu->watch->clock, time);
+}
+
 static void finish_cpu(struct analysis *analysis, struct cpu_state *cpu, u64 end)
 {
 	/* A saved trace may just stop, so there an open handler lasts only as far as was seen. */

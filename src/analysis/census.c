@@ -42,6 +42,7 @@ static void sight_running(struct census *census, const struct event *event,
 	if (!resident->ran) {
 		resident->ran = true;
 		resident->cpu = event->cpu;
+		resident->arrival = census->arrivals++;
 	}
 	resident->moved |= resident->cpu != event->cpu;
 	resident->cpus |= BIT(event->cpu % 64);

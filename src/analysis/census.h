@@ -12,13 +12,15 @@ struct resident {
 	int cpu;    /* the only one it was seen on, or NO_CPU */
 	bool moved; /* it ran on more than one */
 	bool ran;
-	u64 cpus; /* bit N stands for every CPU whose number is N modulo 64 */
+	u64 arrival; /* how many threads ran before it first did */
+	u64 cpus;    /* bit N stands for every CPU whose number is N modulo 64 */
 };
 
 struct census {
 	struct trace_facts facts;
 	struct cpuset cpus;
 	struct table residents;
+	u64 arrivals;
 	int last_tid[MAX_CPUS];
 };
 

@@ -42,17 +42,19 @@ static struct candidate from_resident(const struct resident *resident,
 	const struct thread *thread = machine_thread(machine, resident->task.tid);
 	const char *comm = resident->task.comm;
 
-	if (thread && streq(thread->comm, comm) && !comm_is_sampler(comm) &&
-	    !cpuset_empty(&thread->affinity))
-		return from_thread(thread);
+	if (thread && !streq(thread->comm, comm))
+		thread = NULL;
 	return (struct candidate){
-		.who = { *comm ? intern_comm(comm) : NULL, resident->task.tid, resident->pid },
-		.user = !comm_is_kernel(comm),
-		.cpu = resident->moved ? NO_CPU : resident->cpu,
+		.who = { *comm ? intern_comm(comm) : NULL, resident->task.tid,
+			 thread ? thread->pid : resident->pid },
+		.user = comm_is_sampler(comm) || (thread ? !thread->kernel : !comm_is_kernel(comm)),
+		.cpu = resident->moved || (thread && cpuset_count(&thread->affinity) > 1)
+			       ? NO_CPU
+			       : resident->cpu,
 		.urgency = comm_is_sampler(comm) ? 2 * FIRST_NORMAL_PRIO
 						 : MAX(FIRST_NORMAL_PRIO - 1 - resident->prio, 0),
-		/* A trace does not give ages, but ids are handed out in order. */
-		.birth = resident->task.tid,
+		/* A trace gives no ages, only who was there first. */
+		.birth = resident->arrival,
 		.resident = resident,
 	};
 }

@@ -13,15 +13,17 @@ static bool has_prefix(const char *name, const char *const *prefixes)
 bool comm_is_kernel(const char *comm)
 {
 	static const char *const prefixes[] = {
-		"kworker/",	"ksoftirqd", "ktimer",	   "irq/",	    "irq_work/",
-		"migration/",	"watchdog/", "watchdogd",  "cpuhp/",	    "idle_inject/",
-		"swapper",	"rcu_",	     "rcuc/",	   "rcub/",	    "rcuo",
-		"kthreadd",	"kcompactd", "khugepaged", "ksmd",	    "kswapd",
-		"khungtaskd",	"kauditd",   "kdevtmpfs",  "oom_reaper",    "jbd2/",
-		"xfsaild/",	"btrfs-",    "scsi_eh_",   "mmcqd/",	    "events/",
-		"kblockd",	"flush-",    "sugov:",	   "napi/",	    "backlog_napi",
-		"posixcputmr/", "sirq-",     "kondemand/", "cfinteractive", "kipmi",
-		"kjournald",	NULL,
+		"kworker/",   "ksoftirqd",    "ktimer",	       "irq/",
+		"irq_work/",  "migration/",   "watchdog/",     "watchdogd",
+		"cpuhp/",     "idle_inject/", "swapper",       "rcu_",
+		"rcuc/",      "rcub/",	      "rcuo",	       "kthreadd",
+		"kcompactd",  "khugepaged",   "ksmd",	       "kswapd",
+		"khungtaskd", "kauditd",      "kdevtmpfs",     "oom_reaper",
+		"jbd2/",      "xfsaild/",     "btrfs-",	       "scsi_eh_",
+		"mmcqd/",     "events/",      "kblockd",       "flush-",
+		"sugov:",     "napi/",	      "backlog_napi",  "posixcputmr/",
+		"sirq-",      "kondemand/",   "cfinteractive", "kipmi",
+		"kjournald",  "kinteractive", "kdamond.",      NULL,
 	};
 
 	return has_prefix(comm, prefixes);

@@ -93,7 +93,8 @@ struct cause *ledger_cause(struct analysis *analysis, const struct cause_key *ke
 	if (unlikely(!cause) && count >= analysis->max_causes) {
 		cause = overflow_cause(analysis, key);
 		/* Churn must not leave a late, large culprit without a name. */
-		if (ns <= cause->max_ns * 2 || count >= analysis->max_causes + 256)
+		if (ns <= watch_of(analysis, key->cpu)->core->max_ns ||
+		    count >= analysis->max_causes + 256)
 			return cause;
 		cause = NULL;
 	}

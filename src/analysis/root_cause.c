@@ -70,8 +70,9 @@ static bool circumstance(const struct analysis *analysis, const struct watch *wa
 	*key = (struct cause_key){ .cpu = watch->core->cpu, .irq = -1 };
 	if (facts->migrated && (!by_task || starts_with(best->key.subject, "migration/"))) {
 		key->mechanism = BY_MIGRATION;
-		if (by_task)
-			key->origin = best->key.origin;
+		key->origin = facts->mover;
+		if (facts->mover.task.tid && facts->mover.task.tid == watch->episode->victim.tid)
+			key->flags = CAUSE_BY_VICTIM;
 	} else if (facts->throttled) {
 		key->mechanism = BY_THROTTLING;
 		key->flags = throttling_evidence(analysis, watch);

@@ -52,7 +52,8 @@ static void join_queue(struct analysis *analysis, struct task *task, int target,
 	}
 	victim_set_state(analysis, task, VICTIM_WAITING, target, now);
 	task->victim->woken = woken;
-	if (cpu && (cpu->watch->state != EPISODE_OPEN || victim_runs(analysis, cpu)))
+	if (cpu && (cpu->watch->state != EPISODE_OPEN || cpu->watch->facts.in_gap ||
+		    victim_runs(analysis, cpu)))
 		episode_follow_scheduler(analysis, cpu, false);
 }
 
@@ -250,10 +251,15 @@ static void excuse_handlers(struct cpu_state *cpu)
 static void wake_victim(struct analysis *analysis, struct cpu_state *cpu, struct task *task,
 			int target)
 {
+	struct suspect *suspect = target == cpu->number ? suspect_running(cpu) : NULL;
 	struct victim_thread *victim = task->victim;
 
 	if (victim->state == VICTIM_WAITING && (victim->presumed || victim->cpu != target))
 		leave_queue(analysis, task, cpu->now, true);
+	/* Its own timer can fire before it has fallen asleep. */
+	if (suspect && suspect->key.mechanism == BY_TIMER &&
+	    function_only_wakes(suspect->key.function))
+		suspect->key.flags |= CAUSE_BY_VICTIM;
 	if (victim->state == VICTIM_WAITING || victim->state == VICTIM_RUNNING)
 		return;
 	if (target == cpu->number && cpu->watch && cpu->watch->state != EPISODE_OPEN)
@@ -290,6 +296,8 @@ void on_wake(struct analysis *analysis, struct cpu_state *cpu, const struct even
 	task->prio = event->wake.prio;
 	if (task->class == TASK_KWORKER)
 		work_assign(analysis, cpu, task, target);
+	if (task->class == TASK_STOPPER)
+		task->waker = trail_here(cpu, event);
 	if (task->victim)
 		wake_victim(analysis, cpu, task, target);
 	if (watch && (!task->victim || watch->phantom))
@@ -302,6 +310,7 @@ void on_migrate(struct analysis *analysis, struct cpu_state *cpu, const struct e
 	struct victim_thread *victim = task->victim;
 	int target = event->wake.target;
 	struct watch *watch = watch_of(analysis, target);
+	struct origin mover;
 	bool preempted;
 
 	if (task->class == TASK_IDLE || target < 0 || target >= MAX_CPUS)
@@ -315,8 +324,15 @@ void on_migrate(struct analysis *analysis, struct cpu_state *cpu, const struct e
 	if (!victim || victim->state != VICTIM_WAITING || victim->cpu == target)
 		return;
 	preempted = !victim->woken;
+	/* A running task is moved by its CPU's stopper thread, for whoever woke that. */
+	mover = cpu->current && cpu->current->class == TASK_STOPPER ? cpu->current->waker.origin
+								    : trail_here(cpu, event).origin;
+	if (watch_of(analysis, victim->cpu))
+		watch_of(analysis, victim->cpu)->facts.mover = mover;
 	leave_queue(analysis, task, cpu->now, true);
 	join_queue(analysis, task, target, cpu->now, true);
-	if (watch && is_episodes_victim(watch, task))
+	if (watch && is_episodes_victim(watch, task)) {
 		watch->facts.migrated = preempted;
+		watch->facts.mover = mover;
+	}
 }

@@ -28,6 +28,7 @@ enum task_class {
 	TASK_KSOFTIRQD,
 	TASK_KWORKER,
 	TASK_IRQ_THREAD,
+	TASK_STOPPER, /* migration/N */
 	TASK_KTHREAD
 };
 enum victim_state {
@@ -132,6 +133,7 @@ struct episode_facts {
 	bool presumed;	 /* it began on /proc's word that the victim was runnable */
 	bool in_gap;	 /* a spinner vouches that it is not over */
 	bool throttled, went_idle, migrated;
+	struct origin mover;
 	bool restarted_tick, stopped_tick;
 
 	/* Reasons to expect that more of it follows a handler's exit. */

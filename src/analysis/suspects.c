@@ -74,7 +74,7 @@ void suspect_init_task(struct analysis *analysis, struct suspect *suspect, struc
 	static const enum mechanism mechanisms[] = {
 		[TASK_USER] = BY_TASK,	     [TASK_KSOFTIRQD] = BY_KSOFTIRQD,
 		[TASK_KWORKER] = BY_KWORKER, [TASK_IRQ_THREAD] = BY_DEVICE_IRQ,
-		[TASK_KTHREAD] = BY_KTHREAD,
+		[TASK_STOPPER] = BY_KTHREAD, [TASK_KTHREAD] = BY_KTHREAD,
 	};
 	static const struct trail nobody;
 
@@ -98,6 +98,11 @@ void suspect_init_task(struct analysis *analysis, struct suspect *suspect, struc
 		break;
 	default:
 		suspect->key.subject = suspect->key.displacer.comm;
+	}
+	/* The lockup detector's timer wakes a thread only to see that it can run. */
+	if (task->class != TASK_USER && streq(suspect->key.origin.name, "watchdog_timer_fn")) {
+		suspect->key.mechanism = BY_TIMER;
+		suspect->key.function = suspect->key.origin.name;
 	}
 }
 

@@ -15,6 +15,8 @@ static enum task_class classify(const struct task *task)
 		return TASK_KSOFTIRQD;
 	if (starts_with(task->comm, "kworker/"))
 		return TASK_KWORKER;
+	if (starts_with(task->comm, "migration/"))
+		return TASK_STOPPER;
 	return starts_with(task->comm, "irq/") ? TASK_IRQ_THREAD : TASK_KTHREAD;
 }
 

@@ -2,7 +2,7 @@
 /* What the evidence could not show, and how to see it. */
 #include "rules.h"
 
-#define COLLECT "sudo corenoise --save noise.tar.gz"
+#define COLLECT "`sudo corenoise --save noise.tar.gz`"
 
 #define blind(report, id, cpus, ...) \
 	report_blind_spot(report, id, cpus, report_text(report, __VA_ARGS__))
@@ -67,11 +67,11 @@ static void find_unseen_cores(struct report *report, const struct measurement *m
 	if (!cpuset_empty(&untraced))
 		blind(report, "untraced-interrupts", &untraced,
 		      "the length of most interrupts on %s: /proc/interrupts counts them, but they have no "
-		      "tracepoint (try corenoise probe)",
+		      "tracepoint (try `corenoise probe`)",
 		      format_cpus(&untraced).text);
 	if (!cpuset_empty(&absent))
 		blind(report, "victim-idle", &absent,
-		      "what a task would feel on %s: the victim did not run",
+		      "what a task would feel on %s: the victim did not run (is another task the one? Name it with --task)",
 		      format_cpus(&absent).text);
 	if (!cpuset_empty(&empty) && sees_all_noise(&measurement->facts) &&
 	    !report->evidence->probe)
@@ -87,6 +87,10 @@ static void find_in_trace(struct report *report, const struct measurement *measu
 	find_losses(report, measurement);
 	find_missing_events(report, measurement);
 	find_unseen_cores(report, measurement);
+	if (evidence->focus.from_census && !evidence->focus.victims_named &&
+	    evidence->focus.victims.len && !trace_has(&measurement->facts, EVENT_GAP_BEGIN))
+		blind(report, "victim-guessed", NULL,
+		      "which task matters: taken to be the first that stays on each core (see --task)");
 	if (!evidence->live && !evidence->machine->settings.len)
 		blind(report, "no-settings", NULL,
 		      "the machine's settings, so fixes assume that CPU 0 is for housekeeping (add a sosreport)");
@@ -123,7 +127,7 @@ void find_blind_spots(struct report *report)
 		find_in_trace(report, evidence->measurement);
 	else
 		find_in_counters(report);
-	if (evidence->window_ns && evidence->window_ns != UNMEASURED)
+	if (evidence->window_ns >= NS_PER_SEC && evidence->window_ns != UNMEASURED)
 		blind(report, "rare-events", NULL, "anything rarer than once in %s",
 		      format_duration(evidence->window_ns).text);
 }

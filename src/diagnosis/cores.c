@@ -39,6 +39,8 @@ static void weigh(struct report *report, struct core_report *core, const group_v
 	core->graded_max_ns = core->measured ? budgeted.max_ns : UNMEASURED;
 	core->severity =
 		grade(report->evidence, core->cpu, graded.count, graded.total_ns, graded.max_ns);
+	if (!core->victim.tid && !is_strict(report->evidence, core->cpu))
+		core->severity = MIN(core->severity, (enum severity)SEVERITY_WARNING);
 	vec_for_each(finding, &report->findings)
 		if (cpuset_has(&(*finding)->cpus, core->cpu))
 			core->severity = MAX(core->severity, (*finding)->severity);
@@ -128,7 +130,9 @@ static void add_counted_sources(struct core_report *core, const struct counters 
 		return;
 	vec_for_each(row, &table->rows) {
 		u64 count = counter_get(table, row, core->cpu);
-		const char *name = row->name && *row->name ? row->name : row->id;
+		const char *name = row->name && *row->name	  ? row->name
+				   : row->kind == ROW_LOCAL_TIMER ? "local timer"
+								  : row->id;
 
 		if (count && (counts_interrupts(row) || row->kind == ROW_TLB))
 			*vec_push(&core->sources) =

@@ -6,6 +6,7 @@
 
 /* A count stands out when it is large, many times the usual, and a good part of the whole. */
 #define OUTLIER_LEAST 10000
+#define STORM_LEAST_SINCE_BOOT 1000000
 #define OUTLIER_FACTOR 20
 #define OUTLIER_PARTS 4
 /* Less than this is what booting and setting up leave on any core. */
@@ -142,9 +143,10 @@ static void tally_row(const struct tally *tally, enum row_kind kind, enum mechan
 		      const char *subject, u64 count)
 {
 	bool may_stand_out = kind == ROW_CALL_FUNCTION || kind == ROW_TLB;
+	u64 least = tally->since_boot ? STORM_LEAST_SINCE_BOOT : OUTLIER_LEAST;
 
 	if (is_notable(tally, count) ||
-	    (may_stand_out && count >= OUTLIER_LEAST &&
+	    (may_stand_out && count >= least &&
 	     stands_out(tally->machine->interrupts, kind, NULL, tally->cpu)))
 		add(tally,
 		    (struct cause_key){ .mechanism = mechanism, .subject = subject, .irq = -1 },
@@ -205,11 +207,15 @@ static void tally_core(const struct tally *tally)
 	u64 block = tally->machine->softirqs ? softirqs(tally, "BLOCK") : 0;
 	u64 network = tally->machine->softirqs ? softirqs(tally, "NET_RX") : 0;
 	u64 calls = count_of(table, ROW_CALL_FUNCTION, NULL, tally->cpu);
+	u64 flushes = counters_sum(table, ROW_TLB, tally->cpu);
 
 	if (table)
 		tally_devices(tally, &block, &network);
 	tally_steered(tally, "BLOCK", block, &calls);
 	tally_steered(tally, "NET_RX", network, &calls);
+	/* Shootdowns that get no finding of their own stay in the count that the table shows. */
+	if (!is_notable(tally, flushes) && flushes < calls)
+		calls += flushes;
 	tally_row(tally, ROW_CALL_FUNCTION, BY_CALL, NULL, calls);
 	array_for_each(row, rows)
 		tally_row(tally, row->kind, row->mechanism, row->subject,

@@ -28,10 +28,16 @@ struct who with_process(const struct machine *machine, struct who who)
 	return who;
 }
 
+bool is_corenoise(const struct evidence *evidence, const struct who *who)
+{
+	return evidence->own_pid &&
+	       (who->pid == evidence->own_pid || who->tid == evidence->own_pid);
+}
+
 const char *victim_text(struct inquiry *inquiry)
 {
 	if (!inquiry->finding->victim.tid)
-		return "whatever runs there";
+		return "any application";
 	return text_of(inquiry, "%s", format_who(&inquiry->finding->victim).text);
 }
 
@@ -168,6 +174,6 @@ void remark_other_origins(struct inquiry *inquiry)
 
 void remark_how_to_trace(struct inquiry *inquiry, const char *to_learn)
 {
-	remark(inquiry, "To learn %s, run there: sudo corenoise -c %s --save noise.tar.gz",
+	remark(inquiry, "To learn %s, run there: `sudo corenoise -c %s --save noise.tar.gz`",
 	       to_learn, report_cpu_list(inquiry->report, &inquiry->finding->cpus));
 }

@@ -33,17 +33,6 @@ static int most_time_first(const void *left, const void *right)
 	return COMPARE(b->total_ns, a->total_ns) ?: by_cpu_then_time(left, right);
 }
 
-static void note_lack_of_isolation(struct report *report)
-{
-	const struct evidence *evidence = report->evidence;
-
-	if (cpuset_empty(&evidence->focus.strict) && cpuset_empty(&evidence->machine->isolated) &&
-	    evidence->machine->settings.len)
-		*vec_push(&report->notes) =
-			"No core is isolated, so all are judged by the lenient limits. Name the one that "
-			"matters with -c or -p, or choose one with: corenoise topo --pick 1";
-}
-
 struct report *diagnose(const struct evidence *evidence)
 {
 	struct report *report = report_new(evidence);
@@ -75,7 +64,10 @@ struct report *diagnose(const struct evidence *evidence)
 	judge_cores(report, &groups);
 	list_tasks(report);
 	find_blind_spots(report);
-	note_lack_of_isolation(report);
+	if (nothing_is_singled_out(evidence))
+		*vec_push(&report->notes) =
+			"With no core isolated, all are judged by lenient limits. Name the one that "
+			"matters with -c or -p, or choose one with `corenoise topo --pick 1`.";
 	write_headline(report);
 	groups_free(&groups);
 	/* Where nothing was watched over time, the settings are most of the evidence. */

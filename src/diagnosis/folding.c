@@ -5,7 +5,7 @@
 #include "rules.h"
 
 /* Function calls are a storm from this many a second, or in all if the time is unknown or short. */
-#define STORM_RATE 50
+#define STORM_RATE 20
 /* How many IPIs and timers one displacement can account for. */
 #define SYMPTOMS_EACH 6
 
@@ -119,22 +119,35 @@ static bool is_symptom_of(const struct group *group, const struct group *into)
 	return is_scheduler_machinery(group) && group->count <= into->count * SYMPTOMS_EACH;
 }
 
-static bool belongs_to(const struct group *group, const struct group *into)
+/* On a core that nobody has claimed, which tasks ran matters less than that they did. */
+static bool is_one_of_a_crowd(const struct evidence *evidence, const struct group *group,
+			      const struct group *into)
+{
+	return is_ordinary_load(evidence, group) && is_ordinary_load(evidence, into) &&
+	       size_of(group) <= size_of(into) &&
+	       !is_corenoise(evidence, &group->lead->key.displacer) &&
+	       !is_corenoise(evidence, &into->lead->key.displacer);
+}
+
+static bool belongs_to(const struct evidence *evidence, const struct group *group,
+		       const struct group *into)
 {
 	if (group->own != into->own)
 		return false;
 	return same_disk_work(group, into) || same_softirq_work(group, into) ||
-	       is_nameless_part(group, into) || is_symptom_of(group, into);
+	       is_nameless_part(group, into) || is_symptom_of(group, into) ||
+	       is_one_of_a_crowd(evidence, group, into);
 }
 
-static void fold_core(struct group *first, struct group *end)
+static void fold_core(const struct evidence *evidence, struct group *first, struct group *end)
 {
 	for (struct group *group = first; group < end; group++) {
 		struct group *best = NULL;
 		u64 symptoms;
 
 		for (struct group *into = first; group->causes.len && into < end; into++)
-			if (into != group && into->causes.len && belongs_to(group, into) &&
+			if (into != group && into->causes.len &&
+			    belongs_to(evidence, group, into) &&
 			    (!best || size_of(into) > size_of(best)))
 				best = into;
 		if (!best)
@@ -165,7 +178,7 @@ void groups_fold(group_vec *groups, const struct evidence *evidence)
 	for (size_t first = 0, end = 0; first < groups->len; first = end) {
 		while (end < groups->len && groups->items[end].cpu == groups->items[first].cpu)
 			end++;
-		fold_core(groups->items + first, groups->items + end);
+		fold_core(evidence, groups->items + first, groups->items + end);
 	}
 	vec_for_each(group, groups) {
 		if (!group->causes.len)

@@ -20,6 +20,14 @@ bool is_strict(const struct evidence *evidence, int cpu)
 	return cpuset_has(&evidence->focus.strict, cpu);
 }
 
+/* No core is isolated or named, on a machine whose settings are known. */
+bool nothing_is_singled_out(const struct evidence *evidence)
+{
+	return cpuset_empty(&evidence->focus.strict) &&
+	       cpuset_empty(&evidence->machine->isolated) &&
+	       machine_setting(evidence->machine, "/proc/cmdline");
+}
+
 static u64 graded_span_ns(const struct evidence *evidence)
 {
 	bool since_boot = !evidence->measurement && evidence->machine->basis == BASIS_SINCE_BOOT;
@@ -112,6 +120,13 @@ bool tick_is_normal(const struct evidence *evidence, const struct group *group)
 	       !cpuset_has(&evidence->machine->nohz_full, group->cpu) && !group->subject;
 }
 
+/* Tasks on a core that is neither isolated, nor named, nor any application's. */
+bool is_ordinary_load(const struct evidence *evidence, const struct group *group)
+{
+	return group->rule == RULE_TASK_PREEMPTION && group->lead->key.flags & CAUSE_PHANTOM &&
+	       !is_strict(evidence, group->cpu);
+}
+
 void grade_group(const struct evidence *evidence, struct group *group)
 {
 	bool is_wakeup = group->rule == RULE_WAKEUP_DELAY;
@@ -123,6 +138,8 @@ void grade_group(const struct evidence *evidence, struct group *group)
 	/* A task that sleeps is woken as often as it has work: only the delay is anyone's fault. */
 	group->severity = grade(evidence, group->cpu, is_wakeup ? UNMEASURED : group->count,
 				is_wakeup ? UNMEASURED : group->total_ns, group->max_ns);
+	if (is_ordinary_load(evidence, group))
+		group->severity = MIN(group->severity, (enum severity)SEVERITY_WARNING);
 	if (!is_timed(group->lead) && group->lead->key.mechanism == BY_CALL &&
 	    stands_out(interrupts, ROW_CALL_FUNCTION, NULL, group->cpu))
 		group->severity = SEVERITY_WARNING;

@@ -26,6 +26,44 @@ static const struct core_report *noisiest_core(const struct report *report)
 	return worst;
 }
 
+/* A summary is a sentence, so one that starts with a common word loses its capital here. */
+static void add_summary(struct strbuf *out, const struct report *report,
+			const struct finding *finding)
+{
+	static const char *const words[] = { "A ",	     "Another ", "The ",
+					     "Completions ", "Non-",	 "Timer " };
+	size_t start = out->len;
+
+	strbuf_puts(out, finding->summary);
+	array_for_each(word, words)
+		if (start && starts_with(finding->summary, *word))
+			out->text[start] += 'a' - 'A';
+	if (finding->total_ns == UNMEASURED && finding->count != UNMEASURED &&
+	    !contains(finding->summary, format_count(finding->count).text))
+		strbuf_printf(out, ", %s times%s", format_count(finding->count).text,
+			      report->evidence->machine->basis == BASIS_SINCE_BOOT &&
+					      !report->evidence->measurement
+				      ? " since boot"
+				      : "");
+	strbuf_putc(out, '.');
+}
+
+static void describe_loss(struct strbuf *out, const struct core_report *core, u64 window)
+{
+	if (core->victim.tid)
+		strbuf_printf(out, "%s lost ", format_who(&core->victim).text);
+	else
+		strbuf_puts(out, "a spinner there would have lost ");
+	/* A share of a short excerpt says little. */
+	if (window >= NS_PER_SEC)
+		strbuf_printf(out, "%s of %s, at worst ",
+			      format_share(MIN((double)core->noise_ns / window, 1.0)).text,
+			      format_duration(window).text);
+	else if (core->episodes > 1)
+		strbuf_printf(out, "%s, at worst ", format_duration(core->noise_ns).text);
+	strbuf_printf(out, "%s at once.", format_duration(core->max_ns).text);
+}
+
 /* Time lost is the news, unless the worst finding is not about lost time. */
 static void describe_noise(struct strbuf *out, const struct report *report,
 			   const struct core_report *core)
@@ -35,7 +73,7 @@ static void describe_noise(struct strbuf *out, const struct report *report,
 
 	strbuf_printf(out, "CPU %d is noisy: ", core->cpu);
 	if (finding && finding->severity && !finding->causes.len) {
-		strbuf_printf(out, "%s.", finding->summary);
+		add_summary(out, report, finding);
 	} else if (!core->measured || !window) {
 		strbuf_printf(
 			out, "%s interrupts reached it.",
@@ -46,12 +84,7 @@ static void describe_noise(struct strbuf *out, const struct report *report,
 			      format_who(&core->victim).text,
 			      format_duration(finding->max_ns).text);
 	} else {
-		strbuf_printf(out, "%s %s of %s, at worst %s at once.",
-			      core->victim.tid
-				      ? label_printf("%s lost", format_who(&core->victim).text).text
-				      : "a spinner there would have lost",
-			      format_share(MIN((double)core->noise_ns / window, 1.0)).text,
-			      format_duration(window).text, format_duration(core->max_ns).text);
+		describe_loss(out, core, window);
 	}
 }
 
@@ -81,8 +114,8 @@ static void describe_doubt(struct strbuf *out, const struct report *report)
 			out,
 			"There is nothing to diagnose: the input has settings, but no counters and no trace.");
 	} else if (top && !evidence->measurement && !streq(top->id, "tick-running")) {
-		strbuf_printf(out, "%s. Counts alone cannot show whether that hurts.",
-			      top->summary);
+		add_summary(out, report, top);
+		strbuf_puts(out, " Counts alone cannot show whether that hurts.");
 	} else if (!top) {
 		strbuf_printf(
 			out, "There is nothing to diagnose: %s.",
@@ -124,5 +157,10 @@ void write_headline(struct report *report)
 			describe_others(&out, report, VERDICT_UNKNOWN, NULL, "could not be judged",
 					"could not be judged");
 	}
+	if (!noisiest && !all_unknown && report->evidence->window_ns < NS_PER_SEC)
+		strbuf_printf(&out, " That covers only %s.",
+			      format_duration(report->evidence->window_ns).text);
+	if (nothing_is_singled_out(report->evidence))
+		strbuf_puts(&out, " No core is isolated.");
 	report->headline = pool_adopt(&report->pool, strbuf_take(&out));
 }

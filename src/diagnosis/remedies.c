@@ -28,7 +28,7 @@ bool irq_is_managed(const struct machine *machine, int number, const char *name)
 {
 	const struct irq *irq = machine_irq(machine, number);
 
-	return irq ? !irq_is_movable(irq) : starts_with(name, "nvme");
+	return irq ? !irq_is_movable(irq) : irq_name_looks_managed(name);
 }
 
 static void remark_on_irqbalance(struct inquiry *inquiry, int irq)
@@ -41,7 +41,7 @@ static void remark_on_irqbalance(struct inquiry *inquiry, int irq)
 		return;
 	remark(inquiry,
 	       "irqbalance is running and may move IRQ %d back: set IRQBALANCE_BANNED_CPULIST=%s in %s and "
-	       "restart it, or run: systemctl stop irqbalance",
+	       "restart it, or run `systemctl stop irqbalance`.",
 	       irq, report_cpu_list(inquiry->report, &ban),
 	       daemon->config_path ?: "its configuration");
 }
@@ -101,7 +101,7 @@ struct fix *fix_move_thread(struct inquiry *inquiry, const struct who *who, cons
 		return NULL;
 	/* It has exited, or the id is only a trace's. */
 	if (!thread || cpuset_empty(&thread->affinity))
-		return advise(inquiry, "keep %s on other cores: start it under taskset -c %s",
+		return advise(inquiry, "keep %s on other cores: start it under `taskset -c %s`",
 			      who->comm ?: "it", list);
 	return finding_fix(inquiry->finding, text,
 			   text_of(inquiry, "taskset -pc %s %d", list, who->tid),

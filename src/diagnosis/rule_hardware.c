@@ -78,7 +78,7 @@ void explain_unattributed(struct inquiry *inquiry)
 			  victim_text(inquiry));
 		step(inquiry, "%s is switched out while it is runnable", victim_text(inquiry));
 	}
-	advise(inquiry, "trace it, as root: corenoise %s-c %s",
+	advise(inquiry, "trace it, as root: `corenoise %s-c %s`",
 	       inquiry->evidence->probe ? "probe " : "",
 	       report_cpu_list(inquiry->report, &inquiry->finding->cpus));
 }

@@ -47,7 +47,7 @@ static void suspect_block_steering(struct inquiry *inquiry)
 	       "each completion goes to the CPU that submitted it",
 	       where_text(inquiry));
 	remark(inquiry,
-	       "To confirm it, collect: cat /proc/softirqs; grep . /sys/block/*/queue/rq_affinity");
+	       "To confirm it, collect: `cat /proc/softirqs; grep . /sys/block/*/queue/rq_affinity`");
 }
 
 static void suspect_sibling_threads(struct inquiry *inquiry)
@@ -62,7 +62,7 @@ static void suspect_sibling_threads(struct inquiry *inquiry)
 		     format_who(&(struct who){ thread->comm, thread->tid, 0 }).text,
 		     thread->last_cpu);
 		advise(inquiry,
-		       "look for the caller: strace -f -e trace=membarrier -p %d (this slows the process)",
+		       "look for the caller: `strace -f -e trace=membarrier -p %d` (this slows the process)",
 		       thread->pid);
 		return;
 	}
@@ -127,6 +127,16 @@ static void explain_starved_contender(struct inquiry *inquiry)
 		fix_move_thread(inquiry, &key->displacer, &spare);
 }
 
+static void explain_irq_work(struct inquiry *inquiry)
+{
+	summarise(inquiry, "%s takes irq_work interrupts", where_text(inquiry));
+	step(inquiry,
+	     "the kernel defers work to an irq_work interrupt, most often on the same CPU");
+	step(inquiry,
+	     "suspect: a trace reader that blocks, perf, the frequency governor or printk");
+	advise(inquiry, "stop other tracing and profiling, and use the performance governor");
+}
+
 void explain_ipis(struct inquiry *inquiry)
 {
 	const struct cause_key *key = inquiry->key;
@@ -135,6 +145,8 @@ void explain_ipis(struct inquiry *inquiry)
 		explain_starved_contender(inquiry);
 	else if (key->mechanism == BY_CALL)
 		explain_calls(inquiry);
+	else if (streq(key->subject, "irq_work") && key->origin.kind == ORIGIN_UNKNOWN)
+		explain_irq_work(inquiry);
 	else
 		explain_sent(inquiry, text_of(inquiry, "%s IPIs", key->subject ?: "other"));
 }

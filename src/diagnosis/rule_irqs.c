@@ -108,8 +108,9 @@ static void explain_raising(struct inquiry *inquiry)
 				  origin->kind == ORIGIN_IRQ ? origin->name : NULL, inquiry->cpu);
 	else if (raiser && key->subject)
 		step(inquiry, "%s raises %s", raiser, softirq);
-	else if (raiser)
-		step(inquiry, "%s leaves softirq work undone", raiser);
+	else if (key->mechanism == BY_KSOFTIRQD)
+		step(inquiry, "softirq work is left over on %s, so ksoftirqd is woken",
+		     where_text(inquiry));
 
 	if (streq(key->subject, "NET_RX") && key->irq < 0)
 		fix_packet_steering(inquiry, "rx-");

@@ -3,7 +3,8 @@
 #include "remedies.h"
 
 #define RT_RUNTIME "/proc/sys/kernel/sched_rt_runtime_us"
-#define STARVATION "the task then starves its core's kworkers, which can hang other programs"
+#define STARVATION \
+	"the task then starves its core's kworkers, which can hang other programs, and without nohz_full can stall RCU for the whole machine"
 
 static const char *fair_server_path(struct inquiry *inquiry)
 {

@@ -5,13 +5,19 @@
 
 #define MOST_MOVED 16
 
+static const char *in_place_of(struct inquiry *inquiry)
+{
+	return inquiry->finding->victim.tid
+		       ? text_of(inquiry, " in place of %s", victim_text(inquiry))
+		       : "";
+}
+
 static void step_displacement(struct inquiry *inquiry, const char *doing)
 {
 	const struct who *who = &inquiry->key->displacer;
 
-	step(inquiry, "%s runs on %s in place of %s%s",
-	     who->tid ? format_who(who).text : "another task", where_text(inquiry),
-	     victim_text(inquiry), doing);
+	step(inquiry, "%s runs on %s%s%s", who->tid ? format_who(who).text : "another task",
+	     where_text(inquiry), in_place_of(inquiry), doing);
 }
 
 /* A program's threads share a name, and so a finding: move every one that may run here. */
@@ -47,6 +53,24 @@ static void explain_own_thread(struct inquiry *inquiry)
 	advise(inquiry, "give each busy thread a core of its own");
 }
 
+static void explain_ordinary_load(struct inquiry *inquiry)
+{
+	struct label busiest = format_who(&inquiry->key->displacer);
+	bool alone = true;
+
+	vec_for_each(cause, &inquiry->group->causes)
+		alone &= (*cause)->key.mechanism != BY_TASK ||
+			 (*cause)->key.subject == inquiry->key->subject;
+	summarise(inquiry, "%s %s on %s", busiest.text, alone ? "runs" : "and other tasks run",
+		  where_text(inquiry));
+	step(inquiry, "the core is not isolated, and no task is pinned to it");
+	step(inquiry, "%s %s there, as any task may", busiest.text,
+	     alone ? "runs" : "and others run");
+	advise(inquiry,
+	       "to judge an application, name it with -p or --task; to clear a core for one, see `corenoise topo --pick 1`");
+	fix_isolate_core(inquiry);
+}
+
 void explain_task(struct inquiry *inquiry)
 {
 	const struct who *intruder = &inquiry->key->displacer;
@@ -58,20 +82,19 @@ void explain_task(struct inquiry *inquiry)
 		explain_own_thread(inquiry);
 		return;
 	}
-	summarise(inquiry, "%s runs on %s in place of %s",
+	if (is_ordinary_load(inquiry->evidence, inquiry->group)) {
+		explain_ordinary_load(inquiry);
+		return;
+	}
+	summarise(inquiry, "%s runs on %s%s",
 		  intruder->tid ? format_who(intruder).text : "Another task", where_text(inquiry),
-		  victim_text(inquiry));
+		  in_place_of(inquiry));
 	step_affinity(inquiry, intruder);
 	step_displacement(inquiry, thread && policy_is_realtime(thread->policy)
 					   ? text_of(inquiry, ", at real-time priority %d",
 						     thread->rt_priority)
 					   : "");
-	/* With no application on the core, there is nobody to move it away from. */
-	if (inquiry->key->flags & CAUSE_PHANTOM && !is_strict(inquiry->evidence, inquiry->cpu))
-		advise(inquiry,
-		       "before you run an application there, keep other tasks off the core");
-	else
-		fix_move_namesakes(inquiry, intruder, &spare);
+	fix_move_namesakes(inquiry, intruder, &spare);
 	fix_isolate_core(inquiry);
 	if (inquiry->key->flags & CAUSE_PHANTOM && intruder->comm && inquiry->finding->severity)
 		remark(inquiry, "If %s is your application, name it: --task %s", intruder->comm,

@@ -130,6 +130,13 @@ void explain_timer(struct inquiry *inquiry)
 	const char *timer = function ? text_of(inquiry, "timer %s", function)
 				     : "timer of a function with no name";
 
+	if (inquiry->group->own) {
+		summarise(inquiry, "The timer of %s fires before it has fallen asleep",
+			  victim_text(inquiry));
+		step(inquiry, "%s arms a timer that is due at once, which is its own doing",
+		     victim_text(inquiry));
+		return;
+	}
 	summarise(inquiry, "The %s fires on %s", timer, where_text(inquiry));
 	if (streq(function, "watchdog_timer_fn"))
 		fix_lockup_watchdog(inquiry);

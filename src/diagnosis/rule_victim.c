@@ -6,6 +6,8 @@
 #define SLOW_EXIT_NS (10 * NS_PER_US)
 /* Fewer minor faults a second are a process settling in. */
 #define FAULT_RATE 10
+/* About what loading a large program takes. */
+#define START_UP_FAULTS 10000
 
 static bool suspect_idle_states(struct inquiry *inquiry)
 {
@@ -78,6 +80,11 @@ void explain_migration(struct inquiry *inquiry)
 {
 	const struct origin *mover = inquiry->key ? &inquiry->key->origin : NULL;
 
+	if (inquiry->group && inquiry->group->own) {
+		summarise(inquiry, "%s moves itself to another CPU", victim_text(inquiry));
+		step(inquiry, "%s changes its own affinity", victim_text(inquiry));
+		return;
+	}
 	summarise(inquiry, "%s is moved between CPUs, and leaves its caches behind each time",
 		  victim_text(inquiry));
 	if (mover && mover->kind == ORIGIN_TASK &&
@@ -183,6 +190,8 @@ void find_page_faults(struct report *report)
 				? SEVERITY_WARNING
 				: grade(evidence, inquiry.cpu, inquiry.finding->count, UNMEASURED,
 					UNMEASURED);
+		if (evidence->focus.follows_children && inquiry.finding->count < START_UP_FAULTS)
+			inquiry.finding->severity = SEVERITY_INFO;
 		explain_faults(&inquiry, thread);
 		close_inquiry(&inquiry);
 	}

@@ -141,9 +141,9 @@ void close_inquiry(struct inquiry *inquiry)
 
 	finding->victim = with_process(inquiry->machine, finding->victim);
 	finding->culprit = with_process(inquiry->machine, finding->culprit);
-	if (!finding->culprit.pid || finding->culprit.pid != inquiry->evidence->own_pid)
+	if (!is_corenoise(inquiry->evidence, &finding->culprit))
 		return;
-	finding->fixes.len = 0;
+	finding->fixes.len = finding->notes.len = 0;
 	advise(inquiry, "leave corenoise a core of its own to run on: watch fewer cores with -c");
 	remark(inquiry, "The culprit is corenoise itself, so this noise ends with the scan.");
 }
@@ -210,6 +210,8 @@ void explain_group(struct report *report, const struct group *group)
 	if (is_timed(group->lead))
 		take_measurements(&inquiry, group);
 	explainers[group->rule](&inquiry);
+	if (group->lead->stack)
+		remark(&inquiry, "Kernel stack of the origin: %s", group->lead->stack);
 	remark_on_totals(&inquiry, group);
 	close_inquiry(&inquiry);
 }

@@ -100,6 +100,7 @@ bool stands_out(const struct counters *table, enum row_kind kind, const char *id
 
 /* grading.c */
 bool is_strict(const struct evidence *evidence, int cpu);
+bool nothing_is_singled_out(const struct evidence *evidence);
 /* Over the window, or since boot for totals since boot; below 0 if that cannot be told. */
 double rate_of(const struct evidence *evidence, u64 count);
 /* Any figure may be UNMEASURED. */
@@ -107,6 +108,7 @@ enum severity grade_gap(bool strict, u64 ns);
 enum severity grade(const struct evidence *evidence, int cpu, u64 count, u64 total_ns, u64 max_ns);
 bool is_expected(const struct evidence *evidence, const char *kind, const char *name, int irq);
 bool tick_is_normal(const struct evidence *evidence, const struct group *group);
+bool is_ordinary_load(const struct evidence *evidence, const struct group *group);
 void grade_group(const struct evidence *evidence, struct group *group);
 
 /* cores.c, blind_spots.c, headline.c */
@@ -120,6 +122,7 @@ void write_headline(struct report *report);
 /* describe.c */
 struct who with_process(const struct machine *machine, struct who who);
 const struct thread *thread_of(const struct machine *machine, const struct who *who);
+bool is_corenoise(const struct evidence *evidence, const struct who *who);
 struct who who_of(const struct thread *thread);
 /* "TradeApp (31594)", or words for the spinner that is not there. */
 const char *victim_text(struct inquiry *inquiry);

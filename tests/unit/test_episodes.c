@@ -400,7 +400,7 @@ TEST(churn_is_bounded_and_a_late_culprit_is_still_named)
 	assert_noise(count + 1, count * 11 * US, count * 10 * US);
 	assert_in_range(scene.evidence.measurement->causes.len, 1, 1100);
 	assert_in_range(scene_core()->sources.len, 1, 300);
-	assert_string_equal(finding_at(0)->culprit.comm, "intruder");
+	assert_string_equal(finding_at(0)->key, "task-preemption:3:intruder");
 }
 
 int main(void)

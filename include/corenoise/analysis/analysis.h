@@ -23,6 +23,8 @@ void analysis_set_hook(struct analysis *analysis, struct episode_hook hook);
  */
 void analysis_start(struct analysis *analysis, u64 time);
 struct event_sink analysis_sink(struct analysis *analysis);
+/* The noise so far of the episode that is open on a watched CPU at this time; else 0. */
+u64 analysis_ongoing_ns(const struct analysis *analysis, int cpu, u64 time);
 /* Closes the window at this time, or at the last event if it is 0, and frees the analysis. */
 struct measurement *analysis_finish(struct analysis *analysis, u64 time);
 
