@@ -38,13 +38,18 @@ int check_conclusion(const struct options *options, struct error *err)
 
 static size_t events_wanted(const struct options *options)
 {
+	bool open_ended =
+		options->inputs.len || options->child || options->stop_on_gap_ns != UNMEASURED;
+	/* The usual ten seconds get the least of limits, as 0 does. */
+	u64 window_ns =
+		options->duration_ns == UNMEASURED && !open_ended ? 0 : options->duration_ns;
+
 	if (options->save_limit != UNMEASURED)
 		return MIN(options->save_limit / BYTES_PER_EVENT, MOST_EVENTS);
 	if (options->at || options->format == FORMAT_PERFETTO)
 		return MOST_EVENTS_UNASKED;
 	if (options->save)
-		return MIN(capture_default_limit(options->duration_ns) / BYTES_PER_EVENT,
-			   MOST_EVENTS_UNASKED);
+		return MIN(capture_default_limit(window_ns) / BYTES_PER_EVENT, MOST_EVENTS_UNASKED);
 	return 0;
 }
 
