@@ -17,7 +17,7 @@ lint-shell:
 	@shellcheck -x -P SCRIPTDIR $(SHELL_FILES)
 
 lint-man:
-	mandoc -Tlint man/*.[1-8]
+	cd man && mandoc -Tlint *.[1-8]
 
 lint-tidy:
 	@$(MAKE) --no-print-directory -s $(TIDY_STAMPS)

@@ -127,8 +127,13 @@ static void fix_wait(struct inquiry *inquiry, const struct work_wait *wait)
 		 origin->kind != ORIGIN_TIMER)
 		advise(inquiry,
 		       "move the device's IRQ to a core that nothing else uses, and stop irqbalance from moving it back");
-	if (!wait->blocker.tid || wait->blocker.tid == wait->worker.tid)
+	if (!wait->blocker.tid || wait->blocker.tid == wait->worker.tid) {
+		advise(inquiry, "%s",
+		       wait->blocker.tid
+			       ? "find the worker's other items, and move or stop them"
+			       : "scan the worker's CPU with -c and --deep: suspect its interrupts and idle states");
 		return;
+	}
 	if (victim_blocks)
 		known_fix(inquiry, known_find(KNOWN_WORK, wait->function));
 	else
