@@ -34,9 +34,10 @@ rpm: dist
 	mv $(BUILD)/rpm/RPMS/*/$(RELEASE)-*.rpm $(BUILD)
 
 # The shared libarchive would bring libxml2 and 30 MB of ICU, for a format that is never read.
+# The static one is offered the same libraries, and the linker keeps those that it uses.
 STATIC_LIBARCHIVE = $(filter /%,$(shell $(CC) -print-file-name=libarchive.a))
 PORTABLE_LIBS = $(if $(STATIC_LIBARCHIVE),$(STATIC_LIBARCHIVE) \
-	$(filter-out -larchive,$(shell $(PKG_CONFIG) --static --libs libarchive)))
+	$(filter /%,$(shell ldd $(STATIC_LIBARCHIVE:.a=.so))))
 
 $(BUILD)/portable/program: $(call objects,$(CLI_SOURCES)) $(LIBRARY)
 	@mkdir -p $(@D)

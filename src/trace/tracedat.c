@@ -119,8 +119,10 @@ static int reader_failed(const struct tracedat *dat, struct error *err)
 {
 	const char *reason = dat->shared->failure.text;
 
-	return fail(err, "%s: %.200s", dat->name,
-		    *reason ? reason : "the trace is damaged, and libtracecmd broke down on it");
+	return fail(
+		err, "%s: %.200s", dat->name,
+		*reason ? reason
+			: "the trace is cut short or damaged, and libtracecmd broke down on it");
 }
 
 static int next_batch(struct tracedat *dat, struct error *err)

@@ -20,6 +20,8 @@
 
 /* Exported, but not in the library's header. */
 const char *tracecmd_get_trace_clock(struct tracecmd_input *handle) __attribute__((weak));
+int tracecmd_page_size(struct tracecmd_input *handle) __attribute__((weak));
+off_t tracecmd_get_cpu_file_size(struct tracecmd_input *handle, int cpu) __attribute__((weak));
 
 /* One CPU of one instance. */
 struct lane {
@@ -27,6 +29,7 @@ struct lane {
 	int index;
 	bool ended;
 	u64 offset;		   /* of its next record */
+	u64 last_page;		   /* its offset; 0 if that is unknown */
 	struct tep_record *record; /* that one, within a segment */
 };
 
@@ -78,6 +81,32 @@ static int check_clock(struct tracecmd_input *handle, struct error *err)
 	return 0;
 }
 
+static void tell_loss(const struct reading *reading, int cpu, u64 count)
+{
+	sink_put(reading->sink, &(struct event){ .time = reading->last_time[cpu],
+						 .cpu = cpu,
+						 .type = EVENT_LOST,
+						 .task.tid = NO_TID,
+						 .lost.count = count });
+}
+
+static off_t data_size(struct tracecmd_input *handle, int index)
+{
+	return tracecmd_get_cpu_file_size ? tracecmd_get_cpu_file_size(handle, index) : 0;
+}
+
+static struct lane lane_from(struct tracecmd_input *handle, int index,
+			     const struct tep_record *first)
+{
+	off_t size = data_size(handle, index);
+	u64 page_start = tracecmd_page_size ? -(u64)tracecmd_page_size(handle) : 0;
+	struct lane lane = { .handle = handle, .index = index, .offset = first->offset };
+
+	if (size > 0)
+		lane.last_page = ((first->offset & page_start) + size - 1) & page_start;
+	return lane;
+}
+
 static int add_lanes(struct reading *reading, struct tracecmd_input *handle, struct error *err)
 {
 	size_t before = reading->nr_lanes;
@@ -85,12 +114,13 @@ static int add_lanes(struct reading *reading, struct tracecmd_input *handle, str
 	for (int index = 0; index < MIN(tep_get_cpus(reading->tep), MAX_CPUS); index++) {
 		struct tep_record *record = tracecmd_read_data(handle, index);
 
+		if (!record && data_size(handle, index) > 0)
+			tell_loss(reading, index, 0);
 		if (!record)
 			continue;
 		if (reading->nr_lanes == MAX_LANES)
 			return fail(err, "the trace has more than %d buffers", MAX_LANES);
-		reading->lanes[reading->nr_lanes++] =
-			(struct lane){ .handle = handle, .index = index, .offset = record->offset };
+		reading->lanes[reading->nr_lanes++] = lane_from(handle, index, record);
 		tracecmd_free_record(record);
 	}
 	return reading->nr_lanes > before ? check_clock(handle, err) : 0;
@@ -112,12 +142,7 @@ static int take_record(struct reading *reading, const struct tep_record *record,
 		return fail(err, "the trace is damaged: it has a CPU %d", record->cpu);
 	time = reading->last_time[record->cpu] = MAX(reading->last_time[record->cpu], record->ts);
 	if (unlikely(record->missed_events))
-		sink_put(reading->sink,
-			 &(struct event){ .time = time,
-					  .cpu = record->cpu,
-					  .type = EVENT_LOST,
-					  .task.tid = NO_TID,
-					  .lost.count = MAX(record->missed_events, 0) });
+		tell_loss(reading, record->cpu, MAX(record->missed_events, 0));
 	if (record->size < 0 ||
 	    !decoder_record(reading->decoder, record->cpu, time, record->data, record->size, &sink))
 		return fail(err, "the trace is damaged: a record of CPU %d does not fit its format",
@@ -131,6 +156,19 @@ static int resume_lane(struct lane *lane, struct error *err)
 	if (!lane->ended && (!lane->record || lane->record->offset != lane->offset))
 		return fail(err, "the trace is damaged: the data of its CPUs overlap");
 	return 0;
+}
+
+static void advance_lane(const struct reading *reading, struct lane *lane)
+{
+	int cpu = lane->record->cpu;
+
+	tracecmd_free_record(lane->record);
+	lane->record = tracecmd_read_data(lane->handle, lane->index);
+	lane->ended = !lane->record;
+	if (likely(lane->record))
+		lane->offset = lane->record->offset;
+	else if (lane->offset < lane->last_page) /* at a chunk that would not decompress */
+		tell_loss(reading, cpu, 0);
 }
 
 /* The process ends after this, so it frees nothing. */
@@ -149,10 +187,7 @@ static int read_segment(struct reading *reading, struct error *err)
 		if (take_record(reading, lane->record, err))
 			return -1;
 		bytes += lane->record->record_size;
-		tracecmd_free_record(lane->record);
-		lane->record = tracecmd_read_data(lane->handle, lane->index);
-		lane->ended = !lane->record;
-		lane->offset = lane->record ? lane->record->offset : 0;
+		advance_lane(reading, lane);
 		tournament_advance(&order, next_time(reading, order.winner.lane));
 	}
 	reading->finished = order.winner.time == NEVER;

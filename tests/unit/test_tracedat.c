@@ -184,6 +184,41 @@ TEST(a_bad_page_does_not_pass_for_the_end)
 	assert_true(contains(err.text, "damaged"));
 }
 
+static bool has_loss_of_unknown_size(void)
+{
+	vec_for_each(event, &events)
+		if (event->type == EVENT_LOST && !event->lost.count)
+			return true;
+	return false;
+}
+
+/* Whichever chunk it is, libtracecmd either gives up or silently ends that CPU's data. */
+TEST(a_chunk_that_will_not_decompress_is_an_error_or_a_loss)
+{
+	static const char zstd_magic[4] = "\x28\xb5\x2f\xfd";
+	static char bytes[1 << 16];
+	size_t size, noticed = 0;
+	FILE *file;
+
+	write_sample((struct fake_style){ 0 }, "local", TICKS);
+	need("trace-cmd convert -i trace.dat -o 7.dat --file-version 7 --compression zstd >log 2>&1");
+	assert_int_equal(rename("7.dat", "trace.dat"), 0);
+	file = fopen("trace.dat", "r");
+	size = fread(bytes, 1, sizeof(bytes), file);
+	fclose(file);
+	for (char *at = bytes; (at = memmem(at, bytes + size - at, zstd_magic, 4)); at++) {
+		overwrite(at - bytes, 0, 1);
+		if (read_all("trace.dat")) {
+			noticed++;
+		} else if (events.len < 5 + TICKS) {
+			assert_true(has_loss_of_unknown_size());
+			noticed++;
+		}
+		overwrite(at - bytes, *at, 1);
+	}
+	assert_true(noticed >= TICKS * 16 / (10 * FAKE_PAGE_SIZE));
+}
+
 TEST(random_damage_never_brings_the_caller_down)
 {
 	int refused = 0;
@@ -207,6 +242,7 @@ int main(void)
 		cmocka_unit_test(a_clock_of_cycles_is_refused),
 		cmocka_unit_test(a_file_cut_anywhere_is_an_error),
 		cmocka_unit_test(a_bad_page_does_not_pass_for_the_end),
+		cmocka_unit_test(a_chunk_that_will_not_decompress_is_an_error_or_a_loss),
 		cmocka_unit_test(random_damage_never_brings_the_caller_down),
 	};
 	int failed;
