@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -10,14 +11,28 @@
 
 #define MAX_FAMILY 4096
 
-int child_fork_held(struct child *child, struct error *err)
+/* Named from birth, so that no look at the machine takes it for corenoise. */
+static int fork_as(const char *name)
+{
+	char own[COMM_LEN] = "";
+	int pid;
+
+	prctl(PR_GET_NAME, own);
+	prctl(PR_SET_NAME, name);
+	pid = fork();
+	if (pid)
+		prctl(PR_SET_NAME, own);
+	return pid;
+}
+
+int child_fork_held(struct child *child, const char *name, struct error *err)
 {
 	int ends[2], pid;
 	char go;
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return fail_to_measure(err, "cannot start a child: %s", strerror(errno));
-	pid = fork();
+	pid = fork_as(name);
 	if (pid < 0) {
 		error_set(err, true, "cannot start a child: %s", strerror(errno));
 		close(ends[0]);
@@ -99,7 +114,7 @@ void list_family(int pid, int_vec *family)
 
 int command_hold(struct child *command, char **argv, struct error *err)
 {
-	int pid = child_fork_held(command, err), cause;
+	int pid = child_fork_held(command, basename(argv[0]), err), cause;
 
 	if (pid)
 		return pid < 0 ? -1 : 0;

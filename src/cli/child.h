@@ -19,7 +19,7 @@ struct child {
 };
 
 /* As fork(), but in the child it returns only once released, with its output on standard error. */
-int child_fork_held(struct child *child, struct error *err);
+int child_fork_held(struct child *child, const char *name, struct error *err);
 void child_release(const struct child *child);
 /* Waits at most GRACE_MS, and leaves a zombie, whose counters can still be read. */
 bool child_await(const struct child *child);

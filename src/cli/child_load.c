@@ -72,7 +72,6 @@ static void keep(int gate, const char *shell_command)
 	sigset_t all;
 
 	setpgid(0, 0);
-	prctl(PR_SET_NAME, "load-keeper");
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	shell = spawn(shell_command);
 	sigfillset(&all);
@@ -92,7 +91,7 @@ static void keep(int gate, const char *shell_command)
 
 int load_hold(struct child *load, const char *shell_command, struct error *err)
 {
-	int pid = child_fork_held(load, err);
+	int pid = child_fork_held(load, "load-keeper", err);
 
 	if (pid)
 		return pid < 0 ? -1 : 0;

@@ -66,6 +66,8 @@ void flow_open(struct watch *watch);
 void flow_start(struct watch *watch);
 /* Analyses all up to this time, and sets how long to sleep. Fails if a spinner has. */
 int flow_run(struct watch *watch, u64 until, u64 *sleep_ns, struct error *err);
+/* The length so far of the gap that is open on a core, or 0. */
+u64 flow_ongoing_ns(const struct watch *watch, int cpu, u64 time);
 void flow_close(struct watch *watch);
 
 /* watch_window.c */

@@ -46,7 +46,7 @@ static void match_name(struct focus *focus, const char *name)
 	char comm[COMM_LEN];
 
 	copy_text(comm, sizeof(comm), name);
-	if (*comm && !streq(comm, "corenoise") && !string_vec_has(&focus->tasks, comm))
+	if (*comm && !string_vec_has(&focus->tasks, comm))
 		*vec_push(&focus->tasks) = intern_comm(comm);
 }
 
@@ -143,6 +143,13 @@ int flow_run(struct watch *watch, u64 until, u64 *sleep_ns, struct error *err)
 	return failed;
 }
 
+u64 flow_ongoing_ns(const struct watch *watch, int cpu, u64 time)
+{
+	if (!watch->analysis || (watch->roaming && !cpuset_has(&watch->pinned, cpu)))
+		return 0;
+	return analysis_ongoing_ns(watch->analysis, cpu, time);
+}
+
 void flow_close(struct watch *watch)
 {
 	struct evidence *evidence = watch->evidence;
@@ -159,6 +166,7 @@ void flow_close(struct watch *watch)
 	if (watch->analysis) {
 		evidence->measurement = analysis_finish(watch->analysis, watch->end);
 		evidence->events = recorder_finish(watch->recorder, evidence->measurement);
+		watch->analysis = NULL;
 	}
 	intervals_print(watch->intervals, watch->end - watch->start);
 	intervals_free(watch->intervals);

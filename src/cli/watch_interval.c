@@ -14,6 +14,7 @@ struct line {
 struct tally {
 	u64 max_ns, episodes, losses;
 	u64 noise_ns[NR_MECHANISMS];
+	u64 advance_ns; /* of an open gap, what earlier lines have shown */
 };
 
 struct intervals {
@@ -105,21 +106,28 @@ static struct line unmeasured_line(void)
 	return line;
 }
 
-static struct line timed_line(const struct tally *tally)
+/* Also clears the tally. A gap that is still open counts as far as it has come. */
+static struct line timed_line(struct tally *tally, u64 ongoing_ns)
 {
 	struct line line = unmeasured_line();
+	u64 shown_ns;
 	int most = 0;
 
-	line.noise_ns = 0;
+	line.noise_ns = ongoing_ns;
 	for (int i = 0; i < NR_MECHANISMS; i++) {
 		line.noise_ns += tally->noise_ns[i];
 		if (tally->noise_ns[i] > tally->noise_ns[most])
 			most = i;
 	}
-	line.max_ns = tally->max_ns;
+	shown_ns = MIN(tally->advance_ns, line.noise_ns);
+	line.noise_ns -= shown_ns;
+	line.max_ns = MAX(tally->max_ns, ongoing_ns);
 	line.episodes = tally->episodes;
 	line.losses = tally->losses;
-	line.mostly = line.noise_ns ? mechanism_names[most] : NULL;
+	line.mostly = tally->noise_ns[most] ? mechanism_names[most] : NULL;
+	if (ongoing_ns > tally->noise_ns[most])
+		line.mostly = "ongoing";
+	*tally = (struct tally){ .advance_ns = tally->advance_ns - shown_ns + ongoing_ns };
 	return line;
 }
 
@@ -210,7 +218,8 @@ static struct cpuset shown_cpus(const struct intervals *intervals)
 
 static void add_lines(struct strbuf *out, struct intervals *intervals, u64 at_ns)
 {
-	bool json = intervals->watch->options->format == FORMAT_JSON, timed = intervals->timed;
+	const struct watch *watch = intervals->watch;
+	bool json = watch->options->format == FORMAT_JSON, timed = intervals->timed;
 	struct counters *hard = timed ? NULL : advance(&intervals->interrupts, "/proc/interrupts");
 	struct counters *soft = timed ? NULL : advance(&intervals->softirqs, "/proc/softirqs");
 	struct cpuset cpus = shown_cpus(intervals);
@@ -218,8 +227,10 @@ static void add_lines(struct strbuf *out, struct intervals *intervals, u64 at_ns
 	if (!json)
 		add_heading(out, intervals);
 	for_each_cpu(cpu, &cpus) {
-		struct line line = timed ? timed_line(&intervals->tallies[cpu])
-					 : counted_line(hard, soft, cpu);
+		struct line line =
+			timed ? timed_line(&intervals->tallies[cpu],
+					   flow_ongoing_ns(watch, cpu, watch->start + at_ns))
+			      : counted_line(hard, soft, cpu);
 
 		(json ? add_json : add_text)(out, cpu, at_ns, at_ns - intervals->last_ns, &line);
 		intervals->lines_since_heading++;
@@ -238,7 +249,6 @@ void intervals_print(struct intervals *intervals, u64 at_ns)
 	add_lines(&out, intervals, at_ns);
 	write_file(NULL, out.text, out.len, 0, &ignored);
 	strbuf_free(&out);
-	memset(intervals->tallies, 0, intervals->nr_cpus * sizeof(*intervals->tallies));
 	intervals->last_ns = at_ns;
 }
 

@@ -27,7 +27,7 @@ void progress_show(struct watch *watch, u64 now)
 		return;
 	watch->progress_shown = true;
 	if (now < watch->start)
-		fprintf(stderr, ERASE_LINE "Warming up for %.0f s more",
+		fprintf(stderr, ERASE_LINE "Warming up for %.1f s more",
 			(double)(watch->start - now) / NS_PER_SEC);
 	else if (watch->end == UNMEASURED)
 		fprintf(stderr, ERASE_LINE "%s %.24s for a gap over %s: %.0f s so far", verb,

@@ -10,6 +10,8 @@
 /* Events are read this far behind, as one is stamped before it can be seen. */
 #define HORIZON_NS (5 * NS_PER_MS)
 #define LOOK_AROUND_NS (100 * NS_PER_MS)
+/* How long --stop-on-gap waits to see the end of a gap that is already too long. */
+#define PATIENCE_NS (2 * NS_PER_SEC)
 
 static void sample(struct watch *watch, struct root *root)
 {
@@ -64,12 +66,25 @@ static bool lost_a_core(struct watch *watch)
 	return cut_short(watch, label_printf("%s went offline", format_cpus(&gone).text).text);
 }
 
+/* Closing the window closes such a gap, which then becomes the moment like any other. */
+static bool gap_never_ends(const struct watch *watch, u64 now)
+{
+	u64 limit = watch->options->stop_on_gap_ns;
+
+	if (limit == UNMEASURED || watch->evidence->focus.expects.len)
+		return false;
+	for_each_cpu(cpu, &watch->evidence->focus.cpus)
+		if (flow_ongoing_ns(watch, cpu, now) > limit + PATIENCE_NS)
+			return true;
+	return false;
+}
+
 /* What is too dear to check on every round. */
 static bool look_around(struct watch *watch, u64 now)
 {
 	command_follow(watch);
 	progress_show(watch, now);
-	return lost_a_core(watch) ||
+	return lost_a_core(watch) || gap_never_ends(watch, now) ||
 	       (victims_are_gone(watch) && cut_short(watch, "the victim exited"));
 }
 
@@ -104,10 +119,17 @@ static int catch_up(struct watch *watch, u64 until, u64 *sleep_ns, struct error 
 	return flow_run(watch, until, sleep_ns, err);
 }
 
+/* Often at first, which is when COMMAND is most likely to pin itself. */
+static u64 look_again_after(u64 elapsed_ns)
+{
+	return MIN(elapsed_ns, LOOK_AROUND_NS);
+}
+
 /* Returns false if the window ended before this time. */
 static bool run_until(struct watch *watch, u64 deadline)
 {
-	u64 lag = watch->analysis ? HORIZON_NS : 0, next_look = 0, now, sleep_ns, due, wake;
+	u64 lag = watch->analysis ? HORIZON_NS : 0, began = watch_now(watch), next_look = 0;
+	u64 now, sleep_ns, due, wake;
 	struct error err;
 
 	while ((now = watch_now(watch)) < deadline) {
@@ -116,7 +138,7 @@ static bool run_until(struct watch *watch, u64 deadline)
 		if (is_over(watch, now) || (now >= next_look && look_around(watch, now)))
 			return false;
 		if (now >= next_look)
-			next_look = now + LOOK_AROUND_NS;
+			next_look = now + look_again_after(now - began);
 		due = intervals_due(watch->intervals);
 		wake = MIN(deadline, due == UNMEASURED ? due : watch->start + due + lag + 1);
 		now = watch_now(watch);
