@@ -48,6 +48,7 @@ static int choose_focus(struct watch *watch, struct error *err)
 	if (watch->command_pid)
 		*vec_push(&pids) = watch->command_pid;
 	request.pids = pids;
+	request.follow_children = watch->command_pid;
 	evidence->machine = machine_read(root_live(), NULL);
 	failed = focus_choose(&evidence->focus, &request, evidence->machine, NULL, err);
 	vec_free(&pids);

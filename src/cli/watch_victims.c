@@ -18,7 +18,6 @@ void victims_prepare(struct watch *watch)
 	const struct machine *machine = watch->evidence->machine;
 	struct focus *focus = &watch->evidence->focus;
 
-	focus->follows_children = watch->options->child;
 	watch->roaming = watch->options->child && !watch->options->request.cpu_list;
 	/* Where every core is watched for want of a choice, none is special. */
 	if (watch->options->request.cpu_list || !cpuset_equal(&focus->cpus, &machine->online))

@@ -12,7 +12,7 @@
 static VEC(struct change) pending;
 static bool rehearsing;
 
-static sigset_t block_signals(void)
+sigset_t block_signals(void)
 {
 	sigset_t all, old;
 

@@ -132,7 +132,7 @@ static int explain_mkdir(const struct tracing *tracing, struct error *err)
 }
 
 /* Returns 1 if the name is taken, or if another run's sweep came before the lock. */
-static int create(struct tracing *tracing, const char *name, struct error *err)
+static int create_and_lock(struct tracing *tracing, const char *name, struct error *err)
 {
 	const char *directory = directory_of(tracing, name);
 
@@ -149,6 +149,15 @@ static int create(struct tracing *tracing, const char *name, struct error *err)
 	}
 	change_later((struct change){ CHANGE_RMDIR, .path = directory });
 	return attach(tracing, name, err);
+}
+
+static int create(struct tracing *tracing, const char *name, struct error *err)
+{
+	sigset_t old = block_signals();
+	int result = create_and_lock(tracing, name, err);
+
+	pthread_sigmask(SIG_SETMASK, &old, NULL);
+	return result;
 }
 
 static int reuse(struct tracing *tracing, struct error *err)

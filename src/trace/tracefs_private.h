@@ -3,6 +3,8 @@
 #ifndef CORENOISE_TRACE_TRACEFS_PRIVATE_H
 #define CORENOISE_TRACE_TRACEFS_PRIVATE_H
 
+#include <signal.h>
+
 #include <corenoise/base/duration.h>
 #include <corenoise/trace/tracing.h>
 
@@ -31,6 +33,8 @@ int change_make(struct tracing *tracing, struct change change);
 int change_or_fail(struct tracing *tracing, struct change change, struct error *err);
 /* Has tracing_undo() make this change. Its strings must live in the tracing's pool. */
 void change_later(struct change change);
+/* Returns the mask to restore. For a change whose undoing can be noted only once it is made. */
+sigset_t block_signals(void);
 /* Forgets those changes, so that what was done stays. */
 void change_commit(void);
 
