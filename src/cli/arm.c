@@ -2,6 +2,7 @@
 /* arm, arm --status and disarm. */
 #include "placement.h"
 #include "signals.h"
+#include "stall.h"
 #include "watch.h"
 
 static int print(struct strbuf *out, int failed, struct error *err)
@@ -98,6 +99,8 @@ static int arm(struct tracing *tracing, const struct options *options,
 	};
 	struct error ignored;
 
+	if (check_rcu_runs(machine, err))
+		return -1;
 	tracing_sweep(tracing, &ignored);
 	if (!tracing_arm(tracing, &arming, err))
 		return 0;
@@ -132,11 +135,11 @@ int cmd_arm(const struct options *options)
 	return print(&out, failed, &err);
 }
 
-static int disarm(struct tracing *tracing, struct error *err)
+static int disarm(struct tracing *tracing, const struct machine *machine, struct error *err)
 {
 	int was_armed;
 
-	if (tracing_open(tracing, NULL, NULL, err))
+	if (tracing_open(tracing, NULL, NULL, err) || check_rcu_runs(machine, err))
 		return -1;
 	was_armed = tracing_disarm(tracing, err);
 	return tracing_sweep(tracing, err) ?: was_armed;
@@ -144,13 +147,13 @@ static int disarm(struct tracing *tracing, struct error *err)
 
 int cmd_disarm(const struct options *options __unused)
 {
+	struct machine *machine = take_place();
 	struct strbuf out = { 0 };
 	struct tracing tracing;
 	struct error err;
-	int result;
+	int result = disarm(&tracing, machine, &err);
 
-	machine_free(take_place());
-	result = disarm(&tracing, &err);
+	machine_free(machine);
 	say_notes(&tracing);
 	tracing_close(&tracing);
 	if (result >= 0)

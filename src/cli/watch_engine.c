@@ -6,6 +6,7 @@
 
 #include "placement.h"
 #include "signals.h"
+#include "stall.h"
 #include "watch.h"
 
 #define HIGHEST_FIFO_PRIORITY 99
@@ -58,6 +59,19 @@ static void report_reading(struct watch *watch)
 				    "corenoise arm --deep first)");
 }
 
+/* A busy osnoise thread must go in any case. */
+static int disarm(struct watch *watch, struct error *err)
+{
+	const struct tracing *tracing = &watch->tracing;
+
+	if (tracing->patched && !tracing->arming.osnoise && !watch->script &&
+	    check_rcu_runs(watch->evidence->machine, err)) {
+		tracing_leave();
+		return -1;
+	}
+	return tracing_undo(&watch->tracing, err);
+}
+
 static void stop_tracing(struct watch *watch)
 {
 	struct error err;
@@ -70,7 +84,7 @@ static void stop_tracing(struct watch *watch)
 	watch->reader = NULL;
 	watch->patched |= watch->tracing.patched;
 	toll_begin(&watch->disarming);
-	if (tracing_undo(&watch->tracing, &err)) {
+	if (disarm(watch, &err)) {
 		say("could not clean up (%s); run corenoise disarm", err.text);
 		evidence_note(watch->evidence, "Could not clean up (%s); run corenoise disarm.",
 			      err.text);
@@ -96,7 +110,10 @@ static int arm(struct watch *watch, enum osnoise_mode osnoise, struct error *err
 
 	if (tracing_open(tracing, NULL, watch->script, err))
 		return -1;
-	tracing_sweep(tracing, &ignored);
+	if (!check_rcu_runs(evidence->machine, err))
+		tracing_sweep(tracing, &ignored);
+	else if (osnoise || arming.stacks || !tracing_is_armed(tracing))
+		return -1;
 	if (tracing_arm(tracing, &arming, err))
 		return -1;
 	if (watch->script)

@@ -56,8 +56,6 @@ int tracing_arm(struct tracing *tracing, const struct arming *arming, struct err
 	    events_arm(tracing, err) || (arming->osnoise && osnoise_start(tracing, err)))
 		return -1;
 	if (arming->lasting)
-		change_commit();
-	else if (tracing->reused)
-		return instance_write(tracing, "trace", "", err);
+		tracing_leave();
 	return 0;
 }

@@ -115,7 +115,7 @@ void change_later(struct change change)
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
 }
 
-void change_commit(void)
+void tracing_leave(void)
 {
 	sigset_t old = block_signals();
 

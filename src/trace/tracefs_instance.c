@@ -174,7 +174,7 @@ static int reuse(struct tracing *tracing, struct error *err)
 	return attach(tracing, ARMED_INSTANCE, err);
 }
 
-static bool is_armed(struct tracing *tracing)
+bool tracing_is_armed(struct tracing *tracing)
 {
 	return !access(directory_of(tracing, ARMED_INSTANCE), F_OK);
 }
@@ -183,7 +183,7 @@ int instance_acquire(struct tracing *tracing, struct error *err)
 {
 	int result = 1;
 
-	if (is_armed(tracing) && !tracing->arming.osnoise)
+	if (tracing_is_armed(tracing) && !tracing->arming.osnoise)
 		return reuse(tracing, err);
 	if (tracing->arming.lasting) {
 		result = create(tracing, ARMED_INSTANCE, err);
@@ -205,7 +205,8 @@ void tracing_status(struct tracing *tracing, struct armed_status *status)
 	vec_for_each(name, &names)
 		status->leftovers += is_private(*name) && !is_held(directory_of(tracing, *name));
 	vec_free(&names);
-	if (!is_armed(tracing) || (!tracing->instance && attach(tracing, ARMED_INSTANCE, &err)))
+	if (!tracing_is_armed(tracing) ||
+	    (!tracing->instance && attach(tracing, ARMED_INSTANCE, &err)))
 		return;
 	status->armed = true;
 	status->in_use = is_held(tracing->instance_directory);
@@ -219,7 +220,7 @@ int tracing_disarm(struct tracing *tracing, struct error *err)
 	const char *directory = directory_of(tracing, ARMED_INSTANCE);
 	int fd;
 
-	if (!is_armed(tracing))
+	if (!tracing_is_armed(tracing))
 		return 0;
 	fd = lock_lasting(directory, err);
 	return fd < 0 || remove_locked(tracing, directory, fd, err) ? -1 : 1;

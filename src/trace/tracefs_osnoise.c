@@ -16,11 +16,8 @@
 #define JOURNAL "/run/corenoise.osnoise"
 #define OPTIONS "osnoise/options"
 #define PERIOD_US "1000000"
-
-bool tracing_has_osnoise(const struct tracing *tracing)
-{
-	return tracefs_file_exists(tracing->top, "osnoise/cpus");
-}
+#define SLOW_CLOCK_NS 80
+#define SLOW_THRESHOLD_US 10
 
 static bool uses_osnoise(struct tracing *tracing, const char *file)
 {
@@ -85,6 +82,21 @@ static int set_option(struct tracing *tracing, int journal, const char *name, bo
 		       on ? name : off, err);
 }
 
+/* Where the clock is slow to read, as an HPET is, each turn of the loop would count as a gap. */
+static const char *threshold_us(struct tracing *tracing)
+{
+	u64 quickest = UNMEASURED;
+
+	for (int i = 0; i < 100; i++) {
+		u64 before = clock_ns(CLOCK_MONOTONIC);
+
+		quickest = MIN(quickest, clock_ns(CLOCK_MONOTONIC) - before);
+	}
+	if (quickest < SLOW_CLOCK_NS)
+		return "1";
+	return pool_printf(&tracing->pool, "%llu", SLOW_THRESHOLD_US + 10 * quickest / NS_PER_US);
+}
+
 /* The runtime may at no point exceed the period, on the way there or back. */
 static int set_workload(struct tracing *tracing, int journal, struct error *err)
 {
@@ -94,7 +106,7 @@ static int set_workload(struct tracing *tracing, int journal, struct error *err)
 
 	return set(tracing, journal, files[shrinks], PERIOD_US, err) ||
 	       set(tracing, journal, files[!shrinks], PERIOD_US, err) ||
-	       set(tracing, journal, "tracing_thresh", "1", err) ||
+	       set(tracing, journal, "tracing_thresh", threshold_us(tracing), err) ||
 	       set_option(tracing, journal, "OSNOISE_PREEMPT_DISABLE", false, err) ||
 	       set_option(tracing, journal, "OSNOISE_IRQ_DISABLE", false, err);
 }
@@ -123,7 +135,7 @@ static int check_usable(struct tracing *tracing, struct error *err)
 {
 	const char *user = osnoise_other_user(tracing);
 
-	if (!tracing_has_osnoise(tracing))
+	if (!tracefs_file_exists(tracing->top, "osnoise/cpus"))
 		return fail_to_measure(err,
 				       "this kernel has no osnoise tracer; use --engine trace, "
 				       "or on an empty core, corenoise probe --engine spin");

@@ -35,8 +35,6 @@ int change_or_fail(struct tracing *tracing, struct change change, struct error *
 void change_later(struct change change);
 /* Returns the mask to restore. For a change whose undoing can be noted only once it is made. */
 sigset_t block_signals(void);
-/* Forgets those changes, so that what was done stays. */
-void change_commit(void);
 
 /* tracefs_access.c. Paths and contents live in the pool; a content is trimmed, or NULL. */
 const char *top_path(struct tracing *tracing, const char *file);

@@ -246,6 +246,10 @@ struct reader *reader_open(struct tracing *tracing, const struct cpuset *cpus, s
 		goto close;
 	reader->shares_clock = tracing->mono_clock && clocks_agree(reader);
 	reader->findings.own_tid = self_check(reader, &tracing->facts);
+	/* That also drained what earlier scans left. Clearing it instead would wait for RCU. */
+	reader->findings.shed = (struct cpuset){ 0 };
+	for_each_cpu(cpu, cpus)
+		reader->pipes[cpu].lost += unreported_losses(reader, cpu);
 	return reader;
 
 close:

@@ -57,13 +57,15 @@ int tracing_open(struct tracing *tracing, const char *directory, struct strbuf *
 		 struct error *err);
 /* Cleans up after runs that were killed. */
 int tracing_sweep(struct tracing *tracing, struct error *err);
-bool tracing_has_osnoise(const struct tracing *tracing);
+bool tracing_is_armed(struct tracing *tracing);
 /* Leaves recording off. After a failure, tracing_undo() takes back the part that was done. */
 int tracing_arm(struct tracing *tracing, const struct arming *arming, struct error *err);
 int tracing_record(struct tracing *tracing, bool on, struct error *err);
 /* Takes back every change, last first. */
 int tracing_undo(struct tracing *tracing, struct error *err);
-/* The same, from a signal handler that is about to end the process. */
+/* Instead of that: leaves the instance, for later scans or for a later sweep. */
+void tracing_leave(void);
+/* tracing_undo(), from a signal handler that is about to end the process. */
 void tracing_abandon(void);
 void tracing_close(struct tracing *tracing);
 

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "stall.h"
+#include "cost.h"
+#include "signals.h"
+
+/* Longer than throttling or the fair server lets a thread wait. */
+#define PATIENCE_NS (1500 * NS_PER_MS)
+#define POLL_NS (10 * NS_PER_MS)
+
+/* A tickless CPU in user mode owes a grace period nothing. */
+static bool serves_rcu(const struct machine *machine, const struct thread *thread)
+{
+	if (!thread->kernel)
+		return false;
+	if (starts_with(thread->comm, "ksoftirqd/") || starts_with(thread->comm, "rcuc/"))
+		return !cpuset_has(&machine->nohz_full, thread->last_cpu);
+	return streq(thread->comm, "rcu_preempt") || streq(thread->comm, "rcu_sched");
+}
+
+/* A figure that changes whenever the thread runs; UNMEASURED unless it is runnable. */
+static u64 progress_of(const struct thread *known)
+{
+	struct root *root = root_live();
+	struct pool pool = { 0 };
+	struct thread thread;
+	u64 progress = UNMEASURED;
+
+	if (thread_read(root, known->pid, known->tid, &thread, &pool) && thread.state == 'R')
+		progress = thread.cpu_ns + thread.voluntary_switches + thread.forced_switches;
+	pool_free(&pool);
+	root_free(root);
+	return progress;
+}
+
+static u64 softirqs_on(int cpu)
+{
+	struct counters *table = read_counters("/proc/softirqs");
+	u64 count = counter_get(table, counters_find(table, "RCU"), cpu);
+
+	counters_free(table);
+	return count;
+}
+
+/* Older kernels hold softirqs back for a waiting ksoftirqd; newer ones run them regardless. */
+static bool holds_rcu_up(const struct thread *thread)
+{
+	u64 progress = progress_of(thread), deadline = clock_ns(CLOCK_MONOTONIC) + PATIENCE_NS;
+	bool for_softirqs = starts_with(thread->comm, "ksoftirqd/");
+	u64 softirqs;
+
+	if (progress == UNMEASURED)
+		return false;
+	softirqs = softirqs_on(thread->last_cpu);
+	while (clock_ns(CLOCK_MONOTONIC) < deadline) {
+		nap(POLL_NS);
+		if (progress_of(thread) != progress ||
+		    (for_softirqs && softirqs_on(thread->last_cpu) != softirqs))
+			return false;
+	}
+	return true;
+}
+
+int check_rcu_runs(const struct machine *machine, struct error *err)
+{
+	vec_for_each(thread, &machine->threads)
+		if (serves_rcu(machine, thread) && holds_rcu_up(thread))
+			return fail_to_measure(
+				err,
+				"a real-time task starves %s, which stalls RCU, so changing the trace "
+				"would hang; let it run with: chrt -f -p 99 %d",
+				thread->comm, thread->tid);
+	return 0;
+}
