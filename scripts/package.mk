@@ -33,10 +33,12 @@ rpm: dist
 		--define '_sourcedir $(abspath $(BUILD))' scripts/corenoise.spec
 	mv $(BUILD)/rpm/RPMS/*/$(RELEASE)-*.rpm $(BUILD)
 
-# The shared libarchive would bring libxml2 and 30 MB of ICU, for a format that is never read.
-# The static one is offered the same libraries, and the linker keeps those that it uses.
+# libarchive would bring libxml2 and 30 MB of ICU for xar, which corenoise never uses. So it is
+# linked statically, with xar's entry in its table of formats pointed elsewhere. It is offered
+# all the libraries of the shared one, and the linker keeps those that it uses.
+NO_XAR := -Wl,--defsym=archive_write_set_format_xar=archive_write_set_format_gnutar
 STATIC_LIBARCHIVE = $(filter /%,$(shell $(CC) -print-file-name=libarchive.a))
-PORTABLE_LIBS = $(if $(STATIC_LIBARCHIVE),$(STATIC_LIBARCHIVE) \
+PORTABLE_LIBS = $(if $(STATIC_LIBARCHIVE),$(NO_XAR) $(STATIC_LIBARCHIVE) \
 	$(filter /%,$(shell ldd $(STATIC_LIBARCHIVE:.a=.so))))
 
 $(BUILD)/portable/program: $(call objects,$(CLI_SOURCES)) $(LIBRARY)

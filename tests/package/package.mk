@@ -2,7 +2,7 @@
 test-package:
 	@scripts/install-deps build test package
 	@$(MAKE) --no-print-directory -s all
-	tests/package/run $(abspath $(BUILD)) '$(ONLY)'
+	tests/package/run $(BUILD) '$(ONLY)'
 
 test-bare:
 	@scripts/install-deps package
