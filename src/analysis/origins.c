@@ -166,9 +166,8 @@ void on_tlb_flush(struct analysis *analysis, struct cpu_state *cpu, const struct
 
 static struct submission *by_sector(struct analysis *analysis, const struct event *event)
 {
-	u64 hash = hash_u64(event->block.sector ^ (u64)event->block.dev << 32);
-
-	return &analysis->by_sector[hash % ARRAY_SIZE(analysis->by_sector)];
+	return &analysis->by_sector[hash_u64(event->block.sector) %
+				    ARRAY_SIZE(analysis->by_sector)];
 }
 
 static struct submission *by_disk(struct analysis *analysis, u32 dev)
@@ -195,14 +194,18 @@ void on_block_complete(struct analysis *analysis, struct cpu_state *cpu, const s
 {
 	const struct submission *submission = by_sector(analysis, event);
 	struct suspect *suspect = suspect_running(cpu);
+	u32 dev = event->block.dev;
 
 	if (!suspect || suspect->key.submitter.kind != ORIGIN_UNKNOWN)
 		return;
+	/* Under NVMe multipath, a request completes on a hidden disk that has no number. */
+	if (!dev && submission->sector == event->block.sector)
+		dev = submission->dev;
 	/* Merged and split requests start at sectors that no bio did. */
-	if (submission->dev != event->block.dev || submission->sector != event->block.sector)
-		submission = by_disk(analysis, event->block.dev);
-	suspect->key.dev = event->block.dev;
+	if (submission->dev != dev || submission->sector != event->block.sector)
+		submission = by_disk(analysis, dev);
+	suspect->key.dev = dev;
 	suspect->key.flags |= CAUSE_BLOCK | (event->block.write ? CAUSE_WRITE : 0);
-	if (submission->dev == event->block.dev)
+	if (dev && submission->dev == dev)
 		suspect->key.submitter = submission->origin;
 }

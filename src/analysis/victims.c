@@ -98,6 +98,9 @@ void victim_set_state(struct analysis *analysis, struct task *task, enum victim_
 	victim->cpu = cpu;
 	victim->since = now;
 	victim->presumed = false;
+	/* A core that was thought to have no victim has just been given one. */
+	if (watch && analysis->focus->victims_named)
+		watch->phantom = false;
 	if (state == VICTIM_WAITING && watch && !watch->phantom)
 		*vec_push(&watch->waiting) = task;
 	if (state != VICTIM_RUNNING)

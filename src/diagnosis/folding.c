@@ -8,6 +8,8 @@
 #define STORM_RATE 20
 /* How many IPIs and timers one displacement can account for. */
 #define SYMPTOMS_EACH 6
+/* What a cause leaves behind it comes at most once in this many of its own episodes. */
+#define AFTERMATH_PARTS 4
 
 static enum mechanism mechanism_of(const struct group *group)
 {
@@ -96,10 +98,33 @@ static bool is_scheduler_machinery(const struct group *group)
 	}
 }
 
+/* Kernel work on a core leaves a few timers and a little softirq work behind it. */
+static bool is_aftermath(const struct group *group, const struct group *into)
+{
+	const struct cause_key *key = &group->lead->key;
+
+	if (!is_timed(group->lead) || group->count * AFTERMATH_PARTS > into->count ||
+	    group->total_ns > into->total_ns)
+		return false;
+	switch (key->mechanism) {
+	case BY_TICK:
+		return !key->subject;
+	case BY_TIMER:
+		return streq(key->function, "do_nocb_deferred_wakeup_timer");
+	case BY_KSOFTIRQD:
+		/* Woken for work that was done inline before it ran, or that a tick left. */
+		return !key->subject || (starts_with(key->origin.name, "tick_") && !key->function);
+	default:
+		return false;
+	}
+}
+
 static bool is_symptom_of(const struct group *group, const struct group *into)
 {
 	const struct cause_key *key = &group->lead->key;
 
+	if (is_aftermath(group, into))
+		return true;
 	/* A timer that is armed from another CPU comes with a kick. */
 	if (is_scheduler_machinery(group) && into->rule == RULE_TIMER_NOISE &&
 	    key->origin.kind == ORIGIN_TIMER)
@@ -117,8 +142,8 @@ static bool is_symptom_of(const struct group *group, const struct group *into)
 		       (mechanism_of(into) == BY_TASK || mechanism_of(into) == BY_THROTTLING ||
 			mechanism_of(into) == BY_QUOTA ||
 			group->count <= into->count * SYMPTOMS_EACH);
-	if (only_symptoms(group) && mechanism_of(into) == BY_THROTTLING)
-		return true;
+	if (mechanism_of(into) == BY_THROTTLING || mechanism_of(into) == BY_QUOTA)
+		return is_scheduler_machinery(group);
 	return is_scheduler_machinery(group) && group->count <= into->count * SYMPTOMS_EACH;
 }
 

@@ -59,6 +59,18 @@ static void look_up_irq(const struct machine *machine, struct route *route)
 	}
 }
 
+/* Under NVMe multipath the queues, and rq_affinity, are those of a hidden disk beside it. */
+static const struct disk *disk_with_queues(const struct machine *machine, const struct disk *disk,
+					   int irq)
+{
+	vec_for_each(other, &machine->disks)
+		vec_for_each(number, &other->irqs)
+			if (disk->rq_affinity < 0 && other->rq_affinity >= 0 && !other->dev &&
+			    *number == irq)
+				return other;
+	return disk;
+}
+
 static struct route find_route(struct inquiry *inquiry)
 {
 	const struct cause_key *key = inquiry->key;
@@ -76,8 +88,11 @@ static struct route find_route(struct inquiry *inquiry)
 
 	if (route.disk) {
 		route.name = route.disk->name;
+		route.disk = disk_with_queues(inquiry->machine, route.disk,
+					      key->irq >= 0 ? key->irq : origin->irq);
 		route.rq_affinity = route.disk->rq_affinity;
-		route.rq_path = text_of(inquiry, "/sys/block/%s/queue/rq_affinity", route.name);
+		route.rq_path =
+			text_of(inquiry, "/sys/block/%s/queue/rq_affinity", route.disk->name);
 	}
 	if (key->mechanism == BY_DEVICE_IRQ) {
 		route.irq = key->irq;

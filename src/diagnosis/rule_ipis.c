@@ -145,7 +145,8 @@ void explain_ipis(struct inquiry *inquiry)
 		explain_starved_contender(inquiry);
 	else if (key->mechanism == BY_CALL)
 		explain_calls(inquiry);
-	else if (streq(key->subject, "irq_work") && key->origin.kind == ORIGIN_UNKNOWN)
+	else if (streq(key->subject, "irq_work") && !key->function &&
+		 key->origin.kind == ORIGIN_UNKNOWN)
 		explain_irq_work(inquiry);
 	else
 		explain_sent(inquiry, text_of(inquiry, "%s IPIs", key->subject ?: "other"));

@@ -40,8 +40,9 @@ apply() {
 	local command
 	command=$(fix_of "$1" "$2" command)
 	reversal=$(fix_of "$1" "$2" undo)
-	[ -n "$command" ] && [ -n "$reversal" ] || fail "$1 has no fix, with an undo, that matches /$2/"
-	undo sh -c "$reversal"
+	[ -n "$command" ] && [ -n "$reversal" ] || { rm out && fail "$1 has no fix, with an undo, that matches /$2/"; }
+	# In case the test fails first. By then its processes are gone, so this may fail.
+	undo sh -c "$reversal 2>/dev/null || true"
 	sh -c "$command" >/dev/null || fail "the fix failed: $command"
 }
 

@@ -9,6 +9,8 @@ $(UNIT_HELPERS): $(call objects,$(filter-out tests/unit/test_%,$(wildcard tests/
 $(UNIT_TESTS): %: %.o $(UNIT_HELPERS) $(LIBRARY)
 	$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $^ $(LIBS) -lcmocka
 
-.PHONY: test-unit
+.PHONY: test-programs test-unit
+test-programs: $(UNIT_TESTS)
+
 test-unit: $(UNIT_TESTS)
 	@status=0; for test in $^; do $$test || status=1; done; exit $$status
