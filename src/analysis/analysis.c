@@ -109,7 +109,7 @@ static void on_idle(struct analysis *analysis __unused, struct cpu_state *cpu,
 static void on_page_fault(struct analysis *analysis, struct cpu_state *cpu,
 			  const struct event *event __unused)
 {
-	if (cpu->watch && in_window(analysis, cpu->now))
+	if (cpu->watch && cpu->current && cpu->current->victim && in_window(analysis, cpu->now))
 		cpu->watch->core->page_faults++;
 }
 

@@ -148,6 +148,8 @@ void episode_end_stint(struct analysis *analysis, struct cpu_state *cpu)
 	end_span(analysis, watch, facts->task_span);
 	if (!watch->phantom)
 		watch->core->victim_ns += facts->task_ns;
+	if (facts->stint_kind == SOURCE_WAIT)
+		facts->idle_ns += facts->task_ns;
 	facts->task_ns = 0;
 	facts->stint = NULL;
 	facts->displacer = NULL;
@@ -272,6 +274,9 @@ void episode_close(struct analysis *analysis, struct cpu_state *cpu, bool cut)
 	if (watch->facts.hole_ns)
 		ledger_source(analysis, watch, SOURCE_OVERHEAD, intern("kernel entry and exit"), -1,
 			      watch->facts.hole_ns);
+	/* A handler can be too short for the trace's clock, but a wait of no length is none. */
+	if (!watch->episode->noise_ns && (watch->episode->cut || watch->facts.woken))
+		return;
 	if (in_window(analysis, watch->clock))
 		episode_judge(analysis, cpu);
 }

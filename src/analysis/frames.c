@@ -134,7 +134,8 @@ void on_softirq_raise(struct analysis *analysis __unused, struct cpu_state *cpu,
 	struct raise *raise = &cpu->raises[event->softirq.vector];
 	struct frame *top = top_frame(cpu);
 	bool in_handler = top || event->flags & (FLAG_HARDIRQ | FLAG_SOFTIRQ);
-	bool own = top ? top->own : !in_handler && cpu->current && cpu->current->victim;
+	bool own =
+		top ? top->own && !top->input : !in_handler && cpu->current && cpu->current->victim;
 
 	/* A softirq that raises itself has more to do for whoever raised it first. */
 	if (!top || top->type != FRAME_SOFTIRQ || top->subtype != event->softirq.vector) {
@@ -184,9 +185,8 @@ void on_softirq_entry(struct analysis *analysis, struct cpu_state *cpu, const st
 	if (unlikely(cpu->depth) && cpu->frames[cpu->depth - 1].type != FRAME_WORK)
 		frames_abandon(analysis, cpu);
 	if (cpu->watch && cpu->watch->state == EPISODE_SETTLING)
-		joins = trace_has(&analysis->facts, EVENT_SOFTIRQ_RAISE)
-				? raise->pending && raise->trail.time <= cpu->watch->clock
-				: hole_is_plausible(cpu);
+		joins = raise->pending ? raise->trail.time <= cpu->watch->clock
+				       : hole_is_plausible(cpu);
 	enter_softirq(analysis, cpu, event->softirq.vector,
 		      raise->pending && raise->own && !in_thread, joins);
 	raise->pending = false;
@@ -233,6 +233,7 @@ void on_callback_entry(struct analysis *analysis, struct cpu_state *cpu, const s
 		     : !top || top->type != FRAME_HARD)
 		return;
 	frame.own = top && top->own;
+	frame.input = top && top->input;
 	if (!is_timer && cpu->watch)
 		deliver_call(cpu->watch, top, &frame);
 	frame_enter(analysis, cpu, &frame, false);

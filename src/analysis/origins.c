@@ -198,8 +198,9 @@ void on_block_complete(struct analysis *analysis, struct cpu_state *cpu, const s
 
 	if (!suspect || suspect->key.submitter.kind != ORIGIN_UNKNOWN)
 		return;
-	/* Under NVMe multipath, a request completes on a hidden disk that has no number. */
-	if (!dev && submission->sector == event->block.sector)
+	/* Under NVMe multipath, a request completes on a hidden disk that nobody submits to. */
+	if ((!dev || by_disk(analysis, dev)->dev != dev) && submission->dev &&
+	    submission->sector == event->block.sector)
 		dev = submission->dev;
 	/* Merged and split requests start at sectors that no bio did. */
 	if (submission->dev != dev || submission->sector != event->block.sector)

@@ -6,6 +6,7 @@
 
 /* A softirq that the tick raised is the root only where it is this many times the tick. */
 #define TICK_WEIGHT 4
+#define LEAST_THROTTLE_NS (10 * NS_PER_MS)
 #define DL_TIMER_LEAD_NS (100 * NS_PER_MS)
 
 static u64 weight(const struct suspect *suspect)
@@ -60,6 +61,23 @@ static unsigned int throttling_evidence(const struct analysis *analysis, const s
 			: 0);
 }
 
+/* A saved trace's priorities can mislead, as under a boost, so there it takes a second sign. */
+static bool is_throttled(const struct analysis *analysis, const struct watch *watch)
+{
+	return watch->facts.throttled &&
+	       (analysis->windowed || throttling_evidence(analysis, watch) ||
+		watch->episode->noise_ns >= LEAST_THROTTLE_NS);
+}
+
+static bool only_waits_to_run(const struct watch *watch, const struct suspect *best)
+{
+	if (!best || best->rank == RANK_SYMPTOM || best->key.mechanism == BY_CALL)
+		return true;
+	if (best->key.mechanism == BY_SOFTIRQ && watch->facts.woken_by_handler)
+		return true;
+	return best->rank != RANK_TASK && best->ns * 2 <= watch->episode->noise_ns;
+}
+
 /* The causes that outrank every suspect, or stand in where none is good enough. */
 static bool circumstance(const struct analysis *analysis, const struct watch *watch,
 			 const struct suspect *best, struct cause_key *key)
@@ -73,20 +91,21 @@ static bool circumstance(const struct analysis *analysis, const struct watch *wa
 		key->origin = facts->mover;
 		if (facts->mover.task.tid && facts->mover.task.tid == watch->episode->victim.tid)
 			key->flags = CAUSE_BY_VICTIM;
-	} else if (facts->throttled) {
+	} else if (is_throttled(analysis, watch)) {
 		key->mechanism = BY_THROTTLING;
 		key->flags = throttling_evidence(analysis, watch);
 		if (by_task && !facts->went_idle)
 			key->displacer = best->key.displacer;
-	} else if (facts->went_idle) {
+	} else if (facts->went_idle && facts->idle_ns >= watch->episode->noise_ns / 4) {
 		key->mechanism = BY_QUOTA;
 	} else if (facts->mostly_unexplained) {
 		key->mechanism = facts->unexplained;
-	} else if (facts->woken && !by_task &&
-		   (!best || best->rank == RANK_SYMPTOM || best->key.mechanism == BY_CALL ||
-		    best->ns * 2 <= watch->episode->noise_ns)) {
+	} else if (facts->woken && only_waits_to_run(watch, best)) {
 		key->mechanism = BY_WAKEUP;
 		key->subject = idle_state_name(analysis, watch);
+		if (best && best->key.mechanism == BY_SOFTIRQ &&
+		    best->ns * 2 > watch->episode->noise_ns)
+			key->function = best->key.subject;
 	} else {
 		return !best;
 	}

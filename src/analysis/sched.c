@@ -239,13 +239,14 @@ void on_switch(struct analysis *analysis, struct cpu_state *cpu, const struct ev
 	}
 }
 
-/* The interrupt that wakes a victim is its input, and so is the softirq work that it left. */
+/* The interrupt or timer that wakes a victim is its input. Softirq work still keeps it waiting. */
 static void excuse_handlers(struct cpu_state *cpu)
 {
-	for (int i = 0; i < cpu->depth; i++)
-		cpu->frames[i].own = true;
-	array_for_each(raise, cpu->raises)
-		raise->own |= cpu->depth && raise->pending;
+	for (int i = 0; i < cpu->depth; i++) {
+		struct frame *frame = &cpu->frames[i];
+
+		frame->own = frame->input = frame->type != FRAME_SOFTIRQ;
+	}
 }
 
 static void wake_victim(struct analysis *analysis, struct cpu_state *cpu, struct task *task,
@@ -253,6 +254,7 @@ static void wake_victim(struct analysis *analysis, struct cpu_state *cpu, struct
 {
 	struct suspect *suspect = target == cpu->number ? suspect_running(cpu) : NULL;
 	struct victim_thread *victim = task->victim;
+	bool by_handler;
 
 	if (victim->state == VICTIM_WAITING && (victim->presumed || victim->cpu != target))
 		leave_queue(analysis, task, cpu->now, true);
@@ -262,9 +264,13 @@ static void wake_victim(struct analysis *analysis, struct cpu_state *cpu, struct
 		suspect->key.flags |= CAUSE_BY_VICTIM;
 	if (victim->state == VICTIM_WAITING || victim->state == VICTIM_RUNNING)
 		return;
-	if (target == cpu->number && cpu->watch && cpu->watch->state != EPISODE_OPEN)
+	by_handler = target == cpu->number && cpu->depth && cpu->watch &&
+		     cpu->watch->state != EPISODE_OPEN;
+	if (by_handler)
 		excuse_handlers(cpu);
 	join_queue(analysis, task, target, cpu->now, true);
+	if (by_handler)
+		cpu->watch->facts.woken_by_handler = true;
 }
 
 static void wake_contender(struct analysis *analysis, struct cpu_state *cpu,

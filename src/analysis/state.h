@@ -92,6 +92,7 @@ struct frame {
 	const char *function; /* that the sender asked for */
 	int irq;
 	bool own;     /* the victim's own work or its input, so not noise */
+	bool input;   /* it woke the victim */
 	bool wrapped; /* an arm64 IPI, which exits twice */
 	struct trail trail;
 	/* Only during an episode: */
@@ -128,10 +129,11 @@ enum episode_state {
 
 /* What is known of the open episode. */
 struct episode_facts {
-	int group, prio; /* the victim's */
-	bool woken;	 /* it began with the victim's wakeup */
-	bool presumed;	 /* it began on /proc's word that the victim was runnable */
-	bool in_gap;	 /* a spinner vouches that it is not over */
+	int group, prio;       /* the victim's */
+	bool woken;	       /* it began with the victim's wakeup */
+	bool woken_by_handler; /* ...on this very CPU */
+	bool presumed;	       /* it began on /proc's word that the victim was runnable */
+	bool in_gap;	       /* a spinner vouches that it is not over */
 	bool throttled, went_idle, migrated;
 	struct origin mover;
 	bool restarted_tick, stopped_tick;
@@ -148,7 +150,7 @@ struct episode_facts {
 	struct span *task_span;
 
 	/* Time that was charged, but to no frame. */
-	u64 task_ns, hole_ns, unexplained_ns;
+	u64 task_ns, hole_ns, unexplained_ns, idle_ns;
 	bool mostly_unexplained;
 	enum mechanism unexplained;
 	int nr_suspects;

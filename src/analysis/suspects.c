@@ -234,14 +234,14 @@ static struct suspect *raiser(const struct cpu_state *cpu, enum softirq vector)
 	const struct raise *raise = &cpu->raises[vector];
 	struct watch *watch = cpu->watch;
 
-	if (raise->suspect && raise->episode == watch->serial &&
+	if (raise->pending && raise->suspect && raise->episode == watch->serial &&
 	    raise->suspect != &watch->bystander)
 		return raise->suspect->key.mechanism == BY_TICK && vector != SOFTIRQ_TIMER &&
 				       vector != SOFTIRQ_HRTIMER
 			       ? NULL
 			       : raise->suspect;
-	/* With no raise events, a softirq belongs to the interrupt just before it. */
-	if (raise->trail.time || !watch->facts.nr_suspects)
+	/* With no raise event, a softirq belongs to the interrupt just before it. */
+	if (raise->pending || !watch->facts.nr_suspects)
 		return NULL;
 	suspect_raised(&watch->suspects[watch->facts.nr_suspects - 1], vector);
 	return &watch->suspects[watch->facts.nr_suspects - 1];

@@ -149,6 +149,18 @@ static void take_counts(struct core_report *core, const struct machine *machine)
 		core->episodes = counted_interrupts(machine->interrupts, core->cpu);
 }
 
+/* With no event of its own, a runnable thread is taken to run. Its CPU time can say otherwise. */
+bool did_not_run(const struct evidence *evidence, const struct who *who)
+{
+	const struct thread *thread = thread_of(evidence->machine, who);
+
+	vec_for_each(task, &evidence->measurement->tasks)
+		if (task->who.tid == who->tid && task->switches)
+			return false;
+	return thread && evidence->live && evidence->machine->basis == BASIS_DELTA &&
+	       !thread->cpu_ns && evidence->window_ns >= NS_PER_SEC / 4;
+}
+
 static enum verdict timed_verdict(const struct evidence *evidence, const struct core_report *core)
 {
 	const struct core *measured = core->measured;
@@ -158,6 +170,8 @@ static enum verdict timed_verdict(const struct evidence *evidence, const struct 
 		return VERDICT_UNKNOWN;
 	if (evidence->probe)
 		return VERDICT_QUIET;
+	if (did_not_run(evidence, &core->victim))
+		return VERDICT_IDLE;
 	return core->victim.tid && (measured->victim_ns || measured->episodes) ? VERDICT_QUIET
 									       : VERDICT_IDLE;
 }

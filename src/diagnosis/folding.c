@@ -130,7 +130,7 @@ static bool is_symptom_of(const struct group *group, const struct group *into)
 	    key->origin.kind == ORIGIN_TIMER)
 		return streq(key->origin.name, into->subject);
 	/* Device interrupts arm this timer, on their own CPU. */
-	if (key->mechanism == BY_TIMER && streq(key->function, "mix_interrupt_randomness"))
+	if (streq(key->function, "mix_interrupt_randomness"))
 		return into->lead->key.irq >= 0;
 	if (mechanism_of(into) == BY_WAKEUP)
 		return key->mechanism == BY_IPI && !key->function && group->count <= into->count;

@@ -133,8 +133,16 @@ void grade_group(const struct evidence *evidence, struct group *group)
 	const struct counters *interrupts = evidence->machine->interrupts;
 
 	group->expected = cause_is_expected(evidence, group);
-	if (group->expected || group->own || tick_is_normal(evidence, group))
+	if (group->expected || group->own)
 		return;
+	if (tick_is_normal(evidence, group)) {
+		/* A lone trace does not say that the core may tick, and no healthy tick is this
+		 * long. */
+		if (evidence->focus.lone_trace &&
+		    grade_gap(true, group->max_ns) == SEVERITY_CRITICAL)
+			group->severity = SEVERITY_CRITICAL;
+		return;
+	}
 	/* A task that sleeps is woken as often as it has work: only the delay is anyone's fault. */
 	group->severity = grade(evidence, group->cpu, is_wakeup ? UNMEASURED : group->count,
 				is_wakeup ? UNMEASURED : group->total_ns, group->max_ns);

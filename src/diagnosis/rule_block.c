@@ -65,8 +65,7 @@ static const struct disk *disk_with_queues(const struct machine *machine, const 
 {
 	vec_for_each(other, &machine->disks)
 		vec_for_each(number, &other->irqs)
-			if (disk->rq_affinity < 0 && other->rq_affinity >= 0 && !other->dev &&
-			    *number == irq)
+			if (!disk->queues.len && other->queues.len && !other->dev && *number == irq)
 				return other;
 	return disk;
 }

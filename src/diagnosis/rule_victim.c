@@ -45,6 +45,13 @@ void explain_wakeup(struct inquiry *inquiry)
 {
 	summarise(inquiry, "%s sleeps, and waits up to %s to run when it is woken",
 		  victim_text(inquiry), format_duration(inquiry->finding->max_ns).text);
+	if (inquiry->key->function) {
+		step(inquiry, "its input wakes it, but the %s softirq goes on before it can run",
+		     inquiry->key->function);
+		advise(inquiry,
+		       "move the IRQ that wakes it to a neighbouring core, so that the two run side by side");
+		return;
+	}
 	step(inquiry, "%s sleeps between events, so %s goes idle", victim_text(inquiry),
 	     where_text(inquiry));
 	if (inquiry->key->subject)
@@ -138,14 +145,14 @@ static void explain_faults(struct inquiry *inquiry, const struct thread *thread)
 		   *old = machine_setting(inquiry->machine, balancing);
 
 	blame(inquiry, &inquiry->finding->victim, inquiry->cpu);
-	summarise(inquiry, "%s takes page faults: %s minor, and %s that wait for a disk",
-		  victim_text(inquiry), format_count(thread->minor_faults).text,
-		  format_count(thread->major_faults).text);
+	summarise(inquiry, "%s takes %s page faults", victim_text(inquiry),
+		  format_count(inquiry->finding->count).text);
 	step(inquiry, "%s touches memory that is not mapped yet", victim_text(inquiry));
-	step(inquiry, "it takes %s minor faults, and %s that wait for a disk",
-	     format_count(thread->minor_faults).text, format_count(thread->major_faults).text);
+	if (thread && thread->major_faults)
+		step(inquiry, "%s of its faults wait for a disk",
+		     format_count(thread->major_faults).text);
 	advise(inquiry, "%s, and reuse that memory in place of mapping more",
-	       thread->locked_kb && thread->locked_kb != UNMEASURED
+	       thread && thread->locked_kb && thread->locked_kb != UNMEASURED
 		       ? "touch all memory at start-up"
 		       : "call mlockall(MCL_CURRENT | MCL_FUTURE) at start-up");
 	if (old && !streq(old, "0"))
@@ -163,6 +170,22 @@ static struct cpuset home_of(const struct evidence *evidence, const struct victi
 
 	cpuset_and(&cpus, &evidence->focus.cpus);
 	return cpus;
+}
+
+static void find_traced_faults(struct report *report, const struct core *core)
+{
+	struct cpuset cpus = cpuset_of(core->cpu);
+	struct inquiry inquiry;
+
+	if (core->page_faults < FAULT_RATE || has_finding(report, RULE_PAGE_FAULTS, core->cpu))
+		return;
+	inquiry = open_inquiry(report, RULE_PAGE_FAULTS, &cpus, core->victim.comm);
+	inquiry.finding->victim = core->victim;
+	inquiry.finding->count = core->page_faults;
+	inquiry.finding->severity =
+		grade(report->evidence, core->cpu, core->page_faults, UNMEASURED, UNMEASURED);
+	explain_faults(&inquiry, NULL);
+	close_inquiry(&inquiry);
 }
 
 void find_page_faults(struct report *report)
@@ -195,4 +218,7 @@ void find_page_faults(struct report *report)
 		explain_faults(&inquiry, thread);
 		close_inquiry(&inquiry);
 	}
+	if (evidence->measurement && !evidence->live)
+		vec_for_each(core, &evidence->measurement->cores)
+			find_traced_faults(report, core);
 }

@@ -195,7 +195,8 @@ void explain_group(struct report *report, const struct group *group)
 {
 	struct inquiry inquiry =
 		open_inquiry(report, group->rule, &group->cpus,
-			     group->own ? report_text(report, "%s (own)", group->subject ?: "")
+			     group->own ? report_text(report, "%s%s(own)", group->subject ?: "",
+						      group->subject ? " " : "")
 					: group->subject);
 	struct finding *finding = inquiry.finding;
 

@@ -115,6 +115,7 @@ void grade_group(const struct evidence *evidence, struct group *group);
 void judge_cores(struct report *report, const group_vec *groups);
 void list_tasks(struct report *report);
 u64 untraced_interrupts(const struct evidence *evidence, const struct core *core);
+bool did_not_run(const struct evidence *evidence, const struct who *who);
 bool sees_all_noise(const struct trace_facts *facts);
 void find_blind_spots(struct report *report);
 void write_headline(struct report *report);

@@ -53,6 +53,8 @@ void list_tasks(struct report *report)
 				measurement->window_ns
 					? MIN((double)stats->run_ns / measurement->window_ns, 1.0)
 					: -1;
+			if (did_not_run(report->evidence, &stats->who))
+				task->cpu_share = 0;
 			task->switches = stats->switches;
 			task->migrations = stats->migrations;
 		}

@@ -105,12 +105,18 @@ TEST(a_sleeper_loses_only_its_wakeup)
 	raise_softirq(101, SOFTIRQ_NET_RX);
 	hard_out(102);
 	softirq_in(103, SOFTIRQ_NET_RX);
-	wake(110, &app, SCENE_CPU);
+	wake(180, &app, SCENE_CPU);
 	softirq_out(190);
 	switch_to(193, STATE_RUNNABLE, &app);
+	/* The rest of the interrupt that wakes it is its input. */
+	switch_to(200, STATE_SLEEPING, &idle);
+	hard_in(300, "local_timer", -1);
+	wake(301, &app, SCENE_CPU);
+	hard_out(390);
+	switch_to(393, STATE_RUNNABLE, &app);
 	scene_run(0, 1000);
 
-	assert_noise(1, 3 * US, 3 * US);
+	assert_noise(2, 16 * US, 13 * US);
 	assert_string_equal(scene_findings(), "wakeup-delay:3/info");
 	assert_int_equal(verdict(), VERDICT_QUIET);
 }
@@ -162,7 +168,7 @@ TEST(a_missing_exit_invents_no_gap)
 	on_cpu(0, &sender);
 	emit(90000, EVENT_OTHER);
 	scene_run(0, 0);
-	assert_noise(3, 2 * US, 2 * US);
+	assert_noise(1, 2 * US, 2 * US);
 }
 
 TEST(a_silent_core_is_quiet_only_with_a_victim)

@@ -169,7 +169,8 @@ struct core {
 	u64 events, losses; /* a loss is one break in the events, of any size */
 	u64 lost_events;
 	u64 noise_ns, max_ns, episodes;
-	u64 hard_interrupts, page_faults; /* all that were traced, noise or not */
+	u64 hard_interrupts; /* all that were traced, noise or not */
+	u64 page_faults;     /* of the victim, where those are traced */
 	struct histogram histogram;
 	struct series series;
 	VEC(struct source) sources; /* most time first; they add up to noise_ns */
