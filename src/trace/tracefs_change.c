@@ -8,6 +8,9 @@
 
 #include "tracefs_private.h"
 
+/* More than a process of ours has open, beside those that are pending to be closed. */
+#define OTHER_FILES 1024
+
 /* A signal handler may walk this, so it changes only while signals are blocked. */
 static VEC(struct change) pending;
 static bool rehearsing;
@@ -59,17 +62,16 @@ static int apply(const struct change *change)
 	case CHANGE_UNLINK:
 		return unlink(change->path);
 	default:
-		return close(change->fd);
+		close(change->fd);
+		return 0;
 	}
 }
 
 static void describe(struct strbuf *out, const struct change *change)
 {
 	static const char *const commands[] = {
-		[CHANGE_WRITE] = ": > ",
-		[CHANGE_MKDIR] = "mkdir ",
-		[CHANGE_RMDIR] = "rmdir ",
-		[CHANGE_UNLINK] = "rm ",
+		[CHANGE_WRITE] = ": > ", [CHANGE_MKDIR] = "mkdir ", [CHANGE_RMDIR] = "rmdir ",
+		[CHANGE_UNLINK] = "rm ", [CHANGE_CLOSE] = "close ",
 	};
 
 	if (change->kind == CHANGE_WRITE && *change->value) {
@@ -79,7 +81,7 @@ static void describe(struct strbuf *out, const struct change *change)
 	} else {
 		strbuf_puts(out, commands[change->kind]);
 	}
-	strbuf_add_shell_word(out, change->path);
+	strbuf_add_shell_word(out, change->path ?: "");
 }
 
 int change_make(struct tracing *tracing, struct change change)
@@ -134,6 +136,9 @@ void tracing_abandon(void)
 {
 	bool spare_shared = false;
 
+	/* The signal may have come while a file of the instance was open, which keeps it busy. */
+	for (size_t fd = STDERR_FILENO + 1; fd < pending.len + OTHER_FILES; fd++)
+		close(fd);
 	while (pending.len && !rehearsing) {
 		const struct change *change = &pending.items[--pending.len];
 
