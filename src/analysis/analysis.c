@@ -161,9 +161,11 @@ static void close_settled(struct analysis *analysis)
 
 static void open_window(struct analysis *analysis, const struct event *event)
 {
-	/* A line of totals looks back over its period. */
+	/* Some events look back. */
 	u64 span = event->type == EVENT_NOISE_TOTALS ? event->totals.runtime_us * NS_PER_US : 0;
 
+	if (event->type == EVENT_NMI)
+		span = event->span.duration;
 	analysis->started = true;
 	analysis->start = event->time - MIN(span, event->time);
 }
@@ -179,6 +181,11 @@ static void note_running_task(struct analysis *analysis, struct cpu_state *cpu,
 	    (event->task.tid == cpu->previous_tid && event->type != EVENT_SWITCH))
 		return;
 	sched_resync(analysis, cpu, task_get(analysis, cpu, &event->task));
+	/* A CPU's first event can end a wait that another CPU saw begin. */
+	if (cpu->watch && cpu->watch->catching_up && !cpu->watch->core->losses &&
+	    !cpu->watch->core->events && event->type == EVENT_SWITCH && cpu->watch->waiting.len &&
+	    cpu->watch->waiting.items[0]->tid == event->sched_switch.next.tid)
+		episode_follow_scheduler(analysis, cpu, false);
 }
 
 static void take_event(void *context, const struct event *event)

@@ -53,6 +53,16 @@ static void sight_running(struct census *census, const struct event *event,
 		resident->prio = *prio;
 }
 
+/* The idle task is always runnable, so it shows how a kernel says that. RHEL 8 never says R. */
+static void learn_states(struct census *census, const struct event *event)
+{
+	enum task_state state = event->sched_switch.prev_state;
+
+	census->saw_plain_runnable |= state == STATE_RUNNABLE;
+	census->facts.shifted_states |= event->task.tid == IDLE_TID && state == STATE_SLEEPING;
+	census->facts.shifted_states &= !census->saw_plain_runnable;
+}
+
 static void take_event(void *context, const struct event *event)
 {
 	struct census *census = context;
@@ -63,8 +73,7 @@ static void take_event(void *context, const struct event *event)
 	if (!cpuset_has(&census->cpus, event->cpu))
 		cpuset_add(&census->cpus, event->cpu);
 	if (event->type == EVENT_SWITCH) {
-		if (event->task.tid == IDLE_TID && event->sched_switch.prev_state == STATE_SLEEPING)
-			census->facts.shifted_states = true;
+		learn_states(census, event);
 		sight_running(census, event, &event->task, &event->sched_switch.prev_prio);
 		sight_running(census, event, &event->sched_switch.next,
 			      &event->sched_switch.next_prio);

@@ -21,6 +21,7 @@ struct census {
 	struct cpuset cpus;
 	struct table residents;
 	u64 arrivals;
+	bool saw_plain_runnable;
 	int last_tid[MAX_CPUS];
 };
 

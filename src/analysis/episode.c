@@ -108,6 +108,8 @@ void episode_end_frame(struct analysis *analysis, struct cpu_state *cpu, struct 
 		return;
 	ledger_source(analysis, watch, frame->kind, frame->name, frame->irq, frame->net_ns);
 	end_span(analysis, watch, frame->span);
+	if (frame->type == FRAME_SOFTIRQ)
+		suspect_softirq_ended(cpu, frame);
 	frame->suspect = NULL;
 	watch->facts.last_irq = frame->irq;
 	watch->facts.last_handler = frame->name;

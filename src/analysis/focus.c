@@ -54,7 +54,7 @@ static struct candidate from_resident(const struct resident *resident,
 		.urgency = comm_is_sampler(comm) ? 2 * FIRST_NORMAL_PRIO
 						 : MAX(FIRST_NORMAL_PRIO - 1 - resident->prio, 0),
 		/* A trace gives no ages, only who was there first. */
-		.birth = resident->arrival,
+		.birth = thread ? thread->start_ticks : BIT(62) + resident->arrival,
 		.resident = resident,
 	};
 }
@@ -273,7 +273,9 @@ int focus_choose(struct focus *focus, const struct request *request, const struc
 	if (!focus->victims_named)
 		add_default_victims(focus, &candidates);
 	focus->strict = focus->cpus;
-	if (!request->cpu_list && !focus->victims_named && !focus->lone_trace)
+	if (!request->cpu_list && !focus->victims_named && !focus->lone_trace &&
+	    (!census || cpuset_empty(&machine->isolated) ||
+	     cpuset_intersects(&focus->cpus, &machine->isolated)))
 		cpuset_and(&focus->strict, &machine->isolated);
 out:
 	vec_free(&candidates);

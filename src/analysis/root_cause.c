@@ -4,14 +4,20 @@
 
 #include "state.h"
 
-/* A softirq that the tick raised is the root only where it is this many times the tick. */
-#define TICK_WEIGHT 4
 #define LEAST_THROTTLE_NS (10 * NS_PER_MS)
 #define DL_TIMER_LEAD_NS (100 * NS_PER_MS)
 
-static u64 weight(const struct suspect *suspect)
+/* A task is a suspect once for each work item or softirq that it ran. */
+static u64 total_time(const struct watch *watch, const struct suspect *suspect)
 {
-	return suspect->key.mechanism == BY_TICK ? suspect->ns * TICK_WEIGHT + 1 : suspect->ns;
+	u64 ns = 0;
+
+	if (suspect->rank != RANK_TASK)
+		return suspect->ns;
+	for (int i = 0; i < watch->facts.nr_suspects; i++)
+		if (watch->suspects[i].key.displacer.tid == suspect->key.displacer.tid)
+			ns += watch->suspects[i].ns;
+	return ns;
 }
 
 static const struct suspect *prime_suspect(const struct watch *watch)
@@ -21,8 +27,8 @@ static const struct suspect *prime_suspect(const struct watch *watch)
 	for (int i = 0; i < watch->facts.nr_suspects; i++) {
 		const struct suspect *suspect = &watch->suspects[i];
 
-		if (!best || suspect->rank > best->rank ||
-		    (suspect->rank == best->rank && weight(suspect) > weight(best)))
+		if (!best || (COMPARE(suspect->rank, best->rank) ?:
+			      COMPARE(total_time(watch, suspect), total_time(watch, best)) ?: COMPARE(suspect->ns, best->ns)) > 0)
 			best = suspect;
 	}
 	return best;
@@ -120,6 +126,8 @@ static struct cause *find_cause(struct analysis *analysis, struct watch *watch,
 
 	if (key.mechanism == BY_TICK)
 		key.subject = dependency_name(watch->tick_dependency);
+	if (key.displacer.tid && key.displacer.tid == watch->facts.waker)
+		key.flags |= CAUSE_WAKER;
 	if (watch->phantom)
 		key.flags = (key.flags & ~CAUSE_BY_VICTIM) | CAUSE_PHANTOM;
 	cause = ledger_cause(analysis, &key, watch->episode->noise_ns);
@@ -192,7 +200,9 @@ void on_tick_stop(struct analysis *analysis __unused, struct cpu_state *cpu,
 		return;
 	}
 	if (restarts) {
-		watch->facts.restarted_tick = true;
+		/* A perf event, a CPU timer or a bad clock holds the tick, whoever restarted it. */
+		watch->facts.restarted_tick =
+			event->tick.dependency & (TICK_SCHED | TICK_RCU | TICK_RCU_EXPEDITED);
 		watch->facts.stopped_tick = false;
 	}
 	if (restarts || event->tick.dependency != watch->tick_dependency)

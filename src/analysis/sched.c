@@ -99,6 +99,7 @@ void sched_resync(struct analysis *analysis, struct cpu_state *cpu, struct task 
 	if (was_known && trace_has(&analysis->facts, EVENT_SWITCH) && !idle_was_assumed)
 		frames_abandon(analysis, cpu);
 	stop_running(analysis, cpu, VICTIM_UNSEEN);
+	task->last_ran = cpu->now + 1;
 	if (!cpu->watch) {
 		start_running(analysis, cpu, task);
 		return;
@@ -135,12 +136,9 @@ void sched_forget(struct analysis *analysis, struct cpu_state *cpu)
 	cpu->watch->tick_owner = NULL;
 }
 
-static bool leaves_runnable(struct analysis *analysis, const struct task *prev,
+static bool leaves_runnable(const struct analysis *analysis, const struct task *prev,
 			    enum task_state state)
 {
-	/* The idle task is always runnable, so it shows which way this kernel says that. */
-	if (prev->class == TASK_IDLE && state == STATE_SLEEPING)
-		analysis->facts.shifted_states = true;
 	if (!analysis->facts.shifted_states)
 		return state == STATE_RUNNABLE || state == STATE_PREEMPTED;
 	return state == STATE_SLEEPING || (state == STATE_PREEMPTED && prev->class == TASK_USER);
@@ -156,7 +154,7 @@ static bool follows_from_handler(const struct analysis *analysis, const struct c
 	if (facts->resched_seen)
 		return true;
 	/* Any later request would have come with an interrupt of its own. */
-	if (asked && analysis->facts.sees_ticks)
+	if (facts->woke_on_exit && analysis->facts.sees_ticks)
 		return true;
 	return (asked || !(event->flags & FLAG_KNOWN)) && hole_is_plausible(cpu);
 }
@@ -249,15 +247,26 @@ static void excuse_handlers(struct cpu_state *cpu)
 	}
 }
 
-static void wake_victim(struct analysis *analysis, struct cpu_state *cpu, struct task *task,
-			int target)
+/* sched_wakeup repeats sched_waking, and may be logged on the target, where it knows less. */
+static bool is_first_sign(const struct analysis *analysis, const struct event *event)
 {
+	return event->type == EVENT_WAKING || !trace_has(&analysis->facts, EVENT_WAKING);
+}
+
+static void wake_victim(struct analysis *analysis, struct cpu_state *cpu, struct task *task,
+			int target, bool first_sign)
+{
+	const struct watch *watch = watch_of(analysis, target);
 	struct suspect *suspect = target == cpu->number ? suspect_running(cpu) : NULL;
 	struct victim_thread *victim = task->victim;
 	bool by_handler;
 
 	if (victim->state == VICTIM_WAITING && (victim->presumed || victim->cpu != target))
 		leave_queue(analysis, task, cpu->now, true);
+	/* Only a sleeper is woken, so it has run since, where the trace did not show it. */
+	else if (victim->state == VICTIM_WAITING && first_sign &&
+		 !(watch && analysis->cpus[target]->current))
+		leave_queue(analysis, task, cpu->now, false);
 	/* Its own timer can fire before it has fallen asleep. */
 	if (suspect && suspect->key.mechanism == BY_TIMER &&
 	    function_only_wakes(suspect->key.function))
@@ -271,13 +280,15 @@ static void wake_victim(struct analysis *analysis, struct cpu_state *cpu, struct
 	join_queue(analysis, task, target, cpu->now, true);
 	if (by_handler)
 		cpu->watch->facts.woken_by_handler = true;
+	if (target == cpu->number && cpu->watch && is_episodes_victim(cpu->watch, task) &&
+	    cpu->current && (!cpu->depth || cpu->current->class != TASK_USER))
+		cpu->watch->facts.waker = cpu->current->tid;
 }
 
 static void wake_contender(struct analysis *analysis, struct cpu_state *cpu,
 			   const struct event *event, struct task *task, struct cpu_state *target)
 {
-	/* sched_wakeup may be logged on the target, so it knows less than sched_waking did. */
-	if (event->type == EVENT_WAKING || !trace_has(&analysis->facts, EVENT_WAKING)) {
+	if (is_first_sign(analysis, event)) {
 		task->waker = trail_here(cpu, event);
 		target->watch->contender_ipi_due = target != cpu;
 	}
@@ -305,7 +316,7 @@ void on_wake(struct analysis *analysis, struct cpu_state *cpu, const struct even
 	if (task->class == TASK_STOPPER)
 		task->waker = trail_here(cpu, event);
 	if (task->victim)
-		wake_victim(analysis, cpu, task, target);
+		wake_victim(analysis, cpu, task, target, is_first_sign(analysis, event));
 	if (watch && (!task->victim || watch->phantom))
 		wake_contender(analysis, cpu, event, task, analysis->cpus[target]);
 }

@@ -131,6 +131,7 @@ enum episode_state {
 struct episode_facts {
 	int group, prio;       /* the victim's */
 	bool woken;	       /* it began with the victim's wakeup */
+	int waker;	       /* the task that had the CPU, if it did that */
 	bool woken_by_handler; /* ...on this very CPU */
 	bool presumed;	       /* it began on /proc's word that the victim was runnable */
 	bool in_gap;	       /* a spinner vouches that it is not over */
@@ -139,7 +140,7 @@ struct episode_facts {
 	bool restarted_tick, stopped_tick;
 
 	/* Reasons to expect that more of it follows a handler's exit. */
-	bool resched_seen, resched_sent, woke_task;
+	bool resched_seen, resched_sent, woke_task, woke_on_exit;
 	int last_irq;
 	const char *last_handler;
 
@@ -333,6 +334,7 @@ void suspect_frame(struct analysis *analysis, struct cpu_state *cpu, struct fram
 void suspect_init_handler(struct analysis *analysis, struct suspect *suspect, struct cpu_state *cpu,
 			  const struct frame *frame);
 void suspect_raised(struct suspect *suspect, enum softirq vector);
+void suspect_softirq_ended(struct cpu_state *cpu, const struct frame *frame);
 void suspect_woke(struct cpu_state *cpu);
 struct suspect *suspect_running(struct cpu_state *cpu);
 

@@ -4,6 +4,9 @@
 
 #include "state.h"
 
+/* One handler dwarfs another when it takes this many times as long. */
+#define DWARFS 4
+
 static void suspect_init(struct suspect *suspect, enum rank rank, enum mechanism mechanism,
 			 const struct cpu_state *cpu, const struct trail *trail)
 {
@@ -42,8 +45,7 @@ static void describe_softirq(struct suspect *suspect, const struct cpu_state *cp
 		return;
 	suspect->key.origin = *origin;
 	suspect->key.irq = origin->cpu == cpu->number ? origin->irq : -1;
-	suspect->key.flags |=
-		(raise->via_ipi ? CAUSE_VIA_IPI : 0) | (raise->own ? CAUSE_BY_VICTIM : 0);
+	suspect->key.flags |= raise->via_ipi ? CAUSE_VIA_IPI : 0;
 	suspect->stack = raise->trail.stack;
 }
 
@@ -188,6 +190,11 @@ void suspect_init_handler(struct analysis *analysis, struct suspect *suspect, st
 		key->mechanism = BY_DEVICE_IRQ;
 		key->subject = frame->name;
 		key->irq = frame->irq;
+		/* NVMe completes its requests in the handler, which only block events would show.
+		 */
+		if (!trace_has(&analysis->facts, EVENT_BLOCK_COMPLETE) &&
+		    starts_with(frame->name, "nvme"))
+			key->flags = CAUSE_BLOCK;
 	} else if (frame->subtype == HARD_CALL_FUNCTION) {
 		key->mechanism = BY_CALL;
 		describe_call(suspect, frame->function);
@@ -228,23 +235,37 @@ static void refine(struct suspect *suspect, const struct frame *frame)
 	}
 }
 
-/* Work that the tick raises for others can dwarf the tick, so it stands trial by itself. */
+/* The suspect that raised a softirq in this episode, if one did. */
 static struct suspect *raiser(const struct cpu_state *cpu, enum softirq vector)
 {
 	const struct raise *raise = &cpu->raises[vector];
 	struct watch *watch = cpu->watch;
 
-	if (raise->pending && raise->suspect && raise->episode == watch->serial &&
-	    raise->suspect != &watch->bystander)
-		return raise->suspect->key.mechanism == BY_TICK && vector != SOFTIRQ_TIMER &&
-				       vector != SOFTIRQ_HRTIMER
-			       ? NULL
-			       : raise->suspect;
-	/* With no raise event, a softirq belongs to the interrupt just before it. */
-	if (raise->pending || !watch->facts.nr_suspects)
+	if (raise->pending)
+		return raise->episode == watch->serial && raise->suspect != &watch->bystander
+			       ? raise->suspect
+			       : NULL;
+	if (!watch->facts.nr_suspects)
 		return NULL;
+	/* With no raise event, a softirq belongs to the interrupt just before it. */
 	suspect_raised(&watch->suspects[watch->facts.nr_suspects - 1], vector);
 	return &watch->suspects[watch->facts.nr_suspects - 1];
+}
+
+/* The tick raises softirqs for others. Work that dwarfs it is a cause in its own right. */
+void suspect_softirq_ended(struct cpu_state *cpu, const struct frame *frame)
+{
+	struct suspect *suspect = frame->suspect;
+	bool runs_timers = frame->subtype == SOFTIRQ_TIMER || frame->subtype == SOFTIRQ_HRTIMER;
+
+	if (suspect->key.mechanism != BY_TICK &&
+	    (suspect->key.mechanism != BY_TIMER || runs_timers))
+		return;
+	if (frame->net_ns * (DWARFS + 1) <= suspect->ns * DWARFS)
+		return;
+	suspect->rank = RANK_HANDLER;
+	suspect->key = (struct cause_key){ .mechanism = BY_SOFTIRQ, .cpu = cpu->number, .irq = -1 };
+	describe_softirq(suspect, cpu, frame->subtype);
 }
 
 void suspect_frame(struct analysis *analysis, struct cpu_state *cpu, struct frame *frame)
@@ -301,6 +322,7 @@ void suspect_woke(struct cpu_state *cpu)
 	struct suspect *suspect = suspect_running(cpu);
 
 	cpu->watch->facts.woke_task = true;
+	cpu->watch->facts.woke_on_exit |= cpu->watch->state == EPISODE_SETTLING;
 	if (!suspect || suspect->rank != RANK_HANDLER)
 		return;
 	if (suspect->key.mechanism == BY_TIMER

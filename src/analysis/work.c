@@ -97,8 +97,8 @@ static void file_wait(struct analysis *analysis, const struct work_item *item, u
 {
 	struct cpu_state *cpu = item->cpu == NO_CPU ? NULL : cpu_get(analysis, item->cpu);
 	u64 ns = end - MIN(item->queued.time, end);
-	struct who blocker =
-		task_who(cpu ? longest_runner(analysis, cpu, item->queued.time, end) : NULL);
+	struct task *runner = cpu ? longest_runner(analysis, cpu, item->queued.time, end) : NULL;
+	struct who blocker = task_who(runner);
 	struct work_wait *wait =
 		in_window(analysis, end) ? find_wait(analysis, item, blocker) : NULL;
 
@@ -111,6 +111,8 @@ static void file_wait(struct analysis *analysis, const struct work_item *item, u
 		wait->unbound = item->unbound;
 		wait->worker = task_who(table_get(&analysis->tasks, item->worker));
 		wait->blocker = blocker;
+		wait->blocker_rt_priority =
+			runner ? MAX(FIRST_NORMAL_PRIO - 1 - runner->prio, 0) : 0;
 		wait->origin = item->queued.origin;
 	}
 	wait->count++;
@@ -172,6 +174,11 @@ static bool still_waits(struct analysis *analysis, const struct work_item *item)
 	const struct cpu_state *cpu = item->cpu == NO_CPU ? NULL : analysis->cpus[item->cpu];
 	const struct task *worker = table_get(&analysis->tasks, item->worker);
 
+	/* Its start might not be traced: then only its worker's absence shows that it waits. */
+	if (!trace_has(&analysis->facts, EVENT_WORK_START) &&
+	    (!worker || (!trace_has(&analysis->facts, EVENT_SWITCH) &&
+			 !string_vec_has(&analysis->focus->works, item->function))))
+		return false;
 	if (worker && worker->last_ran > item->queued.time)
 		return false;
 	if (!cpu || !cpu->current)
@@ -183,8 +190,7 @@ static bool still_waits(struct analysis *analysis, const struct work_item *item)
 void work_finish(struct analysis *analysis, u64 end)
 {
 	table_for_each(slot, &analysis->works)
-		if (trace_has(&analysis->facts, EVENT_WORK_START) &&
-		    still_waits(analysis, slot->value))
+		if (still_waits(analysis, slot->value))
 			file_wait(analysis, slot->value, end, false);
 	table_free_values(&analysis->works);
 	table_free(&analysis->waits);

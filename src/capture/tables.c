@@ -8,11 +8,11 @@ const char *const member_names[NR_MEMBERS] = {
 };
 
 static const char *const cause_flag_names[] = {
-	"unbound",   "via_ipi", "went_idle", "rt_period", "dl_timer",
-	"by_victim", "block",	"write",     "phantom",	  "overflow",
+	"unbound", "via_ipi", "went_idle", "rt_period", "dl_timer", "by_victim",
+	"block",   "write",   "phantom",   "overflow",	"waker",
 };
 
-_Static_assert(BIT(ARRAY_SIZE(cause_flag_names) - 1) == CAUSE_OVERFLOW, "a flag has no name");
+_Static_assert(BIT(ARRAY_SIZE(cause_flag_names) - 1) == CAUSE_WAKER, "a flag has no name");
 
 static const char *type_name(unsigned int type)
 {
@@ -118,6 +118,7 @@ static const struct field wait_fields[] = {
 	FIELD(unbound, A_BOOL),
 	FIELD(worker, A_WHO),
 	FIELD(blocker, A_WHO),
+	FIELD(blocker_rt_priority, UP_TO(FIRST_NORMAL_PRIO)),
 	FIELD(origin, AN_ORIGIN),
 	TOTALS,
 	FIELD(max_at_ns, A_FIGURE_OR_UNMEASURED),

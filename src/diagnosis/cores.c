@@ -29,9 +29,9 @@ static void weigh(struct report *report, struct core_report *core, const group_v
 		vec_for_each(cause, &group->causes) {
 			if ((*cause)->key.cpu != core->cpu)
 				continue;
-			add_burden(&budgeted, *cause, group->rule == RULE_WAKEUP_DELAY);
+			add_burden(&budgeted, *cause, only_its_gap_counts(group));
 			if (!tick_is_normal(report->evidence, group))
-				add_burden(&graded, *cause, group->rule == RULE_WAKEUP_DELAY);
+				add_burden(&graded, *cause, only_its_gap_counts(group));
 		}
 	}
 	core->graded_episodes = core->episodes == UNMEASURED ? UNMEASURED : budgeted.count;

@@ -190,6 +190,29 @@ static void tally_preemptions(const struct tally *tally)
 	add(tally, key, victim->forced_switches);
 }
 
+/* Other softirqs ride on the tick and on devices, so only an excess is a cause of its own. */
+static void tally_other_softirqs(const struct tally *tally)
+{
+	const struct counters *table = tally->machine->interrupts;
+	u64 riders = counters_sum(table, ROW_LOCAL_TIMER, tally->cpu) +
+		     counters_sum(table, ROW_DEVICE, tally->cpu);
+
+	for (int vector = 0; vector < NR_SOFTIRQS && !tally->since_boot && tally->strict;
+	     vector++) {
+		const char *name = softirq_name(vector);
+		u64 runs = softirqs(tally, name);
+
+		/* Without /proc/interrupts, a timer's softirq stands for the ticks. */
+		if (!table && vector == SOFTIRQ_TIMER)
+			riders = runs;
+		else if (vector != SOFTIRQ_BLOCK && vector != SOFTIRQ_NET_RX && runs > 2 * riders)
+			add(tally,
+			    (struct cause_key){
+				    .mechanism = BY_SOFTIRQ, .subject = name, .irq = -1 },
+			    runs);
+	}
+}
+
 static void tally_core(const struct tally *tally)
 {
 	static const struct {
@@ -213,6 +236,8 @@ static void tally_core(const struct tally *tally)
 		tally_devices(tally, &block, &network);
 	tally_steered(tally, "BLOCK", block, &calls);
 	tally_steered(tally, "NET_RX", network, &calls);
+	if (tally->machine->softirqs)
+		tally_other_softirqs(tally);
 	/* Shootdowns that get no finding of their own stay in the count that the table shows. */
 	if (!is_notable(tally, flushes) && flushes < calls)
 		calls += flushes;

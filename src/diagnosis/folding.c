@@ -8,6 +8,8 @@
 #define STORM_RATE 20
 /* How many IPIs and timers one displacement can account for. */
 #define SYMPTOMS_EACH 6
+/* ...and how many times longer than it one of them can be. */
+#define SYMPTOM_LENGTH 50
 /* What a cause leaves behind it comes at most once in this many of its own episodes. */
 #define AFTERMATH_PARTS 4
 
@@ -144,7 +146,8 @@ static bool is_symptom_of(const struct group *group, const struct group *into)
 			group->count <= into->count * SYMPTOMS_EACH);
 	if (mechanism_of(into) == BY_THROTTLING || mechanism_of(into) == BY_QUOTA)
 		return is_scheduler_machinery(group);
-	return is_scheduler_machinery(group) && group->count <= into->count * SYMPTOMS_EACH;
+	return is_scheduler_machinery(group) && group->count <= into->count * SYMPTOMS_EACH &&
+	       group->max_ns / SYMPTOM_LENGTH <= into->max_ns;
 }
 
 /* On a core that nobody has claimed, which tasks ran matters less than that they did. */

@@ -113,6 +113,12 @@ static bool cause_is_expected(const struct evidence *evidence, const struct grou
 			 is_expected(evidence, kind, key->function, -1)));
 }
 
+/* A task that sleeps is woken as often as it has work: only the delay is anyone's fault. */
+bool only_its_gap_counts(const struct group *group)
+{
+	return group->rule == RULE_WAKEUP_DELAY || group->lead->key.flags & CAUSE_WAKER;
+}
+
 /* A trace of a core that tries to stop its tick shows why it cannot. */
 bool tick_is_normal(const struct evidence *evidence, const struct group *group)
 {
@@ -129,7 +135,8 @@ bool is_ordinary_load(const struct evidence *evidence, const struct group *group
 
 void grade_group(const struct evidence *evidence, struct group *group)
 {
-	bool is_wakeup = group->rule == RULE_WAKEUP_DELAY;
+	enum mechanism mechanism = group->lead->key.mechanism;
+	bool is_wakeup = only_its_gap_counts(group);
 	const struct counters *interrupts = evidence->machine->interrupts;
 
 	group->expected = cause_is_expected(evidence, group);
@@ -143,12 +150,12 @@ void grade_group(const struct evidence *evidence, struct group *group)
 			group->severity = SEVERITY_CRITICAL;
 		return;
 	}
-	/* A task that sleeps is woken as often as it has work: only the delay is anyone's fault. */
 	group->severity = grade(evidence, group->cpu, is_wakeup ? UNMEASURED : group->count,
 				is_wakeup ? UNMEASURED : group->total_ns, group->max_ns);
 	if (is_ordinary_load(evidence, group))
 		group->severity = MIN(group->severity, (enum severity)SEVERITY_WARNING);
-	if (!is_timed(group->lead) && group->lead->key.mechanism == BY_CALL &&
-	    stands_out(interrupts, ROW_CALL_FUNCTION, NULL, group->cpu))
+	if (!is_timed(group->lead) && (mechanism == BY_CALL || mechanism == BY_TLB) &&
+	    stands_out(interrupts, mechanism == BY_TLB ? ROW_TLB : ROW_CALL_FUNCTION, NULL,
+		       group->cpu))
 		group->severity = SEVERITY_WARNING;
 }

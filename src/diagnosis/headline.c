@@ -35,6 +35,8 @@ static void add_summary(struct strbuf *out, const struct report *report,
 	size_t start = out->len;
 
 	strbuf_puts(out, finding->summary);
+	if (!start && starts_with(finding->summary, "a "))
+		out->text[0] = 'A';
 	array_for_each(word, words)
 		if (start && starts_with(finding->summary, *word))
 			out->text[start] += 'a' - 'A';
@@ -121,7 +123,7 @@ static void describe_doubt(struct strbuf *out, const struct report *report)
 			out, "There is nothing to diagnose: %s.",
 			evidence->measurement
 				? "the trace shows no noise, but it cannot show every kind"
-				: "no count stands out, and counts alone cannot show that a core is quiet");
+				: "no count points to a fault, and counts alone cannot show that a core is quiet");
 	} else {
 		strbuf_printf(
 			out,

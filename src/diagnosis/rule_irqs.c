@@ -115,7 +115,7 @@ static void explain_raising(struct inquiry *inquiry)
 	if (streq(key->subject, "NET_RX") && key->irq < 0)
 		fix_packet_steering(inquiry, "rx-");
 	fix_irq(inquiry, key->irq, origin->name);
-	if (inquiry->group->own)
+	if (origin->task.tid && origin->task.tid == inquiry->finding->victim.tid)
 		advise(inquiry,
 		       "make the system calls that raise it from a thread on a housekeeping core");
 	else if (origin->kind == ORIGIN_TASK && origin->cpu == inquiry->cpu)

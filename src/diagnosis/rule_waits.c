@@ -64,7 +64,6 @@ static void step_pool(struct inquiry *inquiry, const struct work_wait *wait)
 
 static void step_wait(struct inquiry *inquiry, const struct work_wait *wait, u64 never_ran)
 {
-	const struct thread *blocker = thread_of(inquiry->machine, &wait->blocker);
 	const char *how = never_ran ? "has still not run at the end" : "waits";
 
 	if (!wait->blocker.tid)
@@ -74,16 +73,14 @@ static void step_wait(struct inquiry *inquiry, const struct work_wait *wait, u64
 	else
 		step(inquiry, "it %s: %s has CPU %d%s", how, format_who(&wait->blocker).text,
 		     wait->cpu,
-		     blocker && policy_is_realtime(blocker->policy)
-			     ? text_of(inquiry, ", at real-time priority %d", blocker->rt_priority)
-			     : "");
+		     wait->blocker_rt_priority ? text_of(inquiry, ", at real-time priority %d",
+							 wait->blocker_rt_priority)
+					       : "");
 }
 
 static void fix_raise_worker(struct inquiry *inquiry, const struct work_wait *wait)
 {
-	const struct thread *blocker = thread_of(inquiry->machine, &wait->blocker);
-	int priority =
-		blocker && policy_is_realtime(blocker->policy) ? blocker->rt_priority + 1 : 1;
+	int priority = wait->blocker_rt_priority + 1;
 
 	if (!wait->worker.tid || priority > HIGHEST_RT_PRIORITY)
 		return;

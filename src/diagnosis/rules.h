@@ -107,6 +107,7 @@ double rate_of(const struct evidence *evidence, u64 count);
 enum severity grade_gap(bool strict, u64 ns);
 enum severity grade(const struct evidence *evidence, int cpu, u64 count, u64 total_ns, u64 max_ns);
 bool is_expected(const struct evidence *evidence, const char *kind, const char *name, int irq);
+bool only_its_gap_counts(const struct group *group);
 bool tick_is_normal(const struct evidence *evidence, const struct group *group);
 bool is_ordinary_load(const struct evidence *evidence, const struct group *group);
 void grade_group(const struct evidence *evidence, struct group *group);

@@ -168,7 +168,7 @@ TEST(a_missing_exit_invents_no_gap)
 	on_cpu(0, &sender);
 	emit(90000, EVENT_OTHER);
 	scene_run(0, 0);
-	assert_noise(1, 2 * US, 2 * US);
+	assert_noise(2, 2 * US, 2 * US);
 }
 
 TEST(a_silent_core_is_quiet_only_with_a_victim)

@@ -165,6 +165,63 @@ TEST(a_timer_is_named_even_if_unknown)
 	assert_string_equal(scene_findings(), "timer-noise:3:acme_poll/warning");
 }
 
+TEST(softirq_work_that_dwarfs_a_tick_is_not_the_tick)
+{
+	scene_scan(&app);
+	put(SYS_CPU "/nohz_full", "");
+	tick_fires(100);
+	softirq_in(103, SOFTIRQ_RCU);
+	softirq_out(5000);
+	scene_run(0, 1e4);
+	assert_string_equal(scene_findings(), "softirq-noise:3:RCU/critical");
+}
+
+TEST(a_perf_event_holds_the_tick_whoever_restarted_it)
+{
+	scene_scan(&app);
+	hard_in(100, "eth0", 40);
+	hard_out(101);
+	tick(102, TICK_PERF);
+	tick_fires(1000);
+	scene_run(0, 1e4);
+	assert_string_equal(scene_findings(), "tick-running:3:perf/info device-irq:3:eth0/info");
+}
+
+TEST(the_root_is_the_task_that_ran_longest_over_all_its_items)
+{
+	scene_scan(&app);
+	switch_to(0, STATE_RUNNABLE, &kworker);
+	work(1, EVENT_WORK_START, "first", NO_CPU);
+	work(1100, EVENT_WORK_START, "second", NO_CPU);
+	switch_to(2000, STATE_SLEEPING, &intruder);
+	switch_to(3500, STATE_SLEEPING, &app);
+	scene_run(0, 1e4);
+	assert_string_equal(scene_findings(), "kworker-preemption:3:first/critical");
+}
+
+TEST(the_thread_that_brings_a_sleepers_input_is_no_intruder)
+{
+	scene_scan(&app);
+	for (int i = 1; i < 1000; i++) {
+		switch_to(i * 1000, STATE_SLEEPING, &kworker);
+		wake(i * 1000 + 500, &app, SCENE_CPU);
+		switch_to(i * 1000 + 504, STATE_SLEEPING, &app);
+	}
+	scene_run(0, TWO_SECONDS);
+	assert_int_equal(scene.report->cores.items[0].verdict, VERDICT_QUIET);
+}
+
+TEST(a_saved_trace_shows_starved_work_without_any_start)
+{
+	scene_trace();
+	switch_to(0, STATE_RUNNABLE, &rt_app);
+	work(100, EVENT_WORK_QUEUE, "flush_to_ldisc", SCENE_CPU);
+	wake(101, &kworker, SCENE_CPU);
+	emit(1e6, EVENT_OTHER);
+	scene_run(0, 0);
+	assert_string_equal(scene_findings(), "kworker-wait:3:flush_to_ldisc/critical");
+}
+
 static void add_disk(const char *rq_affinity, const char *handler, int irq_cpu)
 {
 	put("/sys/block/sda/dev", "8:0");
@@ -452,6 +509,11 @@ int main(void)
 		SCENE(ticks_pass_to_the_dependency_that_holds_them),
 		SCENE(a_tick_is_info_without_nohz_full),
 		SCENE(a_timer_is_named_even_if_unknown),
+		SCENE(softirq_work_that_dwarfs_a_tick_is_not_the_tick),
+		SCENE(a_perf_event_holds_the_tick_whoever_restarted_it),
+		SCENE(the_root_is_the_task_that_ran_longest_over_all_its_items),
+		SCENE(the_thread_that_brings_a_sleepers_input_is_no_intruder),
+		SCENE(a_saved_trace_shows_starved_work_without_any_start),
 		SCENE(a_disks_irq_is_moved_and_the_work_followed),
 		SCENE(moving_the_irq_is_not_enough_for_the_victims_own_io),
 		SCENE(a_managed_irq_gets_no_affinity_fix),

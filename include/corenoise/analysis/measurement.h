@@ -81,11 +81,12 @@ enum cause_flag {
 	CAUSE_WENT_IDLE = 4,  /* the CPU idled while the victim was runnable */
 	CAUSE_RT_PERIOD = 8,  /* sched_rt_period_timer fired as the episode ended */
 	CAUSE_DL_TIMER = 16,  /* dl_task_timer fired as it began */
-	CAUSE_BY_VICTIM = 32, /* the victim itself raised or queued the work */
+	CAUSE_BY_VICTIM = 32, /* the victim's own timer, or its own move */
 	CAUSE_BLOCK = 64,     /* it completed disk requests */
 	CAUSE_WRITE = 128,    /* ...which were writes */
 	CAUSE_PHANTOM = 256,  /* there was no victim: judged as if a spinner ran there */
 	CAUSE_OVERFLOW = 512, /* stands for all that found the table of causes full */
+	CAUSE_WAKER = 1024,   /* the displacer had just woken the victim */
 };
 
 /* Episodes are filed together when they agree in all of this, thread ids apart. */
@@ -147,6 +148,7 @@ struct work_wait {
 	int cpu; /* where the worker waited; NO_CPU if that is unknown */
 	bool unbound;
 	struct who worker, blocker;
+	int blocker_rt_priority; /* 0 for a normal task */
 	struct origin origin;
 	u64 count, total_ns, max_ns, max_at_ns;
 	u64 never_ran; /* of those, how many still waited at the end */
