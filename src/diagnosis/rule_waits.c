@@ -14,6 +14,13 @@ struct delay {
 	u64 count, total_ns, never_ran;
 };
 
+static enum urgency urgency_of(const struct work_wait *wait)
+{
+	const struct known *known = known_find(KNOWN_WORK, wait->function);
+
+	return known ? known->urgency : URGENCY_UNKNOWN;
+}
+
 static bool is_asked_for(const struct evidence *evidence, const struct work_wait *wait)
 {
 	return string_vec_has(&evidence->focus.works, wait->function);
@@ -35,18 +42,19 @@ static bool is_symptom(const struct evidence *evidence, const struct work_wait *
 
 static bool is_of_interest(const struct evidence *evidence, const struct work_wait *wait)
 {
-	const struct known *known = known_find(KNOWN_WORK, wait->function);
-	enum urgency urgency = known ? known->urgency : URGENCY_UNKNOWN;
+	enum urgency urgency = urgency_of(wait);
 
 	if (is_asked_for(evidence, wait))
 		return true;
-	if (evidence->focus.works.len || urgency == URGENCY_NONE || !wait->function ||
+	if (evidence->focus.works.len || !wait->function ||
 	    !cpuset_has(&evidence->focus.cpus, wait->cpu))
 		return false;
-	if (wait->never_ran && urgency == URGENCY_AWAITED && wait->max_ns >= STARVED_NS)
+	if (wait->never_ran && wait->max_ns >= STARVED_NS &&
+	    (urgency == URGENCY_AWAITED || !evidence->live))
 		return true;
 	/* Somebody recorded these events for a reason, whereas a scan records them always. */
-	return !evidence->live && wait->blocker.tid && !is_symptom(evidence, wait);
+	return !evidence->live && urgency != URGENCY_NONE && wait->blocker.tid &&
+	       !is_symptom(evidence, wait);
 }
 
 static void step_pool(struct inquiry *inquiry, const struct work_wait *wait)
@@ -165,7 +173,7 @@ static void explain_wait(struct inquiry *inquiry, const struct delay *delay)
 	if (doubtful)
 		judged.origin.task = (struct who){ 0 };
 	fix_wait(inquiry, &judged);
-	if (delay->never_ran && known && known->urgency == URGENCY_AWAITED)
+	if (delay->never_ran && urgency_of(wait) == URGENCY_AWAITED)
 		remark(inquiry, "Whoever needs it hangs until it runs.");
 }
 
@@ -182,7 +190,8 @@ static void report_delay(struct report *report, const struct delay *delay)
 		return;
 	inquiry = open_inquiry(report, RULE_KWORKER_WAIT, &delay->cpus, wait->function);
 	inquiry.cpu = wait->cpu;
-	inquiry.finding->severity = severity;
+	if (asked_for || urgency_of(wait) != URGENCY_NONE)
+		inquiry.finding->severity = severity;
 	inquiry.finding->count = delay->count;
 	inquiry.finding->total_ns = delay->total_ns;
 	inquiry.finding->max_ns = wait->max_ns;
