@@ -16,8 +16,10 @@ lint-layers:
 lint-shell:
 	@shellcheck -x -P SCRIPTDIR $(SHELL_FILES)
 
+# Any message fails, except about other packages' pages, which need not be installed.
 lint-man:
-	cd man && mandoc -Tlint *.[1-8]
+	@cd man && ! mandoc -Tlint *.[1-8] 2>&1 | \
+		grep -vP 'referenced manual not found: Xr (?!corenoise)|outdated mandoc.db'
 
 lint-tidy:
 	@$(MAKE) --no-print-directory -s $(TIDY_STAMPS)

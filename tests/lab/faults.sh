@@ -4,7 +4,7 @@
 # Starts the usual victim, a spinner on CPU 3, and sets $victim.
 spinner() {
 	start spin --name victim --cpu 3 "$@"
-	# shellcheck disable=SC2154 # start sets it
+	# shellcheck disable=SC2154,SC2034 # start sets pid, and the tests read victim
 	victim=$pid
 }
 
@@ -40,7 +40,10 @@ apply() {
 	local command
 	command=$(fix_of "$1" "$2" command)
 	reversal=$(fix_of "$1" "$2" undo)
-	[ -n "$command" ] && [ -n "$reversal" ] || { rm out && fail "$1 has no fix, with an undo, that matches /$2/"; }
+	if [ -z "$command" ] || [ -z "$reversal" ]; then
+		rm out
+		fail "$1 has no fix, with an undo, that matches /$2/"
+	fi
 	# In case the test fails first. By then its processes are gone, so this may fail.
 	undo sh -c "$reversal 2>/dev/null || true"
 	sh -c "$command" >/dev/null || fail "the fix failed: $command"
