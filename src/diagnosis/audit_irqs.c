@@ -5,22 +5,10 @@
 #define MOST_NAMED 3
 #define MOST_IN_COMMAND 8
 
-struct landing {
-	const struct irq *irq;
-	u64 count;
-};
-
 struct landings {
-	VEC(struct landing) irqs; /* busiest first */
+	flow_vec irqs; /* busiest first */
 	struct cpuset cpus;
 };
-
-static int busiest_first(const void *left, const void *right)
-{
-	const struct landing *a = left, *b = right;
-
-	return COMPARE(b->count, a->count) ?: COMPARE(a->irq->number, b->irq->number);
-}
 
 static bool lands_on_protected(const struct auditor *auditor, const struct irq *irq)
 {
@@ -31,24 +19,24 @@ static bool lands_on_protected(const struct auditor *auditor, const struct irq *
 
 static void find_landings(const struct auditor *auditor, bool movable, struct landings *landings)
 {
+	flow_vec flows = device_flows(auditor->machine);
+
 	*landings = (struct landings){ 0 };
-	vec_for_each(irq, &auditor->machine->irqs) {
-		if (irq_is_movable(irq) != movable || !lands_on_protected(auditor, irq))
+	vec_for_each(flow, &flows) {
+		if (irq_is_movable(flow->irq) != movable || !lands_on_protected(auditor, flow->irq))
 			continue;
-		*vec_push(&landings->irqs) =
-			(struct landing){ irq,
-					  counter_total(auditor->machine->interrupts, irq->row) };
-		cpuset_or(&landings->cpus, irq_targets(irq));
+		*vec_push(&landings->irqs) = *flow;
+		cpuset_or(&landings->cpus, irq_targets(flow->irq));
 	}
 	cpuset_and(&landings->cpus, &auditor->protect);
-	vec_sort(&landings->irqs, busiest_first);
+	vec_free(&flows);
 }
 
 static struct finding *report_landings(struct auditor *auditor, const struct landings *landings,
 				       const char *kind)
 {
 	struct report *report = auditor->report;
-	const struct landing *busiest = landings->irqs.items;
+	const struct irq_flow *busiest = landings->irqs.items;
 	size_t count = landings->irqs.len;
 	struct finding *finding =
 		audit_found(auditor, &landings->cpus, NULL, "%s %s IRQ%s aimed there%s %d (%s), %s",

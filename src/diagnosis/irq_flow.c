@@ -57,6 +57,26 @@ struct label format_flow(const struct machine *machine, u64 count)
 	return label_printf("%s a second%s", format_rate(rate).text, delta ? "" : " since boot");
 }
 
+static int busiest_first(const void *left, const void *right)
+{
+	const struct irq_flow *a = left, *b = right;
+
+	return COMPARE(b->count, a->count) ?: COMPARE(a->irq->number, b->irq->number);
+}
+
+flow_vec device_flows(const struct machine *machine)
+{
+	flow_vec flows = { 0 };
+
+	vec_for_each(irq, &machine->irqs)
+		if (irq_is_device(irq))
+			*vec_push(&flows) =
+				(struct irq_flow){ irq,
+						   counter_total(machine->interrupts, irq->row) };
+	vec_sort(&flows, busiest_first);
+	return flows;
+}
+
 u64 *device_load(const struct machine *machine)
 {
 	const struct counters *table = machine->interrupts;

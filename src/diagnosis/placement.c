@@ -186,11 +186,15 @@ static void spread_pile(struct planner *planner, int hot)
 			break;
 }
 
-static int busiest_first(const void *left, const void *right)
+static void find_movable(struct planner *planner, const struct evidence *evidence)
 {
-	const struct source_of_load *a = left, *b = right;
+	flow_vec flows = device_flows(planner->machine);
 
-	return COMPARE(b->count, a->count) ?: COMPARE(a->irq->number, b->irq->number);
+	vec_for_each(flow, &flows)
+		if (irq_is_movable(flow->irq) && !irq_is_expected(evidence, flow->irq))
+			*vec_push(&planner->movable) =
+				(struct source_of_load){ flow->irq, flow->count, false };
+	vec_free(&flows);
 }
 
 void place_irqs(struct placement *placement, const struct evidence *evidence)
@@ -210,12 +214,7 @@ void place_irqs(struct placement *placement, const struct evidence *evidence)
 	planner.core_load = xcalloc(MAX_CPUS, sizeof(u64));
 	for_each_cpu(cpu, &machine->online)
 		planner.core_load[core_of(&planner, cpu)] += planner.cpu_load[cpu];
-	vec_for_each(irq, &machine->irqs)
-		if (irq_is_device(irq) && irq_is_movable(irq) && !irq_is_expected(evidence, irq))
-			*vec_push(&planner.movable) = (struct source_of_load){
-				irq, counter_total(machine->interrupts, irq->row), false
-			};
-	vec_sort(&planner.movable, busiest_first);
+	find_movable(&planner, evidence);
 	hot = find_pile(&planner);
 	clear_protected(&planner);
 	if (hot != NO_CPU)

@@ -8,11 +8,6 @@
 #define MOST_ROWS 8
 #define LIST_INDENT 14
 
-struct flow {
-	const struct irq *irq;
-	u64 count;
-};
-
 static struct label number_or_blank(int number)
 {
 	return number < 0 ? label_printf("%s", "") : label_printf("%d", number);
@@ -119,14 +114,7 @@ static void put_devices(const struct page *page, const struct machine *machine)
 	put_table(page, &grid, rows, "devices");
 }
 
-static int busiest_first(const void *left, const void *right)
-{
-	const struct flow *a = left, *b = right;
-
-	return COMPARE(b->count, a->count) ?: COMPARE(a->irq->number, b->irq->number);
-}
-
-static void add_irq(struct grid *grid, const struct machine *machine, const struct flow *flow)
+static void add_irq(struct grid *grid, const struct machine *machine, const struct irq_flow *flow)
 {
 	const struct irq *irq = flow->irq;
 	struct cpuset cpus = *irq_targets(irq);
@@ -149,14 +137,9 @@ static void add_irq(struct grid *grid, const struct machine *machine, const stru
 static void put_irqs(const struct page *page, const struct machine *machine)
 {
 	struct grid grid = { .align = "rlrll" };
-	VEC(struct flow) flows = { 0 };
+	flow_vec flows = device_flows(machine);
 	size_t rows = 0;
 
-	vec_for_each(irq, &machine->irqs)
-		if (irq_is_device(irq))
-			*vec_push(&flows) =
-				(struct flow){ irq, counter_total(machine->interrupts, irq->row) };
-	vec_sort(&flows, busiest_first);
 	grid_add_all(&grid, "IRQ|to CPUs|interrupts|managed|name");
 	vec_for_each(flow, &flows)
 		if (has_room(page, &rows))

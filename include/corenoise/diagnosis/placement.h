@@ -5,6 +5,13 @@
 
 #include <corenoise/diagnosis/evidence.h>
 
+struct irq_flow {
+	const struct irq *irq;
+	u64 count; /* on the counters' basis */
+};
+
+typedef VEC(struct irq_flow) flow_vec;
+
 struct irq_move {
 	const struct irq *irq;
 	struct cpuset to;
@@ -32,6 +39,8 @@ bool is_steady_flow(const struct machine *machine, u64 count);
 struct label format_flow(const struct machine *machine, u64 count);
 /* Per second, or below 0 if that is unknown. */
 double flow_rate(const struct machine *machine, u64 count);
+/* The IRQs of devices, busiest first, to vec_free(). */
+flow_vec device_flows(const struct machine *machine);
 /* Device interrupts by CPU, as the IRQs stand now: MAX_CPUS counts, to free(). */
 u64 *device_load(const struct machine *machine) __allocates;
 
