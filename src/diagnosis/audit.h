@@ -66,7 +66,6 @@ const char *audit_write_each(struct auditor *auditor, const struct cpuset *cpus,
 			     const char *path);
 /* A live thread of some program other than corenoise. */
 bool is_user_thread(const struct auditor *auditor, const struct thread *thread);
-struct who who_is(const struct thread *thread);
 bool kernel_is_before(const struct machine *machine, int major, int minor);
 /* The CPUs that the scheduler puts no task on unasked. */
 struct cpuset unbalanced_cpus(const struct machine *machine);

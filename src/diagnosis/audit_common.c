@@ -79,11 +79,6 @@ bool is_user_thread(const struct auditor *auditor, const struct thread *thread)
 	       thread->pid != auditor->report->evidence->own_pid;
 }
 
-struct who who_is(const struct thread *thread)
-{
-	return (struct who){ thread->comm, thread->tid, thread->pid };
-}
-
 /* Only for behaviour that leaves no trace in /proc or /sys. False if the release is unknown. */
 bool kernel_is_before(const struct machine *machine, int major, int minor)
 {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Where threads may run, and what limits them. */
 #include "audit.h"
+#include "rules.h"
 
 #define MOST_NAMED 4
 
@@ -32,7 +33,7 @@ static bool is_named_victim(const struct auditor *auditor, const struct thread *
 static void link_thread(struct auditor *auditor, struct finding *finding,
 			const struct thread *thread)
 {
-	struct who who = who_is(thread);
+	struct who who = who_of(thread);
 
 	if (finding->chain.len < MOST_NAMED)
 		finding_link(finding,
@@ -44,7 +45,7 @@ static void link_thread(struct auditor *auditor, struct finding *finding,
 static struct finding *report_unpinned(struct auditor *auditor, const struct thread *thread,
 				       const char *why)
 {
-	struct who who = who_is(thread);
+	struct who who = who_of(thread);
 	struct finding *finding =
 		audit_found(auditor, NULL, thread->comm, "%s may run on %s%s",
 			    format_who(&who).text, format_cpus(&thread->affinity).text, why);
@@ -191,7 +192,7 @@ static void report_quota(struct auditor *auditor, const struct thread *thread)
 {
 	const struct cgroup *cgroup = thread->quota;
 	struct cpuset cpus = protected_in(auditor, &thread->affinity);
-	struct who who = who_is(thread);
+	struct who who = who_of(thread);
 	struct finding *finding = audit_found(
 		auditor, &cpus, thread->comm,
 		"%s has a CPU quota, which keeps the tick running and stops the task once it is spent",
@@ -224,7 +225,7 @@ void check_swap(struct auditor *auditor)
 	if (!contains(machine_setting(auditor->machine, "/proc/swaps"), "\n"))
 		return;
 	vec_for_each(thread, &auditor->machine->threads) {
-		struct who who = who_is(thread);
+		struct who who = who_of(thread);
 		struct finding *finding;
 
 		if (thread->locked_kb || !matters(auditor, thread))

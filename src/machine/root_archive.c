@@ -307,7 +307,7 @@ static int read_archive(struct unpacked *unpacked, struct reader *reader, struct
 static bool is_outermost(const struct unpacked *unpacked, const char *top)
 {
 	vec_for_each(other, &unpacked->roots)
-		if (starts_with(top, *other) && top[strlen(*other)] == '/')
+		if (starts_with(top, *other) && starts_with(top + strlen(*other), "/"))
 			return false;
 	return true;
 }
@@ -319,14 +319,14 @@ static int choose_root(struct unpacked *unpacked, const char *input, struct erro
 
 	vec_for_each(top, &unpacked->roots) {
 		if (is_outermost(unpacked, *top)) {
-			*vec_push(&places) = *top + !!**top;
+			*vec_push(&places) = *top + starts_with(*top, "/");
 			unpacked->top = *top;
 		}
 	}
 	if (unpacked->broken && (!places.len || starts_with(unpacked->top, unpacked->broken)))
 		result = fail(err, "%s: %s", input, unpacked->broken_reason.text);
 	else
-		result = expect_one_machine(input, &places, err);
+		result = only_machine(input, &places, err) ? 0 : -1;
 	vec_free(&places);
 	return result;
 }

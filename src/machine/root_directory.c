@@ -182,17 +182,18 @@ struct root *root_open_directory(const char *path, struct error *err)
 	struct search search = { 0 };
 	struct root *root = NULL;
 	int fd = open_directory(path, err);
+	const char *place;
 
 	if (fd < 0)
 		return NULL;
 	close(fd);
 	search_below(&search, path, 0);
-	if (!search.roots.len) {
-		/* An unpacked must-gather keeps each node in an archive of its own. */
-		if (!expect_one_machine(path, &search.archives, err))
-			root = open_archive(search.archives.items[0], err);
-	} else if (!expect_one_machine(path, &search.roots, err)) {
-		fd = open_directory(search.roots.items[0], err);
+	/* An unpacked must-gather keeps each node in an archive of its own. */
+	place = only_machine(path, search.roots.len ? &search.roots : &search.archives, err);
+	if (place && !search.roots.len) {
+		root = open_archive(place, err);
+	} else if (place) {
+		fd = open_directory(place, err);
 		root = fd < 0 ? NULL : root_at(fd, false);
 	}
 	vec_free(&search.roots);

@@ -90,12 +90,15 @@ bool name_is_archive(const char *name)
 	return false;
 }
 
-int expect_one_machine(const char *input, const string_vec *places, struct error *err)
+const char *only_machine(const char *input, const string_vec *places, struct error *err)
 {
 	if (places->len == 1)
-		return 0;
+		return places->items[0];
 	if (!places->len)
-		return fail(err, "%s: holds no copy of /proc or /sys", input);
-	return fail(err, "%s: holds %zu machines, such as %s and %s; give one of them by itself",
-		    input, places->len, places->items[0], places->items[1]);
+		error_set(err, false, "%s: holds no copy of /proc or /sys", input);
+	else
+		error_set(err, false,
+			  "%s: holds %zu machines, such as %s and %s; give one of them by itself",
+			  input, places->len, places->items[0], places->items[1]);
+	return NULL;
 }

@@ -35,7 +35,7 @@ bool name_is_archive(const char *name);
 
 /* Paths that show where a machine's root is, up to a NULL. */
 extern const char *const root_markers[];
-/* Fails unless there is exactly one place. */
-int expect_one_machine(const char *input, const string_vec *places, struct error *err);
+/* The one place, or NULL if there are none or several. */
+const char *only_machine(const char *input, const string_vec *places, struct error *err);
 
 #endif
