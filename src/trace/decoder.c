@@ -122,6 +122,7 @@ void decoder_free(struct decoder *decoder)
 	table_free(&decoder->reasons);
 	table_free(&decoder->stacks);
 	table_free(&decoder->kinds);
+	vec_free(&decoder->scratch);
 	free(decoder);
 }
 
@@ -137,25 +138,40 @@ static inline u8 event_flags(u64 bits)
 	       (bits & TRACE_FLAG_NEED_RESCHED ? FLAG_NEED_RESCHED : 0);
 }
 
-bool decoder_record(struct decoder *decoder, int cpu, u64 time, const void *data, size_t size,
-		    const struct event_sink *sink)
+bool decoder_append(struct decoder *decoder, int cpu, u64 time, struct bytes bytes, event_run *run)
 {
-	struct record record = { decoder, &decoder->other, data, size, sink };
-	struct event event = { .time = time, .cpu = cpu };
+	struct record record = { decoder, &decoder->other, bytes.at, bytes.len, run };
+	struct event *event;
 	u64 id;
 
-	if (unlikely(size < decoder->other.min_size))
+	if (unlikely(record.size < decoder->other.min_size))
 		return false;
 	id = load_header(&record, &decoder->id);
 	if (likely(id < decoder->nr_layouts))
 		record.layout = decoder->layouts[id];
-	if (unlikely(size < record.layout->min_size))
+	if (unlikely(record.size < record.layout->min_size))
 		return false;
-	event.type = record.layout->type;
-	event.flags = event_flags(load_header(&record, &decoder->flags));
-	event.task.tid = load_header(&record, &decoder->pid);
-	if (record.layout->decode && unlikely(!record.layout->decode(&record, &event)))
+	event = likely(run->len < run->capacity) ? &run->items[run->len++] : vec_push(run);
+	*event = (struct event){
+		.time = time,
+		.cpu = cpu,
+		.type = record.layout->type,
+		.flags = event_flags(load_header(&record, &decoder->flags)),
+		.task.tid = load_header(&record, &decoder->pid),
+	};
+	if (!record.layout->decode || likely(record.layout->decode(&record, event)))
+		return true;
+	run->len--;
+	return false;
+}
+
+bool decoder_record(struct decoder *decoder, int cpu, u64 time, const void *data, size_t size,
+		    const struct event_sink *sink)
+{
+	decoder->scratch.len = 0;
+	if (!decoder_append(decoder, cpu, time, (struct bytes){ data, size }, &decoder->scratch))
 		return false;
-	sink_put(sink, &event);
+	vec_for_each(event, &decoder->scratch)
+		sink_put(sink, event);
 	return true;
 }

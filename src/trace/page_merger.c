@@ -1,29 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Ring-buffer pages: checked here, walked by libtraceevent's kbuffer, merged by time. */
-#include <kbuffer.h>
+/* Each CPU's ring-buffer pages, decoded and merged by time. */
+#include <stdlib.h>
 
-#include <corenoise/base/vec.h>
-
-#include "record.h"
+#include "page.h"
 #include "tournament.h"
-
-/* A page starts with a time and a commit word: the length of its data, and these marks. */
-#define COMMIT_AT sizeof(u64)
-#define COMMIT_LENGTH (BIT(27) - 1)
-#define COMMIT_COUNT_FOLLOWS BIT(30)
-#define COMMIT_EVENTS_LOST BIT(31)
 
 /* One CPU's records are decoded in runs, whose branches are far easier to predict than a mix. */
 #define RUN_EVENTS 32
 
 struct lane {
-	VEC(struct event) run;
-	size_t next; /* in the run */
-	struct kbuffer *kbuffer;
-	const void *record; /* the next to decode, or NULL */
-	u64 time;	    /* that record's, or the last one's */
+	event_run run;
+	size_t next;	  /* in the run */
+	struct page page; /* at the next record to decode */
+	u64 time;	  /* of the last record */
 	int cpu;
-	bool lost; /* events, before that record */
+	bool lost; /* events, before the next record */
 	u64 lost_count;
 };
 
@@ -35,27 +26,6 @@ struct page_merger {
 	struct lane lanes[];
 };
 
-/* kbuffer trusts every length, and a bad one would take it out of the page or round in circles. */
-static bool lengths_fit(const struct decoder *decoder, const u8 *data, u64 len)
-{
-	u64 at = 0;
-
-	while (at + 8 <= len) {
-		u32 header = load_unsigned(data + at, 4, decoder->swap);
-		u32 type = decoder->big_endian ? header >> 27 : header & 31, length = type * 4;
-
-		if (unlikely(!type || type == KBUFFER_TYPE_PADDING)) {
-			length = load_unsigned(data + at + 4, 4, decoder->swap);
-			if (length < 4 || length % 4)
-				return false;
-		} else if (unlikely(type > KBUFFER_TYPE_PADDING)) {
-			length = 4;
-		}
-		at += 4ULL + length;
-	}
-	return at == len;
-}
-
 static void note_loss(struct lane *lane, u64 count)
 {
 	lane->lost = true;
@@ -65,60 +35,34 @@ static void note_loss(struct lane *lane, u64 count)
 /* A damaged page counts as lost events. */
 static void load_page(const struct decoder *decoder, struct lane *lane, const u8 *page, size_t size)
 {
-	size_t word = decoder->long_size, start = COMMIT_AT + word;
-	u64 commit, len, count_size, time;
-
-	if (size < start)
-		return note_loss(lane, 0);
-	commit = load_unsigned(page + COMMIT_AT, word, decoder->swap);
-	len = commit & COMMIT_LENGTH;
-	count_size = commit & COMMIT_COUNT_FOLLOWS ? word : 0;
-	if (start + len + count_size > size || !lengths_fit(decoder, page + start, len))
-		return note_loss(lane, 0);
-	/* kbuffer_missed_events() would overlook the mark on a page that opens with a time. */
-	if (commit & COMMIT_EVENTS_LOST)
-		note_loss(lane, load_unsigned(page + start + len, count_size, decoder->swap));
-	kbuffer_load_subbuffer(lane->kbuffer, (void *)page);
-	lane->record = kbuffer_read_event(lane->kbuffer, &time);
-	if (lane->record)
-		lane->time = MAX(lane->time, time);
-}
-
-static void add_to_run(void *context, const struct event *event)
-{
-	struct lane *lane = context;
-
-	if (likely(lane->run.len < lane->run.capacity))
-		lane->run.items[lane->run.len++] = *event;
-	else
-		*vec_push(&lane->run) = *event;
+	if (!page_open(&lane->page, decoder, page, size))
+		note_loss(lane, 0);
+	else if (lane->page.follows_loss)
+		note_loss(lane, lane->page.lost_count);
 }
 
 static void add_loss(struct lane *lane)
 {
-	add_to_run(lane, &(struct event){ .time = lane->time,
-					  .cpu = lane->cpu,
-					  .type = EVENT_LOST,
-					  .task.tid = NO_TID,
-					  .lost.count = lane->lost_count });
+	*vec_push(&lane->run) = (struct event){ .time = lane->time,
+						.cpu = lane->cpu,
+						.type = EVENT_LOST,
+						.task.tid = NO_TID,
+						.lost.count = lane->lost_count };
 	lane->lost = false;
 	lane->lost_count = 0;
 }
 
 static void decode_run(struct decoder *decoder, struct lane *lane)
 {
-	struct event_sink sink = { add_to_run, lane };
-	u64 time;
+	struct page *page = &lane->page;
 
-	while (lane->record && lane->run.len < RUN_EVENTS) {
+	for (; page->record.at && lane->run.len < RUN_EVENTS; page_advance(page, decoder)) {
+		lane->time = MAX(lane->time, page->time);
 		if (unlikely(lane->lost))
 			add_loss(lane);
-		if (unlikely(!decoder_record(decoder, lane->cpu, lane->time, lane->record,
-					     kbuffer_event_size(lane->kbuffer), &sink)))
+		if (unlikely(!decoder_append(decoder, lane->cpu, lane->time, page->record,
+					     &lane->run)))
 			note_loss(lane, 1);
-		lane->record = kbuffer_next_event(lane->kbuffer, &time);
-		if (likely(lane->record))
-			lane->time = MAX(lane->time, time);
 	}
 }
 
@@ -175,16 +119,8 @@ struct page_merger *page_merger_new(struct decoder *decoder, const struct cpuset
 
 	merger->decoder = decoder;
 	merger->source = source;
-	for_each_cpu(cpu, cpus) {
-		struct lane *lane = &merger->lanes[merger->nr_lanes++];
-
-		lane->cpu = cpu;
-		lane->kbuffer = kbuffer_alloc(
-			decoder->long_size == 8 ? KBUFFER_LSIZE_8 : KBUFFER_LSIZE_4,
-			decoder->big_endian ? KBUFFER_ENDIAN_BIG : KBUFFER_ENDIAN_LITTLE);
-		if (!lane->kbuffer)
-			abort(); /* out of memory, as in xmalloc() */
-	}
+	for_each_cpu(cpu, cpus)
+		merger->lanes[merger->nr_lanes++].cpu = cpu;
 	return merger;
 }
 
@@ -192,10 +128,8 @@ void page_merger_free(struct page_merger *merger)
 {
 	if (!merger)
 		return;
-	for (size_t i = 0; i < merger->nr_lanes; i++) {
-		kbuffer_free(merger->lanes[i].kbuffer);
+	for (size_t i = 0; i < merger->nr_lanes; i++)
 		vec_free(&merger->lanes[i].run);
-	}
 	tournament_free(&merger->tournament);
 	free(merger);
 }

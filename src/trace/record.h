@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include <corenoise/base/table.h>
+#include <corenoise/base/vec.h>
 #include <corenoise/trace/decoder.h>
 
 #define MAX_FIELDS 8
@@ -25,6 +26,8 @@ struct field {
 };
 
 struct record;
+
+typedef VEC(struct event) event_run;
 
 /* A tracepoint that corenoise understands. */
 struct tracepoint {
@@ -57,6 +60,7 @@ struct decoder {
 	/* Once the better of two events for one fact has been seen, the other is ignored. */
 	bool saw_newtask, saw_ipi_send;
 	struct table functions, callsites, reasons, stacks, kinds;
+	event_run scratch; /* for decoder_record() */
 };
 
 struct record {
@@ -64,7 +68,7 @@ struct record {
 	const struct layout *layout;
 	const u8 *data;
 	size_t size;
-	const struct event_sink *sink; /* for a record that stands for several events */
+	event_run *run; /* ends with its event, to which it may add others */
 };
 
 struct bytes {
@@ -134,6 +138,9 @@ static inline struct bytes field_bytes(const struct record *record, int index)
 		return (struct bytes){ record->data, 0 };
 	return (struct bytes){ record->data + offset, len };
 }
+
+/* As decoder_record(), but in place: to copy an event that was just written stalls the CPU. */
+bool decoder_append(struct decoder *decoder, int cpu, u64 time, struct bytes bytes, event_run *run);
 
 /* NULL if corenoise has no use for it. */
 const struct tracepoint *tracepoint_find(const char *system, const char *name);

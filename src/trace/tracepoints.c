@@ -136,7 +136,17 @@ static bool decode_call(const struct record *record, struct event *event)
 	return true;
 }
 
-/* Passes on an event for each CPU of the mask but the last, which is left to the caller. */
+/* Adds a copy of the last event, which may move it. */
+static struct event *repeat_event(event_run *run)
+{
+	struct event *copy = vec_push(run);
+
+	*copy = copy[-1];
+	copy->flags |= FLAG_SYNTHETIC;
+	return copy;
+}
+
+/* An event for each CPU of the mask. */
 static bool send_to_mask(const struct record *record, struct event *event, struct bytes mask)
 {
 	size_t step = record->decoder->long_size;
@@ -146,10 +156,8 @@ static bool send_to_mask(const struct record *record, struct event *event, struc
 		u64 bits = load_unsigned(mask.at + at, step, record->decoder->swap);
 
 		for (; bits; bits &= bits - 1) {
-			if (event->call.target != NO_CPU) {
-				sink_put(record->sink, event);
-				event->flags |= FLAG_SYNTHETIC;
-			}
+			if (event->call.target != NO_CPU)
+				event = repeat_event(record->run);
 			event->call.target = at * 8 + __builtin_ctzll(bits);
 		}
 	}
