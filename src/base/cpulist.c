@@ -10,7 +10,7 @@
 
 struct region {
 	int first, last;
-	int used, group; /* the first "used" CPUs of each "group" */
+	int used, group; /* in every run of "group" CPUs, the lowest "used" */
 };
 
 static bool skip(const char **at, char c)

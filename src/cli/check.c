@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* corenoise check: scan, probe or read, then pass or fail against budgets. */
+/* corenoise check: holding a live run or saved evidence to budgets. */
 #include <corenoise/base/stream.h>
 #include <corenoise/diagnosis/budget.h>
 

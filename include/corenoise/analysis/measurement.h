@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What the analysis measured: facts, with no ids and no severity. Its size does not grow with
- * the length of a run. Instants count from the start of the window. Names are interned, and
+ * What the analysis measured: facts, with no ids and no severity. However long a run is, its
+ * size is bounded. Instants count from the start of the window. Names are interned, and
  * NULL where they are unknown or do not apply.
  */
 #ifndef CORENOISE_ANALYSIS_MEASUREMENT_H
@@ -24,7 +24,7 @@ enum source_kind {
 	NR_SOURCE_KINDS
 };
 
-/* One handler or task, net of what nested in it. Only SOURCE_THREAD is named after a task. */
+/* A handler or task, less whatever interrupted it. Only SOURCE_THREAD is named after a task. */
 struct source {
 	enum source_kind kind;
 	const char *name;

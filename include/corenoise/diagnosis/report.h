@@ -40,8 +40,8 @@ struct fix {
 
 struct finding {
 	const char *id;
-	const char
-		*key; /* id:cpus:subject, with no PID or IRQ number, so that it survives a reboot */
+	/* id:cpus:subject. PIDs and IRQ numbers change at a reboot, so it holds neither. */
+	const char *key;
 	const char *subject; /* the last part of the key; may be empty */
 	enum severity severity;
 	struct cpuset cpus;
