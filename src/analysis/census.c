@@ -98,11 +98,6 @@ const struct trace_facts *census_facts(const struct census *census)
 	return &census->facts;
 }
 
-const struct cpuset *census_cpus(const struct census *census)
-{
-	return &census->cpus;
-}
-
 void census_free(struct census *census)
 {
 	if (!census)

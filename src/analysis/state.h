@@ -265,7 +265,6 @@ struct cpu_state *cpu_get(struct analysis *analysis, int number);
 struct task *task_get(struct analysis *analysis, struct cpu_state *cpu,
 		      const struct event_task *seen);
 struct who task_who(struct task *task);
-void task_make_victim(struct task *task, int group);
 void tasks_seed(struct analysis *analysis);
 void tasks_sweep(struct analysis *analysis);
 void tasks_finish(struct analysis *analysis);

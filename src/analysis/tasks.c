@@ -20,7 +20,7 @@ static enum task_class classify(const struct task *task)
 	return starts_with(task->comm, "irq/") ? TASK_IRQ_THREAD : TASK_KTHREAD;
 }
 
-void task_make_victim(struct task *task, int group)
+static void task_make_victim(struct task *task, int group)
 {
 	if (task->victim)
 		return;

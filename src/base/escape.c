@@ -84,3 +84,13 @@ void strbuf_add_shell_word(struct strbuf *buf, const char *text)
 	}
 	strbuf_putc(buf, '\'');
 }
+
+void strbuf_add_xml(struct strbuf *buf, const char *text)
+{
+	for (; *text; text++) {
+		if (strchr("&<>\"'", *text))
+			strbuf_printf(buf, "&#%d;", *text);
+		else
+			strbuf_putc(buf, *text);
+	}
+}

@@ -37,7 +37,6 @@ int complain(const struct error *err);
 int observe(const struct options *options, struct evidence *evidence, struct error *err);
 int load_inputs(const struct options *options, const string_vec *paths, struct evidence *evidence,
 		struct error *err);
-int load_this_machine(const struct options *options, struct evidence *evidence, struct error *err);
 /* load_inputs() for one file whose stream has only been peeked at. It takes the stream over. */
 int load_opened_input(const struct options *options, const char *path, struct stream *stream,
 		      struct evidence *evidence, struct error *err);

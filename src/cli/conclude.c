@@ -13,13 +13,9 @@
 #define MOST_EVENTS_UNASKED BIT(20)
 #define MOST_EVENTS (8 * BIT(20))
 
-static bool is_stdout(const char *path)
-{
-	return streq(path, "-") || streq(path, "/dev/stdout");
-}
-
 int check_conclusion(const struct options *options, struct error *err)
 {
+	bool saves_to_stdout = options->save && is_stdout(options->save);
 	struct instant instant;
 
 	if (options->at && instant_parse(&instant, options->at, err))
@@ -27,11 +23,11 @@ int check_conclusion(const struct options *options, struct error *err)
 	if (options->save_limit != UNMEASURED && !options->save)
 		return fail(err, "--save-limit needs --save");
 	if (streq(options->save, options->output) ||
-	    (is_stdout(options->save) && (!options->output || is_stdout(options->output))))
+	    (saves_to_stdout && is_stdout(options->output)))
 		return fail(err,
 			    "the report and the capture would both go to %s; use -o to part them",
-			    is_stdout(options->save) ? "standard output" : options->save);
-	if (is_stdout(options->save) && isatty(STDOUT_FILENO))
+			    saves_to_stdout ? "standard output" : options->save);
+	if (saves_to_stdout && isatty(STDOUT_FILENO))
 		return fail(err, "--save: a capture is compressed, so not for a terminal");
 	return check_redaction(options, err);
 }

@@ -11,19 +11,6 @@
 /* PROC_PID_INIT_INO, which is part of the kernel's ABI. */
 #define FIRST_PID_NAMESPACE 0xEFFFFFFCU
 
-struct cpuset affinity_of(int tid)
-{
-	struct cpuset cpus = { 0 };
-
-	sched_getaffinity(tid, sizeof(cpus), (cpu_set_t *)&cpus);
-	return cpus;
-}
-
-int set_affinity(int tid, const struct cpuset *cpus)
-{
-	return sched_setaffinity(tid, sizeof(*cpus), (const cpu_set_t *)cpus);
-}
-
 struct cpuset live_cpu_list(const char *path)
 {
 	struct root *root = root_live();

@@ -3,11 +3,9 @@
 #ifndef CORENOISE_CLI_PLACEMENT_H
 #define CORENOISE_CLI_PLACEMENT_H
 
+#include <corenoise/base/affinity.h>
 #include <corenoise/machine/machine.h>
 
-/* A tid of 0 is the caller. The set is empty if the thread is gone. */
-struct cpuset affinity_of(int tid);
-int set_affinity(int tid, const struct cpuset *cpus);
 /* A list of CPUs in a file of this machine, as it is now; empty if there is none. */
 struct cpuset live_cpu_list(const char *path);
 

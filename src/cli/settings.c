@@ -20,7 +20,8 @@ static void step_aside(const char *cpu_list)
 		set_affinity(0, &cpus);
 }
 
-int load_this_machine(const struct options *options, struct evidence *evidence, struct error *err)
+static int load_this_machine(const struct options *options, struct evidence *evidence,
+			     struct error *err)
 {
 	time_t now = time(NULL);
 	struct tm local;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The flow of events, from the ring buffers and the spinners into the analysis. */
 #include <corenoise/base/names.h>
+#include <corenoise/diagnosis/expected.h>
 #include <corenoise/trace/osnoise.h>
 #include <corenoise/trace/spin.h>
 
@@ -19,14 +20,6 @@ u64 watch_now(const struct watch *watch)
 	return watch->reader ? reader_now(watch->reader) : clock_ns(CLOCK_MONOTONIC);
 }
 
-static bool is_expected(const struct focus *focus, const struct cause *cause)
-{
-	vec_for_each(expected, &focus->expects)
-		if (streq(strchr(*expected, ':') + 1, cause->key.subject))
-			return true;
-	return false;
-}
-
 static void episode_ended(void *context, const struct episode *episode, const struct cause *cause)
 {
 	struct watch *watch = context;
@@ -37,7 +30,7 @@ static void episode_ended(void *context, const struct episode *episode, const st
 		return;
 	intervals_add(watch->intervals, episode, cause);
 	if (episode->noise_ns > watch->options->stop_on_gap_ns &&
-	    evidence->moment_ns == UNMEASURED && !is_expected(&evidence->focus, cause))
+	    evidence->moment_ns == UNMEASURED && !cause_is_expected(evidence, &cause->key))
 		evidence->moment_ns = episode->start_ns;
 }
 

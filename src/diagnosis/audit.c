@@ -112,7 +112,7 @@ static bool say_what_is_missing(struct report *report)
 		{ first && first->core_leader != NO_CPU, "the topology" },
 		{ knows_irqs(machine), "IRQ affinities" },
 		{ machine->threads.len, "threads" },
-		{ machine_setting(machine, "/proc/sys/vm/stat_interval"), "sysctls" },
+		{ machine_setting(machine, VMSTAT_INTERVAL), "sysctls" },
 	};
 	struct strbuf missing = { 0 };
 

@@ -6,6 +6,8 @@
 #include <corenoise/diagnosis/placement.h>
 #include <corenoise/diagnosis/report.h>
 
+#include "tunables.h"
+
 #define CPU_DIR "/sys/devices/system/cpu"
 #define CLOCKSOURCE_PATH "/sys/devices/system/clocksource/clocksource0/current_clocksource"
 
@@ -66,7 +68,6 @@ const char *audit_write_each(struct auditor *auditor, const struct cpuset *cpus,
 			     const char *path);
 /* A live thread of some program other than corenoise. */
 bool is_user_thread(const struct auditor *auditor, const struct thread *thread);
-bool kernel_is_before(const struct machine *machine, int major, int minor);
 /* The CPUs that the scheduler puts no task on unasked. */
 struct cpuset unbalanced_cpus(const struct machine *machine);
 /* Whether systemd starts everything off the protected CPUs. */

@@ -79,13 +79,6 @@ bool is_user_thread(const struct auditor *auditor, const struct thread *thread)
 	       thread->pid != auditor->report->evidence->own_pid;
 }
 
-/* Only for behaviour that leaves no trace in /proc or /sys. False if the release is unknown. */
-bool kernel_is_before(const struct machine *machine, int major, int minor)
-{
-	return machine->kernel &&
-	       strverscmp(machine->kernel, label_printf("%d.%d", major, minor).text) < 0;
-}
-
 struct cpuset unbalanced_cpus(const struct machine *machine)
 {
 	struct cpuset cpus = machine->domain_isolated;

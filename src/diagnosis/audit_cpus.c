@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which cores were chosen, and how their hardware is set. */
+#include <corenoise/machine/steering.h>
+
 #include "audit.h"
 
 #define BIG_MACHINE_CPUS 32
@@ -43,7 +45,7 @@ static void add_old_completion_rule(struct auditor *auditor, struct finding *fin
 	vec_for_each(disk, &auditor->machine->disks) {
 		const char *path;
 
-		if (disk->rq_affinity != 1 || !kernel_is_before(auditor->machine, 3, 4))
+		if (disk->rq_affinity != 1 || !completes_on_first_core(auditor->machine))
 			continue;
 		path = report_text(auditor->report, "/sys/block/%s/queue/rq_affinity", disk->name);
 		finding_link(finding, "this kernel completes the whole socket's disk I/O there",

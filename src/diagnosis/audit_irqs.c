@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Interrupts, and the work that follows them, on the protected cores. */
+#include <corenoise/diagnosis/expected.h>
+
 #include "audit.h"
 
 #define MOST_NAMED 3

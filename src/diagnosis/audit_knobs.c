@@ -4,7 +4,6 @@
 
 #include "audit.h"
 
-#define WATCHDOG_CPUS "/proc/sys/kernel/watchdog_cpumask"
 #define CONSOLE_WARNING_LEVEL 4
 #define HUGE_TCP_BUFFER (64 << 20)
 
@@ -50,7 +49,7 @@ static bool has_network_card(const struct auditor *auditor)
 }
 
 const struct knob vmstat_knob = {
-	.path = "/proc/sys/vm/stat_interval",
+	.path = VMSTAT_INTERVAL,
 	.bad = "[1-9]",
 	.good = "120",
 	.summary = "A kworker updates memory statistics there every few seconds, while they change",
@@ -60,12 +59,12 @@ const struct knob vmstat_knob = {
 };
 
 const struct knob nmi_watchdog_knob = {
-	.path = "/proc/sys/kernel/nmi_watchdog",
+	.path = NMI_WATCHDOG,
 	.bad = "1",
 	.good = "0",
 	.summary = "The hard-lockup detector sends a busy core an NMI every few seconds",
 	.fix = "turn it off",
-	.risk = "a CPU that hangs with interrupts off will go unreported",
+	.risk = NMI_WATCHDOG_RISK,
 	.applies = watchdog_visits,
 };
 
@@ -79,12 +78,12 @@ const struct knob timer_migration_knob = {
 };
 
 const struct knob mce_knob = {
-	.path = "/sys/devices/system/machinecheck/machinecheck0/check_interval",
+	.path = MCE_INTERVAL,
 	.bad = "[1-9]*",
 	.good = "0",
 	.summary = "A timer polls every CPU for corrected hardware errors",
 	.fix = "stop polling, on all CPUs",
-	.risk = "failing memory may go unreported, and the write itself interrupts every CPU",
+	.risk = MCE_RISK,
 };
 
 const struct knob turbo_knob = {
@@ -98,7 +97,7 @@ const struct knob turbo_knob = {
 };
 
 const struct knob hugepage_knob = {
-	.path = "/sys/kernel/mm/transparent_hugepage/enabled",
+	.path = HUGE_PAGES,
 	.bad = "always",
 	.good = "madvise",
 	.summary =
@@ -108,7 +107,7 @@ const struct knob hugepage_knob = {
 };
 
 const struct knob numa_knob = {
-	.path = "/proc/sys/kernel/numa_balancing",
+	.path = NUMA_BALANCING,
 	.bad = "[1-9]",
 	.good = "0",
 	.summary =
@@ -118,7 +117,7 @@ const struct knob numa_knob = {
 };
 
 const struct knob ksm_knob = {
-	.path = "/sys/kernel/mm/ksm/run",
+	.path = KSM_RUN,
 	.bad = "1",
 	.good = "0",
 	.summary = "KSM merges equal pages of programs that allow it, causing faults and TLB IPIs",
@@ -126,7 +125,7 @@ const struct knob ksm_knob = {
 };
 
 const struct knob compaction_knob = {
-	.path = "/proc/sys/vm/compaction_proactiveness",
+	.path = COMPACTION,
 	.bad = "[1-9]*",
 	.good = "0",
 	.summary = "kcompactd wakes twice a second, and may move a task's pages in the background",
@@ -143,25 +142,13 @@ const struct knob busy_poll_knob = {
 	.applies = has_network_card,
 };
 
-/* "always [madvise] never" stands for madvise. */
-static const char *chosen_value(struct auditor *auditor, const char *value)
-{
-	const char *open = strchr(value, '[');
-
-	return open ? report_text(auditor->report, "%.*s", (int)strcspn(open + 1, "]"), open + 1)
-		    : value;
-}
-
 void check_knob(struct auditor *auditor)
 {
 	const struct knob *knob = auditor->knob;
-	const char *value = machine_setting(auditor->machine, knob->path);
+	const char *value = tunable_value(auditor->report, knob->path);
 	struct finding *finding;
 
-	if (!value || (knob->applies && !knob->applies(auditor)))
-		return;
-	value = chosen_value(auditor, value);
-	if (fnmatch(knob->bad, value, 0))
+	if (!value || (knob->applies && !knob->applies(auditor)) || fnmatch(knob->bad, value, 0))
 		return;
 	finding = audit_found(auditor, NULL, NULL, "%s", knob->summary);
 	finding_link(finding, "now", knob->path, value);
@@ -197,7 +184,7 @@ void check_default_irq_affinity(struct auditor *auditor)
 /* The mask of each single workqueue is cut down to this one. */
 void check_workqueues(struct auditor *auditor)
 {
-	audit_mask(auditor, "/sys/devices/virtual/workqueue/cpumask",
+	audit_mask(auditor, WORKQUEUE_MASK,
 		   "Unbound kernel work, such as writeback, may run there");
 }
 
@@ -208,11 +195,10 @@ void check_lockup_watchdog(struct auditor *auditor)
 	struct cpuset rest = watchdog_cpus(auditor), cpus = protected_in(auditor, &rest);
 	struct finding *finding;
 
-	if (!streq(machine_setting(machine, "/proc/sys/kernel/watchdog"), "1") || !old ||
-	    cpuset_empty(&cpus))
+	if (!streq(machine_setting(machine, LOCKUP_WATCHDOG), "1") || !old || cpuset_empty(&cpus))
 		return;
 	if (streq(machine_setting(machine, "/proc/sys/kernel/soft_watchdog"), "0") &&
-	    !streq(machine_setting(machine, "/proc/sys/kernel/nmi_watchdog"), "1"))
+	    !streq(machine_setting(machine, NMI_WATCHDOG), "1"))
 		return;
 	cpuset_subtract(&rest, &cpus);
 	finding = audit_found(auditor, &cpus, NULL,

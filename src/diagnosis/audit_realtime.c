@@ -2,11 +2,7 @@
 /* Real-time threads that keep a CPU busy, and the two mechanisms that take it back from them. */
 #include "audit.h"
 
-#define RT_RUNTIME "/proc/sys/kernel/sched_rt_runtime_us"
 #define RT_PERIOD "/proc/sys/kernel/sched_rt_period_us"
-#define FAIR_SERVER "/sys/kernel/debug/sched/fair_server"
-#define STARVATION_RISK \
-	"kworkers on that core can then starve, and hang the programs that wait for them"
 
 /* The CPUs on which a real-time thread was running when it was seen. */
 static struct cpuset realtime_cpus(const struct auditor *auditor)

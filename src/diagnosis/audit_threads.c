@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Where threads may run, and what limits them. */
 #include "audit.h"
-#include "rules.h"
 
 #define MOST_NAMED 4
 

@@ -16,12 +16,17 @@
 #define BUSY_COUNT 1000
 
 /* x86 counts each shootdown as a function call too. */
+static u64 flushes_among_calls(const struct counters *table, int cpu)
+{
+	return table && !table->calls_omit_tlb ? counters_sum(table, ROW_TLB, cpu) : 0;
+}
+
 static u64 count_of(const struct counters *table, enum row_kind kind, const char *id, int cpu)
 {
 	u64 count = id ? counter_get(table, counters_find(table, id), cpu)
 		       : counters_sum(table, kind, cpu);
 
-	return kind == ROW_CALL_FUNCTION ? count - MIN(count, counters_sum(table, ROW_TLB, cpu))
+	return kind == ROW_CALL_FUNCTION ? count - MIN(count, flushes_among_calls(table, cpu))
 					 : count;
 }
 
@@ -85,12 +90,9 @@ static u64 softirqs(const struct tally *tally, const char *name)
 static bool still_lands_here(const struct tally *tally, int number)
 {
 	const struct irq *irq = machine_irq(tally->machine, number);
-	const struct cpuset *target = !irq			      ? NULL
-				      : cpuset_empty(&irq->effective) ? &irq->affinity
-								      : &irq->effective;
 
-	return !tally->since_boot || !target || cpuset_empty(target) ||
-	       cpuset_has(target, tally->cpu);
+	return !tally->since_boot || !irq || cpuset_empty(irq_targets(irq)) ||
+	       cpuset_has(irq_targets(irq), tally->cpu);
 }
 
 /* Takes the softirq runs that a device's interrupts account for out of "block" and "network". */
@@ -230,7 +232,7 @@ static void tally_core(const struct tally *tally)
 	u64 block = tally->machine->softirqs ? softirqs(tally, "BLOCK") : 0;
 	u64 network = tally->machine->softirqs ? softirqs(tally, "NET_RX") : 0;
 	u64 calls = count_of(table, ROW_CALL_FUNCTION, NULL, tally->cpu);
-	u64 flushes = counters_sum(table, ROW_TLB, tally->cpu);
+	u64 flushes = flushes_among_calls(table, tally->cpu);
 
 	if (table)
 		tally_devices(tally, &block, &network);

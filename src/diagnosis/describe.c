@@ -12,11 +12,6 @@ const struct thread *thread_of(const struct machine *machine, const struct who *
 	return thread && (!who->comm || starts_with(thread->comm, who->comm)) ? thread : NULL;
 }
 
-struct who who_of(const struct thread *thread)
-{
-	return (struct who){ thread->comm, thread->tid, thread->pid };
-}
-
 struct who with_process(const struct machine *machine, struct who who)
 {
 	const struct thread *thread = thread_of(machine, &who);

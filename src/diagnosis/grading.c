@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Severity, from what was measured. */
+#include <corenoise/diagnosis/expected.h>
+
 #include "rules.h"
 
 struct limits {
@@ -38,9 +40,7 @@ static u64 graded_span_ns(const struct evidence *evidence)
 
 double rate_of(const struct evidence *evidence, u64 count)
 {
-	u64 span = graded_span_ns(evidence);
-
-	return span && count != UNMEASURED ? (double)count * NS_PER_SEC / span : -1;
+	return per_second(count, graded_span_ns(evidence));
 }
 
 enum severity grade_gap(bool strict, u64 ns)
@@ -66,51 +66,6 @@ enum severity grade(const struct evidence *evidence, int cpu, u64 count, u64 tot
 			break;
 	}
 	return severity;
-}
-
-/* An IRQ goes by its number or by part of its name, so that irq:eth0 covers each of its queues. */
-bool is_expected(const struct evidence *evidence, const char *kind, const char *name, int irq)
-{
-	vec_for_each(expect, &evidence->focus.expects) {
-		const char *wanted = strchr(*expect, ':');
-		s64 number;
-
-		if (!wanted++ || !starts_with(*expect, kind) ||
-		    wanted != *expect + strlen(kind) + 1)
-			continue;
-		if (!streq(kind, "irq")		 ? streq(name, wanted)
-		    : parse_s64(wanted, &number) ? number == irq
-						 : contains(name, wanted))
-			return true;
-	}
-	return false;
-}
-
-static bool cause_is_expected(const struct evidence *evidence, const struct group *group)
-{
-	const struct cause_key *key = &group->lead->key;
-	const struct irq *irq = machine_irq(evidence->machine, key->irq);
-	const char *handler = key->mechanism == BY_DEVICE_IRQ  ? key->subject
-			      : key->origin.kind == ORIGIN_IRQ ? key->origin.name
-							       : NULL;
-	static const char *const kinds[NR_MECHANISMS] = {
-		[BY_SOFTIRQ] = "softirq", [BY_KSOFTIRQD] = "softirq", [BY_CALL] = "ipi",
-		[BY_TLB] = "ipi",	  [BY_IPI] = "ipi",	      [BY_TIMER] = "timer",
-		[BY_NMI] = "nmi",	  [BY_KWORKER] = "thread",    [BY_KTHREAD] = "thread",
-		[BY_TASK] = "thread",
-	};
-	const char *kind = kinds[key->mechanism];
-
-	if ((handler || key->irq >= 0) &&
-	    (is_expected(evidence, "irq", handler, key->irq) ||
-	     (irq && is_expected(evidence, "irq", irq->name, key->irq))))
-		return true;
-	if (key->mechanism == BY_TICK)
-		return is_expected(evidence, "timer", "tick", -1) ||
-		       is_expected(evidence, "timer", "local_timer", -1);
-	return is_expected(evidence, "thread", key->displacer.comm, -1) ||
-	       (kind && (is_expected(evidence, kind, group->subject, -1) ||
-			 is_expected(evidence, kind, key->function, -1)));
 }
 
 /* A task that sleeps is woken as often as it has work: only the delay is anyone's fault. */
@@ -139,7 +94,7 @@ void grade_group(const struct evidence *evidence, struct group *group)
 	bool is_wakeup = only_its_gap_counts(group);
 	const struct counters *interrupts = evidence->machine->interrupts;
 
-	group->expected = cause_is_expected(evidence, group);
+	group->expected = cause_is_expected(evidence, &group->lead->key);
 	if (group->expected || group->own)
 		return;
 	if (tick_is_normal(evidence, group)) {

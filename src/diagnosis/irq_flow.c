@@ -19,22 +19,10 @@ struct cpuset protected_cpus(const struct evidence *evidence)
 	return cpus;
 }
 
-bool irq_is_expected(const struct evidence *evidence, const struct irq *irq)
-{
-	vec_for_each(expect, &evidence->focus.expects) {
-		const char *name = *expect + (starts_with(*expect, "irq:") ? strlen("irq:") : 0);
-
-		if (name != *expect && (irq_mentions(irq, name) || streq(irq->row->id, name)))
-			return true;
-	}
-	return false;
-}
-
 double flow_rate(const struct machine *machine, u64 count)
 {
-	u64 ns = machine->basis == BASIS_DELTA ? machine->interval_ns : machine->uptime_ns;
-
-	return ns && ns != UNMEASURED ? (double)count * NS_PER_SEC / ns : -1;
+	return per_second(count, machine->basis == BASIS_DELTA ? machine->interval_ns
+							       : machine->uptime_ns);
 }
 
 bool is_steady_flow(const struct machine *machine, u64 count)

@@ -1,18 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "known.h"
-
-#define VM "/proc/sys/vm/"
-#define MM "/sys/kernel/mm/"
+#include "remedies.h"
 
 /* The first prefix that matches is taken. */
 /* clang-format off */
 static const struct known table[] = {
 	{ .kind = KNOWN_WORK, "vmstat_update", "folds this CPU's memory counters into the totals", URGENCY_NONE,
-	  VM "stat_interval", "120", "does so every two minutes, not every second",
+	  VMSTAT_INTERVAL, "120", "does so every two minutes, not every second",
 	  "memory statistics lag by as long",
 	  .advice = "stop the task's page faults and allocations, which give it work; no prctl can "
 		    "quiet it, as task isolation is not in mainline" },
-	{ .kind = KNOWN_WORK, "refresh_vm_stats", "runs on every CPU when " VM "stat_refresh is read",
+	{ .kind = KNOWN_WORK, "refresh_vm_stats", "runs on every CPU when /proc/sys/vm/stat_refresh is read",
 	  URGENCY_AWAITED, .advice = "stop reading that file; a sweep of /proc/sys does it too" },
 	{ .kind = KNOWN_WORK, "lru_add_drain", "empties this CPU's page batches for an mlock, a page "
 	  "migration or a cache drop", URGENCY_AWAITED,
@@ -25,7 +23,7 @@ static const struct known table[] = {
 	  URGENCY_AWAITED, .advice = "do not remove network devices or namespaces while it runs" },
 	{ .kind = KNOWN_WORK, "cache_reap", "trims this CPU's slab caches", .urgency = URGENCY_NONE },
 	{ .kind = KNOWN_WORK, "vmstat_shepherd", "looks for CPUs with memory counters to fold", URGENCY_NONE,
-	  .path = VM "stat_interval", "120", "does so every two minutes", "memory statistics lag" },
+	  .path = VMSTAT_INTERVAL, "120", "does so every two minutes", "memory statistics lag" },
 	{ .kind = KNOWN_WORK, "sched_tick_remote", "does a tickless CPU's accounting", .urgency = URGENCY_NONE },
 	{ .kind = KNOWN_WORK, "dbs_work_handler", "lets the frequency governor sample the load", URGENCY_NONE,
 	  .advice = "use the performance governor" },
@@ -35,13 +33,13 @@ static const struct known table[] = {
 	  .advice = "stop the tracing tool that is starting up" },
 
 	{ .kind = KNOWN_THREAD, "kcompactd", "compacts memory in the background",
-	  .path = VM "compaction_proactiveness", "0", "compacts only on demand",
+	  .path = COMPACTION, "0", "compacts only on demand",
 	  "allocating a huge page can take longer" },
 	{ .kind = KNOWN_THREAD, "khugepaged", "collapses small pages into huge ones",
-	  .path = MM "transparent_hugepage/enabled", "never", "turns transparent huge pages off",
+	  .path = HUGE_PAGES, "never", "turns transparent huge pages off",
 	  "programs that gain from huge pages must then use hugetlbfs" },
 	{ .kind = KNOWN_THREAD, "ksmd", "merges identical pages",
-	  .path = MM "ksm/run", "0", "stops the merging", "memory use may grow" },
+	  .path = KSM_RUN, "0", "stops the merging", "memory use may grow" },
 	{ .kind = KNOWN_THREAD, "kswapd", "reclaims memory", .advice = "relieve the memory pressure" },
 	{ .kind = KNOWN_THREAD, "rcuc/", "runs this CPU's RCU callbacks",
 	  .boot = "rcu_nocbs=", "threads on other cores then run them",
@@ -51,14 +49,14 @@ static const struct known table[] = {
 	{ .kind = KNOWN_THREAD, "migration/", "stops the CPU to move a task, or for stop_machine()",
 	  .advice = "avoid changing affinities, taking CPUs offline and loading modules meanwhile" },
 	{ .kind = KNOWN_THREAD, "watchdog/", "feeds the soft-lockup detector",
-	  .path = "/proc/sys/kernel/watchdog", "0", "turns the detector off", "lockups go unreported" },
+	  .path = LOCKUP_WATCHDOG, "0", "turns the detector off", "lockups go unreported" },
 	{ .kind = KNOWN_THREAD, "irq_work/", "runs work deferred from interrupts" },
 
 	{ .kind = KNOWN_TIMER, "clocksource_watchdog", "checks the clock on each CPU in turn",
 	  .boot = "tsc=nowatchdog", "the check stops; be sure that the TSC is stable" },
 	{ .kind = KNOWN_TIMER, "mce_timer_fn", "polls for corrected hardware errors",
-	  .path = "/sys/devices/system/machinecheck/machinecheck0/check_interval", "0",
-	  "stops the polling, on all CPUs", "corrected memory errors may go unreported" },
+	  .path = MCE_INTERVAL, "0",
+	  "stops the polling, on all CPUs", MCE_RISK },
 	{ .kind = KNOWN_TIMER, "watchdog_timer_fn", "feeds the lockup detector" },
 	{ .kind = KNOWN_TIMER, "tsc_sync_check_timer_fn", "checks each CPU's TSC every ten minutes",
 	  .boot = "tsc=reliable", "the check stops; be sure that the TSC is stable" },
@@ -74,8 +72,8 @@ static const struct known table[] = {
 	{ .kind = KNOWN_TIMER, "tcp_", "serves a TCP socket that was used from this core",
 	  .advice = "use that socket from a housekeeping core" },
 	{ .kind = KNOWN_TIMER, "sched_rt_period_timer", "renews the real-time tasks' budget",
-	  .path = "/proc/sys/kernel/sched_rt_runtime_us", "-1", "turns real-time throttling off",
-	  "a real-time spinner then starves its core's kworkers, which can hang other programs" },
+	  .path = RT_RUNTIME, "-1", "turns real-time throttling off",
+	  STARVATION_RISK },
 
 	{ .kind = KNOWN_CALL, "ipi_mb", "is the memory barrier of membarrier()",
 	  .advice = "stop calling membarrier() in the process that owns this core, or move the caller "
@@ -105,8 +103,8 @@ static const struct known table[] = {
 	{ .kind = KNOWN_CALL, "nohz_full_kick", "makes a tickless CPU look at its tick again" },
 
 	{ .kind = KNOWN_NMI, "perf_event_nmi", "serves a hardware counter: a profiler's, or the NMI watchdog's",
-	  .path = "/proc/sys/kernel/nmi_watchdog", "0", "turns the NMI watchdog off",
-	  "hard lockups go unreported", .advice = "stop the profiler, or keep it off this core" },
+	  .path = NMI_WATCHDOG, "0", "turns the NMI watchdog off",
+	  NMI_WATCHDOG_RISK, .advice = "stop the profiler, or keep it off this core" },
 	{ .kind = KNOWN_NMI, "nmi_cpu_backtrace", "prints this CPU's stack, for sysrq-l or a stall report",
 	  .advice = "see dmesg for who asks for the backtraces" },
 	{ .kind = KNOWN_NMI, "ghes_notify_nmi", "collects the firmware's error reports",
@@ -127,19 +125,9 @@ const char *known_clause(struct inquiry *inquiry, const struct known *known)
 	return known ? text_of(inquiry, ", which %s", known->purpose) : "";
 }
 
-/* "always [madvise] never" is set to madvise. */
-static const char *current_value(struct inquiry *inquiry, const char *path)
-{
-	const char *value = machine_setting(inquiry->machine, path);
-	const char *chosen = value ? strchr(value, '[') : NULL;
-
-	return chosen ? text_of(inquiry, "%.*s", (int)strcspn(chosen + 1, "]"), chosen + 1) : value;
-}
-
 void known_fix(struct inquiry *inquiry, const struct known *known)
 {
-	const char *old = known && known->path ? current_value(inquiry, known->path) : NULL;
-	struct cpuset cpus = inquiry->machine->isolated;
+	const char *old = known && known->path ? tunable_value(inquiry->report, known->path) : NULL;
 
 	if (!known)
 		return;
@@ -148,15 +136,13 @@ void known_fix(struct inquiry *inquiry, const struct known *known)
 		finding_fix_write(inquiry->report, inquiry->finding, known->effect, known->path,
 				  known->value, old)
 			->risk = known->risk;
-	cpuset_or(&cpus, &inquiry->finding->cpus);
 	if (known->boot && !(streq(known->boot, "rcu_nocbs=") &&
 			     cpuset_has(&inquiry->machine->rcu_nocbs, inquiry->cpu)))
-		finding_fix_boot(inquiry->report, inquiry->finding,
-				 text_of(inquiry, "%s%s", known->boot,
-					 ends_with(known->boot, "=")
-						 ? report_cpu_list(inquiry->report, &cpus)
-						 : ""),
-				 known->boot_effect);
+		finding_fix_boot(
+			inquiry->report, inquiry->finding,
+			text_of(inquiry, "%s%s", known->boot,
+				ends_with(known->boot, "=") ? isolation_list(inquiry) : ""),
+			known->boot_effect);
 	if (known->advice)
 		advise(inquiry, "%s", known->advice);
 }

@@ -3,6 +3,7 @@
  * First every movable IRQ leaves the protected cores, the busiest first and each to the least
  * loaded core of its node. Then, only if one CPU has most of the load, a few more move off it.
  */
+#include <corenoise/diagnosis/expected.h>
 #include <corenoise/diagnosis/placement.h>
 
 #define PILED_SHARE 0.8

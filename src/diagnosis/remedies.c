@@ -64,7 +64,7 @@ struct fix *fix_move_irq(struct inquiry *inquiry, int number, const char *name)
 		report_cpu_list(inquiry->report, &to), report_cpu_list(inquiry->report, &old));
 }
 
-static const char *protected_list(struct inquiry *inquiry)
+const char *isolation_list(struct inquiry *inquiry)
 {
 	struct cpuset cpus = inquiry->machine->isolated;
 
@@ -86,7 +86,7 @@ void fix_managed_irq(struct inquiry *inquiry, int number)
 		return;
 	finding_fix_boot(
 		inquiry->report, inquiry->finding,
-		text_of(inquiry, "isolcpus=managed_irq,domain,%s", protected_list(inquiry)),
+		text_of(inquiry, "isolcpus=managed_irq,domain,%s", isolation_list(inquiry)),
 		"the queue then interrupts its housekeeping CPUs");
 }
 
@@ -137,7 +137,7 @@ void fix_isolate_core(struct inquiry *inquiry)
 	    !inquiry->cpu)
 		return;
 	finding_fix_boot(inquiry->report, inquiry->finding,
-			 text_of(inquiry, "isolcpus=%s", protected_list(inquiry)),
+			 text_of(inquiry, "isolcpus=%s", isolation_list(inquiry)),
 			 "the scheduler then puts no task there that was not pinned there");
 }
 

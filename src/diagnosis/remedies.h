@@ -6,10 +6,11 @@
 
 #include "rules.h"
 
-#define WORKQUEUE_MASK "/sys/devices/virtual/workqueue/cpumask"
-
 /* Where to send what is moved off the finding's CPUs; on this NUMA node if it can be. */
 struct cpuset spare_cpus(const struct inquiry *inquiry, int node);
+
+/* For a boot parameter: the CPUs that are isolated already, and the finding's. */
+const char *isolation_list(struct inquiry *inquiry);
 
 bool irq_is_managed(const struct machine *machine, int irq, const char *name);
 /* Returns the fix, or NULL if the IRQ cannot be moved. */

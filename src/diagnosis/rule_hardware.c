@@ -19,8 +19,7 @@ void explain_nmi(struct inquiry *inquiry)
 	if (handler)
 		step(inquiry, "they run %s%s", handler, known_clause(inquiry, known));
 	else
-		step_setting(inquiry, "/proc/sys/kernel/nmi_watchdog",
-			     "suspect: the NMI watchdog, or a profiler");
+		step_setting(inquiry, NMI_WATCHDOG, "suspect: the NMI watchdog, or a profiler");
 	known_fix(inquiry, known);
 	if (!known)
 		advise(inquiry, "see dmesg, and the driver that owns that handler");

@@ -157,7 +157,7 @@ void explain_tlb(struct inquiry *inquiry)
 	const struct origin *origin = &inquiry->key->origin;
 	const struct known *daemon = known_find(KNOWN_THREAD, origin->task.comm);
 	const char *sender = origin_text(inquiry, origin) ?: "a thread on another CPU";
-	const char *balancing = "/proc/sys/kernel/numa_balancing";
+	const char *balancing = machine_setting(inquiry->machine, NUMA_BALANCING);
 
 	blame_origin(inquiry, origin);
 	summarise(inquiry, "%s changes the process's mappings, so %s must flush its TLB", sender,
@@ -173,11 +173,11 @@ void explain_tlb(struct inquiry *inquiry)
 		advise(inquiry,
 		       "move that thread's work to a process of its own; another core does not help");
 	}
-	if (!daemon && !streq(machine_setting(inquiry->machine, balancing) ?: "0", "0"))
+	if (!daemon && balancing && !streq(balancing, "0"))
 		finding_fix_write(inquiry->report, inquiry->finding,
-				  "stops NUMA balancing, which also changes mappings", balancing,
-				  "0", machine_setting(inquiry->machine, balancing))
-			->risk = "memory no longer follows tasks that move between nodes";
+				  "stops NUMA balancing, which also changes mappings",
+				  NUMA_BALANCING, "0", balancing)
+			->risk = NUMA_BALANCING_RISK;
 	if (!is_timed(inquiry->group->lead))
 		remark_how_to_trace(inquiry, "which thread it is");
 	remark_other_origins(inquiry);

@@ -71,14 +71,10 @@ static void fix_packet_steering(struct inquiry *inquiry, const char *direction)
 
 static void fix_by_softirq(struct inquiry *inquiry, const char *softirq)
 {
-	struct cpuset cpus = inquiry->machine->isolated;
-
-	cpuset_or(&cpus, &inquiry->finding->cpus);
 	if (streq(softirq, "RCU") && !cpuset_has(&inquiry->machine->rcu_nocbs, inquiry->cpu))
-		finding_fix_boot(
-			inquiry->report, inquiry->finding,
-			text_of(inquiry, "rcu_nocbs=%s", report_cpu_list(inquiry->report, &cpus)),
-			"threads on other cores then run its RCU callbacks");
+		finding_fix_boot(inquiry->report, inquiry->finding,
+				 text_of(inquiry, "rcu_nocbs=%s", isolation_list(inquiry)),
+				 "threads on other cores then run its RCU callbacks");
 	else if (streq(softirq, "SCHED"))
 		fix_isolate_core(inquiry);
 	else if (streq(softirq, "NET_RX") && !inquiry->finding->fixes.len)

@@ -2,13 +2,9 @@
 /* rt-throttling and cpu-quota: the scheduler takes the core away on purpose. */
 #include "remedies.h"
 
-#define RT_RUNTIME "/proc/sys/kernel/sched_rt_runtime_us"
-#define STARVATION \
-	"the task then starves its core's kworkers, which can hang other programs, and without nohz_full can stall RCU for the whole machine"
-
 static const char *fair_server_path(struct inquiry *inquiry)
 {
-	return text_of(inquiry, "/sys/kernel/debug/sched/fair_server/cpu%d/runtime", inquiry->cpu);
+	return text_of(inquiry, FAIR_SERVER "/cpu%d/runtime", inquiry->cpu);
 }
 
 static void explain_bandwidth(struct inquiry *inquiry)
@@ -21,7 +17,7 @@ static void explain_bandwidth(struct inquiry *inquiry)
 	finding_fix_write(inquiry->report, inquiry->finding, "turns real-time throttling off",
 			  RT_RUNTIME, "-1",
 			  machine_setting(inquiry->machine, RT_RUNTIME) ?: "950000")
-		->risk = STARVATION;
+		->risk = STARVATION_RISK;
 }
 
 static void explain_fair_server(struct inquiry *inquiry)
@@ -43,7 +39,7 @@ static void explain_fair_server(struct inquiry *inquiry)
 	finding_fix_write(inquiry->report, inquiry->finding,
 			  "turns this core's fair server off; needs debugfs", path, "0",
 			  old ?: "50000000")
-		->risk = STARVATION;
+		->risk = STARVATION_RISK;
 	remark(inquiry, "Setting sched_rt_runtime_us to -1 does not turn the fair server off.");
 }
 

@@ -107,8 +107,7 @@ void explain_tick(struct inquiry *inquiry)
 
 static void fix_lockup_watchdog(struct inquiry *inquiry)
 {
-	const char *path = "/proc/sys/kernel/watchdog_cpumask",
-		   *old = machine_setting(inquiry->machine, path);
+	const char *path = WATCHDOG_CPUS, *old = machine_setting(inquiry->machine, path);
 	struct cpuset rest = inquiry->machine->online;
 
 	cpuset_subtract(&rest, &inquiry->finding->cpus);

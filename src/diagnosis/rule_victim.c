@@ -141,8 +141,7 @@ void find_migrations(struct report *report)
 
 static void explain_faults(struct inquiry *inquiry, const struct thread *thread)
 {
-	const char *balancing = "/proc/sys/kernel/numa_balancing",
-		   *old = machine_setting(inquiry->machine, balancing);
+	const char *old = machine_setting(inquiry->machine, NUMA_BALANCING);
 
 	blame(inquiry, &inquiry->finding->victim, inquiry->cpu);
 	summarise(inquiry, "%s takes %s page faults", victim_text(inquiry),
@@ -158,8 +157,8 @@ static void explain_faults(struct inquiry *inquiry, const struct thread *thread)
 	if (old && !streq(old, "0"))
 		finding_fix_write(inquiry->report, inquiry->finding,
 				  "stops NUMA balancing, which makes pages fault on purpose",
-				  balancing, "0", old)
-			->risk = "memory no longer follows tasks that move between nodes";
+				  NUMA_BALANCING, "0", old)
+			->risk = NUMA_BALANCING_RISK;
 	remark(inquiry, "A fault's length cannot be traced, so this is no part of the time lost.");
 }
 

@@ -5,6 +5,8 @@
 
 #include <corenoise/diagnosis/report.h>
 
+#include "tunables.h"
+
 enum rule {
 	RULE_UNATTRIBUTED,
 	RULE_CAL_STORM,
@@ -106,7 +108,6 @@ double rate_of(const struct evidence *evidence, u64 count);
 /* Any figure may be UNMEASURED. */
 enum severity grade_gap(bool strict, u64 ns);
 enum severity grade(const struct evidence *evidence, int cpu, u64 count, u64 total_ns, u64 max_ns);
-bool is_expected(const struct evidence *evidence, const char *kind, const char *name, int irq);
 bool only_its_gap_counts(const struct group *group);
 bool tick_is_normal(const struct evidence *evidence, const struct group *group);
 bool is_ordinary_load(const struct evidence *evidence, const struct group *group);
@@ -125,7 +126,6 @@ void write_headline(struct report *report);
 struct who with_process(const struct machine *machine, struct who who);
 const struct thread *thread_of(const struct machine *machine, const struct who *who);
 bool is_corenoise(const struct evidence *evidence, const struct who *who);
-struct who who_of(const struct thread *thread);
 /* "TradeApp (31594)", or words for the spinner that is not there. */
 const char *victim_text(struct inquiry *inquiry);
 const char *where_text(struct inquiry *inquiry);

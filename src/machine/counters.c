@@ -70,6 +70,9 @@ static void subtract_row(const struct counters *delta, u64 *counts, const struct
 		u64 now = counter_get(after, new, *cpu);
 		u64 then = restarted ? 0 : counter_get(before, old, *cpu);
 
+		/* RHEL 7 prints CAL less TLB, which can step back, even through zero. */
+		if (new->kind == ROW_CALL_FUNCTION && now > then &&wrapped(then, now))
+			now = then;
 		*counts++ = now >= then		 ? now - then
 			    : wrapped(now, then) ? now + COUNTER_RANGE - then
 						 : 0;

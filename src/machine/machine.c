@@ -151,6 +151,12 @@ static void read_identity(struct machine *machine, struct root *root)
 			      contains(version, "PREEMPT_RT") || contains(version, "PREEMPT RT");
 }
 
+bool kernel_is_before(const struct machine *machine, int major, int minor)
+{
+	return machine->kernel && isdigit((u8)*machine->kernel) &&
+	       strverscmp(machine->kernel, label_printf("%d.%d", major, minor).text) < 0;
+}
+
 /* sysfs says what was granted. Only where a copy lacks it does the request stand in. */
 static void read_boot_isolation(struct machine *machine, struct root *root)
 {
@@ -217,6 +223,8 @@ struct machine *machine_read(struct root *before, struct root *after)
 		machine->interval_ns = field_number(root_read(latest, INTERVAL_PATH), "");
 
 	read_identity(machine, fullest);
+	if (machine->interrupts)
+		machine->interrupts->calls_omit_tlb = kernel_is_before(machine, 4, 8);
 	read_topology(machine, fullest, &counted);
 	read_load(machine, since, latest);
 	read_boot_line(machine, fullest);

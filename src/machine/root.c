@@ -27,7 +27,8 @@ struct root *root_from_source(struct source *source)
 	return root;
 }
 
-void root_seal(struct root *root)
+/* From now on, answers only from what it remembers. */
+static void root_seal(struct root *root)
 {
 	if (root->source)
 		root->source->close(root->source);

@@ -4,10 +4,7 @@
 /* No file shows this rule, so here alone the version has to tell. */
 bool completes_on_first_core(const struct machine *machine)
 {
-	const char *release = machine->kernel;
-
-	return release && (starts_with(release, "2.") || starts_with(release, "3.")) &&
-	       strverscmp(release, "3.4") < 0;
+	return kernel_is_before(machine, 3, 4);
 }
 
 bool irqs_are_threaded(const struct machine *machine)

@@ -28,12 +28,14 @@ struct label describe_run(const struct run *run)
 	return label_printf("%s, %s", what, format_duration(run->window_ns).text);
 }
 
-struct label describe_share(const struct tally *tally)
+/* This and the next give "-" for a figure that is unknown. */
+static struct label describe_share(const struct tally *tally)
 {
 	return tally_share(tally) < 0 ? label_printf("-") : format_share(tally_share(tally));
 }
 
-struct label describe_rate(const struct tally *tally)
+/* So many a second or, where the window is unknown, the bare count. */
+static struct label describe_rate(const struct tally *tally)
 {
 	return tally_rate(tally) < 0 ? phrase_count(tally->count) : format_rate(tally_rate(tally));
 }

@@ -13,7 +13,7 @@
 
 #define MOST_LINKS 40
 
-static bool is_stdout(const char *path)
+bool is_stdout(const char *path)
 {
 	return !path || streq(path, "-") || streq(path, "/dev/stdout");
 }

@@ -33,10 +33,6 @@ struct log_scale {
 	int low, high; /* powers of ten; all zeroes before anything is on it */
 };
 
-void log_scale_include(struct log_scale *scale, u64 value);
-/* From 0 to 1. */
-double log_scale_place(const struct log_scale *scale, double value);
-
 struct histogram_scales {
 	struct log_scale gaps, counts;
 };

@@ -18,7 +18,7 @@
 #define ROW_HEIGHT 13
 #define NR_SHADES 4
 
-void log_scale_include(struct log_scale *scale, u64 value)
+static void log_scale_include(struct log_scale *scale, u64 value)
 {
 	int high, low;
 
@@ -31,7 +31,8 @@ void log_scale_include(struct log_scale *scale, u64 value)
 	scale->high = MAX(scale->high, high);
 }
 
-double log_scale_place(const struct log_scale *scale, double value)
+/* From 0 to 1. */
+static double log_scale_place(const struct log_scale *scale, double value)
 {
 	double place = (log10(value) - scale->low) / MAX(scale->high - scale->low, 1);
 

@@ -14,12 +14,7 @@ static void put_escaped(struct strbuf *out, const char *text)
 {
 	char *clean = printable(text ?: "");
 
-	for (const char *at = clean; *at; at++) {
-		if (strchr("&<>\"'", *at))
-			strbuf_printf(out, "&#%d;", *at);
-		else
-			strbuf_putc(out, *at);
-	}
+	strbuf_add_xml(out, clean);
 	free(clean);
 }
 

@@ -25,22 +25,12 @@ struct test_case {
 	struct strbuf details; /* rendered text, which is printable already */
 };
 
-static void put_escaped(struct strbuf *out, const char *text)
-{
-	for (; *text; text++) {
-		if (strchr("<>&\"", *text))
-			strbuf_printf(out, "&#%d;", *text);
-		else
-			strbuf_putc(out, *text);
-	}
-}
-
 static void put_attribute(struct strbuf *out, const char *name, const char *value)
 {
 	char *clean = printable(value);
 
 	strbuf_printf(out, " %s=\"", name);
-	put_escaped(out, clean);
+	strbuf_add_xml(out, clean);
 	strbuf_putc(out, '"');
 	free(clean);
 }
@@ -64,7 +54,7 @@ static void add_case(struct suite *suite, struct test_case *test)
 	if (test->ending != PASSED)
 		put_attribute(out, "message", test->message);
 	strbuf_putc(out, '>');
-	put_escaped(out, strbuf_text(&test->details));
+	strbuf_add_xml(out, strbuf_text(&test->details));
 	strbuf_printf(out, "</%s>\n    </testcase>\n", tags[test->ending]);
 	strbuf_free(&test->details);
 }
@@ -189,7 +179,7 @@ void render_junit(struct strbuf *out, const struct report *report,
 		put_attribute(out, "hostname", evidence->machine->hostname);
 	strbuf_printf(out, ">\n%s    <system-out>", suite.cases.text);
 	render_text(&text, report, &(const struct style){ 0 });
-	put_escaped(out, text.text);
+	strbuf_add_xml(out, text.text);
 	strbuf_puts(out, "</system-out>\n  </testsuite>\n</testsuites>\n");
 	strbuf_free(&text);
 	strbuf_free(&suite.cases);

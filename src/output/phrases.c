@@ -31,7 +31,7 @@ struct label phrase_rate(const struct evidence *evidence, u64 count)
 {
 	if (count == UNMEASURED || !has_window(evidence))
 		return label_printf("-");
-	return format_rate((double)count * NS_PER_SEC / evidence->window_ns);
+	return format_rate(per_second(count, evidence->window_ns));
 }
 
 struct label phrase_source(enum source_kind kind, const char *name, int irq)

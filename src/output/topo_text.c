@@ -150,7 +150,7 @@ static void put_irqs(const struct page *page, const struct machine *machine)
 
 static void add_thread(struct grid *grid, const struct thread *thread)
 {
-	struct who who = { thread->comm, thread->tid, thread->pid };
+	struct who who = who_of(thread);
 	const char *policy = policy_name(thread->policy) ?: "";
 
 	grid_add(grid, INK_PLAIN, short_list(&thread->affinity).text);

@@ -63,14 +63,6 @@ const char *softirq_name(enum softirq vector)
 	return interned[vector];
 }
 
-int softirq_by_name(const char *name)
-{
-	for (int vector = 0; vector < NR_SOFTIRQS; vector++)
-		if (streq(name, softirq_names[vector]))
-			return vector;
-	return streq(name, "BLOCK_IOPOLL") ? SOFTIRQ_IRQ_POLL : -1;
-}
-
 enum hard_kind hard_kind_by_name(const char *name)
 {
 	static const struct {

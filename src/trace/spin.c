@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
+#include <corenoise/base/affinity.h>
 #include <corenoise/base/vec.h>
 
 #include "spin_loop.h"
@@ -30,14 +31,6 @@ struct spinner {
 	u64 leased_at, drained_at;
 	bool stopped;
 };
-
-static struct cpuset affinity_of(pid_t pid)
-{
-	struct cpuset cpus = { 0 };
-
-	sched_getaffinity(pid, sizeof(cpus), (cpu_set_t *)&cpus);
-	return cpus;
-}
 
 /* It is left unreaped, so that its number stays its own. */
 static bool is_alive(const struct spin_core *core)
@@ -230,8 +223,7 @@ void spinner_stop(struct spinner *spinner)
 	vec_for_each(core, &spinner->cores) {
 		await_state(core, SPIN_DONE, deadline);
 		if (is_alive(core))
-			sched_setaffinity(core->pid, sizeof(spinner->home),
-					  (cpu_set_t *)&spinner->home);
+			set_affinity(core->pid, &spinner->home);
 	}
 	vec_for_each(core, &spinner->cores) {
 		await_state(core, SPIN_DONE, deadline + PATIENCE_NS);

@@ -7,6 +7,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <corenoise/base/affinity.h>
+
 #include "spin_loop.h"
 
 #define DEFAULT_THRESHOLD_NS NS_PER_US
@@ -74,7 +76,7 @@ static const char *settle(struct spin_shared *shared, int cpu, const struct spin
 	prctl(PR_SET_NAME, label_printf(SPINNER_PREFIX "%d", cpu).text);
 	/* An open trace pipe would keep corenoise from removing its instance. */
 	closefrom(0);
-	if (sched_setaffinity(0, sizeof(only), (cpu_set_t *)&only))
+	if (set_affinity(0, &only))
 		return "pin itself there";
 	errno = EINVAL;
 	if (sched_getcpu() != cpu)

@@ -6,17 +6,13 @@
  */
 #include <sched.h>
 
+#include <corenoise/base/affinity.h>
+
 #include "tracefs_private.h"
 
 #define NOT_YET_EXPANDED "(expanded:"
 #define LARGE_BUFFER_KB 8192
 #define EXTRA_MEMORY_KB 65536
-
-/* As large as struct cpuset, and laid out like the kernel's masks. */
-static int set_affinity(const struct cpuset *cpus)
-{
-	return sched_setaffinity(0, sizeof(*cpus), (const cpu_set_t *)cpus);
-}
 
 static const char *size_file(struct tracing *tracing, int cpu)
 {
@@ -25,15 +21,14 @@ static const char *size_file(struct tracing *tracing, int cpu)
 
 static int resize(struct tracing *tracing, int cpu, u64 kb, struct error *err)
 {
-	struct cpuset home = { 0 }, there = cpuset_of(cpu);
+	struct cpuset home = affinity_of(0), there = cpuset_of(cpu);
 	int failed;
 
-	if (sched_getaffinity(0, sizeof(home), (cpu_set_t *)&home) ||
-	    (!tracing->script && set_affinity(&there)))
+	if (cpuset_empty(&home) || (!tracing->script && set_affinity(0, &there)))
 		return fail_to_measure(err, "cannot run on CPU %d to size its buffer", cpu);
 	failed = instance_write(tracing, size_file(tracing, cpu), label_printf("%llu", kb).text,
 				err);
-	set_affinity(&home);
+	set_affinity(0, &home);
 	return failed;
 }
 

@@ -5,6 +5,7 @@
 #include <corenoise/trace/spool.h>
 #include <corenoise/trace/text_trace.h>
 
+#include "../../src/analysis/census.h"
 #include "fuzz_report.h"
 
 #define MAX_EVENTS 20000
@@ -78,9 +79,8 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	read_trace(&reading, data, size);
 	evidence_init(&evidence);
 	evidence.machine = machine_read(root_new(), NULL);
-	if (!cpuset_empty(census_cpus(census)) &&
-	    !focus_choose(&evidence.focus, &(struct request){ 0 }, evidence.machine, census,
-			  &err)) {
+	if (!cpuset_empty(&census->cpus) && !focus_choose(&evidence.focus, &(struct request){ 0 },
+							  evidence.machine, census, &err)) {
 		analyse(&reading, *census_facts(census), &evidence);
 		report_in_some_format(&evidence, size);
 	}

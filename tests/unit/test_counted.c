@@ -92,6 +92,16 @@ TEST(shootdowns_are_not_also_a_storm)
 	assert_string_equal(scene_findings(), "tlb-shootdown:3/warning");
 }
 
+TEST(an_old_kernel_has_taken_shootdowns_out_of_the_calls)
+{
+	snapshots(0);
+	root_put(roots[1], "/proc/sys/kernel/osrelease", "3.10.0-1160.el7.x86_64", 0444);
+	INTERRUPTS({ "CAL", 9000, "Function call interrupts" }, { "TLB", 6000, "TLB shootdowns" });
+	judge();
+	assert_string_equal(scene_findings(), "cal-storm:3/warning tlb-shootdown:3/warning");
+	assert_int_equal(finding_at(0)->count, 9000);
+}
+
 TEST(calls_that_bring_block_work_are_completions)
 {
 	snapshots(0);
@@ -133,6 +143,7 @@ int main(void)
 		SCENE(only_no_interrupt_at_all_is_quiet),
 		SCENE(counts_are_at_most_a_warning),
 		SCENE(shootdowns_are_not_also_a_storm),
+		SCENE(an_old_kernel_has_taken_shootdowns_out_of_the_calls),
 		SCENE(calls_that_bring_block_work_are_completions),
 		SCENE(forced_switches_point_to_the_other_runnable_task),
 		SCENE(steal_time_is_graded_by_its_share),

@@ -111,6 +111,19 @@ TEST(subtraction_invents_nothing)
 	counters_free(delta);
 }
 
+TEST(calls_that_step_back_through_zero_are_no_storm)
+{
+	struct counters *before = parse("CPU0 CPU1\nCAL: 2 4294967290\n");
+	struct counters *after = parse("CPU0 CPU1\nCAL: 4294967291 4294967295\n");
+	struct counters *delta = counters_subtract(after, before);
+
+	assert_int_equal(cell(delta, "CAL", 0), 0);
+	assert_int_equal(cell(delta, "CAL", 1), 5);
+	counters_free(before);
+	counters_free(after);
+	counters_free(delta);
+}
+
 TEST(any_modest_step_survives_a_wrap)
 {
 	u64 seed = 1;
@@ -136,6 +149,7 @@ int main(void)
 		cmocka_unit_test(rows_get_their_handlers_and_kind),
 		cmocka_unit_test(what_is_no_table_is_refused),
 		cmocka_unit_test(subtraction_invents_nothing),
+		cmocka_unit_test(calls_that_step_back_through_zero_are_no_storm),
 		cmocka_unit_test(any_modest_step_survives_a_wrap),
 	};
 

@@ -48,6 +48,14 @@ TEST(irqs_leave_for_the_idlest_core_of_their_node)
 	assert_moves(root, NO_CPU, "31>5 32>12 33>0-1,8-9");
 }
 
+TEST(an_expected_irq_goes_by_any_part_of_its_name)
+{
+	struct root *root = sysroot_tuned();
+
+	sysroot_irq(root, 35, "pricefeed0", 3, 0, BUSY);
+	assert_moves(root, NO_CPU, "");
+}
+
 static struct root *piled(const char *second)
 {
 	struct root *root = sysroot_tuned();
@@ -143,6 +151,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(irqs_leave_for_the_idlest_core_of_their_node),
+		cmocka_unit_test(an_expected_irq_goes_by_any_part_of_its_name),
 		cmocka_unit_test(a_pile_is_spread_only_where_that_helps),
 		cmocka_unit_test(any_placement_clears_the_isolated_cores),
 		cmocka_unit_test(picks_avoid_irqs_tenants_and_first_cores),

@@ -21,6 +21,11 @@ struct who {
 	int pid;	  /* 0 where only the thread is known */
 };
 
+static inline struct who who_of(const struct thread *thread)
+{
+	return (struct who){ thread->comm, thread->tid, thread->pid };
+}
+
 struct victim {
 	struct who who;
 	int group; /* threads of one victim share it; never 0 */
@@ -44,7 +49,6 @@ struct census;
 struct census *census_new(void);
 struct event_sink census_sink(struct census *census);
 const struct trace_facts *census_facts(const struct census *census);
-const struct cpuset *census_cpus(const struct census *census);
 void census_free(struct census *census);
 
 /*

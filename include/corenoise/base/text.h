@@ -55,6 +55,8 @@ void strbuf_add_printable(struct strbuf *buf, const char *text);
 char *printable(const char *text) __allocates;
 /* Adds one POSIX shell word that stands for exactly this text. */
 void strbuf_add_shell_word(struct strbuf *buf, const char *text);
+/* Adds text that is printable already, for an element or an attribute of XML or HTML. */
+void strbuf_add_xml(struct strbuf *buf, const char *text);
 /* The choice that is the fewest edits away, or NULL if there are none. */
 const char *nearest_name(const char *name, const char *const *choices, size_t count);
 

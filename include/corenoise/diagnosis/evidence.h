@@ -53,6 +53,12 @@ struct evidence {
 	struct pool pool;
 };
 
+/* Below 0 if either figure is UNMEASURED, or no time passed. */
+static inline double per_second(u64 count, u64 ns)
+{
+	return ns && ns != UNMEASURED && count != UNMEASURED ? (double)count * NS_PER_SEC / ns : -1;
+}
+
 /* Complete and empty, with no machine yet. */
 void evidence_init(struct evidence *evidence);
 void evidence_free(struct evidence *evidence);

@@ -31,8 +31,6 @@ void placement_free(struct placement *placement);
 
 /* The cores to keep clear: those named or isolated. There may be none. */
 struct cpuset protected_cpus(const struct evidence *evidence);
-/* Whether --expect names one of its handlers. */
-bool irq_is_expected(const struct evidence *evidence, const struct irq *irq);
 /* Whether so many interrupts, on the counters' basis, are a steady flow and not a few strays. */
 bool is_steady_flow(const struct machine *machine, u64 count);
 /* "2,510 a second", "12 a second since boot", or a plain count where no time is known. */

@@ -32,6 +32,7 @@ struct counters {
 	int_vec columns;   /* the CPU of each column */
 	int_vec column_of; /* the column of each CPU, or -1 */
 	VEC(struct counter_row) rows;
+	bool calls_omit_tlb; /* before Linux 4.8, as in RHEL 7, shootdowns are not in CAL too */
 	struct pool pool;
 };
 

@@ -216,6 +216,9 @@ bool irq_name_looks_managed(const char *name);
 /* Whether a handler is named after this device: eth1 is in "i40e-eth1-0" but not in "eth10". */
 bool irq_mentions(const struct irq *irq, const char *word);
 
+/* Only for behaviour that leaves no trace in /proc or /sys. False if the release is unknown. */
+bool kernel_is_before(const struct machine *machine, int major, int minor);
+
 /* Where an IRQ is delivered or, if the kernel does not say, where it may be. */
 static inline const struct cpuset *irq_targets(const struct irq *irq)
 {

@@ -42,8 +42,6 @@ void root_list(struct root *root, const char *path, string_vec *names);
 
 /* Adds or replaces a file, stripped like any other. The mode may be -1. */
 void root_put(struct root *root, const char *path, const char *content, int mode);
-/* From now on, answers only from what it remembers. */
-void root_seal(struct root *root);
 /* Visits each remembered file, in path order, until a visit returns other than 0. */
 int root_walk(struct root *root,
 	      int (*visit)(void *context, const char *path, const char *content, int mode),

@@ -10,11 +10,8 @@ typedef void diff_renderer(struct strbuf *out, const struct diff *diff, const st
 
 diff_renderer render_diff_text, render_diff_json, render_diff_html;
 
-/* Words that the text and the page share. Each figure is "-" if it is unknown. */
+/* Words that the text and the page share. */
 struct label describe_run(const struct run *run);
-struct label describe_share(const struct tally *tally);
-/* So many a second or, where the window is unknown, the bare count. */
-struct label describe_rate(const struct tally *tally);
 /* "2,510 a second, 2.1% of the time, worst 6.14 ms"; empty if nothing was measured. */
 struct label describe_tally(const struct tally *tally);
 

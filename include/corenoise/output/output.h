@@ -26,6 +26,7 @@ struct style {
 void render_report(struct strbuf *out, const struct report *report, enum format format,
 		   const struct style *style);
 
+bool is_stdout(const char *path);
 /* Fails now if write_file() is sure to, so that a long run is not wasted. */
 int check_writable(const char *path, struct error *err);
 /*

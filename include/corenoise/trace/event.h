@@ -227,8 +227,6 @@ static inline bool trace_has(const struct trace_facts *facts, enum event_type ty
 const char *event_type_name(enum event_type type);
 /* "NET_RX"; interned. */
 const char *softirq_name(enum softirq vector);
-/* -1 if there is none of that name. */
-int softirq_by_name(const char *name);
 /* From a handler's name, an x86 vector's or an arm64 IPI's reason; HARD_DEVICE if it is no other.
  */
 enum hard_kind hard_kind_by_name(const char *name);

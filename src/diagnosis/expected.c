@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <corenoise/diagnosis/expected.h>
+
+#include "rules.h"
+
+/* An IRQ goes by its number or by part of its name, so that irq:eth0 covers each of its queues. */
+static bool is_expected(const struct evidence *evidence, const char *kind, const char *name,
+			int irq)
+{
+	vec_for_each(expect, &evidence->focus.expects) {
+		const char *wanted = strchr(*expect, ':');
+		s64 number;
+
+		if (!wanted++ || !starts_with(*expect, kind) ||
+		    wanted != *expect + strlen(kind) + 1)
+			continue;
+		if (!streq(kind, "irq")		 ? streq(name, wanted)
+		    : parse_s64(wanted, &number) ? number == irq
+						 : contains(name, wanted))
+			return true;
+	}
+	return false;
+}
+
+bool irq_is_expected(const struct evidence *evidence, const struct irq *irq)
+{
+	return is_expected(evidence, "irq", irq->name, irq->number);
+}
+
+bool cause_is_expected(const struct evidence *evidence, const struct cause_key *key)
+{
+	const struct irq *irq = machine_irq(evidence->machine, key->irq);
+	const char *handler = key->mechanism == BY_DEVICE_IRQ  ? key->subject
+			      : key->origin.kind == ORIGIN_IRQ ? key->origin.name
+							       : NULL;
+	static const char *const kinds[NR_MECHANISMS] = {
+		[BY_SOFTIRQ] = "softirq", [BY_KSOFTIRQD] = "softirq", [BY_CALL] = "ipi",
+		[BY_TLB] = "ipi",	  [BY_IPI] = "ipi",	      [BY_TIMER] = "timer",
+		[BY_NMI] = "nmi",	  [BY_KWORKER] = "thread",    [BY_KTHREAD] = "thread",
+		[BY_TASK] = "thread",
+	};
+	const char *kind = kinds[key->mechanism];
+
+	if ((handler || key->irq >= 0) && (is_expected(evidence, "irq", handler, key->irq) ||
+					   (irq && irq_is_expected(evidence, irq))))
+		return true;
+	if (key->mechanism == BY_TICK)
+		return is_expected(evidence, "timer", "tick", -1) ||
+		       is_expected(evidence, "timer", "local_timer", -1);
+	return is_expected(evidence, "thread", key->displacer.comm, -1) ||
+	       (kind && (is_expected(evidence, kind, subject_for(evidence->machine, key), -1) ||
+			 is_expected(evidence, kind, key->function, -1)));
+}
