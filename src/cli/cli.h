@@ -31,8 +31,8 @@ void say(const char *format, ...) __printf(1, 2);
 int complain(const struct error *err);
 
 /*
- * Three ways to fill evidence, which the caller frees even after a failure: by watching this
- * machine, from saved inputs, and from this machine's settings and counters as they stand.
+ * Two ways to fill evidence, which the caller frees even after a failure: by watching this
+ * machine, and from saved inputs.
  */
 int observe(const struct options *options, struct evidence *evidence, struct error *err);
 int load_inputs(const struct options *options, const string_vec *paths, struct evidence *evidence,
