@@ -40,7 +40,8 @@ static void explain_fair_server(struct inquiry *inquiry)
 			  "turns this core's fair server off; needs debugfs", path, "0",
 			  old ?: "50000000")
 		->risk = STARVATION_RISK;
-	remark(inquiry, "Setting sched_rt_runtime_us to -1 does not turn the fair server off.");
+	remark(inquiry,
+	       "Setting sched_rt_runtime_us to -1 does not turn the fair server off, but do that first if the kernel refuses the write as busy.");
 }
 
 static void explain_deadline(struct inquiry *inquiry)

@@ -2,10 +2,12 @@
 /* Roles that keep a device busy. */
 #include <err.h>
 #include <fcntl.h>
+#include <linux/aio_abi.h>
 #include <netinet/in.h>
 #include <pty.h>
 #include <stdio.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "stage.h"
@@ -95,9 +97,28 @@ static void read_block(void)
 	must(pread(in_fd, block, BLOCK, 0), settings.device);
 }
 
+/* It never sleeps, so each completion finds it running. */
+static void read_block_and_spin(void)
+{
+	static _Alignas(BLOCK) char block[BLOCK];
+	static aio_context_t context;
+	struct iocb request = { .aio_fildes = in_fd,
+				.aio_buf = (uintptr_t)block,
+				.aio_nbytes = BLOCK };
+	struct io_event done;
+
+	if (!context)
+		must(syscall(SYS_io_setup, 1, &context), "io_setup");
+	must(syscall(SYS_io_submit, context, 1, &(struct iocb *){ &request }), "io_submit");
+	do
+		busy_for(settings.busy);
+	while (!stopping &&
+	       !syscall(SYS_io_getevents, context, 0, 1, &done, &(struct timespec){ 0 }));
+}
+
 void role_disk(void)
 {
 	in_fd = must_open(settings.device, O_RDONLY | O_DIRECT);
 	take_place();
-	repeat(read_block);
+	repeat(settings.busy ? read_block_and_spin : read_block);
 }
