@@ -64,7 +64,11 @@ bool path_may_be_setting(const char *path);
 void add_setting(struct machine *machine, const char *path, const char *value);
 
 /* machine_read()'s steps, in order. Counts run from "since", which is NULL for boot. */
+
+/* Sets the tables and their basis, and returns the CPUs that they show. */
+struct cpuset read_counter_tables(struct machine *machine, struct root *since, struct root *root);
 void read_topology(struct machine *machine, struct root *root, const struct cpuset *counted);
+void read_load(struct machine *machine, struct root *since, struct root *root);
 void read_boot_line(struct machine *machine, struct root *root);
 void read_threads(struct machine *machine, struct root *since, struct root *root);
 void read_cgroups(struct machine *machine, struct root *since, struct root *root);
