@@ -198,14 +198,20 @@ static void add_running_frames(struct analysis *analysis, struct cpu_state *cpu)
 			episode_add_frame(analysis, cpu, &cpu->frames[i]);
 }
 
+static bool victim_is_back(const struct cpu_state *cpu)
+{
+	const struct episode_facts *facts = &cpu->watch->facts;
+
+	return !facts->in_gap && !cpu->depth && cpu->current->victim &&
+	       cpu->current->victim->group == facts->group;
+}
+
 /* The running task or the waiting victims have changed. */
 void episode_follow_scheduler(struct analysis *analysis, struct cpu_state *cpu, bool joins)
 {
 	struct watch *watch = cpu->watch;
-	struct task *victim, *current = cpu->current;
+	struct task *victim;
 	bool displaced = victim_displaced(analysis, cpu, &victim);
-	bool victim_is_back = !watch->facts.in_gap && current && current->victim && !cpu->depth &&
-			      current->victim->group == watch->facts.group;
 
 	watch->catching_up = false;
 	if (!displaced) {
@@ -213,7 +219,7 @@ void episode_follow_scheduler(struct analysis *analysis, struct cpu_state *cpu, 
 			episode_close(analysis, cpu, false);
 		return;
 	}
-	if (watch->state == EPISODE_OPEN && victim_is_back)
+	if (watch->state == EPISODE_OPEN && victim_is_back(cpu))
 		episode_close(analysis, cpu, false);
 	if (watch->state != EPISODE_OPEN) {
 		episode_begin(analysis, cpu, joins);

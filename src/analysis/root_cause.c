@@ -150,14 +150,13 @@ static struct cause *deeper_cause(struct analysis *analysis, struct watch *watch
 static void follow_tick(struct watch *watch, const struct suspect *root, struct cause *cause)
 {
 	const struct episode_facts *facts = &watch->facts;
+	/* The task for which the tick was restarted has now run, and is better known. */
+	bool owner_ran = watch->tick_owner && watch->tick_dependency == TICK_SCHED &&
+			 root->rank == RANK_TASK;
 
 	if (facts->stopped_tick || cause->key.mechanism == BY_TICK)
 		watch->tick_owner = NULL;
-	else if (facts->restarted_tick)
-		watch->tick_owner = cause;
-	/* The task for which the tick was restarted has now run, and is better known. */
-	else if (watch->tick_owner && watch->tick_dependency == TICK_SCHED &&
-		 root->rank == RANK_TASK)
+	else if (facts->restarted_tick || owner_ran)
 		watch->tick_owner = cause;
 }
 

@@ -6,7 +6,7 @@
 static void catch_up(struct analysis *analysis, struct cpu_state *cpu, u64 now)
 {
 	cpu->now = MAX(cpu->now, now);
-	if (cpu->guessed)
+	if (cpu->guessed && cpu->current)
 		sched_resync(analysis, cpu, cpu->current);
 	episode_charge(cpu, cpu->now);
 }

@@ -39,13 +39,15 @@ static bool take_region(const char **at, int last_cpu, struct region *region)
 	*region = (struct region){ .last = last_cpu, .used = 1, .group = 1 };
 	if (last_cpu != NO_CPU && !strncasecmp(*at, "all", 3)) {
 		*at += 3;
-	} else if (!take_number(at, last_cpu, &region->first)) {
-		return false;
-	} else if (!skip(at, '-')) {
-		region->last = region->first;
-		return true;
-	} else if (!take_number(at, last_cpu, &region->last)) {
-		return false;
+	} else {
+		if (!take_number(at, last_cpu, &region->first))
+			return false;
+		if (!skip(at, '-')) {
+			region->last = region->first;
+			return true;
+		}
+		if (!take_number(at, last_cpu, &region->last))
+			return false;
 	}
 	return !skip(at, ':') || (take_number(at, last_cpu, &region->used) && skip(at, '/') &&
 				  take_number(at, last_cpu, &region->group));

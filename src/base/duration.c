@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
 #include <stdlib.h>
 
 #include <corenoise/base/duration.h>
@@ -38,7 +39,7 @@ int parse_duration(const char *text, u64 *ns, struct error *err)
 			continue;
 		if (number * unit->ns > LONGEST_NS)
 			return fail(err, "'%s' is too long a duration", text);
-		*ns = number * unit->ns + 0.5;
+		*ns = roundl(number * unit->ns);
 		return 0;
 	}
 	return fail(err, "'%s' has an unknown unit; use ns, us, ms, s, m or h", text);
