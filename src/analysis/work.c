@@ -126,7 +126,8 @@ void on_work_start(struct analysis *analysis, struct cpu_state *cpu, const struc
 	struct task *worker = cpu->current;
 	struct watch *watch = cpu->watch;
 
-	if (!worker || worker->class == TASK_IDLE)
+	/* flush_work() puts a barrier behind the item that it waits for: it is part of that. */
+	if (!worker || worker->class == TASK_IDLE || streq(event->work.function, "wq_barrier_func"))
 		goto out;
 	/* Whatever its name, a task that runs work items is a worker. */
 	worker->class = TASK_KWORKER;

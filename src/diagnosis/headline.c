@@ -35,8 +35,7 @@ static void add_summary(struct strbuf *out, const struct report *report,
 	size_t start = out->len;
 
 	strbuf_puts(out, finding->summary);
-	if (!start && starts_with(finding->summary, "a "))
-		out->text[0] = 'A';
+
 	array_for_each(word, words)
 		if (start && starts_with(finding->summary, *word))
 			out->text[start] += 'a' - 'A';

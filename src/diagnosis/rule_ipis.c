@@ -160,8 +160,8 @@ void explain_tlb(struct inquiry *inquiry)
 	const char *balancing = machine_setting(inquiry->machine, NUMA_BALANCING);
 
 	blame_origin(inquiry, origin);
-	summarise(inquiry, "%s changes the process's mappings, so %s must flush its TLB", sender,
-		  where_text(inquiry));
+	summarise(inquiry, "%s changes the process's mappings, so %s must flush its TLB",
+		  origin->kind == ORIGIN_UNKNOWN ? "Another thread" : sender, where_text(inquiry));
 	step(inquiry, "%s unmaps, protects or moves memory of the process on %s%s", sender,
 	     where_text(inquiry), daemon ? text_of(inquiry, ": it %s", daemon->purpose) : "");
 	step(inquiry, "an IPI stops %s to flush the TLB", victim_text(inquiry));

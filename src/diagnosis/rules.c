@@ -179,7 +179,7 @@ static void remark_on_totals(struct inquiry *inquiry, const struct group *group)
 		       (*cause)->max_ns == group->max_ns;
 	if (group->symptoms && group->symptoms < group->count)
 		remark(inquiry,
-		       "%s of the %s interruptions are the IPIs and ticks that come with it.",
+		       "IPIs and ticks that come with it make up %s of the %s interruptions.",
 		       format_count(group->symptoms).text, format_count(group->count).text);
 	if (cut)
 		remark(inquiry,

@@ -104,7 +104,8 @@ TEST(a_kworker_on_a_tickless_core_is_one_finding)
 	hard_out(1501)->flags |= FLAG_NEED_RESCHED;
 	switch_to(1502, STATE_RUNNABLE, &kworker);
 	work(1503, EVENT_WORK_START, "vmstat_update", NO_CPU);
-	work(1570, EVENT_WORK_END, "vmstat_update", NO_CPU);
+	work(1510, EVENT_WORK_END, "vmstat_update", NO_CPU);
+	work(1511, EVENT_WORK_START, "wq_barrier_func", NO_CPU);
 	switch_to(1572, STATE_BLOCKED, &app);
 	tick_fires(2000);
 	tick(2003, 0);
