@@ -105,8 +105,13 @@ static bool is_aftermath(const struct group *group, const struct group *into)
 {
 	const struct cause_key *key = &group->lead->key;
 
-	if (!is_timed(group->lead) || group->count * AFTERMATH_PARTS > into->count ||
-	    group->total_ns > into->total_ns)
+	if (!is_timed(group->lead) || group->count * AFTERMATH_PARTS > into->count)
+		return false;
+	/* ksoftirqd was woken for work that was then done inline, before it ran. */
+	if (key->mechanism == BY_KSOFTIRQD && !key->subject &&
+	    (into->lead->key.irq >= 0 || mechanism_of(into) == BY_SOFTIRQ))
+		return true;
+	if (group->total_ns > into->total_ns)
 		return false;
 	switch (key->mechanism) {
 	case BY_TICK:
@@ -114,7 +119,7 @@ static bool is_aftermath(const struct group *group, const struct group *into)
 	case BY_TIMER:
 		return streq(key->function, "do_nocb_deferred_wakeup_timer");
 	case BY_KSOFTIRQD:
-		/* Woken for work that was done inline before it ran, or that a tick left. */
+		/* Woken for nothing, or for what a tick left. */
 		return !key->subject || (starts_with(key->origin.name, "tick_") && !key->function);
 	default:
 		return false;
