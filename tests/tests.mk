@@ -1,6 +1,7 @@
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZED = BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)'
 
-.PHONY: test test-cli test-sanitize
+.PHONY: test test-cli sanitize-programs test-sanitize
 test:
 	@scripts/install-deps build test
 	@$(MAKE) --no-print-directory test-unit test-cli
@@ -8,5 +9,8 @@ test:
 test-cli: $(BINARY)
 	CORENOISE=$(abspath $(BINARY)) tests/cli/run $(ONLY)
 
-test-sanitize:
-	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)' test-unit test-cli
+sanitize-programs:
+	$(MAKE) $(SANITIZED) all test-programs
+
+test-sanitize: sanitize-programs
+	$(MAKE) -j1 $(SANITIZED) test-unit test-cli

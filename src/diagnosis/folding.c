@@ -113,17 +113,13 @@ static bool is_aftermath(const struct group *group, const struct group *into)
 		return true;
 	if (group->total_ns > into->total_ns)
 		return false;
-	switch (key->mechanism) {
-	case BY_TICK:
+	if (streq(key->function, "do_nocb_deferred_wakeup_timer"))
+		return true;
+	if (key->mechanism == BY_TICK)
 		return !key->subject;
-	case BY_TIMER:
-		return streq(key->function, "do_nocb_deferred_wakeup_timer");
-	case BY_KSOFTIRQD:
-		/* Woken for nothing, or for what a tick left. */
-		return !key->subject || (starts_with(key->origin.name, "tick_") && !key->function);
-	default:
-		return false;
-	}
+	/* Woken for nothing, or for what a tick left. */
+	return key->mechanism == BY_KSOFTIRQD &&
+	       (!key->subject || (starts_with(key->origin.name, "tick_") && !key->function));
 }
 
 static bool is_symptom_of(const struct group *group, const struct group *into)
