@@ -1,5 +1,7 @@
 STAGE := $(BUILD)/tests/lab/stage/stage
 
+test-programs: $(STAGE)
+
 .PHONY: test-lab
 test-lab: $(BINARY) $(STAGE)
 	@scripts/install-deps test
