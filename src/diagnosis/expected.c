@@ -1,7 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+
 #include <corenoise/diagnosis/expected.h>
 
 #include "rules.h"
+
+/* A number must be whole: eth1 is no part of eth10. */
+static bool has_part(const char *name, const char *part)
+{
+	size_t len = strlen(part);
+
+	for (const char *at = name; at && len && (at = strstr(at, part)); at++)
+		if (!isdigit((u8)part[len - 1]) || !isdigit((u8)at[len]))
+			return true;
+	return false;
+}
 
 /* An IRQ goes by its number or by part of its name, so that irq:eth0 covers each of its queues. */
 static bool is_expected(const struct evidence *evidence, const char *kind, const char *name,
@@ -16,7 +29,7 @@ static bool is_expected(const struct evidence *evidence, const char *kind, const
 			continue;
 		if (!streq(kind, "irq")		 ? streq(name, wanted)
 		    : parse_s64(wanted, &number) ? number == irq
-						 : contains(name, wanted))
+						 : has_part(name, wanted))
 			return true;
 	}
 	return false;

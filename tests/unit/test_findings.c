@@ -361,6 +361,19 @@ TEST(an_expected_source_is_shown_but_not_graded)
 	assert_int_equal(scene.report->cores.items[0].graded_noise_ns, 0);
 }
 
+TEST(expecting_eth1_does_not_excuse_eth10)
+{
+	scene_scan(&app);
+	*vec_push(&scene.request.expects) = "irq:eth1";
+	hard_in(100, "eth1-rx-0", 40);
+	hard_out(300);
+	hard_in(400, "eth10-rx-0", 41);
+	hard_out(500);
+	scene_run(0, 1000);
+	assert_string_equal(scene_findings(),
+			    "device-irq:3:eth10-rx-0/warning device-irq:3:eth1-rx-0/info");
+}
+
 static void take_core_from_realtime(const struct actor *by, const char *timer, double fires_at)
 {
 	if (fires_at < 100)
@@ -522,6 +535,7 @@ int main(void)
 		SCENE(completions_land_where_the_kernel_sends_them),
 		SCENE(ksoftirqd_names_the_softirq_and_its_irq),
 		SCENE(an_expected_source_is_shown_but_not_graded),
+		SCENE(expecting_eth1_does_not_excuse_eth10),
 		SCENE(throttling_and_the_fair_server_have_different_switches),
 		SCENE(a_runnable_task_on_an_idle_core_has_a_quota),
 		SCENE(a_sleeper_is_graded_by_its_delay_and_not_its_rate),
