@@ -13,7 +13,7 @@
 #define MAX_ALIAS_NUMBER 999999999
 
 static const char *const prefixes[NR_ALIAS_KINDS] = {
-	"host-", "task-", "cgroup-", "net-", "addr-", "id-", "file-",
+	"host-", "task-", "cgroup-", "net-", "addr-", "id-", "file-", "name-", "func-",
 };
 
 struct alias_map {
@@ -32,6 +32,10 @@ const char *alias_for(struct alias_map *map, enum alias_kind kind, const char *n
 	char *raw = xstrndup(name, len), *clean = printable(raw);
 	cJSON *entry = table_get(&map->entries[kind], key_of(clean));
 
+	/* One input may show that a name is an interface's, and another not. */
+	if (!entry && (kind == ALIAS_NET || kind == ALIAS_NAME))
+		entry = table_get(&map->entries[kind == ALIAS_NET ? ALIAS_NAME : ALIAS_NET],
+				  key_of(clean));
 	if (!entry) {
 		entry = json_add(map->json,
 				 label_printf("%s%llu", prefixes[kind], ++map->last[kind]).text,

@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Rewriting the files of /proc and /sys, their paths too, so that they still fit together. */
+/* Rewriting the files of /proc and /sys, so that they still fit together. */
 #include <fnmatch.h>
 
 #include "redactor.h"
 
-#define CGROUPS "/sys/fs/cgroup/"
-
-static const char public_cgroups[] =
-	"@(+(@(cpu|cpuacct|cpuset)?(,))|unified|init.scope|@(system|user|machine).slice|"
-	"kubepods?(-burstable|-besteffort)?(.slice)|burstable|besteffort|docker)";
+#define VERSION_START "Linux version "
 
 /* The names on a boot line that say nothing of its owner. Their values are judged when read. */
 static const char public_boot_words[] =
@@ -17,6 +13,12 @@ static const char public_boot_words[] =
 	"noht|nosoftlockup|nowatchdog|nokaslr|nomodeset|noapic|notsc|nomce|noirqdebug|nopcid|"
 	"nospectre_v[12]|nospec_store_bypass_disable|rcu_nocbs|skew_tick|biosdevname|net.ifnames|"
 	"rd.@(lvm.lv|luks.uuid|md.uuid))";
+
+/* Boot parameters whose value is the name of a driver or a device. */
+static const char naming_boot_words[] = "@(clocksource|console|cpu@(freq|idle).*governor)";
+
+static const char kernel_swap_devices[] =
+	"/dev/@(@([hsv]d|xvd)[a-z]?([a-z])*([0-9])|@(nvme|md|dm-|zram)[0-9]*([0-9np]))";
 
 struct rewriter {
 	struct redactor *redactor;
@@ -34,73 +36,13 @@ static bool matches(const char *pattern, const char *text, size_t len)
 	return matched;
 }
 
-/* Its suffix stays, as that tells what kind of unit it is. */
-static void add_cgroup(struct redactor *redactor, struct strbuf *out, const char *name, size_t len)
-{
-	const char *dot = memrchr(name, '.', len);
-	size_t stem = len;
-
-	if (!len || matches(public_cgroups, name, len)) {
-		strbuf_add(out, name, len);
-		return;
-	}
-	if (dot && matches(".@(slice|service|scope)", dot, name + len - dot))
-		stem = dot - name;
-	strbuf_puts(out, redactor_hide(redactor, ALIAS_CGROUP, name, stem));
-	strbuf_add(out, name + stem, len - stem);
-}
-
-static void add_cgroups(struct redactor *redactor, struct strbuf *out, const char *at,
-			const char *end)
-{
-	while (at < end) {
-		const char *slash = memchr(at, '/', end - at) ?: end;
-
-		add_cgroup(redactor, out, at, slash - at);
-		strbuf_add(out, slash, slash < end);
-		at = slash + 1;
-	}
-}
-
-static void rewrite_path(struct redactor *redactor, struct strbuf *out, const char *path)
-{
-	const char *file = strrchr(path, '/'), *net = strstr(path, "/net/");
-	const char *devices = starts_with(path, "/proc/") ? NULL : net ?: strstr(path, "/workqueue/");
-	size_t len = 0;
-	char *part;
-
-	if (starts_with(path, CGROUPS) && file > path + strlen(CGROUPS)) {
-		strbuf_puts(out, CGROUPS);
-		add_cgroups(redactor, out, path + strlen(CGROUPS), file);
-		strbuf_puts(out, file);
-		return;
-	}
-	if (starts_with(path, "/etc/systemd/system.conf.d/") && ends_with(path, ".conf")) {
-		strbuf_printf(out, "%.*s/%s.conf", (int)(file - path), path,
-			      redactor_hide(redactor, ALIAS_FILE, file + 1, strlen(file + 1)));
-		return;
-	}
-	/* Only one part is looked up, as an interface might be called "class" or "queues". */
-	if (devices) {
-		devices = strchr(devices + 1, '/') + 1;
-		len = strcspn(devices, "/");
-	}
-	part = xstrndup(path, devices ? (size_t)(devices - path) : SIZE_MAX);
-	redact_words(redactor->map, out, part, NULL);
-	free(part);
-	if (!devices)
-		return;
-	part = xstrndup(devices, len);
-	strbuf_printf(out, "%s%s", redact_device(redactor, part), devices + len);
-	free(part);
-}
-
 static void add_comm(struct redactor *redactor, struct strbuf *out, const char *text,
 		     const char *start, const char *end)
 {
 	char *comm = xstrndup(start, end - start);
 
-	strbuf_printf(out, "%.*s%s%s", (int)(start - text), text, redact_comm(redactor, comm), end);
+	strbuf_printf(out, "%.*s%s%s", (int)(start - text), text,
+		      redact_name(redactor, NAME_COMM, comm), end);
 	free(comm);
 }
 
@@ -133,8 +75,17 @@ static void rewrite_cgroup(struct redactor *redactor, struct strbuf *out, const 
 	if (!path || memmem(line, path - line, "name=", strlen("name=")))
 		return;
 	strbuf_add(out, line, path - line);
-	add_cgroups(redactor, out, path, end);
+	redact_cgroups(redactor, out, path, end);
 	strbuf_puts(out, end);
+}
+
+static void add_part(struct redactor *redactor, struct strbuf *out, const char *text, size_t len,
+		     unsigned int kinds)
+{
+	char *part = xstrndup(text, len);
+
+	add_words(redactor, out, part, kinds);
+	free(part);
 }
 
 static void rewrite_boot_line(struct redactor *redactor, struct strbuf *out, const char *text)
@@ -149,30 +100,53 @@ static void rewrite_boot_line(struct redactor *redactor, struct strbuf *out, con
 			strbuf_add(out, word, name_len);
 		else
 			strbuf_puts(out, alias_for(redactor->map, ALIAS_ID, word, name_len));
-		strbuf_add(out, word + name_len, len - name_len);
+		if (has_public_value && matches(naming_boot_words, word, name_len))
+			add_part(redactor, out, word + name_len, len - name_len, NAME_WORDS);
+		else
+			strbuf_add(out, word + name_len, len - name_len);
 		word += len;
 	}
 	strbuf_putc(out, '\n');
 }
 
-/* "Linux version 6.1.0 (builder@host) ..." */
-static void rewrite_version(struct redactor *redactor, struct strbuf *out, const char *text)
-{
-	const char *open = strchr(text, '('), *close = open ? strchrnul(open, ')') : NULL;
-	bool has_builder = open && memchr(open, '@', close - open);
-	char *before = xstrndup(text, has_builder ? (size_t)(open - text) : SIZE_MAX);
-
-	redact_words(NULL, out, before, &redactor->hosts);
-	free(before);
-	if (!has_builder)
-		return;
-	strbuf_printf(out, "(%s", alias_for(redactor->map, ALIAS_ID, open + 1, close - open - 1));
-	redact_words(NULL, out, close, &redactor->hosts);
-}
-
+/* The diagnosis compares the numbers at the start, so they stay whatever is joined to them. */
 static void rewrite_release(struct redactor *redactor, struct strbuf *out, const char *text)
 {
-	redact_words(NULL, out, text, &redactor->hosts);
+	size_t numbers = strspn(text, "0123456789.");
+
+	strbuf_add(out, text, numbers);
+	add_words(redactor, out, text + numbers, WORDS_RELEASE);
+}
+
+/* "Linux version RELEASE (BUILDER) (COMPILER) #1 SMP DATE". Owners build compilers too. */
+static void rewrite_version(struct redactor *redactor, struct strbuf *out, const char *text)
+{
+	const char *release = text + (starts_with(text, VERSION_START) ? strlen(VERSION_START) : 0);
+	const char *open = strchrnul(release, '(');
+	const char *close = memrchr(open, ')', strcspn(open, "#"));
+	char *part = xstrndup(release, close ? (size_t)(open - release) : SIZE_MAX);
+
+	strbuf_add(out, text, release - text);
+	rewrite_release(redactor, out, part);
+	free(part);
+	if (!close)
+		return;
+	strbuf_printf(out, "(%s", alias_for(redactor->map, ALIAS_ID, open + 1, close - open - 1));
+	add_words(redactor, out, close, WORDS_RELEASE);
+}
+
+static void rewrite_names(struct redactor *redactor, struct strbuf *out, const char *text)
+{
+	add_words(redactor, out, text, NAME_WORDS);
+}
+
+/* A finding's key may hold this one. */
+static void rewrite_name(struct redactor *redactor, struct strbuf *out, const char *text)
+{
+	char *name = xstrndup(text, strcspn(text, "\n"));
+
+	strbuf_printf(out, "%s\n", redact_name(redactor, NAME_DEVICE, name));
+	free(name);
 }
 
 static void rewrite_host(struct redactor *redactor, struct strbuf *out, const char *text)
@@ -190,23 +164,35 @@ static void rewrite_swap(struct redactor *redactor, struct strbuf *out, const ch
 {
 	size_t len = strcspn(line, " \t\n");
 
-	if (*line != '/' || matches("/dev/@([hsv]d|xvd|nvme|md|dm-|zram)+([a-z0-9])", line, len))
+	if (*line != '/' || matches(kernel_swap_devices, line, len))
 		strbuf_puts(out, line);
 	else
 		strbuf_printf(out, "/%s%s", redactor_hide(redactor, ALIAS_FILE, line, len),
 			      line + len);
 }
 
-static void rewrite_interrupts(struct redactor *redactor, struct strbuf *out, const char *line)
+/* A pasted table may hold lines of any other kind, and remarks after a row. */
+static void rewrite_counters(struct redactor *redactor, struct strbuf *out, const char *line)
 {
-	const char *colon = strchr(line, ':');
-	const char *names = colon ? colon + 1 + strspn(colon + 1, " \t0123456789") : line;
+	const char *label = line + strspn(line, " \t"), *colon = strchr(label, ':'), *names;
+	size_t label_len = colon ? colon - label : 0;
+	bool is_numbered = label_len && strspn(label, "0123456789") == label_len;
 
+	if (!colon) {
+		add_words(redactor, out, line, NAME_WORDS | WORDS_ROW);
+		return;
+	}
+	strbuf_add(out, line, label - line);
+	if (matches("@([A-Z][A-Z][A-Z]|VPMI)", label, label_len))
+		strbuf_add(out, label, label_len);
+	else
+		add_part(redactor, out, label, label_len, NAME_WORDS | WORDS_ROW);
+	names = colon + 1 + strspn(colon + 1, " \t0123456789");
 	/* A name may begin with a digit. */
-	while (names > line && !strchr(" \t:", names[-1]))
+	while (*names && !strchr("\r\n", *names) && !strchr(" \t:", names[-1]))
 		names--;
-	strbuf_add(out, line, names - line);
-	redact_words(redactor->map, out, names, &redactor->devices);
+	strbuf_add(out, colon, names - colon);
+	add_words(redactor, out, names, is_numbered ? NAME_WORDS : NAME_WORDS | WORDS_ROW);
 }
 
 static void rewrite_setting(struct redactor *redactor __unused, struct strbuf *out,
@@ -234,12 +220,14 @@ static const struct file_rule {
 	{ "/proc/[0-9]*/stat", rewrite_stat, false },
 	{ "/proc/[0-9]*/status", rewrite_status, true },
 	{ "/proc/[0-9]*/cgroup", rewrite_cgroup, true },
-	{ DERIVED "/*.link", rewrite_path, false },
+	{ DERIVED "/*.link", redact_link_target, false },
 	{ "/proc/cmdline", rewrite_boot_line, false },
-	{ "/proc/interrupts", rewrite_interrupts, true },
+	{ "/proc/@(interrupts|softirqs)", rewrite_counters, true },
 	{ "/proc/swaps", rewrite_swap, true },
 	{ "/proc/version", rewrite_version, false },
-	{ "/proc/sys/kernel/osrelease", rewrite_release, false },
+	{ "@(/proc/sys/kernel/osrelease|/sys/module/*/version)", rewrite_release, false },
+	{ "*/@(name|scaling_governor|current_driver|current_clocksource)", rewrite_name, false },
+	{ "*/@(available_clocksource|console/active)", rewrite_names, false },
 	{ "*/hostname", rewrite_host, false },
 	{ "/etc/*", rewrite_setting, true },
 	{ "*[/_]@(serial|uuid|wwid|tag|address)", rewrite_id, false },
@@ -265,7 +253,7 @@ static int copy_file(void *context, const char *path, const char *content, int m
 		content += strlen(part);
 		free(part);
 	}
-	rewrite_path(rewriter->redactor, &new_path, path);
+	redact_path(rewriter->redactor, &new_path, path);
 	root_put(rewriter->copy, strbuf_text(&new_path), strbuf_text(&text), mode);
 	strbuf_free(&new_path);
 	strbuf_free(&text);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Which names of tasks, hosts and interfaces are private. */
+/* What takes the place of each kind of name. */
 #include <fnmatch.h>
 
 #include <corenoise/analysis/kernel_names.h>
@@ -8,18 +8,12 @@
 
 #include "redactor.h"
 
-#define SHORTEST_STUMP 3
+#define STACK_SEPARATOR " < "
 
 /* The diagnosis knows these programs, and these stand-ins for a name. */
 static const char public_comms[] =
 	"@(corenoise|irqbalance|stalld|tuned|rtla|" SPINNER_PREFIX "+([0-9])|"
 	"@(osnoise|timerlat|timerlatu)/+([0-9])|<idle>|<...>|idle|other|unnamed task)";
-
-/* What the kernel, udev or a common tool would call an interface. */
-static const char public_interfaces[] =
-	"@(lo|@(@(en|wl|ww|ib)+([a-zP]+([0-9]))|p+([0-9])p+([0-9])|@(eth|em|ib|wlan|bond|team|br|"
-	"virbr|docker|tun|tunl|tap|vlan|sit|dummy|can|usb|ifb|wg)+([0-9]))*(np+([0-9]))"
-	"?([._]+([0-9])))";
 
 /* Tasks of these names get aliases too, but in a note each is just a word or a tool. */
 static const char everyday_words[] =
@@ -32,139 +26,142 @@ static bool matches(const char *pattern, const char *name)
 	return !fnmatch(pattern, name, FNM_EXTMATCH);
 }
 
+static void note_rename(struct redactor *redactor, const char *real, size_t len,
+			const char *redacted)
+{
+	struct rename *rename = pool_zalloc(redactor->pool, sizeof(*rename));
+
+	*rename = (struct rename){ pool_adopt(redactor->pool, xstrndup(real, len)), redacted,
+				   redactor->renames };
+	redactor->renames = rename;
+}
+
+static void hide_in_prose(struct redactor *redactor, const char *name, size_t len,
+			  const char *alias)
+{
+	if (len > 1 && !matches(everyday_words, label_printf("%.*s", (int)len, name).text))
+		glossary_add(&redactor->everything, name, len, alias);
+}
+
 const char *redactor_hide(struct redactor *redactor, enum alias_kind kind, const char *name,
 			  size_t len)
 {
-	/* The kernel keeps only the start of a task's name, so that is what has the alias. */
-	size_t significant = kind == ALIAS_TASK ? MIN(len, (size_t)COMM_LEN - 1) : len;
-	const char *alias = alias_for(redactor->map, kind, name, significant);
+	const char *alias = alias_for(redactor->map, kind, name, len);
 
-	if (len > 1 && !matches(everyday_words, label_printf("%.*s", (int)len, name).text))
-		glossary_add(&redactor->everything, name, len, alias);
+	hide_in_prose(redactor, name, len, alias);
 	return alias;
 }
 
 /* /proc shows more of a kernel thread's name than a trace does. */
-static u64 comm_key(const char *comm)
+u64 comm_key(const char *comm)
 {
-	return hash_bytes(comm, strnlen(comm, COMM_LEN - 1));
-}
-
-void redactor_note_user(struct redactor *redactor, const char *comm)
-{
-	if (comm)
-		table_put(&redactor->user_comms, comm_key(comm), redactor);
-}
-
-static void hide_host(struct redactor *redactor, const char *name)
-{
-	size_t len = strlen(name), short_len = strcspn(name, ".");
-	const char *alias = redactor_hide(redactor, ALIAS_HOST, name, len);
-
-	glossary_add(&redactor->hosts, name, len, alias);
-	if (short_len == len)
-		return;
-	glossary_add(&redactor->hosts, name, short_len, alias);
-	glossary_add(&redactor->everything, name, short_len, alias);
-}
-
-static void hide_interface(struct redactor *redactor, const char *name)
-{
-	size_t len = strlen(name);
-
-	if (starts_with(name, "enx") || starts_with(name, "wlx") || starts_with(name, "wwx") ||
-	    !matches(public_interfaces, name))
-		glossary_add(&redactor->devices, name, len,
-			     redactor_hide(redactor, ALIAS_NET, name, len));
-}
-
-void redactor_init(struct redactor *redactor, struct alias_map *map, const struct machine *machine)
-{
-	*redactor = (struct redactor){ .map = map, .machine = machine };
-	if (machine->hostname && *machine->hostname)
-		hide_host(redactor, machine->hostname);
-	vec_for_each(nic, &machine->nics)
-		hide_interface(redactor, nic->name);
-	vec_for_each(thread, &machine->threads)
-		table_put(thread->kernel ? &redactor->kernel_comms : &redactor->user_comms,
-			  comm_key(thread->comm), redactor);
-}
-
-void redactor_free(struct redactor *redactor)
-{
-	table_free(&redactor->kernel_comms);
-	table_free(&redactor->user_comms);
-	table_free(&redactor->hosts.aliases);
-	table_free(&redactor->devices.aliases);
-	table_free(&redactor->everything.aliases);
-	table_free(&redactor->tasks_done);
-	table_free(&redactor->devices_done);
+	return hash_bytes(comm, strnlen(comm, COMM_CHARS));
 }
 
 /* A name that a real kernel thread bears gives nothing away, whoever else has taken it. */
-static bool is_private_comm(const struct redactor *redactor, const char *comm)
+bool is_kernel_comm(const struct redactor *redactor, const char *comm)
 {
-	if (!*comm || streq(comm, NAME_OVERFLOW) || matches(public_comms, comm) ||
-	    table_get(&redactor->kernel_comms, comm_key(comm)))
-		return false;
-	return table_get(&redactor->user_comms, comm_key(comm)) || !comm_is_kernel(comm);
+	return table_get(&redactor->kernel_comms, comm_key(comm)) ||
+	       (comm_is_kernel(comm) && !table_get(&redactor->user_comms, comm_key(comm)));
 }
 
-/* "irq/47-exchange" may end with the stump of the interface "exchange-feed". */
-static void hide_stump(struct redactor *redactor, const char *comm)
+static void add_comm(struct redactor *redactor, struct strbuf *out, const char *comm)
 {
-	for (const char *at = comm; (at = strpbrk(at, "-/")) && strlen(++at) >= SHORTEST_STUMP;) {
-		vec_for_each(nic, &redactor->machine->nics) {
-			const char *alias =
-				glossary_find(&redactor->devices, nic->name, strlen(nic->name));
+	const char *from_whole = table_get(&redactor->cut_comms, comm_key(comm));
 
-			if (alias && starts_with(nic->name, at))
-				glossary_add(&redactor->devices, at, strlen(at), alias);
+	if (matches(public_comms, comm))
+		strbuf_puts(out, comm);
+	else if (!is_kernel_comm(redactor, comm))
+		strbuf_puts(out,
+			    alias_for(redactor->map, ALIAS_TASK, comm, strnlen(comm, COMM_CHARS)));
+	else if (strlen(comm) != COMM_CHARS)
+		add_words(redactor, out, comm, NAME_WORDS);
+	else if (from_whole)
+		strbuf_puts(out, from_whole);
+	else
+		add_cut_words(redactor, out, comm);
+}
+
+static void add_device(struct redactor *redactor, struct strbuf *out, const char *name)
+{
+	add_words(redactor, out, name, NAME_WORDS);
+}
+
+static void add_handler(struct redactor *redactor, struct strbuf *out, const char *name)
+{
+	if (hard_kind_by_name(name) == HARD_DEVICE)
+		add_device(redactor, out, name);
+	else
+		strbuf_puts(out, name);
+}
+
+/* Findings are grouped by this name, so it must equal a whole one's only if it did before. */
+static void add_cut_handler(struct redactor *redactor, struct strbuf *out, const char *name)
+{
+	const char *whole =
+		table_get(&redactor->done[NAME_HANDLER], hash_bytes(name, strlen(name)));
+
+	if (whole) {
+		strbuf_puts(out, whole);
+		return;
+	}
+	add_cut_words(redactor, out, name);
+	for (const struct rename *other = redactor->renames; other;) {
+		if (streq(other->redacted, out->text) && !streq(other->real, name)) {
+			strbuf_putc(out, '~');
+			other = redactor->renames;
+		} else {
+			other = other->next;
 		}
 	}
 }
 
-static const char *rewrite_kernel_comm(struct redactor *redactor, const char *comm)
+static void add_one_function(struct redactor *redactor, struct strbuf *out, const char *name)
 {
-	struct strbuf text = { 0 };
-	size_t len = strlen(comm);
-
-	if (len == COMM_LEN - 1)
-		hide_stump(redactor, comm);
-	redact_words(redactor->map, &text, comm, &redactor->devices);
-	if (len < COMM_LEN && text.len >= COMM_LEN)
-		strbuf_truncate(&text, COMM_LEN - 1);
-	comm = intern_comm(strbuf_text(&text));
-	strbuf_free(&text);
-	return comm;
+	add_function(redactor, out, name, strlen(name));
 }
 
-const char *redact_comm(struct redactor *redactor, const char *comm)
+static void add_stack(struct redactor *redactor, struct strbuf *out, const char *stack)
 {
-	u64 key = comm ? hash_bytes(comm, strlen(comm)) : 0;
-	const char *done = table_get(&redactor->tasks_done, key);
+	for (const char *end; (end = strstr(stack, STACK_SEPARATOR));
+	     stack = end + strlen(STACK_SEPARATOR)) {
+		add_function(redactor, out, stack, end - stack);
+		strbuf_puts(out, STACK_SEPARATOR);
+	}
+	add_one_function(redactor, out, stack);
+}
 
-	if (!comm || done)
-		return comm ? done : NULL;
-	if (is_private_comm(redactor, comm))
-		done = intern_comm(redactor_hide(redactor, ALIAS_TASK, comm, strlen(comm)));
+static void (*const adders[NR_NAME_KINDS])(struct redactor *, struct strbuf *, const char *) = {
+	[NAME_COMM] = add_comm,
+	[NAME_HANDLER] = add_handler,
+	[NAME_CUT_HANDLER] = add_cut_handler,
+	[NAME_DEVICE] = add_device,
+	[NAME_FUNCTION] = add_one_function,
+	[NAME_STACK] = add_stack,
+};
+
+const char *redact_name(struct redactor *redactor, enum name_kind kind, const char *name)
+{
+	size_t len = strlen(name);
+	u64 key = hash_bytes(name, len);
+	const char *done = table_get(&redactor->done[kind], key);
+	struct strbuf text = { 0 };
+
+	if (done)
+		return done;
+	if (redactor->keeps_names || !len || streq(name, NAME_OVERFLOW))
+		strbuf_puts(&text, name);
 	else
-		done = rewrite_kernel_comm(redactor, comm);
-	table_put(&redactor->tasks_done, key, (void *)done);
-	return done;
-}
-
-const char *redact_device(struct redactor *redactor, const char *name)
-{
-	u64 key = name ? hash_bytes(name, strlen(name)) : 0;
-	const char *done = table_get(&redactor->devices_done, key);
-	struct strbuf text = { 0 };
-
-	if (!name || done)
-		return name ? done : NULL;
-	redact_words(redactor->map, &text, name, &redactor->devices);
-	done = intern(strbuf_text(&text));
+		adders[kind](redactor, &text, name);
+	done = (kind == NAME_COMM ? intern_comm : intern)(strbuf_text(&text));
 	strbuf_free(&text);
-	table_put(&redactor->devices_done, key, (void *)done);
+	table_put(&redactor->done[kind], key, (void *)done);
+	note_rename(redactor, name, len, done);
+	/* A finding calls a kernel thread by what comes before the slash. */
+	if (kind == NAME_COMM && strchr(name, '/') && strchr(done, '/'))
+		note_rename(redactor, name, strcspn(name, "/"),
+			    intern_len(done, strcspn(done, "/")));
+	if (!streq(done, name))
+		hide_in_prose(redactor, name, len, done);
 	return done;
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finding known words, and anything shaped like an address, inside other text. */
 #include <arpa/inet.h>
-#include <ctype.h>
 
 #include "redactor.h"
 
@@ -27,7 +26,7 @@ static bool ends_word(const char *at)
 	       (isdigit((u8)at[-1]) && !isdigit((u8)at[0]));
 }
 
-static const char *match_word(const struct glossary *glossary, const char *at, size_t *len)
+const char *glossary_match(const struct glossary *glossary, const char *at, size_t *len)
 {
 	for (*len = strnlen(at, glossary->longest); *len; (*len)--) {
 		const char *alias = ends_word(at + *len) ? glossary_find(glossary, at, *len) : NULL;
@@ -66,7 +65,7 @@ static size_t match_ip(const char *at, int family, const char *characters, size_
 	return 0;
 }
 
-static size_t match_address(const char *at, enum alias_kind *kind)
+size_t match_address(const char *at, enum alias_kind *kind)
 {
 	size_t len;
 
@@ -103,7 +102,7 @@ void redact_words(struct alias_map *map, struct strbuf *out, const char *text,
 
 		if (*at != ' ' && may_begin(text, at)) {
 			if (glossary && (at == text || !isalnum((u8)at[-1])))
-				alias = match_word(glossary, at, &len);
+				alias = glossary_match(glossary, at, &len);
 			if (!alias && map && (len = match_address(at, &kind)))
 				alias = alias_for(map, kind, at, len);
 		}

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Rewriting the paths of /proc and /sys, and the targets of links, so that they still meet. */
+#include <fnmatch.h>
+
+#include "redactor.h"
+
+#define LINK_SUFFIX ".link"
+#define CGROUPS "/sys/fs/cgroup/"
+
+static const char public_cgroups[] =
+	"@(+(@(cpu|cpuacct|cpuset)?(,))|unified|init.scope|@(system|user|machine).slice|"
+	"kubepods?(-burstable|-besteffort)?(.slice)|burstable|besteffort|docker)";
+
+/* Only the kernel names anything under these. */
+static const char fixed_trees[] =
+	"@(/proc|/etc|/sys/@(class/@(dmi|tty)|devices/@(system|cpu_atom|cpu_core)|hypervisor|kernel))/*";
+
+/* The readers look for these, so they stay even if an interface is called "queues". */
+static const char structure[] =
+	"@(derived|sys|class|bus|devices|virtual|block|net|workqueue|drivers|driver|module|queue|"
+	"queues|[rt]x-+([0-9])|mq|msi_irqs)";
+
+/* The directories that hold devices' names, whatever those look like. */
+static const char device_lists[] = "@(net|workqueue|drivers|module)";
+
+static bool matches(const char *pattern, const char *text, size_t len)
+{
+	char *part = xstrndup(text, len);
+	bool matched = !fnmatch(pattern, part, FNM_EXTMATCH);
+
+	free(part);
+	return matched;
+}
+
+/* Its suffix stays, as that tells what kind of unit it is. */
+static void add_cgroup(struct redactor *redactor, struct strbuf *out, const char *name, size_t len)
+{
+	const char *dot = memrchr(name, '.', len);
+	size_t stem = len;
+
+	if (!len || matches(public_cgroups, name, len)) {
+		strbuf_add(out, name, len);
+		return;
+	}
+	if (dot && matches(".@(slice|service|scope)", dot, name + len - dot))
+		stem = dot - name;
+	strbuf_puts(out, redactor_hide(redactor, ALIAS_CGROUP, name, stem));
+	strbuf_add(out, name + stem, len - stem);
+}
+
+void redact_cgroups(struct redactor *redactor, struct strbuf *out, const char *at, const char *end)
+{
+	while (at < end) {
+		const char *slash = memchr(at, '/', end - at) ?: end;
+
+		add_cgroup(redactor, out, at, slash - at);
+		strbuf_add(out, slash, slash < end);
+		at = slash + 1;
+	}
+}
+
+static void add_directories(struct redactor *redactor, struct strbuf *out, const char *at,
+			    const char *end)
+{
+	bool in_list = false;
+
+	while (at < end) {
+		const char *slash = memchr(at, '/', end - at) ?: end;
+		char *name = xstrndup(at, slash - at);
+		bool is_structure = !in_list && matches(structure, name, SIZE_MAX);
+
+		strbuf_puts(out, is_structure ? name : redact_name(redactor, NAME_DEVICE, name));
+		strbuf_add(out, slash, slash < end);
+		in_list = is_structure && matches(device_lists, name, SIZE_MAX);
+		free(name);
+		at = slash + 1;
+	}
+}
+
+void redact_link_target(struct redactor *redactor, struct strbuf *out, const char *path)
+{
+	add_directories(redactor, out, path, strchr(path, '\0'));
+}
+
+void redact_path(struct redactor *redactor, struct strbuf *out, const char *path)
+{
+	const char *file = strrchr(path, '/');
+
+	if (starts_with(path, CGROUPS) && file > path + strlen(CGROUPS)) {
+		strbuf_puts(out, CGROUPS);
+		redact_cgroups(redactor, out, path + strlen(CGROUPS), file);
+		strbuf_puts(out, file);
+	} else if (starts_with(path, "/etc/systemd/system.conf.d/") && ends_with(path, ".conf")) {
+		strbuf_printf(out, "%.*s/%s.conf", (int)(file - path), path,
+			      redactor_hide(redactor, ALIAS_FILE, file + 1, strlen(file + 1)));
+	} else if (starts_with(path, CGROUPS) || matches(fixed_trees, path, SIZE_MAX)) {
+		strbuf_puts(out, path);
+	} else {
+		/* A file's name is one that a reader asked for, but a link's is a device's. */
+		if (starts_with(path, DERIVED "/") && ends_with(path, LINK_SUFFIX))
+			file = strchr(path, '\0') - strlen(LINK_SUFFIX);
+		add_directories(redactor, out, path, file);
+		strbuf_puts(out, file);
+	}
+}

@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Visiting every name in the focus, the measurement and the event log. */
+#include "redactor.h"
+
+/* A label that the analysis made up, which is left alone. */
+#define NAME_LABEL NR_NAME_KINDS
+
+struct walk {
+	name_visitor *visit;
+	void *context;
+};
+
+static void visit_irq(const struct walk *walk, enum name_kind kind, const char **name, int irq)
+{
+	if (*name && kind != NAME_LABEL)
+		*name = walk->visit(walk->context, (struct name){ kind, *name, irq }) ?: *name;
+}
+
+static void visit(const struct walk *walk, enum name_kind kind, const char **name)
+{
+	visit_irq(walk, kind, name, -1);
+}
+
+static enum name_kind kind_of_source(enum source_kind kind)
+{
+	switch (kind) {
+	case SOURCE_THREAD:
+		return NAME_COMM;
+	case SOURCE_IRQ:
+		return NAME_HANDLER;
+	case SOURCE_WAIT:
+	case SOURCE_OVERHEAD:
+	case SOURCE_HARDWARE:
+	case SOURCE_UNKNOWN:
+		return NAME_LABEL;
+	default:
+		return NAME_FUNCTION;
+	}
+}
+
+static enum name_kind kind_of_subject(const struct cause_key *key)
+{
+	const char *comm = key->displacer.comm;
+
+	switch (key->mechanism) {
+	case BY_KTHREAD:
+	case BY_TASK:
+	case BY_OWN_THREAD:
+		return NAME_COMM;
+	case BY_DEVICE_IRQ:
+		return key->subject && comm && strlen(comm) == COMM_CHARS &&
+				       ends_with(comm, key->subject)
+			       ? NAME_CUT_HANDLER
+			       : NAME_HANDLER;
+	case BY_KWORKER:
+	case BY_WAKEUP:
+		return NAME_DEVICE;
+	case BY_TICK:
+		return NAME_LABEL;
+	default:
+		return NAME_FUNCTION;
+	}
+}
+
+static void walk_origin(const struct walk *walk, struct origin *origin)
+{
+	visit(walk, NAME_COMM, &origin->task.comm);
+	visit_irq(walk, origin->kind == ORIGIN_IRQ ? NAME_HANDLER : NAME_FUNCTION, &origin->name,
+		  origin->irq);
+}
+
+static void walk_episode(const struct walk *walk, struct episode *episode)
+{
+	visit(walk, NAME_COMM, &episode->victim.comm);
+	for (struct span *span = episode->spans; span < episode->spans + episode->nr_spans;
+	     span++) {
+		visit_irq(walk, kind_of_source(span->kind), &span->name, span->irq);
+		visit(walk, NAME_FUNCTION, &span->function);
+		walk_origin(walk, &span->origin);
+	}
+}
+
+static void walk_key(const struct walk *walk, struct cause_key *key)
+{
+	visit_irq(walk, kind_of_subject(key), &key->subject, key->irq);
+	visit(walk, NAME_COMM, &key->displacer.comm);
+	visit(walk, NAME_FUNCTION, &key->function);
+	walk_origin(walk, &key->origin);
+	walk_origin(walk, &key->submitter);
+}
+
+static void walk_measurement(const struct walk *walk, struct measurement *measurement)
+{
+	vec_for_each(cause, &measurement->causes) {
+		walk_key(walk, &(*cause)->key);
+		visit(walk, NAME_COMM, &(*cause)->victim.comm);
+		visit(walk, NAME_STACK, &(*cause)->stack);
+		array_for_each(episode, (*cause)->worst)
+			if (*episode)
+				walk_episode(walk, *episode);
+	}
+	vec_for_each(core, &measurement->cores) {
+		visit(walk, NAME_COMM, &core->victim.comm);
+		vec_for_each(source, &core->sources)
+			visit_irq(walk, kind_of_source(source->kind), &source->name, source->irq);
+	}
+	vec_for_each(wait, &measurement->waits) {
+		visit(walk, NAME_COMM, &wait->worker.comm);
+		visit(walk, NAME_COMM, &wait->blocker.comm);
+		walk_origin(walk, &wait->origin);
+		visit(walk, NAME_FUNCTION, &wait->function);
+		visit(walk, NAME_DEVICE, &wait->workqueue);
+	}
+	vec_for_each(task, &measurement->tasks)
+		visit(walk, NAME_COMM, &task->who.comm);
+}
+
+/* What is left of "name-12" must not read as "name-1". */
+static void cut_without_splitting_number(char *text, size_t len)
+{
+	if (strlen(text) <= len)
+		return;
+	while (len && isdigit((u8)text[len]) && isdigit((u8)text[len - 1]))
+		len--;
+	text[len] = '\0';
+}
+
+static void walk_event_task(const struct walk *walk, struct event_task *task)
+{
+	const char *comm = task->comm;
+	char text[COMM_LEN + 1];
+
+	visit(walk, NAME_COMM, &comm);
+	if (comm == task->comm)
+		return;
+	copy_text(text, sizeof(text), comm);
+	cut_without_splitting_number(text, COMM_CHARS);
+	memset(task->comm, 0, COMM_LEN);
+	copy_text(task->comm, COMM_LEN, text);
+}
+
+static void walk_event(const struct walk *walk, struct event *event)
+{
+	struct event_task *tasks[2];
+
+	for (int i = event_tasks(event, tasks); i--;)
+		walk_event_task(walk, tasks[i]);
+	switch (event->type) {
+	case EVENT_HARD_ENTRY ... EVENT_HARD_EXIT:
+		visit_irq(walk, NAME_HANDLER, &event->hard.name, event->hard.irq);
+		break;
+	case EVENT_TIMER_ENTRY ... EVENT_IPI_SEND:
+		visit(walk, NAME_FUNCTION, &event->call.function);
+		visit(walk, NAME_FUNCTION, &event->call.callsite);
+		break;
+	case EVENT_WORK_QUEUE ... EVENT_WORK_END:
+		visit(walk, NAME_FUNCTION, &event->work.function);
+		visit(walk, NAME_DEVICE, &event->work.workqueue);
+		break;
+	case EVENT_STACK:
+		visit(walk, NAME_STACK, &event->stack.functions);
+		break;
+	case EVENT_NMI:
+		visit(walk, NAME_FUNCTION, &event->span.name);
+		break;
+	case EVENT_THREAD_NOISE:
+		visit(walk, NAME_COMM, &event->span.name);
+		break;
+	case EVENT_IRQ_NOISE:
+		visit_irq(walk, NAME_HANDLER, &event->span.name, event->span.number);
+		break;
+	default:
+		break;
+	}
+}
+
+/* In order of interest, so that the tasks in a report get the low numbers. */
+void walk_names(struct evidence *evidence, name_visitor *visitor, void *context)
+{
+	const struct walk walk = { visitor, context };
+
+	vec_for_each(victim, &evidence->focus.victims)
+		visit(&walk, NAME_COMM, &victim->who.comm);
+	vec_for_each(name, &evidence->focus.tasks)
+		visit(&walk, NAME_COMM, name);
+	if (evidence->measurement)
+		walk_measurement(&walk, evidence->measurement);
+	if (!evidence->events)
+		return;
+	vec_for_each(kept, &evidence->events->episodes) {
+		walk_key(&walk, &kept->cause);
+		walk_episode(&walk, kept->episode);
+	}
+	vec_for_each(event, &evidence->events->events)
+		walk_event(&walk, event);
+}
