@@ -154,15 +154,15 @@ static int report_unmeasured(const struct options *options, const struct error *
 	return status;
 }
 
-static int judge(const struct options *options, struct evidence *evidence,
-		 const struct budget *budget, const struct run *baseline)
+static int judge(const struct options *options, struct evidence *evidence, struct budget *budget,
+		 const struct run *baseline)
 {
 	static const enum exit_status statuses[NR_RESULTS] = {
 		[RESULT_UNKNOWN] = EXIT_CANNOT_MEASURE,
 		[RESULT_FAIL] = EXIT_BREACH,
 	};
 	struct error err;
-	struct report *report = prepare_report(options, evidence, &err);
+	struct report *report = prepare_report_for(options, evidence, budget, &err);
 	int status;
 
 	if (!report)

@@ -3,6 +3,8 @@
 #ifndef CORENOISE_CLI_CLI_H
 #define CORENOISE_CLI_CLI_H
 
+#include <corenoise/output/redact.h>
+
 #include "options.h"
 
 enum exit_status {
@@ -50,10 +52,16 @@ int check_redaction(const struct options *options, struct error *err);
 struct recorder *recorder_for(const struct options *options, const struct focus *focus);
 /* Under --redact, replaces every private name; evidence->machine is then a new one. */
 int apply_redaction(const struct options *options, struct evidence *evidence, struct error *err);
+/* The same, and says what became of each name; NULL without --redact. */
+int apply_redaction_noting(const struct options *options, struct evidence *evidence,
+			   const struct rename **renames, struct error *err);
 
 /* Applies --redact to the evidence, diagnoses it, and answers --at. */
 struct report *prepare_report(const struct options *options, struct evidence *evidence,
 			      struct error *err);
+/* The same, and applies --redact to the waivers of the budget, which may be NULL. */
+struct report *prepare_report_for(const struct options *options, struct evidence *evidence,
+				  struct budget *budget, struct error *err);
 /* Writes the report as asked, and the capture if --save was given. */
 int deliver_report(const struct options *options, const struct report *report, struct error *err);
 /* Both of those; returns the exit status. */

@@ -67,17 +67,20 @@ struct recorder *recorder_for(const struct options *options, const struct focus 
 	return recorder;
 }
 
-struct report *prepare_report(const struct options *options, struct evidence *evidence,
-			      struct error *err)
+struct report *prepare_report_for(const struct options *options, struct evidence *evidence,
+				  struct budget *budget, struct error *err)
 {
+	const struct rename *renames;
 	struct instant instant;
 	struct report *report;
 
 	if (evidence->events)
 		event_log_name_tasks(evidence->events, evidence->machine);
-	if (apply_redaction(options, evidence, err))
+	if (apply_redaction_noting(options, evidence, &renames, err))
 		return NULL;
 	report = diagnose(evidence);
+	if (budget && options->redact)
+		redact_waivers(budget, report, renames);
 	if (!options->at) {
 		report_final_moment(report);
 	} else if (instant_parse(&instant, options->at, err) ||
@@ -87,6 +90,12 @@ struct report *prepare_report(const struct options *options, struct evidence *ev
 		return NULL;
 	}
 	return report;
+}
+
+struct report *prepare_report(const struct options *options, struct evidence *evidence,
+			      struct error *err)
+{
+	return prepare_report_for(options, evidence, NULL, err);
 }
 
 static struct label format_size(u64 bytes)

@@ -8,8 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <corenoise/output/redact.h>
-
 #include "cli.h"
 
 #define MAP_NAME "corenoise/aliases.json"
@@ -69,7 +67,7 @@ static void list_typed(const struct options *options, string_vec *typed)
 }
 
 static int redact_by_map(const struct options *options, struct evidence *evidence, const char *path,
-			 struct error *err)
+			 const struct rename **renames, struct error *err)
 {
 	int lock = lock_beside(path), failed = -1;
 	struct alias_map *map = alias_map_load(path, err);
@@ -77,7 +75,7 @@ static int redact_by_map(const struct options *options, struct evidence *evidenc
 
 	if (map) {
 		list_typed(options, &typed);
-		redact_evidence(evidence, map, &typed);
+		*renames = redact_evidence(evidence, map, &typed);
 		failed = alias_map_save(map, path, err);
 	}
 	vec_free(&typed);
@@ -115,19 +113,28 @@ int check_redaction(const struct options *options, struct error *err)
 	return failed;
 }
 
-int apply_redaction(const struct options *options, struct evidence *evidence, struct error *err)
+int apply_redaction_noting(const struct options *options, struct evidence *evidence,
+			   const struct rename **renames, struct error *err)
 {
 	static bool told;
 	char *path;
 	int failed;
 
-	if (!options->redact || evidence->redacted)
+	*renames = NULL;
+	if (!options->redact)
 		return 0;
 	path = map_path(options, err);
-	failed = path ? redact_by_map(options, evidence, path, err) : -1;
+	failed = path ? redact_by_map(options, evidence, path, renames, err) : -1;
 	if (!failed && !told)
 		say("the aliases and their real names are in %s; keep it to yourself", path);
 	told |= !failed;
 	free(path);
 	return failed;
+}
+
+int apply_redaction(const struct options *options, struct evidence *evidence, struct error *err)
+{
+	const struct rename *renames;
+
+	return apply_redaction_noting(options, evidence, &renames, err);
 }
