@@ -12,6 +12,7 @@ BuildRequires:  gcc
 BuildRequires:  make
 BuildRequires:  kernel-tools-libs-devel
 BuildRequires:  pkgconfig(libarchive)
+BuildRequires:  pkgconfig(zlib)
 BuildRequires:  pkgconfig(libcjson)
 BuildRequires:  pkgconfig(libtracecmd)
 BuildRequires:  pkgconfig(libtraceevent)

@@ -61,6 +61,7 @@ struct analysis *analysis_new(const struct focus *focus, const struct machine *m
 	analysis->focus = focus;
 	analysis->machine = machine;
 	analysis->facts = *facts;
+	analysis->shortest_timer_ns = UNMEASURED;
 	analysis->result = xcalloc(1, sizeof(*analysis->result));
 	analysis->max_causes = MIN(768 + 24 * cpuset_count(&focus->cpus), 8192);
 	for_each_cpu(cpu, &focus->cpus)
@@ -76,10 +77,16 @@ void analysis_set_hook(struct analysis *analysis, struct episode_hook hook)
 	analysis->hook = hook;
 }
 
+void analysis_start_saved(struct analysis *analysis, u64 time)
+{
+	analysis->started = true;
+	analysis->start = analysis->latest = time;
+}
+
 void analysis_start(struct analysis *analysis, u64 time)
 {
-	analysis->started = analysis->windowed = true;
-	analysis->start = analysis->latest = time;
+	analysis_start_saved(analysis, time);
+	analysis->windowed = true;
 }
 
 static void on_lost(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
@@ -111,6 +118,15 @@ static void on_page_fault(struct analysis *analysis, struct cpu_state *cpu,
 {
 	if (cpu->watch && cpu->current && cpu->current->victim && in_window(analysis, cpu->now))
 		cpu->watch->core->page_faults++;
+}
+
+static void on_stated_latency(struct analysis *analysis __unused, struct cpu_state *cpu,
+			      const struct event *event)
+{
+	if (!cpu->watch)
+		return;
+	cpu->watch->core->states_latency = true;
+	cpu->watch->core->stated_ns = MAX(cpu->watch->core->stated_ns, event->span.duration);
 }
 
 static void (*const handlers[NR_EVENT_TYPES])(struct analysis *, struct cpu_state *,
@@ -146,13 +162,18 @@ static void (*const handlers[NR_EVENT_TYPES])(struct analysis *, struct cpu_stat
 	[EVENT_GAP_BEGIN] = on_gap_begin,
 	[EVENT_GAP_END] = on_gap_end,
 	[EVENT_NOISE_TOTALS] = on_noise_totals,
+	[EVENT_STATED_LATENCY] = on_stated_latency,
 };
 
 /* A quiet core has no next event to end its episode, and the hook must not wait for one. */
 static void close_settled(struct analysis *analysis)
 {
 	for_each_cpu_state(cpu, analysis) {
-		if (cpu->watch && cpu->watch->state == EPISODE_SETTLING &&
+		if (!cpu->watch)
+			continue;
+		if (cpu->watch->nmi.end + SETTLING_NS < analysis->latest)
+			nmi_finish(analysis, cpu);
+		if (cpu->watch->state == EPISODE_SETTLING &&
 		    cpu->watch->clock + SETTLING_NS < analysis->latest)
 			episode_close(analysis, cpu, false);
 	}
@@ -170,22 +191,29 @@ static void open_window(struct analysis *analysis, const struct event *event)
 	analysis->start = event->time - MIN(span, event->time);
 }
 
+/* context_switch() logs these after sched_switch, but still under the task that leaves. */
+static bool may_be_in_switch(const struct event *event)
+{
+	return BIT(event->type) &
+	       (BIT(EVENT_TLB_FLUSH) | BIT(EVENT_OTHER) | BIT(EVENT_STACK) | BIT(EVENT_NMI) |
+		BIT(EVENT_IPI_SEND) | BIT(EVENT_GAP_BEGIN) | BIT(EVENT_GAP_END));
+}
+
 /* Every event says who was running, which repairs what a missing switch left wrong. */
 static void note_running_task(struct analysis *analysis, struct cpu_state *cpu,
 			      const struct event *event)
 {
 	if (likely(cpu->current && cpu->current->tid == event->task.tid && !cpu->guessed))
 		return;
-	/* A few events are logged after sched_switch, but still under the task that leaves. */
 	if (event->task.tid < 0 ||
-	    (event->task.tid == cpu->previous_tid && event->type != EVENT_SWITCH))
+	    (event->task.tid == cpu->previous_tid && may_be_in_switch(event)))
 		return;
 	sched_resync(analysis, cpu, task_get(analysis, cpu, &event->task));
 	/* A CPU's first event can end a wait that another CPU saw begin. */
 	if (cpu->watch && cpu->watch->catching_up && !cpu->watch->core->losses &&
 	    !cpu->watch->core->events && event->type == EVENT_SWITCH && cpu->watch->waiting.len &&
 	    cpu->watch->waiting.items[0]->tid == event->sched_switch.next.tid)
-		episode_follow_scheduler(analysis, cpu, false);
+		episode_follow_scheduler(analysis, cpu);
 }
 
 static void take_event(void *context, const struct event *event)
@@ -196,6 +224,10 @@ static void take_event(void *context, const struct event *event)
 	if (unlikely(event->cpu >= MAX_CPUS))
 		return;
 	cpu = cpu_get(analysis, event->cpu);
+	/* A handler on the NMI's chain may send an IPI. */
+	if (cpu->watch && unlikely(cpu->watch->nmi.pending) && event->type != EVENT_NMI &&
+	    event->type != EVENT_IPI_SEND)
+		nmi_finish(analysis, cpu);
 	if (unlikely(event->type == EVENT_LOST)) {
 		on_lost(analysis, cpu, event);
 		return;
@@ -216,7 +248,7 @@ static void take_event(void *context, const struct event *event)
 			cpu->watch->core->events++;
 	}
 	if (cpu->watch && unlikely(cpu->watch->catching_up))
-		episode_follow_scheduler(analysis, cpu, false);
+		episode_follow_scheduler(analysis, cpu);
 	if (handlers[event->type])
 		handlers[event->type](analysis, cpu, event);
 
@@ -254,6 +286,8 @@ static void finish_cpu(struct analysis *analysis, struct cpu_state *cpu, u64 end
 		sched_resync(analysis, cpu, cpu->current);
 	if (!cpu->watch)
 		return;
+	nmi_finish(analysis, cpu);
+	sched_note_busy(analysis, cpu, end);
 	episode_charge(cpu, handler_may_be_stale ? cpu->now : end);
 	episode_close(analysis, cpu, cpu->watch->state == EPISODE_OPEN);
 }
@@ -282,8 +316,10 @@ struct measurement *analysis_finish(struct analysis *analysis, u64 time)
 	work_finish(analysis, analysis->latest);
 	tasks_finish(analysis);
 	for_each_cpu_state(cpu, analysis) {
-		if (cpu->watch)
+		if (cpu->watch) {
+			victim_note_absence(analysis, cpu->watch, analysis->latest);
 			ledger_finish(analysis, cpu->watch);
+		}
 		free_cpu(cpu);
 	}
 	table_free(&analysis->causes);

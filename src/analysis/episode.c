@@ -4,16 +4,9 @@
 
 #include "state.h"
 
-/* Only for a trace that lacks the events or flags that show what a hole is. */
-#define PLAUSIBLE_HOLE_NS (100 * NS_PER_US)
 /* What entering and leaving the kernel can cost, even in a virtual machine. */
 #define ENTRY_COST_NS (50 * NS_PER_US)
 #define ENTRY_COST_FACTOR 10
-
-bool hole_is_plausible(const struct cpu_state *cpu)
-{
-	return cpu->now - cpu->watch->clock < PLAUSIBLE_HOLE_NS;
-}
 
 void episode_charge(struct cpu_state *cpu, u64 now)
 {
@@ -28,6 +21,8 @@ void episode_charge(struct cpu_state *cpu, u64 now)
 	if (top && top->own)
 		return;
 	watch->episode->noise_ns += ns;
+	if (top || !watch->facts.stint)
+		watch->handler_ns += ns;
 	if (watch->facts.displacer)
 		watch->facts.displacer->ns += ns;
 	else if (top)
@@ -111,9 +106,7 @@ void episode_end_frame(struct analysis *analysis, struct cpu_state *cpu, struct 
 	if (frame->type == FRAME_SOFTIRQ)
 		suspect_softirq_ended(cpu, frame);
 	frame->suspect = NULL;
-	watch->facts.last_irq = frame->irq;
-	watch->facts.last_handler = frame->name;
-	watch->facts.resched_sent |= frame->type == FRAME_HARD && frame->subtype == HARD_RESCHEDULE;
+	hole_note_handler(watch, frame);
 }
 
 static void begin_stint(struct analysis *analysis, struct cpu_state *cpu)
@@ -176,10 +169,11 @@ void episode_begin(struct analysis *analysis, struct cpu_state *cpu, bool joins)
 	if (watch->state == EPISODE_SETTLING && joins) {
 		watch->episode->noise_ns += cpu->now - watch->clock;
 		watch->facts.hole_ns += cpu->now - watch->clock;
+		watch->handler_ns += cpu->now - watch->clock;
 	} else {
 		episode_close(analysis, cpu, false);
 		watch->serial++;
-		watch->facts = (struct episode_facts){ .last_irq = -1 };
+		watch->facts = (struct episode_facts){ .exit.irq = -1 };
 		*watch->episode = (struct episode){
 			.cpu = cpu->number,
 			.start_ns = cpu->now - analysis->start,
@@ -207,7 +201,7 @@ static bool victim_is_back(const struct cpu_state *cpu)
 }
 
 /* The running task or the waiting victims have changed. */
-void episode_follow_scheduler(struct analysis *analysis, struct cpu_state *cpu, bool joins)
+void episode_follow_scheduler(struct analysis *analysis, struct cpu_state *cpu)
 {
 	struct watch *watch = cpu->watch;
 	struct task *victim;
@@ -222,7 +216,7 @@ void episode_follow_scheduler(struct analysis *analysis, struct cpu_state *cpu, 
 	if (watch->state == EPISODE_OPEN && victim_is_back(cpu))
 		episode_close(analysis, cpu, false);
 	if (watch->state != EPISODE_OPEN) {
-		episode_begin(analysis, cpu, joins);
+		episode_begin(analysis, cpu, false);
 		watch->facts.woken =
 			victim && victim->victim->woken && victim->victim->since == cpu->now;
 		watch->facts.presumed = victim && victim->victim->presumed;
@@ -289,6 +283,15 @@ void episode_close(struct analysis *analysis, struct cpu_state *cpu, bool cut)
 		episode_judge(analysis, cpu);
 }
 
+void episode_discard(struct cpu_state *cpu)
+{
+	for (int i = 0; i < cpu->depth; i++)
+		cpu->frames[i].suspect = NULL;
+	cpu->watch->state = EPISODE_NONE;
+	cpu->watch->facts.stint = NULL;
+	cpu->watch->facts.displacer = NULL;
+}
+
 /* Takes back an episode that has charged nothing yet, or that was the core's first. */
 void episode_retract(struct analysis *analysis, struct cpu_state *cpu)
 {
@@ -302,9 +305,7 @@ void episode_retract(struct analysis *analysis, struct cpu_state *cpu)
 		watch->core->sources.len = 0;
 		table_free(&watch->sources);
 	}
-	for (int i = 0; i < cpu->depth; i++)
-		cpu->frames[i].suspect = NULL;
-	watch->state = EPISODE_NONE;
+	episode_discard(cpu);
 }
 
 void on_gap_begin(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)

@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The defaults for the watched cores and their victims. */
 #include <corenoise/analysis/kernel_names.h>
+#include <corenoise/analysis/measurement.h>
 #include <corenoise/base/names.h>
 
 #include "census.h"
 
 /* Groups of named victims count down from here, clear of those that are process ids. */
 #define NAME_GROUP(index) (-1 - (int)(index))
+/* A launcher wakes a few times as it starts, and then at most to poll, as tini does each second. */
+#define LAUNCHER_START_WAKEUPS 100
+#define LAUNCHER_PERIOD_NS (100 * NS_PER_MS)
 
 /* A thread that could be a victim, from /proc or from a census. */
 struct candidate {
@@ -14,12 +18,20 @@ struct candidate {
 	bool user;
 	int cpu;		       /* where it is pinned or stays, or NO_CPU */
 	int urgency;		       /* its real-time priority, or 0 */
+	bool launcher;		       /* it only waits for a descendant on its core */
 	u64 birth;		       /* the less, the older */
 	const struct cpuset *affinity; /* NULL if unknown; then see resident */
 	const struct resident *resident;
 };
 
 typedef VEC(struct candidate) candidate_vec;
+
+/* It did not want a CPU between two snapshots. */
+static bool is_dormant(const struct machine *machine, const struct thread *thread)
+{
+	return machine->basis == BASIS_DELTA && thread->state != 'R' && !thread->cpu_ns &&
+	       !thread->voluntary_switches && !thread->forced_switches;
+}
 
 static struct candidate from_thread(const struct thread *thread)
 {
@@ -63,18 +75,58 @@ static int by_claim(const void *left, const void *right)
 {
 	const struct candidate *a = left, *b = right;
 
-	return COMPARE(b->urgency, a->urgency) ?: COMPARE(a->birth, b->birth) ?: COMPARE(a->who.tid, b->who.tid);
+	return COMPARE(b->urgency, a->urgency) ?:
+	       COMPARE(a->launcher, b->launcher) ?: COMPARE(a->birth, b->birth) ?: COMPARE(a->who.tid, b->who.tid);
+}
+
+static bool seldom_wakes(const struct machine *machine, const struct thread *thread)
+{
+	u64 ns = machine->basis == BASIS_DELTA ? machine->interval_ns : thread->age_ns;
+
+	return thread->state != 'R' &&
+	       (ns == UNMEASURED || thread->voluntary_switches == UNMEASURED ||
+		thread->voluntary_switches <= LAUNCHER_START_WAKEUPS + ns / LAUNCHER_PERIOD_NS);
+}
+
+static u64 process_on_cpu(int pid, int cpu)
+{
+	return (u64)pid << 32 | (u32)cpu;
+}
+
+/* A shell or a container's init is older than what it starts, and is pinned with it. */
+static void mark_launchers(candidate_vec *list, const struct machine *machine)
+{
+	struct table ancestors = { 0 };
+
+	vec_for_each(candidate, list) {
+		const struct thread *thread = machine_thread(machine, candidate->who.tid);
+
+		if (!candidate->user || candidate->cpu == NO_CPU)
+			continue;
+		while (thread && thread->parent &&
+		       !table_get(&ancestors, process_on_cpu(thread->parent, candidate->cpu))) {
+			table_put(&ancestors, process_on_cpu(thread->parent, candidate->cpu), list);
+			thread = machine_thread(machine, thread->parent);
+		}
+	}
+	vec_for_each(candidate, list)
+		candidate->launcher =
+			table_get(&ancestors, process_on_cpu(candidate->who.pid, candidate->cpu)) &&
+			seldom_wakes(machine, machine_thread(machine, candidate->who.tid));
+	table_free(&ancestors);
 }
 
 static void list_candidates(candidate_vec *list, const struct machine *machine,
 			    const struct census *census)
 {
-	if (census)
+	if (census) {
 		table_for_each(slot, &census->residents)
 			*vec_push(list) = from_resident(slot->value, machine);
-	else
+	} else {
 		vec_for_each(thread, &machine->threads)
 			*vec_push(list) = from_thread(thread);
+		mark_launchers(list, machine);
+	}
 	vec_sort(list, by_claim);
 }
 
@@ -178,28 +230,72 @@ static int add_named_victims(struct focus *focus, const struct request *request,
 	return 0;
 }
 
+static bool turned_out_victim(const struct victim *claimant, const struct machine *machine,
+			      const struct measurement *measurement)
+{
+	const struct thread *thread = machine_thread(machine, claimant->who.tid);
+
+	if (measurement)
+		return measurement_core(measurement, claimant->cpu)->victim.tid ==
+		       claimant->who.tid;
+	return !thread || !is_dormant(machine, thread);
+}
+
 /* Each core's best claimant, and the other threads of its process that are pinned there. */
-static void add_default_victims(struct focus *focus, const candidate_vec *candidates)
+static void choose_among_claimants(struct focus *focus, const struct machine *machine,
+				   const struct measurement *measurement)
 {
 	int *group_on = xcalloc(MAX_CPUS, sizeof(*group_on));
 
-	vec_for_each(candidate, candidates) {
-		int group = candidate->who.pid ?: candidate->who.tid;
-
-		if (!candidate->user || !cpuset_has(&focus->cpus, candidate->cpu) ||
-		    streq(candidate->who.comm, "corenoise"))
-			continue;
-		if (!group_on[candidate->cpu])
-			group_on[candidate->cpu] = group;
-		if (group_on[candidate->cpu] == group)
-			add_victim(focus, candidate, group);
+	vec_for_each(claimant, &focus->claimants)
+		if (!focus->from_census && !group_on[claimant->cpu] &&
+		    turned_out_victim(claimant, machine, measurement))
+			group_on[claimant->cpu] = claimant->group;
+	focus->victims.len = 0;
+	vec_for_each(claimant, &focus->claimants) {
+		group_on[claimant->cpu] = group_on[claimant->cpu] ?: claimant->group;
+		if (group_on[claimant->cpu] == claimant->group)
+			*vec_push(&focus->victims) = *claimant;
 	}
 	free(group_on);
 }
 
-static int choose_listed_cpus(struct focus *focus, const char *list, const struct cpuset *known,
-			      const struct machine *machine, struct error *err)
+static void add_default_victims(struct focus *focus, const candidate_vec *candidates,
+				const struct machine *machine)
 {
+	focus->claimants.len = 0;
+	vec_for_each(candidate, candidates)
+		if (candidate->user && cpuset_has(&focus->cpus, candidate->cpu) &&
+		    !streq(candidate->who.comm, "corenoise"))
+			*vec_push(&focus->claimants) =
+				(struct victim){ candidate->who,
+						 candidate->who.pid ?: candidate->who.tid,
+						 candidate->cpu };
+	choose_among_claimants(focus, machine, NULL);
+}
+
+void focus_choose_victims(struct focus *focus, const struct machine *machine)
+{
+	candidate_vec candidates = { 0 };
+
+	list_candidates(&candidates, machine, NULL);
+	add_default_victims(focus, &candidates, machine);
+	vec_free(&candidates);
+}
+
+void focus_settle(struct focus *focus, const struct machine *machine,
+		  const struct measurement *measurement)
+{
+	if (focus->claimants.len)
+		choose_among_claimants(focus, machine, measurement);
+	vec_free(&focus->claimants);
+}
+
+static int choose_listed_cpus(struct focus *focus, const struct request *request,
+			      const struct cpuset *known, const struct machine *machine,
+			      struct error *err)
+{
+	const char *list = request->cpu_list;
 	struct cpuset missing;
 	int last = MAX(cpuset_last(known), cpuset_last(&machine->online));
 
@@ -215,11 +311,15 @@ static int choose_listed_cpus(struct focus *focus, const char *list, const struc
 	if (cpuset_empty(&missing))
 		return 0;
 	if (cpuset_empty(&machine->online))
-		return fail(err, "--cpus: the input has nothing on %s; it covers %s",
-			    format_cpus(&missing).text, format_cpus(known).text);
-	return fail(err, "--cpus: %s %s offline or not present; the machine has %s online",
-		    format_cpus(&missing).text, cpuset_count(&missing) > 1 ? "are" : "is",
-		    format_cpus(&machine->online).text);
+		error_set(err, request->of_saved_run,
+			  "--cpus: the input has nothing on %s; it covers %s",
+			  format_cpus(&missing).text, format_cpus(known).text);
+	else
+		error_set(err, request->of_saved_run,
+			  "--cpus: %s %s offline or not present; the machine has %s online",
+			  format_cpus(&missing).text, cpuset_count(&missing) > 1 ? "are" : "is",
+			  format_cpus(&machine->online).text);
+	return -1;
 }
 
 static void choose_default_cpus(struct focus *focus, const struct cpuset *known,
@@ -263,15 +363,14 @@ int focus_choose(struct focus *focus, const struct request *request, const struc
 	intern_all(&focus->expects, &request->expects);
 	list_candidates(&candidates, machine, census);
 
-	failed = request->cpu_list &&
-		 choose_listed_cpus(focus, request->cpu_list, known, machine, err);
+	failed = request->cpu_list && choose_listed_cpus(focus, request, known, machine, err);
 	failed = failed || add_named_victims(focus, request, &candidates, census, &reach, err);
 	if (failed)
 		goto out;
 	if (!request->cpu_list)
 		choose_default_cpus(focus, known, &reach, machine);
 	if (!focus->victims_named)
-		add_default_victims(focus, &candidates);
+		add_default_victims(focus, &candidates, machine);
 	focus->strict = focus->cpus;
 	if (!request->cpu_list && !focus->victims_named && !focus->lone_trace &&
 	    (!census || cpuset_empty(&machine->isolated) ||
@@ -285,6 +384,7 @@ out:
 void focus_free(struct focus *focus)
 {
 	vec_free(&focus->victims);
+	vec_free(&focus->claimants);
 	vec_free(&focus->tasks);
 	vec_free(&focus->works);
 	vec_free(&focus->expects);

@@ -40,8 +40,10 @@ void frames_abandon(struct analysis *analysis, struct cpu_state *cpu)
 {
 	bool open = cpu->watch && cpu->watch->state == EPISODE_OPEN;
 
-	if (open)
+	if (open) {
+		cpu->watch->core->unpaired += in_window(analysis, cpu->now);
 		episode_close(analysis, cpu, true);
+	}
 	cpu->depth = 0;
 	if (open)
 		cpu->watch->catching_up = true;
@@ -61,23 +63,7 @@ static void leave_by_exit(struct analysis *analysis, struct cpu_state *cpu,
 {
 	frames_leave(analysis, cpu, depth);
 	if (cpu->watch && cpu->watch->state == EPISODE_SETTLING)
-		cpu->watch->facts.resched_seen |= !!(event->flags & FLAG_NEED_RESCHED);
-}
-
-/* Whether an interrupt came before the CPU could get back to the victim from the last one. */
-static bool hard_joins(const struct cpu_state *cpu, const struct event *event,
-		       const struct frame *frame)
-{
-	const struct episode_facts *facts = &cpu->watch->facts;
-
-	if (facts->resched_seen)
-		return true;
-	/* The handlers of a shared line run one after another, each with its own events. */
-	if (frame->irq >= 0 && frame->irq == facts->last_irq && frame->name != facts->last_handler)
-		return hole_is_plausible(cpu);
-	/* Waking a second task makes a tickless CPU kick itself. */
-	return facts->woke_task && frame->subtype == HARD_IRQ_WORK &&
-	       (event->flags & FLAG_NEED_RESCHED || hole_is_plausible(cpu));
+		cpu->watch->facts.exit.need_resched = event->flags & FLAG_NEED_RESCHED;
 }
 
 void on_hard_entry(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
@@ -109,9 +95,8 @@ void on_hard_entry(struct analysis *analysis, struct cpu_state *cpu, const struc
 		frames_abandon(analysis, cpu);
 	if (cpu->watch && in_window(analysis, cpu->now))
 		cpu->watch->core->hard_interrupts++;
-	frame_enter(analysis, cpu, &frame,
-		    cpu->watch && cpu->watch->state == EPISODE_SETTLING &&
-			    hard_joins(cpu, event, &frame));
+	cpu->last_entry = event->time;
+	frame_enter(analysis, cpu, &frame, hole_joins_interrupt(analysis, cpu, event, &frame));
 	if (unlikely(!trace_has(&analysis->facts, EVENT_HARD_EXIT)))
 		frames_leave(analysis, cpu, cpu->depth - 1);
 }
@@ -122,6 +107,9 @@ void on_hard_exit(struct analysis *analysis, struct cpu_state *cpu, const struct
 
 	if (at < 0)
 		return;
+	if (cpu->frames[at].subtype == HARD_LOCAL_TIMER)
+		analysis->shortest_timer_ns =
+			MIN(analysis->shortest_timer_ns, event->time - cpu->last_entry);
 	if (cpu->frames[at].wrapped)
 		cpu->frames[at].wrapped = false;
 	else
@@ -180,15 +168,12 @@ void on_softirq_entry(struct analysis *analysis, struct cpu_state *cpu, const st
 	/* Handed to a thread, even the victim's own softirq takes the CPU from it. */
 	bool in_thread = cpu->current && cpu->current->class != TASK_USER &&
 			 cpu->current->class != TASK_IDLE;
-	bool joins = false;
 
 	if (unlikely(cpu->depth) && cpu->frames[cpu->depth - 1].type != FRAME_WORK)
 		frames_abandon(analysis, cpu);
-	if (cpu->watch && cpu->watch->state == EPISODE_SETTLING)
-		joins = raise->pending ? raise->trail.time <= cpu->watch->clock
-				       : hole_is_plausible(cpu);
 	enter_softirq(analysis, cpu, event->softirq.vector,
-		      raise->pending && raise->own && !in_thread, joins);
+		      raise->pending && raise->own && !in_thread,
+		      hole_joins_softirq(analysis, cpu, raise));
 	raise->pending = false;
 	if (unlikely(!trace_has(&analysis->facts, EVENT_SOFTIRQ_EXIT)))
 		frames_leave(analysis, cpu, cpu->depth - 1);
@@ -245,20 +230,4 @@ void on_callback_exit(struct analysis *analysis, struct cpu_state *cpu, const st
 
 	if (top && top->type == (event->type == EVENT_TIMER_EXIT ? FRAME_TIMER : FRAME_CALL))
 		leave_by_exit(analysis, cpu, event, cpu->depth - 1);
-}
-
-void on_nmi(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
-{
-	struct frame frame = {
-		.type = FRAME_NMI, .kind = SOURCE_NMI, .name = event->span.name, .irq = -1
-	};
-	u64 end = cpu->now, earliest;
-
-	if (!cpu->watch)
-		return;
-	earliest = MIN(MAX(cpu->watch->clock, analysis->start), end);
-	cpu->now = end - MIN(event->span.duration, end - earliest);
-	frame_enter(analysis, cpu, &frame, false);
-	cpu->now = end;
-	frames_leave(analysis, cpu, cpu->depth - 1);
 }

@@ -199,6 +199,28 @@ void ledger_sharing(struct analysis *analysis, int cpu, struct task *runner, str
 		      end - start);
 }
 
+/* Forgets what was charged to the core. Its causes stay in the table, empty. */
+void ledger_restart(struct analysis *analysis, struct watch *watch)
+{
+	struct core *core = watch->core;
+
+	vec_for_each(cause, &analysis->result->causes) {
+		if ((*cause)->key.cpu != core->cpu)
+			continue;
+		array_for_each(episode, (*cause)->worst)
+			free(*episode);
+		**cause = (struct cause){ .key = (*cause)->key };
+	}
+	core->victim_ns = core->noise_ns = core->max_ns = core->episodes = core->page_faults = 0;
+	core->series = (struct series){ .slot_ns = NS_PER_US };
+	core->restarted_at_ns = watch->clock - MIN(analysis->start, watch->clock);
+	core->sources.len = 0;
+	table_free(&watch->sources);
+	watch->victim_best_ns = 0;
+	watch->tick_owner = NULL;
+	watch->contender.rank = RANK_NONE;
+}
+
 void on_noise_totals(struct analysis *analysis __unused, struct cpu_state *cpu,
 		     const struct event *event)
 {
@@ -242,6 +264,8 @@ void ledger_finish(struct analysis *analysis, struct watch *watch)
 
 	if (!core->episodes && watch->summary.total_ns)
 		file_summary(analysis, watch);
+	core->stated_ns = MAX(core->stated_ns, watch->summary.max_ns);
+	core->states_latency |= is_stated_but_unfound(core);
 	vec_for_each(cause, &analysis->result->causes)
 		if ((*cause)->key.cpu == core->cpu && (*cause)->key.mechanism != BY_OWN_THREAD)
 			histogram_merge(&core->histogram, &(*cause)->histogram);

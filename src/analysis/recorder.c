@@ -178,13 +178,13 @@ struct episode_hook recorder_hook(struct recorder *recorder, struct episode_hook
 	return (struct episode_hook){ take_episode, recorder };
 }
 
-static void log_core(struct event_log *log, int cpu, const struct recorded_core *recorded,
-		     u64 window_ns)
+static void log_core(struct event_log *log, const struct core *measured,
+		     const struct recorded_core *recorded, u64 window_ns)
 {
 	struct log_core *core = vec_push(&log->cores);
 
-	core->cpu = cpu;
-	core->dropped_max_ns = recorded->dropped_max_ns;
+	core->cpu = measured->cpu;
+	core->dropped_max_ns = MIN(recorded->dropped_max_ns, measured->max_ns);
 	for (unsigned int i = 0; i < recorded->nr_losses; i++) {
 		const struct time_range *loss = &recorded->losses[i];
 
@@ -205,14 +205,17 @@ static struct event_log *make_log(struct recorder *recorder, const struct measur
 	for (size_t i = 0; i < recorder->worst.len; i++) {
 		const struct episode_slot *slot = recorder->worst.places[i].item;
 
+		if (slot->episode.start_ns <
+		    measurement_core(measurement, slot->episode.cpu)->restarted_at_ns)
+			continue;
 		*vec_push(&log->episodes) =
 			(struct kept_episode){ episode_copy(&slot->episode), slot->cause };
 	}
 	event_log_rank_episodes(log);
 	log->episodes_dropped = recorder->episodes_dropped;
-	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
-		if (recorder->core_of[cpu])
-			log_core(log, cpu, recorder->core_of[cpu], measurement->window_ns);
+	vec_for_each(core, &measurement->cores)
+		if (recorder->core_of[core->cpu])
+			log_core(log, core, recorder->core_of[core->cpu], measurement->window_ns);
 	return log;
 }
 

@@ -5,6 +5,7 @@
 /* Another CPU's event changes this one's episode, so bring its clock up to date first. */
 static void catch_up(struct analysis *analysis, struct cpu_state *cpu, u64 now)
 {
+	nmi_finish(analysis, cpu);
 	cpu->now = MAX(cpu->now, now);
 	if (cpu->guessed && cpu->current)
 		sched_resync(analysis, cpu, cpu->current);
@@ -36,7 +37,7 @@ static void leave_queue(struct analysis *analysis, struct task *task, u64 now, b
 	}
 	victim_set_state(analysis, task, VICTIM_UNSEEN, NO_CPU, now);
 	if (ends_episode)
-		episode_follow_scheduler(analysis, cpu, false);
+		episode_follow_scheduler(analysis, cpu);
 }
 
 static void join_queue(struct analysis *analysis, struct task *task, int target, u64 now,
@@ -54,17 +55,17 @@ static void join_queue(struct analysis *analysis, struct task *task, int target,
 	task->victim->woken = woken;
 	if (cpu && (cpu->watch->state != EPISODE_OPEN || cpu->watch->facts.in_gap ||
 		    victim_runs(analysis, cpu)))
-		episode_follow_scheduler(analysis, cpu, false);
+		episode_follow_scheduler(analysis, cpu);
 }
 
 static void start_running(struct analysis *analysis, struct cpu_state *cpu, struct task *task)
 {
-	struct victim_thread *victim = task->victim;
-
+	if (unlikely(task->claim) && task->claim->cpu == cpu->number)
+		claim_core(analysis, task);
 	cpu->current = task;
-	if (!victim)
+	if (!task->victim)
 		return;
-	if (victim->state == VICTIM_WAITING && victim->cpu != cpu->number)
+	if (task->victim->state == VICTIM_WAITING && task->victim->cpu != cpu->number)
 		leave_queue(analysis, task, cpu->now, false);
 	victim_set_state(analysis, task, VICTIM_RUNNING, cpu->number, cpu->now);
 }
@@ -88,6 +89,14 @@ static void drop_waiters(struct analysis *analysis, struct cpu_state *cpu, bool 
 	}
 }
 
+/* The running task has had the watched CPU until now. */
+void sched_note_busy(struct analysis *analysis, struct cpu_state *cpu, u64 now)
+{
+	if (cpu->current && cpu->current->class != TASK_IDLE)
+		cpu->watch->core->busy_ns +=
+			now - MIN(MAX(cpu->current->last_ran, analysis->start), now);
+}
+
 /* The task is running here, though no switch said so. */
 void sched_resync(struct analysis *analysis, struct cpu_state *cpu, struct task *task)
 {
@@ -96,8 +105,11 @@ void sched_resync(struct analysis *analysis, struct cpu_state *cpu, struct task 
 
 	cpu->now = MAX(cpu->now, analysis->start);
 	cpu->guessed = false;
-	if (was_known && trace_has(&analysis->facts, EVENT_SWITCH) && !idle_was_assumed)
+	if (was_known && trace_has(&analysis->facts, EVENT_SWITCH) && !idle_was_assumed) {
+		if (cpu->watch && cpu->watch->state != EPISODE_OPEN && victim_runs(analysis, cpu))
+			cpu->watch->core->unpaired += in_window(analysis, cpu->now);
 		frames_abandon(analysis, cpu);
+	}
 	stop_running(analysis, cpu, VICTIM_UNSEEN);
 	task->last_ran = cpu->now + 1;
 	if (!cpu->watch) {
@@ -112,7 +124,7 @@ void sched_resync(struct analysis *analysis, struct cpu_state *cpu, struct task 
 	/* Only a whole live trace shows that it has run since the last event, or the start. */
 	cpu->watch->catching_up = !analysis->windowed || cpu->watch->core->losses;
 	if (!cpu->watch->catching_up)
-		episode_follow_scheduler(analysis, cpu, false);
+		episode_follow_scheduler(analysis, cpu);
 }
 
 /* After lost events, nothing that was known of the CPU holds. */
@@ -144,19 +156,12 @@ static bool leaves_runnable(const struct analysis *analysis, const struct task *
 	return state == STATE_SLEEPING || (state == STATE_PREEMPTED && prev->class == TASK_USER);
 }
 
-/* Whether the switch answers a request to reschedule that the last handler made or brought. */
-static bool follows_from_handler(const struct analysis *analysis, const struct cpu_state *cpu,
-				 const struct event *event)
+/* Whether the CPU goes from a victim, or the idle task in its stead, to what is not its own. */
+static bool loses_cpu(const struct watch *watch, const struct task *prev, const struct task *next)
 {
-	const struct episode_facts *facts = &cpu->watch->facts;
-	bool asked = facts->resched_sent || facts->woke_task;
-
-	if (facts->resched_seen)
-		return true;
-	/* Any later request would have come with an interrupt of its own. */
-	if (facts->woke_on_exit && analysis->facts.sees_ticks)
-		return true;
-	return (asked || !(event->flags & FLAG_KNOWN)) && hole_is_plausible(cpu);
+	if (watch->phantom)
+		return prev->class == TASK_IDLE;
+	return prev->victim && (!next->victim || next->victim->group != prev->victim->group);
 }
 
 /* Only a softirq on PREEMPT_RT can be switched out. Any other open frame has lost its exit. */
@@ -209,6 +214,12 @@ void on_switch(struct analysis *analysis, struct cpu_state *cpu, const struct ev
 	if (watch) {
 		episode_charge(cpu, cpu->now);
 		episode_end_stint(analysis, cpu);
+		if (runnable && loses_cpu(watch, prev, next) &&
+		    hole_joins_switch(analysis, cpu, event))
+			episode_begin(analysis, cpu, true);
+		watch->facts.exit = (struct exit_facts){ .irq = -1 };
+		watch->last_switch = event->time;
+		sched_note_busy(analysis, cpu, cpu->now);
 		if (!runnable && watch->contender.key.displacer.tid == prev->tid)
 			watch->contender.rank = RANK_NONE;
 	}
@@ -226,9 +237,7 @@ void on_switch(struct analysis *analysis, struct cpu_state *cpu, const struct ev
 
 	start_running(analysis, cpu, next);
 	if (watch) {
-		episode_follow_scheduler(analysis, cpu,
-					 watch->state == EPISODE_SETTLING &&
-						 follows_from_handler(analysis, cpu, event));
+		episode_follow_scheduler(analysis, cpu);
 		note_inversion(cpu, next);
 	}
 	if (unlikely(next->softirq >= 0)) {
@@ -293,12 +302,14 @@ static void wake_contender(struct analysis *analysis, struct cpu_state *cpu,
 		target->watch->contender_ipi_due = target != cpu;
 	}
 	suspect_init_task(analysis, &target->watch->contender, target, task);
-	if (target != cpu || cpu->watch->state == EPISODE_NONE)
-		return;
 	/* ksoftirqd is woken on the way out of an interrupt, after the exit event. */
-	if (cpu->depth || task->class == TASK_KSOFTIRQD)
+	if (target == cpu && (cpu->depth || task->class == TASK_KSOFTIRQD) &&
+	    cpu->watch->state != EPISODE_NONE) {
 		suspect_woke(cpu);
-	else if (cpu->watch->state == EPISODE_SETTLING)
+		return;
+	}
+	target->watch->last_wakeup = event->time;
+	if (target == cpu && cpu->watch->state == EPISODE_SETTLING)
 		episode_close(analysis, cpu, false);
 }
 
@@ -315,6 +326,8 @@ void on_wake(struct analysis *analysis, struct cpu_state *cpu, const struct even
 		work_assign(analysis, cpu, task, target);
 	if (task->class == TASK_STOPPER)
 		task->waker = trail_here(cpu, event);
+	if (unlikely(task->claim) && task->claim->cpu == target)
+		claim_core(analysis, task);
 	if (task->victim)
 		wake_victim(analysis, cpu, task, target, is_first_sign(analysis, event));
 	if (watch && (!task->victim || watch->phantom))
@@ -336,6 +349,8 @@ void on_migrate(struct analysis *analysis, struct cpu_state *cpu, const struct e
 		work_assign(analysis, cpu, task, target);
 	if (!victim && watch) {
 		task->waker = trail_here(cpu, event);
+		if (target != cpu->number)
+			watch->last_wakeup = event->time;
 		suspect_init_task(analysis, &watch->contender, analysis->cpus[target], task);
 	}
 	if (!victim || victim->state != VICTIM_WAITING || victim->cpu == target)

@@ -42,9 +42,10 @@ struct victim_thread {
 	int group;
 	enum victim_state state;
 	int cpu, last_ran_on;
-	u64 since;     /* it has been in this state */
-	bool woken;    /* it waits because it was woken, not because it was preempted */
-	bool presumed; /* /proc said that it was runnable; no event has yet */
+	u64 since;	/* it has been in this state */
+	u64 handler_ns; /* its CPU's, at that time */
+	bool woken;	/* it waits because it was woken, not because it was preempted */
+	bool presumed;	/* /proc said that it was runnable; no event has yet */
 	struct task_stats stats;
 };
 
@@ -59,7 +60,8 @@ struct task {
 	bool active;  /* seen since the table was last swept */
 	u64 last_ran; /* when it was last switched in */
 	struct victim_thread *victim;
-	struct work_item work; /* what a kworker runs, or was woken to run */
+	const struct victim *claim; /* among the focus's claimants, until it first wants its core */
+	struct work_item work;	    /* what a kworker runs, or was woken to run */
 	struct trail waker;
 };
 
@@ -127,6 +129,14 @@ enum episode_state {
 	EPISODE_SETTLING, /* the handlers have returned, but what comes next may belong to it */
 };
 
+/* Reasons to expect that more of an episode follows a handler's exit; see holes.c. */
+struct exit_facts {
+	bool need_resched; /* the flag, at the last exit */
+	bool resched_ipi, woke_task;
+	int irq;		   /* of the last handler, or -1 */
+	const char *first_handler; /* that ran for that IRQ */
+};
+
 /* What is known of the open episode. */
 struct episode_facts {
 	int group, prio;       /* the victim's */
@@ -138,11 +148,7 @@ struct episode_facts {
 	bool throttled, went_idle, migrated;
 	struct origin mover;
 	bool restarted_tick, stopped_tick;
-
-	/* Reasons to expect that more of it follows a handler's exit. */
-	bool resched_seen, resched_sent, woke_task, woke_on_exit;
-	int last_irq;
-	const char *last_handler;
+	struct exit_facts exit;
 
 	/* The task, or idleness, that has the CPU in the victim's place; else NULL. */
 	const char *stint;
@@ -157,12 +163,23 @@ struct episode_facts {
 	int nr_suspects;
 };
 
+/* One whose handlers may not all be logged yet. */
+struct nmi {
+	bool pending;
+	u64 start, end;
+	const char *first_handler, *handler;
+	u64 claim; /* that handler's nmi_claim() */
+};
+
 /* The part of a CPU that only a watched one has. */
 struct watch {
 	struct core *core;
 	bool phantom;		    /* it has no victim, so its idle task stands in for a spinner */
 	VEC(struct task *) waiting; /* victims that are runnable here, but not running */
+	const struct victim *claimant; /* the best that has wanted the core */
 	u64 victim_best_ns;
+	u64 victim_left;  /* when a victim last ran here */
+	u64 handler_ns;	  /* all noise so far that ran over a task, and not in its place */
 	bool catching_up; /* who runs has changed, at some time up to the next event */
 
 	enum episode_state state;
@@ -171,6 +188,11 @@ struct watch {
 	u64 clock;  /* up to which it has been charged */
 	struct episode_facts facts;
 	struct suspect suspects[MAX_SUSPECTS], bystander;
+	struct nmi nmi;
+
+	u64 last_wakeup; /* of a task onto this CPU, other than by its own handlers */
+	u64 last_switch;
+	bool victim_yields;
 
 	/* Another task that was woken onto this CPU. The IPIs that follow are its symptoms. */
 	struct suspect contender;
@@ -198,7 +220,8 @@ struct cpu_state {
 	struct task *current; /* NULL if unknown */
 	bool guessed;	      /* current comes from /proc, not from an event */
 	int previous_tid;
-	u64 now; /* the time of its latest event */
+	u64 now;	/* the time of its latest event */
+	u64 last_entry; /* of an interrupt */
 	struct watch *watch;
 	int depth;
 	struct frame frames[MAX_FRAMES];
@@ -238,6 +261,7 @@ struct analysis {
 	size_t sweep_tasks_at, max_causes;
 	struct submission by_sector[1024], by_disk[64];
 	struct trail tlb_senders[64]; /* by process, with the last of any at 0 */
+	u64 shortest_timer_ns;	      /* of any CPU's local timer interrupts, or UNMEASURED */
 	u64 last_rt_period, last_dl_timer;
 };
 
@@ -264,14 +288,19 @@ struct cpu_state *cpu_get(struct analysis *analysis, int number);
 /* tasks.c */
 struct task *task_get(struct analysis *analysis, struct cpu_state *cpu,
 		      const struct event_task *seen);
+void task_make_victim(struct task *task, int group);
 struct who task_who(struct task *task);
 void tasks_seed(struct analysis *analysis);
 void tasks_sweep(struct analysis *analysis);
 void tasks_finish(struct analysis *analysis);
 void on_new_task(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 
+/* claims.c */
+void claim_core(struct analysis *analysis, struct task *task);
+
 /* sched.c */
 void sched_resync(struct analysis *analysis, struct cpu_state *cpu, struct task *task);
+void sched_note_busy(struct analysis *analysis, struct cpu_state *cpu, u64 now);
 void sched_forget(struct analysis *analysis, struct cpu_state *cpu);
 void on_switch(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 void on_wake(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
@@ -281,6 +310,7 @@ void on_migrate(struct analysis *analysis, struct cpu_state *cpu, const struct e
 bool victim_runs(const struct analysis *analysis, const struct cpu_state *cpu);
 bool victim_displaced(const struct analysis *analysis, const struct cpu_state *cpu,
 		      struct task **victim);
+void victim_note_absence(const struct analysis *analysis, struct watch *watch, u64 now);
 void victim_set_state(struct analysis *analysis, struct task *task, enum victim_state state,
 		      int cpu, u64 now);
 
@@ -297,10 +327,21 @@ void on_softirq_entry(struct analysis *analysis, struct cpu_state *cpu, const st
 void on_softirq_exit(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 void on_callback_entry(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 void on_callback_exit(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
+
+/* nmi.c */
 void on_nmi(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
+void nmi_finish(struct analysis *analysis, struct cpu_state *cpu);
+
+/* holes.c */
+bool hole_joins_interrupt(const struct analysis *analysis, const struct cpu_state *cpu,
+			  const struct event *event, const struct frame *frame);
+bool hole_joins_softirq(const struct analysis *analysis, const struct cpu_state *cpu,
+			const struct raise *raise);
+bool hole_joins_switch(const struct analysis *analysis, struct cpu_state *cpu,
+		       const struct event *event);
+void hole_note_handler(struct watch *watch, const struct frame *frame);
 
 /* episode.c */
-bool hole_is_plausible(const struct cpu_state *cpu);
 void episode_charge(struct cpu_state *cpu, u64 now);
 void episode_begin(struct analysis *analysis, struct cpu_state *cpu, bool joins);
 void episode_add_frame(struct analysis *analysis, struct cpu_state *cpu, struct frame *frame);
@@ -308,9 +349,10 @@ void episode_relabel_frame(struct analysis *analysis, struct cpu_state *cpu, str
 			   const struct frame *as);
 void episode_end_frame(struct analysis *analysis, struct cpu_state *cpu, struct frame *frame);
 void episode_end_stint(struct analysis *analysis, struct cpu_state *cpu);
-void episode_follow_scheduler(struct analysis *analysis, struct cpu_state *cpu, bool joins);
+void episode_follow_scheduler(struct analysis *analysis, struct cpu_state *cpu);
 void episode_settle(struct cpu_state *cpu);
 void episode_close(struct analysis *analysis, struct cpu_state *cpu, bool cut);
+void episode_discard(struct cpu_state *cpu);
 void episode_retract(struct analysis *analysis, struct cpu_state *cpu);
 void on_gap_begin(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 void on_gap_end(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
@@ -349,6 +391,7 @@ void ledger_episode(struct analysis *analysis, struct watch *watch, struct cause
 		    bool symptom);
 void ledger_sharing(struct analysis *analysis, int cpu, struct task *runner, struct task *waiter,
 		    u64 start, u64 end);
+void ledger_restart(struct analysis *analysis, struct watch *watch);
 void ledger_finish(struct analysis *analysis, struct watch *watch);
 void on_noise_totals(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 

@@ -321,8 +321,7 @@ void suspect_woke(struct cpu_state *cpu)
 {
 	struct suspect *suspect = suspect_running(cpu);
 
-	cpu->watch->facts.woke_task = true;
-	cpu->watch->facts.woke_on_exit |= cpu->watch->state == EPISODE_SETTLING;
+	cpu->watch->facts.exit.woke_task = true;
 	if (!suspect || suspect->rank != RANK_HANDLER)
 		return;
 	if (suspect->key.mechanism == BY_TIMER

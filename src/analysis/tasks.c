@@ -20,7 +20,7 @@ static enum task_class classify(const struct task *task)
 	return starts_with(task->comm, "irq/") ? TASK_IRQ_THREAD : TASK_KTHREAD;
 }
 
-static void task_make_victim(struct task *task, int group)
+void task_make_victim(struct task *task, int group)
 {
 	if (task->victim)
 		return;
@@ -157,6 +157,18 @@ static void seed_runnable(struct analysis *analysis, const struct thread *thread
 	cpu->guessed = true;
 }
 
+static void seed_claims(struct analysis *analysis)
+{
+	vec_for_each(claimant, &analysis->focus->claimants)
+		task_by_id(analysis, claimant->who.tid, claimant->who.comm)->claim = claimant;
+	vec_for_each(claimant, &analysis->focus->claimants) {
+		const struct thread *thread = machine_thread(analysis->machine, claimant->who.tid);
+
+		if (thread && thread->state == 'R')
+			claim_core(analysis, table_get(&analysis->tasks, thread->tid));
+	}
+}
+
 void tasks_seed(struct analysis *analysis)
 {
 	analysis->sweep_tasks_at = FIRST_SWEEP_AT + analysis->focus->victims.len;
@@ -168,6 +180,7 @@ void tasks_seed(struct analysis *analysis)
 	}
 	if (analysis->focus->from_census)
 		return;
+	seed_claims(analysis);
 	vec_for_each(thread, &analysis->machine->threads)
 		if (thread->state == 'R' && thread->last_cpu >= 0 && thread->last_cpu < MAX_CPUS)
 			seed_runnable(analysis, thread);
@@ -186,7 +199,7 @@ void tasks_sweep(struct analysis *analysis)
 
 		if (task->victim && task->victim->stats.exited)
 			keep_stats(analysis, task);
-		if (task->active || task->victim)
+		if (task->active || task->victim || task->claim)
 			table_put(&kept, slot->key, task);
 		else
 			free(task);

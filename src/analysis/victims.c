@@ -61,6 +61,14 @@ static void note_sharing(struct analysis *analysis, struct watch *watch, struct 
 	}
 }
 
+/* No victim has run on the core from when the last one left until now. */
+void victim_note_absence(const struct analysis *analysis, struct watch *watch, u64 now)
+{
+	u64 ns = now - MIN(MAX(watch->victim_left, analysis->start), now);
+
+	watch->core->longest_absence_ns = MAX(watch->core->longest_absence_ns, ns);
+}
+
 static void account(struct analysis *analysis, struct task *task, u64 now)
 {
 	struct victim_thread *victim = task->victim;
@@ -68,7 +76,8 @@ static void account(struct analysis *analysis, struct task *task, u64 now)
 	u64 since = MAX(victim->since, analysis->start), ns = now > since ? now - since : 0;
 
 	if (victim->state == VICTIM_RUNNING) {
-		victim->stats.run_ns += ns;
+		victim->stats.run_ns +=
+			ns - MIN(watch ? watch->handler_ns - victim->handler_ns : 0, ns);
 		if (in_window(analysis, now))
 			cpuset_add(&victim->stats.ran_on, victim->cpu);
 	}
@@ -79,6 +88,8 @@ static void account(struct analysis *analysis, struct task *task, u64 now)
 	if (victim->state != VICTIM_RUNNING)
 		return;
 	watch->core->victim_ns += ns;
+	victim_note_absence(analysis, watch, since);
+	watch->victim_left = now;
 	if (ns && watch->waiting.len)
 		note_sharing(analysis, watch, task, now);
 	if (victim->stats.run_ns > watch->victim_best_ns || watch->core->victim.tid == task->tid) {
@@ -97,6 +108,7 @@ void victim_set_state(struct analysis *analysis, struct task *task, enum victim_
 	victim->state = state;
 	victim->cpu = cpu;
 	victim->since = now;
+	victim->handler_ns = watch ? watch->handler_ns : 0;
 	victim->presumed = false;
 	/* A core that was thought to have no victim has just been given one. */
 	if (watch && analysis->focus->victims_named)

@@ -120,14 +120,23 @@ static void file_wait(struct analysis *analysis, const struct work_item *item, u
 	wait->never_ran += !ran;
 }
 
+/* bh_worker() runs items in a softirq, over whatever task was interrupted. */
+static bool is_bh_work(const struct cpu_state *cpu, const struct event *event)
+{
+	return event->flags & FLAG_SOFTIRQ ||
+	       (cpu->depth && cpu->frames[cpu->depth - 1].type == FRAME_SOFTIRQ);
+}
+
 void on_work_start(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
 {
 	struct work_item *item = table_remove(&analysis->works, event->work.id);
 	struct task *worker = cpu->current;
 	struct watch *watch = cpu->watch;
 
+	if (!worker || worker->class == TASK_IDLE || is_bh_work(cpu, event))
+		goto out;
 	/* flush_work() puts a barrier behind the item that it waits for: it is part of that. */
-	if (!worker || worker->class == TASK_IDLE || streq(event->work.function, "wq_barrier_func"))
+	if (streq(event->work.function, "wq_barrier_func"))
 		goto out;
 	/* Whatever its name, a task that runs work items is a worker. */
 	worker->class = TASK_KWORKER;
@@ -160,9 +169,10 @@ out:
 	free(item);
 }
 
-void on_work_end(struct analysis *analysis, struct cpu_state *cpu,
-		 const struct event *event __unused)
+void on_work_end(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
 {
+	if (is_bh_work(cpu, event))
+		return;
 	if (cpu->depth && cpu->frames[0].type == FRAME_WORK)
 		frames_leave(analysis, cpu, 0);
 	if (cpu->current)

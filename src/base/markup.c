@@ -5,6 +5,7 @@
 #include <corenoise/base/text.h>
 
 #define LONGEST_TAG 512
+#define LONGEST_ELISION 48
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 /* What each stands for. Only known tags go, as traces have <idle> and <stack trace>. */
@@ -147,4 +148,22 @@ char *markup_next_line(char **rest, size_t *len)
 		line++;
 	*len = end - line;
 	return line;
+}
+
+bool markup_is_elision(const char *line)
+{
+	static const char *const words[] = { "snip",	      "omitted",   "truncated",
+					     "trimmed",	      "skipped",   "elided",
+					     "lines removed", "lines cut", "cut here" };
+	const char *text = line + strspn(line, "[<(*-= ");
+
+	if (starts_with(text, "..") || starts_with(text, ". . .") ||
+	    starts_with(text, "\xe2\x80\xa6") || starts_with(text, "\xe2\x8b\xae") ||
+	    starts_with(text, "8<") || streq(text, ".") || streq(text, ":"))
+		return true;
+	/* "<snip>", "[200 lines omitted]"; a longer line is prose. */
+	array_for_each(word, words)
+		if (strnlen(text, LONGEST_ELISION) < LONGEST_ELISION && strcasestr(text, *word))
+			return true;
+	return false;
 }

@@ -11,12 +11,12 @@
 #include "stream_private.h"
 
 #define LONGEST_MAGIC 6
+#define GZIP_MAGIC "\x1f\x8b\x08"
 
 static const struct compression {
 	const char *name, *magic;
 	int (*enable)(struct archive *archive);
 } compressions[] = {
-	{ "gzip", "\x1f\x8b\x08", archive_read_support_filter_gzip },
 	{ "bzip2", "BZh", archive_read_support_filter_bzip2 },
 	{ "xz", "\3757zXZ", archive_read_support_filter_xz },
 	{ "zstd", "\x28\xb5\x2f\xfd", archive_read_support_filter_zstd },
@@ -24,48 +24,48 @@ static const struct compression {
 };
 
 /* Reads into the block, from this offset. */
-static ssize_t read_at(struct stream *stream, size_t offset)
+static ssize_t read_at(struct stream *stream, size_t offset, struct error *err)
 {
+	char *buffer = stream->block + offset;
 	size_t room = BLOCK_BYTES - offset;
-	ssize_t got;
+	ssize_t got = stream->fd < 0 ? stream->source.read(stream->source.context, buffer, room)
+				     : TEMP_FAILURE_RETRY(read(stream->fd, buffer, room));
 
-	if (stream->fd < 0) {
-		got = MIN(room, stream->memory_len - (size_t)stream->stored_bytes);
-		if (got)
-			memcpy(stream->block + offset, stream->memory + stream->stored_bytes, got);
-	} else {
-		got = TEMP_FAILURE_RETRY(read(stream->fd, stream->block + offset, room));
-	}
-	if (got > 0)
-		stream->stored_bytes += got;
+	if (got < 0)
+		return fail(err, "%s: %s", stream->name, strerror(errno));
+	stream->stored_bytes += got;
 	return got;
 }
 
-static ssize_t read_stored(struct stream *stream)
+ssize_t stream_read_stored(struct stream *stream, struct error *err)
 {
 	size_t unread = stream->unread;
 
 	stream->unread = 0;
-	return unread ? (ssize_t)unread : read_at(stream, 0);
+	return unread ? (ssize_t)unread : read_at(stream, 0, err);
 }
 
 static la_ssize_t feed_unpacker(struct archive *archive, void *context, const void **bytes)
 {
 	struct stream *stream = context;
-	ssize_t got = read_stored(stream);
+	struct error err;
+	ssize_t got = stream_read_stored(stream, &err);
 
 	if (got < 0)
-		archive_set_error(archive, errno, "%s", strerror(errno));
-	else
-		gzip_check_stored(&stream->gzip, stream->block, got);
+		archive_set_error(archive, EIO, "%s", err.text);
 	*bytes = stream->block;
 	return got;
 }
 
-static int unpacker_failed(struct stream *stream, struct error *err)
+int stream_damaged(const struct stream *stream, const char *how, struct error *err)
 {
 	return fail(err, "%s: the compressed data is truncated or damaged (%s)", stream->name,
-		    archive_error_string(stream->unpacker) ?: "it ends early");
+		    how ?: "it ends early");
+}
+
+static int unpacker_failed(struct stream *stream, struct error *err)
+{
+	return stream_damaged(stream, archive_error_string(stream->unpacker), err);
 }
 
 static int start_unpacker(struct stream *stream, const struct compression *compression,
@@ -96,26 +96,26 @@ static int recognise_compression(struct stream *stream, struct error *err)
 	ssize_t got = 1;
 
 	while (got && stream->unread < LONGEST_MAGIC) {
-		got = read_at(stream, stream->unread);
+		got = read_at(stream, stream->unread, err);
 		if (got < 0)
-			return fail(err, "%s: %s", stream->name, strerror(errno));
+			return -1;
 		stream->unread += got;
 	}
+	if (starts_with(stream->block, GZIP_MAGIC))
+		stream->gzip = gzip_new();
 	array_for_each(compression, compressions)
 		if (starts_with(stream->block, compression->magic))
 			return start_unpacker(stream, compression, err);
 	return 0;
 }
 
-static struct stream *start(const char *name, int fd, const void *memory, size_t len,
-			    struct error *err)
+static struct stream *start(const char *name, int fd, struct byte_source source, struct error *err)
 {
 	struct stream *stream = xcalloc(1, sizeof(*stream));
 
 	stream->name = xstrdup(name);
 	stream->fd = fd;
-	stream->memory = memory;
-	stream->memory_len = len;
+	stream->source = source;
 	if (!recognise_compression(stream, err))
 		return stream;
 	stream_close(stream);
@@ -130,15 +130,14 @@ struct stream *stream_open(const char *path, struct error *err)
 			  : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 
 	if (fd >= 0)
-		return start(name, fd, NULL, 0, err);
+		return start(name, fd, (struct byte_source){ 0 }, err);
 	error_set(err, false, "%s: %s", name, strerror(errno));
 	return NULL;
 }
 
-struct stream *stream_open_memory(const char *name, const void *bytes, size_t len,
-				  struct error *err)
+struct stream *stream_open_source(const char *name, struct byte_source source, struct error *err)
 {
-	return start(name, -1, bytes, len, err);
+	return start(name, -1, source, err);
 }
 
 void stream_close(struct stream *stream)
@@ -146,6 +145,7 @@ void stream_close(struct stream *stream)
 	if (!stream)
 		return;
 	archive_read_free(stream->unpacker);
+	gzip_free(stream->gzip);
 	if (stream->fd >= 0)
 		close(stream->fd);
 	lines_free(&stream->lines);
@@ -161,25 +161,24 @@ const char *stream_name(const struct stream *stream)
 
 static ssize_t unpack(struct stream *stream, const char **bytes, struct error *err)
 {
-	const void *block = NULL;
 	la_int64_t offset;
 	size_t len = 0;
 
+	*bytes = NULL;
 	while (!len && !stream->unpacked_all) {
-		int status = archive_read_data_block(stream->unpacker, &block, &len, &offset);
+		int status = archive_read_data_block(stream->unpacker, (const void **)bytes, &len,
+						     &offset);
 
 		if (status != ARCHIVE_OK && status != ARCHIVE_EOF)
 			return unpacker_failed(stream, err);
 		stream->unpacked_all = status == ARCHIVE_EOF;
 	}
-	if (archive_filter_code(stream->unpacker, 0) == ARCHIVE_FILTER_GZIP) {
-		gzip_check_unpacked(&stream->gzip, block, len);
-		if (!len && gzip_check_failed(&stream->gzip))
-			return fail(err,
-				    "%s: the compressed data is damaged (its checksum is wrong)",
-				    stream->name);
-	}
-	stream->unpacked_bytes += len;
+	return len;
+}
+
+static ssize_t check_growth(struct stream *stream, ssize_t len, struct error *err)
+{
+	stream->unpacked_bytes += MAX(len, (ssize_t)0);
 	if (stream->unpacked_bytes > MAX_UNPACKED_BYTES)
 		return fail(err, "%s: unpacks to more than the limit of %llu GiB", stream->name,
 			    MAX_UNPACKED_BYTES >> 30);
@@ -187,7 +186,6 @@ static ssize_t unpack(struct stream *stream, const char **bytes, struct error *e
 		return fail(err,
 			    "%s: unpacks to more than %llu GiB and the limit of %d times its size",
 			    stream->name, BOMB_BYTES >> 30, BOMB_RATIO);
-	*bytes = block;
 	return len;
 }
 
@@ -195,12 +193,11 @@ static ssize_t next_block(struct stream *stream, const char **bytes, struct erro
 {
 	ssize_t got;
 
-	if (stream->unpacker)
-		return unpack(stream, bytes, err);
+	if (stream->gzip || stream->unpacker)
+		return check_growth(stream, (stream->gzip ? gzip_read : unpack)(stream, bytes, err),
+				    err);
 	/* A terminal would wait for more after its end of file. */
-	got = stream->unpacked_all ? 0 : read_stored(stream);
-	if (got < 0)
-		return fail(err, "%s: %s", stream->name, strerror(errno));
+	got = stream->unpacked_all ? 0 : stream_read_stored(stream, err);
 	stream->unpacked_all = !got;
 	*bytes = stream->block;
 	return got;

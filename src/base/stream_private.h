@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the byte layer, stream.c, shares with the text layer, stream_lines.c. */
+/* What the byte layer, stream.c, shares with stream_gzip.c and the text layer, stream_lines.c. */
 #ifndef CORENOISE_BASE_STREAM_PRIVATE_H
 #define CORENOISE_BASE_STREAM_PRIVATE_H
 
@@ -7,8 +7,6 @@
 
 #include <corenoise/base/strbuf.h>
 #include <corenoise/base/stream.h>
-
-#include "gzip_check.h"
 
 #define BLOCK_BYTES ((size_t)64 << 10)
 
@@ -23,14 +21,13 @@ struct lines {
 
 struct stream {
 	char *name;
-	int fd; /* -1 for memory */
-	const char *memory;
-	size_t memory_len;
+	int fd; /* or -1, and then the source is read */
+	struct byte_source source;
 
 	char block[BLOCK_BYTES]; /* as stored */
 	size_t unread;		 /* bytes of the block that were read only to recognise them */
 	struct archive *unpacker;
-	struct gzip_check gzip;
+	struct gzip *gzip; /* in its place */
 	bool unpacked_all;
 	u64 stored_bytes, unpacked_bytes;
 
@@ -38,6 +35,14 @@ struct stream {
 	bool peeked_was_read;
 	struct lines lines;
 };
+
+/* Fills the block. */
+ssize_t stream_read_stored(struct stream *stream, struct error *err);
+int stream_damaged(const struct stream *stream, const char *how, struct error *err);
+
+struct gzip *gzip_new(void);
+ssize_t gzip_read(struct stream *stream, const char **bytes, struct error *err);
+void gzip_free(struct gzip *gzip);
 
 void lines_free(struct lines *lines);
 

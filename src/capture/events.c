@@ -145,7 +145,7 @@ static const struct field *const fields_of[NR_EVENT_TYPES] = {
 	[EVENT_STACK] = stack_fields,
 	[EVENT_GAP_BEGIN ... EVENT_GAP_END] = gap_fields,
 	[EVENT_NOISE_TOTALS] = totals_fields,
-	[EVENT_IRQ_NOISE ... EVENT_TIMER_LATENCY] = span_fields,
+	[EVENT_IRQ_NOISE ... EVENT_STATED_LATENCY] = span_fields,
 };
 /* clang-format on */
 

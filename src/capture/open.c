@@ -56,6 +56,7 @@ static int load_machine(struct unpacker *unpacker, struct evidence *evidence,
 static int load(struct unpacker *unpacker, struct evidence *evidence)
 {
 	cJSON *manifest = parse_member(unpacker, MEMBER_MANIFEST);
+	int format = json_get_real(manifest, MANIFEST_KEY);
 	struct contents contents = { 0 };
 	int failed = !manifest || (manifest_read(manifest, evidence, &contents, unpacker->err) &&
 				   blame_member(unpacker->err, MEMBER_MANIFEST));
@@ -70,9 +71,10 @@ static int load(struct unpacker *unpacker, struct evidence *evidence)
 		    (contents.events != UNMEASURED && load_log(unpacker, evidence, &contents)))
 			return -1;
 	}
-	return evidence_validate(evidence, unpacker->err)
-		       ? error_context(unpacker->err, "damaged capture")
-		       : 0;
+	if (evidence_validate(evidence, unpacker->err))
+		return error_context(unpacker->err, "damaged capture");
+	migrate(evidence, format);
+	return 0;
 }
 
 static int open_capture(struct unpacker unpacker, const char *name, struct evidence *evidence)

@@ -57,13 +57,6 @@ static int choose_cpus(const struct evidence *evidence, const char *list, struct
 	return cpuset_subset(cpus, watched) ? 0 : not_watched(cpus, watched, "--cpus", err);
 }
 
-static const struct time_range *whole_window(const struct evidence *evidence)
-{
-	struct time_range window = { 0, evidence->measurement->window_ns };
-
-	return evidence->events ? event_log_covering(evidence->events, window) : NULL;
-}
-
 /* A thread that came and went, or one in a lone trace, is known only from the events. */
 static int choose_victims(const struct evidence *evidence, const struct request *request,
 			  struct focus *focus, struct error *err)
@@ -98,45 +91,10 @@ static bool has_victims_of(const struct focus *focus, const struct focus *other,
 	return true;
 }
 
-/* What happened on unwatched CPUs was not kept, so that much stays as it was measured. */
-static void carry_over(struct measurement *to, struct measurement *from)
-{
-	__auto_type waits = to->waits;
-
-	to->waits = from->waits;
-	from->waits = waits;
-	to->events = from->events;
-	to->lost_events = from->lost_events;
-	to->lossy = from->lossy;
-}
-
-static void analyse_again(struct evidence *evidence, struct time_range covered)
-{
-	struct measurement *old = evidence->measurement;
-	struct event_log *log = evidence->events;
-	struct recorder *recorder = recorder_new(&evidence->focus.cpus, 2 * log->events.len);
-	struct analysis *analysis = analysis_new(&evidence->focus, evidence->machine, &old->facts);
-	struct event_sink sink = recorder_sink(recorder, analysis_sink(analysis));
-
-	analysis_set_hook(analysis, recorder_hook(recorder, (struct episode_hook){ 0 }));
-	analysis_start(analysis, old->clock_start);
-	recorder_start(recorder, old->clock_start);
-	event_log_replay(log, covered, &sink);
-	evidence->measurement = analysis_finish(analysis, old->clock_start + old->window_ns);
-	evidence->events = recorder_finish(recorder, evidence->measurement);
-	carry_over(evidence->measurement, old);
-	measurement_free(old);
-	event_log_free(log);
-	evidence->moment_ns = evidence->marked ? evidence->moment_ns : UNMEASURED;
-	evidence_note(evidence, "Analysed again for other victims, from the capture's events; what "
-				"they did on unwatched CPUs was not kept.");
-}
-
 static int change_victims(struct evidence *evidence, const struct request *request,
 			  struct cpuset *cpus, struct error *err)
 {
 	struct focus *focus = &evidence->focus, chosen, spare;
-	const struct time_range *covered = whole_window(evidence);
 	int failed = choose_victims(evidence, request, &chosen, err);
 
 	if (failed)
@@ -149,7 +107,7 @@ static int change_victims(struct evidence *evidence, const struct request *reque
 		cpuset_and(cpus, &chosen.cpus);
 	if (has_victims_of(focus, &chosen, cpus) && has_victims_of(&chosen, focus, cpus))
 		goto out;
-	if (!covered) {
+	if (!holds_all_events(evidence)) {
 		failed = fail_to_measure(
 			err, "this capture was measured for other victims, and holds too few "
 			     "of its events to be analysed again; leave out -p and --task, "
@@ -164,7 +122,13 @@ static int change_victims(struct evidence *evidence, const struct request *reque
 	spare = *focus;
 	*focus = chosen;
 	chosen = spare;
-	analyse_again(evidence, *covered);
+	analyse_again(evidence);
+	if (evidence->moment_ns != UNMEASURED && !evidence->marked) {
+		evidence->moment_ns = UNMEASURED;
+		evidence->complete = false;
+	}
+	evidence_note(evidence, "Analysed again for other victims, from the capture's events; what "
+				"they did on unwatched CPUs was not kept.");
 out:
 	focus_free(&chosen);
 	return failed;

@@ -171,7 +171,7 @@ static int judge(const struct options *options, struct evidence *evidence, struc
 	status = statuses[report->check->result];
 	if (deliver_report(options, report, &err))
 		status = complain(&err);
-	else if (!status && evidence->child_status)
+	else if (report->check->only_command_failed && !options->inputs.len)
 		status = EXIT_CHILD_FAILED;
 	report_free(report);
 	return status;

@@ -155,5 +155,5 @@ int conclude(const struct options *options, struct evidence *evidence)
 	report_free(report);
 	if (failed)
 		return complain(&err);
-	return evidence->child_status ? EXIT_CHILD_FAILED : EXIT_OK;
+	return evidence->child_status && !options->inputs.len ? EXIT_CHILD_FAILED : EXIT_OK;
 }

@@ -71,11 +71,10 @@ static void check_interval(struct combination *all, struct evidence *evidence)
 {
 	if (is_one_boot(all))
 		return;
-	evidence_blind_spot(
-		evidence, "no-interval", NULL,
-		"the interval between the snapshots: the machine or its counters "
-		"restarted, or they are in the wrong order, so only the last one is used "
-		"(corenoise diff compares them)");
+	evidence_blind_spot(evidence, "no-interval", NULL,
+			    "the interval between the snapshots: they are of two machines or two "
+			    "boots, or in the wrong order, so only the last one is used "
+			    "(corenoise diff compares them)");
 	array_for_each(history, all->histories)
 		drop_first(history);
 	all->older = NULL;

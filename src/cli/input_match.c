@@ -10,7 +10,10 @@ static int strangers(const struct input *a, const struct input *b, const char *w
 		     struct error *err)
 {
 	if (a == b)
-		return fail(err, "%s: holds tables from different machines (%s)", a->name, why);
+		return fail(
+			err,
+			"%s: holds tables from different machines (%s), which make no interval; give each a file, and compare them with corenoise diff",
+			a->name, why);
 	return fail(err, "%s and %s are from different machines (%s); to compare them, use diff",
 		    a->name, b->name, why);
 }
@@ -85,12 +88,34 @@ static int check_cpus(const struct combination *all, const struct inputs *inputs
 	return 0;
 }
 
+static int check_hosts(const struct inputs *inputs, struct error *err)
+{
+	const struct input *first = NULL;
+
+	vec_for_each(input, inputs) {
+		array_for_each(host, input->paste.hosts) {
+			if (!*host->text)
+				continue;
+			first = first ?: input;
+			if (strcasecmp(host->text, first->paste.hosts->text) != 0)
+				return strangers(first, input,
+						 label_printf("%s and %s", first->paste.hosts->text,
+							      host->text)
+							 .text,
+						 err);
+		}
+	}
+	return 0;
+}
+
 int check_one_machine(const struct combination *all, const struct inputs *inputs, struct error *err)
 {
 	const struct history *interrupts = &all->histories[TABLE_INTERRUPTS];
 	const struct history *softirqs = &all->histories[TABLE_SOFTIRQS];
 	struct cpuset older = listed_cpus(all->older), newer = listed_cpus(all->newer);
 
+	if (check_hosts(inputs, err))
+		return -1;
 	if (all->older && files_differ(all, "/proc/sys/kernel/hostname"))
 		return strangers(all->older, all->newer, "their host names differ", err);
 	if (all->older && !cpuset_empty(&older) && !cpuset_empty(&newer) &&
@@ -114,11 +139,20 @@ int check_one_machine(const struct combination *all, const struct inputs *inputs
 	return 0;
 }
 
-static bool mostly_fell(const struct history *history)
+/* A device's count can start again, and RHEL 7's CAL can step back, but a timer's only grows. */
+static bool fell_for_good(const struct counter_row *row, u64 then, u64 now)
+{
+	return now < then && !counter_wrapped(now, then) &&
+	       (row->kind == ROW_LOCAL_TIMER || row->kind == ROW_RESCHEDULE ||
+		row->kind == ROW_SOFTIRQ);
+}
+
+static bool counts_fell(const struct history *history)
 {
 	const struct counters *before = history->first.table, *after = history->last.table;
 	struct table old_rows = { 0 };
 	s64 balance = 0;
+	bool fell = false;
 
 	if (!before || !after)
 		return false;
@@ -130,13 +164,18 @@ static bool mostly_fell(const struct history *history)
 
 		if (!old || !streq(old->name, row->name))
 			continue;
-		vec_for_each(cpu, &after->columns)
-			if (cpuset_has(&before->cpus, *cpu))
-				balance += COMPARE(counter_get(before, old, *cpu),
-						   counter_get(after, row, *cpu));
+		vec_for_each(cpu, &after->columns) {
+			u64 then = counter_get(before, old, *cpu),
+			    now = counter_get(after, row, *cpu);
+
+			if (!cpuset_has(&before->cpus, *cpu) || !row->counts)
+				continue;
+			balance += COMPARE(then, now);
+			fell |= fell_for_good(row, then, now);
+		}
 	}
 	table_free(&old_rows);
-	return balance > 0;
+	return fell || balance > 0;
 }
 
 /* 0 if the file or the label is absent. */
@@ -161,7 +200,7 @@ static bool rebooted(const struct combination *all)
 bool is_one_boot(const struct combination *all)
 {
 	array_for_each(history, all->histories)
-		if (mostly_fell(history))
+		if (counts_fell(history))
 			return false;
 	return !all->older || !rebooted(all);
 }

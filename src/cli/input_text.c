@@ -90,27 +90,29 @@ void input_text_blind_spots(const struct input *input, struct evidence *evidence
 	const struct text_tally *tally = text_trace_tally(input->text);
 	const struct {
 		u64 count;
+		const struct cpuset *cpus;
 		const char *id, *noun, *text;
 	} spots[] = {
-		{ tally->events ? tally->damaged + tally->untimed : 0, "damaged-lines",
+		{ tally->events ? tally->damaged + tally->untimed : 0,
+		  tally->damaged_anywhere ? NULL : &tally->damaged_on, "damaged-lines",
 		  "damaged line", "skipped in the trace" },
-		{ tally->elisions, "trace-excerpt", "elision",
+		{ tally->elisions, NULL, "trace-excerpt", "elision",
 		  "in the trace: what was cut there is unknown" },
-		{ tally->other_lines, "skipped-lines", "line",
+		{ tally->other_lines, NULL, "skipped-lines", "line",
 		  "of other text skipped among the trace's events" },
-		{ tally->backwards, "out-of-order", "event",
+		{ tally->backwards, &tally->backwards_on, "out-of-order", "event",
 		  "out of order, and taken to last no time" },
-		{ tally->overwritten, "trace-overwritten", "earlier event",
+		{ tally->overwritten, NULL, "trace-overwritten", "earlier event",
 		  "overwritten before the trace was read, so its CPUs may start at different times" },
-		{ input->paste.short_rows, "damaged-rows", "row",
+		{ input->paste.short_rows, NULL, "damaged-rows", "row",
 		  "of a table skipped for lack of a count on each CPU" },
-		{ input->paste.long_rows, "wide-rows", "row",
+		{ input->paste.long_rows, NULL, "wide-rows", "row",
 		  "of a table with more numbers than CPUs, of which the first are taken" },
 	};
 
 	array_for_each(spot, spots)
 		if (spot->count)
-			evidence_blind_spot(evidence, spot->id, NULL, "%s %s%s %s",
+			evidence_blind_spot(evidence, spot->id, spot->cpus, "%s %s%s %s",
 					    format_count(spot->count).text, spot->noun,
 					    spot->count == 1 ? "" : "s", spot->text);
 	if (input->paste.boot_lines_differ)

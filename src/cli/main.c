@@ -7,6 +7,7 @@
 #include "cli.h"
 
 #define ANY_NUMBER SIZE_MAX
+#define JUDGING_COMMANDS (BIT(CMD_REPORT) | BIT(CMD_CHECK) | BIT(CMD_DIFF))
 
 static const struct command {
 	const char *name;
@@ -133,6 +134,7 @@ static int run(struct options *options, bool named)
 	    check_conclusion(options, &err))
 		return complain(&err);
 	choose_style(options);
+	options->request.of_saved_run = inputs && BIT(options->command) & JUDGING_COMMANDS;
 	return command->run(options);
 }
 

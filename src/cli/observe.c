@@ -107,6 +107,17 @@ static void read_both_roots(struct watch *watch)
 	watch->after = NULL;
 }
 
+/* Tracing is off by now, so a reader may take its time. */
+static void finish_output(struct watch *watch)
+{
+	progress_clear(watch);
+	outlet_finish(&watch->lines);
+	if (watch->lines.dropped)
+		evidence_note(watch->evidence,
+			      "The lines of %s intervals were dropped, as nothing read them.",
+			      format_count(watch->lines.dropped).text);
+}
+
 static void watch_free(struct watch *watch)
 {
 	root_free(watch->after);
@@ -142,8 +153,10 @@ int observe(const struct options *options, struct evidence *evidence, struct err
 	}
 	end_children(&watch);
 	engine_stop(&watch);
+	finish_output(&watch);
 	if (!failed) {
 		read_both_roots(&watch);
+		focus_settle(&evidence->focus, evidence->machine, evidence->measurement);
 		command_settle_focus(&watch);
 		engine_report_cost(&watch);
 	}

@@ -35,13 +35,16 @@ static u64 progress_of(const struct thread *known)
 static u64 softirqs_on(int cpu)
 {
 	struct counters *table = read_counters("/proc/softirqs");
-	u64 count = counter_get(table, counters_find(table, "RCU"), cpu);
+	u64 count = counters_sum(table, ROW_SOFTIRQ, cpu);
 
 	counters_free(table);
 	return count;
 }
 
-/* Older kernels hold softirqs back for a waiting ksoftirqd; newer ones run them regardless. */
+/*
+ * Before Linux 6.5, ksoftirqd_running() holds every softirq back for a waiting ksoftirqd. So any
+ * softirq that runs shows that RCU's can, though on a quiet machine that one may not be raised.
+ */
 static bool holds_rcu_up(const struct thread *thread)
 {
 	u64 progress = progress_of(thread), deadline = clock_ns(CLOCK_MONOTONIC) + PATIENCE_NS;

@@ -9,6 +9,7 @@
 #include "child.h"
 #include "cli.h"
 #include "cost.h"
+#include "outlet.h"
 
 struct watch {
 	const struct options *options;
@@ -42,6 +43,7 @@ struct watch {
 	struct analysis *analysis;
 
 	u64 start, end; /* on the clock of watch_now(); the end is UNMEASURED until it is known */
+	struct outlet lines; /* of --interval */
 	bool progress_shown;
 };
 
@@ -90,7 +92,7 @@ void probe_window_opens(struct watch *watch);
 void probe_window_closes(struct watch *watch);
 
 /* watch_interval.c; each but the first accepts NULL. */
-struct intervals *intervals_new(const struct watch *watch);
+struct intervals *intervals_new(struct watch *watch);
 struct event_sink intervals_sink(struct intervals *intervals, struct event_sink next);
 void intervals_add(struct intervals *intervals, const struct episode *episode,
 		   const struct cause *cause);

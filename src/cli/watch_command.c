@@ -4,6 +4,7 @@
  * are sampled while they live, and the watched cores are settled afterwards.
  */
 #include <corenoise/base/names.h>
+#include <corenoise/diagnosis/coverage.h>
 
 #include "placement.h"
 #include "watch.h"
@@ -116,9 +117,13 @@ static struct cpuset visited_cores(const struct watch *watch)
 	const struct measurement *measurement = watch->evidence->measurement;
 	struct cpuset cpus = { 0 };
 
-	if (measurement)
+	if (measurement) {
 		vec_for_each(task, &measurement->tasks)
 			cpuset_or(&cpus, &task->ran_on);
+		vec_for_each(core, &measurement->cores)
+			if (victim_presence(watch->evidence, core) == VICTIM_PASSED_THROUGH)
+				cpuset_remove(&cpus, core->cpu);
+	}
 	if (cpuset_empty(&cpus))
 		table_for_each(slot, &watch->followed)
 			cpuset_add(&cpus, ((const struct followed *)slot->value)->last_cpu);

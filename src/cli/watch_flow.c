@@ -54,7 +54,7 @@ static void match_victims_by_name(struct watch *watch)
 	/* Any word may be the program, as in "taskset -c 3 app". */
 	for (char **word = watch->options->child; word && *word; word++)
 		match_name(focus, basename(*word));
-	focus->victims.len = 0;
+	focus->victims.len = focus->claimants.len = 0;
 	focus->victims_named = focus->tasks.len;
 	evidence->machine->threads.len = 0;
 	evidence_blind_spot(evidence, "pid-namespace", NULL,

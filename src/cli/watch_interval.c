@@ -18,7 +18,7 @@ struct tally {
 };
 
 struct intervals {
-	const struct watch *watch;
+	struct watch *watch;
 	struct event_sink next;
 	bool timed;
 	struct tally *tallies; /* indexed by CPU number */
@@ -29,7 +29,7 @@ struct intervals {
 	int lines_since_heading;
 };
 
-struct intervals *intervals_new(const struct watch *watch)
+struct intervals *intervals_new(struct watch *watch)
 {
 	struct intervals *intervals = xcalloc(1, sizeof(*intervals));
 
@@ -242,12 +242,11 @@ static void add_lines(struct strbuf *out, struct intervals *intervals, u64 at_ns
 void intervals_print(struct intervals *intervals, u64 at_ns)
 {
 	struct strbuf out = { 0 };
-	struct error ignored; /* a closed pipe ends the run by its signal */
 
 	if (!intervals || at_ns <= intervals->last_ns)
 		return;
 	add_lines(&out, intervals, at_ns);
-	write_file(NULL, out.text, out.len, 0, &ignored);
+	outlet_put(&intervals->watch->lines, strbuf_text(&out));
 	strbuf_free(&out);
 	intervals->last_ns = at_ns;
 }

@@ -75,7 +75,7 @@ int probe_choose_cores(struct watch *watch, struct error *err)
 	if (options->fifo_priority != UNMEASURED && cpuset_equal(&focus->cpus, &machine->online))
 		return fail(err,
 			    "--fifo on every CPU would lock the machine up; leave one out of -c");
-	focus->victims.len = 0;
+	focus->victims.len = focus->claimants.len = 0;
 	return options->force ? 0 : refuse_occupied(machine, &focus->cpus, err);
 }
 

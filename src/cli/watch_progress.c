@@ -13,7 +13,7 @@
 static bool is_wanted(const struct watch *watch)
 {
 	return tcgetpgrp(STDERR_FILENO) == getpgrp() && !streq(getenv("TERM"), "dumb") &&
-	       !watch->intervals && !watch->options->child;
+	       !watch->intervals && !watch->options->child && takes_output(STDERR_FILENO);
 }
 
 void progress_show(struct watch *watch, u64 now)

@@ -42,6 +42,9 @@ void victims_list(const struct watch *watch, int_vec *tids)
 
 	vec_for_each(victim, &evidence->focus.victims)
 		*vec_push(tids) = victim->who.tid;
+	vec_for_each(claimant, &evidence->focus.claimants)
+		if (!has_pid(tids, claimant->who.tid))
+			*vec_push(tids) = claimant->who.tid;
 	vec_for_each(thread, &evidence->machine->threads)
 		if (cpuset_has(&watch->protect, thread->last_cpu) && !has_pid(tids, thread->tid))
 			*vec_push(tids) = thread->tid;

@@ -84,6 +84,7 @@ static bool look_around(struct watch *watch, u64 now)
 {
 	command_follow(watch);
 	progress_show(watch, now);
+	outlet_try(&watch->lines);
 	return lost_a_core(watch) || gap_never_ends(watch, now) ||
 	       (victims_are_gone(watch) && cut_short(watch, "the victim exited"));
 }
@@ -203,7 +204,6 @@ static void close_window(struct watch *watch)
 	sample(watch, watch->after);
 	probe_window_closes(watch);
 	command_follow(watch);
-	progress_clear(watch);
 	catch_up(watch, watch->end, &ignored_sleep, &ignored);
 	flow_close(watch);
 }

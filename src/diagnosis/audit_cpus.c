@@ -193,28 +193,13 @@ void check_clocksource(struct auditor *auditor)
 
 void check_virtual(struct auditor *auditor)
 {
-	static const struct {
-		const char *path, *part;
-	} signs[] = {
-		{ "/sys/class/dmi/id/sys_vendor", "QEMU" },
-		{ "/sys/class/dmi/id/sys_vendor", "VMware" },
-		{ "/sys/class/dmi/id/product_name", "KVM" },
-		{ "/sys/class/dmi/id/product_name", "Virtual" },
-		{ "/sys/devices/system/clocksource/clocksource0/available_clocksource",
-		  "kvm-clock" },
-		{ "/sys/devices/system/clocksource/clocksource0/available_clocksource", "hyperv" },
-		{ "/sys/hypervisor/type", "xen" },
-	};
+	const char *sign = machine_hypervisor_sign(auditor->machine);
 
-	array_for_each(sign, signs) {
-		if (contains(machine_setting(auditor->machine, sign->path), sign->part)) {
-			audit_show(
-				auditor,
-				audit_found(
-					auditor, NULL, NULL,
-					"This is a virtual machine: the host can take a core away whatever is set here"),
-				"the sign", sign->path);
-			return;
-		}
-	}
+	if (sign)
+		audit_show(
+			auditor,
+			audit_found(
+				auditor, NULL, NULL,
+				"This is a virtual machine: the host can take a core away whatever is set here"),
+			"the sign", sign);
 }

@@ -51,39 +51,84 @@ static void find_missing_events(struct report *report, const struct measurement 
 	}
 }
 
+/* The cores that each kind of blind spot is about. */
+struct unseen_cores {
+	struct cpuset untraced, unpaired, busy;
+	struct cpuset by_presence[VICTIM_PASSED_THROUGH + 1];
+};
+
+static void explain_unseen_cores(struct report *report, const struct unseen_cores *cores)
+{
+	const struct {
+		const char *id;
+		const struct cpuset *cpus;
+		const char *what, *why;
+	} spots[] = {
+		{ "untraced-interrupts", &cores->untraced, "the length of most interrupts",
+		  "/proc/interrupts counts them, but they have no tracepoint (try `corenoise probe`)" },
+		{ "unpaired-events", &cores->unpaired, "some noise",
+		  "a handler's exit or a switch is missing from the trace, so the figures are lower bounds" },
+		{ "victim-idle", &cores->by_presence[VICTIM_NEVER_RAN], "what a task would feel",
+		  "the victim did not run (is another task the one? Name it with --task)" },
+		{ "victim-elsewhere", &cores->by_presence[VICTIM_PASSED_THROUGH],
+		  "what a task would feel",
+		  "the victim only passed through, and ran elsewhere (pin it there, or leave out -c)" },
+		{ "no-victim", &cores->by_presence[VICTIM_NONE], "an application",
+		  "judged as if a spinner ran there" },
+		{ "busy-without-victim", &cores->busy, "what the tasks feel that run",
+		  "none of them is a victim (name one with -p or --task)" },
+	};
+
+	array_for_each(spot, spots)
+		if (!cpuset_empty(spot->cpus))
+			blind(report, spot->id, spot->cpus, "%s on %s: %s", spot->what,
+			      format_cpus(spot->cpus).text, spot->why);
+}
+
 static void find_unseen_cores(struct report *report, const struct measurement *measurement)
 {
-	struct cpuset untraced = { 0 }, absent = { 0 }, empty = { 0 };
+	const struct evidence *evidence = report->evidence;
+	struct unseen_cores cores = { 0 };
 
 	vec_for_each(core, &measurement->cores) {
-		if (untraced_interrupts(report->evidence, core))
-			cpuset_add(&untraced, core->cpu);
-		if (!core->victim.tid)
-			cpuset_add(&empty, core->cpu);
-		else if (!core->victim_ns && !core->episodes && !report->evidence->probe &&
-			 trace_has(&measurement->facts, EVENT_SWITCH))
-			cpuset_add(&absent, core->cpu);
+		enum presence presence = victim_presence(evidence, core);
+
+		if (has_untraced_interrupts(evidence, core))
+			cpuset_add(&cores.untraced, core->cpu);
+		if (has_unpaired_events(core) && !damage_on(evidence, core->cpu))
+			cpuset_add(&cores.unpaired, core->cpu);
+		if (presence == VICTIM_NONE ? !sees_all_noise(&measurement->facts)
+					    : !trace_has(&measurement->facts, EVENT_SWITCH))
+			continue;
+		cpuset_add(&cores.by_presence[presence], core->cpu);
+		if (presence == VICTIM_NONE && core_is_busy(evidence, core) &&
+		    report_core(report, core->cpu)->verdict == VERDICT_UNKNOWN)
+			cpuset_add(&cores.busy, core->cpu);
 	}
-	if (!cpuset_empty(&untraced))
-		blind(report, "untraced-interrupts", &untraced,
-		      "the length of most interrupts on %s: /proc/interrupts counts them, but they have no "
-		      "tracepoint (try `corenoise probe`)",
-		      format_cpus(&untraced).text);
-	if (!cpuset_empty(&absent))
-		blind(report, "victim-idle", &absent,
-		      "what a task would feel on %s: the victim did not run (is another task the one? Name it with --task)",
-		      format_cpus(&absent).text);
-	if (!cpuset_empty(&empty) && sees_all_noise(&measurement->facts) &&
-	    !report->evidence->probe)
-		blind(report, "no-victim", &empty,
-		      "an application on %s: judged as if a spinner ran there",
-		      format_cpus(&empty).text);
+	explain_unseen_cores(report, &cores);
+}
+
+static void find_stated_latencies(struct report *report, const struct measurement *measurement)
+{
+	vec_for_each(core, &measurement->cores) {
+		struct cpuset cpus = cpuset_of(core->cpu);
+
+		if (is_stated_but_unfound(core))
+			blind(report, "stated-latency", &cpus,
+			      "the cause of the latency of %s that the trace states for CPU %d",
+			      format_duration(core->stated_ns).text, core->cpu);
+		else if (core->states_latency)
+			blind(report, "stated-latency", &cpus,
+			      "how CPU %d usually fares: the trace was stopped by a latency there",
+			      core->cpu);
+	}
 }
 
 static void find_in_trace(struct report *report, const struct measurement *measurement)
 {
 	const struct evidence *evidence = report->evidence;
 
+	find_stated_latencies(report, measurement);
 	find_losses(report, measurement);
 	find_missing_events(report, measurement);
 	find_unseen_cores(report, measurement);
@@ -112,6 +157,9 @@ static void find_in_counters(struct report *report)
 	blind(report, "no-times", NULL,
 	      "how long interruptions took, and who caused them: counters only count%s",
 	      evidence->live ? "" : "; this traces them: " COLLECT);
+	if (has_partial_snapshot(evidence))
+		blind(report, "partial-snapshot", NULL,
+		      "some interrupts: rows of /proc/interrupts are cut or left out, so the totals are lower bounds");
 	if (machine->basis == BASIS_SINCE_BOOT)
 		blind(report, "since-boot", NULL,
 		      "when it happened: these are totals since boot, and two snapshots give rates");
@@ -119,10 +167,27 @@ static void find_in_counters(struct report *report)
 		blind(report, "no-interrupts", NULL, "hard interrupts: add /proc/interrupts");
 }
 
+/* A spinner's own clock does see the host. */
+static void find_host(struct report *report)
+{
+	const struct evidence *evidence = report->evidence;
+	const struct measurement *measurement = evidence->measurement;
+	bool is_guest = machine_hypervisor_sign(evidence->machine);
+
+	vec_for_each(cpu, &evidence->machine->cpus)
+		is_guest |= cpu->steal_ns && cpu->steal_ns != UNMEASURED;
+	if (is_guest && (measurement || evidence->live) &&
+	    !(measurement && trace_has(&measurement->facts, EVENT_GAP_BEGIN)))
+		blind(report, "hypervisor", NULL,
+		      "the host's share, which in a virtual machine like this can be most of what a task loses "
+		      "(`corenoise probe` measures it)");
+}
+
 void find_blind_spots(struct report *report)
 {
 	const struct evidence *evidence = report->evidence;
 
+	find_host(report);
 	if (evidence->measurement)
 		find_in_trace(report, evidence->measurement);
 	else

@@ -52,6 +52,7 @@ const struct metric_info metrics[NR_METRICS] = {
 	[METRIC_BASELINE_RATE] = { "baseline-rate", UNIT_PER_SECOND },
 	[METRIC_BASELINE_WAIT] = { "baseline-wait", UNIT_NS },
 	[METRIC_COVERAGE] = { "coverage", UNIT_NONE },
+	[METRIC_COMMAND] = { "command", UNIT_NONE },
 };
 
 struct label format_metric(enum metric metric, double value)

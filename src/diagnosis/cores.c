@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The verdict on each watched core, and the table of the victims' threads. */
-#include "rules.h"
+#include <corenoise/diagnosis/expected.h>
 
-/* Counters are read a little outside the window, so a few more of them mean nothing. */
-#define UNTRACED_SLACK 50
+#include "rules.h"
 
 /* What counts towards a core's severity: less than what counts against a budget. */
 struct burden {
@@ -19,12 +18,32 @@ static void add_burden(struct burden *burden, const struct cause *cause, bool on
 	burden->max_ns = MAX(burden->max_ns, cause->max_ns);
 }
 
+/* A gap is filed under one cause. Where that is expected, others that ran in the gap still count.
+ */
+static void add_neighbours(struct burden *burden, const struct evidence *evidence,
+			   const struct core_report *core)
+{
+	u64 total_ns = 0;
+
+	vec_for_each(source, &core->sources) {
+		if (!source_is_unexpected(evidence, source))
+			continue;
+		total_ns += source->total_ns;
+		burden->max_ns = MAX(burden->max_ns, source->max_ns);
+	}
+	burden->total_ns = MAX(burden->total_ns, total_ns);
+}
+
 static void weigh(struct report *report, struct core_report *core, const group_vec *groups)
 {
 	struct burden budgeted = { 0 }, graded = { 0 };
+	bool has_expected = false;
 
 	vec_for_each(group, groups) {
-		if (!cpuset_has(&group->cpus, core->cpu) || group->expected || group->own)
+		if (!cpuset_has(&group->cpus, core->cpu))
+			continue;
+		has_expected |= group->expected;
+		if (group->expected || group->own)
 			continue;
 		vec_for_each(cause, &group->causes) {
 			if ((*cause)->key.cpu != core->cpu)
@@ -33,6 +52,10 @@ static void weigh(struct report *report, struct core_report *core, const group_v
 			if (!tick_is_normal(report->evidence, group))
 				add_burden(&graded, *cause, only_its_gap_counts(group));
 		}
+	}
+	if (has_expected && core->measured) {
+		add_neighbours(&budgeted, report->evidence, core);
+		add_neighbours(&graded, report->evidence, core);
 	}
 	core->graded_episodes = core->episodes == UNMEASURED ? UNMEASURED : budgeted.count;
 	core->graded_noise_ns = core->measured ? budgeted.total_ns : UNMEASURED;
@@ -75,7 +98,7 @@ static bool counts_interrupts(const struct counter_row *row)
 	return true;
 }
 
-static u64 counted_interrupts(const struct counters *table, int cpu)
+u64 counted_interrupts(const struct counters *table, int cpu)
 {
 	u64 total = 0;
 
@@ -83,25 +106,6 @@ static u64 counted_interrupts(const struct counters *table, int cpu)
 		if (counts_interrupts(row))
 			total += counter_get(table, row, cpu);
 	return total;
-}
-
-/* A hypervisor's timers and posted interrupts have no tracepoint. */
-u64 untraced_interrupts(const struct evidence *evidence, const struct core *core)
-{
-	const struct counters *table = evidence->machine->interrupts;
-	u64 counted, traced = core->hard_interrupts;
-
-	if (!evidence->live || !table || evidence->machine->basis != BASIS_DELTA || core->losses ||
-	    !trace_has(&evidence->measurement->facts, EVENT_HARD_ENTRY))
-		return 0;
-	counted = counted_interrupts(table, core->cpu) - counters_sum(table, ROW_NMI, core->cpu);
-	return counted > 2 * traced + UNTRACED_SLACK ? counted - traced : 0;
-}
-
-bool sees_all_noise(const struct trace_facts *facts)
-{
-	return trace_has(facts, EVENT_GAP_BEGIN) || trace_has(facts, EVENT_NOISE_TOTALS) ||
-	       (trace_has(facts, EVENT_SWITCH) && trace_has(facts, EVENT_HARD_ENTRY));
 }
 
 static void take_times(struct core_report *core, const struct core *measured)
@@ -149,56 +153,6 @@ static void take_counts(struct core_report *core, const struct machine *machine)
 		core->episodes = counted_interrupts(machine->interrupts, core->cpu);
 }
 
-/* With no event of its own, a runnable thread is taken to run. Its CPU time can say otherwise. */
-bool did_not_run(const struct evidence *evidence, const struct who *who)
-{
-	const struct thread *thread = thread_of(evidence->machine, who);
-
-	vec_for_each(task, &evidence->measurement->tasks)
-		if (task->who.tid == who->tid && task->switches)
-			return false;
-	return thread && evidence->live && evidence->machine->basis == BASIS_DELTA &&
-	       !thread->cpu_ns && evidence->window_ns >= NS_PER_SEC / 4;
-}
-
-static enum verdict timed_verdict(const struct evidence *evidence, const struct core_report *core)
-{
-	const struct core *measured = core->measured;
-
-	if (measured->losses || !sees_all_noise(&evidence->measurement->facts) ||
-	    untraced_interrupts(evidence, measured))
-		return VERDICT_UNKNOWN;
-	if (evidence->probe)
-		return VERDICT_QUIET;
-	if (did_not_run(evidence, &core->victim))
-		return VERDICT_IDLE;
-	return core->victim.tid && (measured->victim_ns || measured->episodes) ? VERDICT_QUIET
-									       : VERDICT_IDLE;
-}
-
-/* Counters cannot say how long an interrupt took, so only none at all is quiet. */
-static enum verdict counted_verdict(const struct evidence *evidence, const struct core_report *core)
-{
-	const struct thread *victim = thread_of(evidence->machine, &core->victim);
-	const struct cpu *cpu = machine_cpu(evidence->machine, core->cpu);
-
-	if (evidence->machine->basis != BASIS_DELTA || core->episodes)
-		return VERDICT_UNKNOWN;
-	if (victim && victim->cpu_ns && victim->cpu_ns != UNMEASURED && !victim->forced_switches)
-		return VERDICT_QUIET;
-	return cpu && !cpu->busy_ns && (!victim || victim->state != 'R') ? VERDICT_IDLE
-									 : VERDICT_UNKNOWN;
-}
-
-static bool has_times(const struct measurement *measurement)
-{
-	const u64 timing = BIT(EVENT_SWITCH) | BIT(EVENT_HARD_EXIT) | BIT(EVENT_SOFTIRQ_EXIT) |
-			   BIT(EVENT_TIMER_EXIT) | BIT(EVENT_WORK_END) | BIT(EVENT_NMI) |
-			   BIT(EVENT_GAP_BEGIN) | BIT(EVENT_NOISE_TOTALS);
-
-	return measurement && measurement->facts.types & timing;
-}
-
 void judge_cores(struct report *report, const group_vec *groups)
 {
 	const struct evidence *evidence = report->evidence;
@@ -218,10 +172,7 @@ void judge_cores(struct report *report, const group_vec *groups)
 			take_counts(core, evidence->machine);
 		core->victim = with_process(evidence->machine, core->victim);
 		weigh(report, core, groups);
-		if (core->severity)
-			core->verdict = VERDICT_NOISY;
-		else
-			core->verdict = measured ? timed_verdict(evidence, core)
-						 : counted_verdict(evidence, core);
+		core->verdict =
+			core->severity ? VERDICT_NOISY : core_coverage(evidence, core).verdict;
 	}
 }

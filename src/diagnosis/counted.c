@@ -9,6 +9,8 @@
 #define STORM_LEAST_SINCE_BOOT 1000000
 #define OUTLIER_FACTOR 20
 #define OUTLIER_PARTS 4
+/* IPIs must also be one in this many of the core's own interrupts. */
+#define OUTLIER_SHARE_OF_CORE 10
 /* Less than this is what booting and setting up leave on any core. */
 #define SINCE_BOOT_LEAST 10000
 /* Where no core is singled out, only the busiest sources are worth a line. */
@@ -36,7 +38,8 @@ bool stands_out(const struct counters *table, enum row_kind kind, const char *id
 	u64 count = table ? count_of(table, kind, id, cpu) : 0, total = 0;
 	int others = 0, dwarfed = 0;
 
-	if (count < OUTLIER_LEAST)
+	if (count < OUTLIER_LEAST ||
+	    (kind != ROW_SOFTIRQ && count < counted_interrupts(table, cpu) / OUTLIER_SHARE_OF_CORE))
 		return false;
 	for_each_cpu(other, &table->cpus) {
 		u64 theirs = count_of(table, kind, id, other);
@@ -79,7 +82,7 @@ static void add(const struct tally *tally, struct cause_key key, u64 count)
 	cause->victim = tally->victim;
 	cause->count = count;
 	cause->total_ns = cause->max_ns = cause->max_at_ns = UNMEASURED;
-	groups_add(tally->groups, tally->machine, cause);
+	groups_add(tally->groups, tally->report->evidence, cause);
 }
 
 static u64 softirqs(const struct tally *tally, const char *name)

@@ -21,7 +21,7 @@ static void groups_from_measurement(group_vec *groups, const struct evidence *ev
 			*vec_push(&causes) = *cause;
 	vec_sort(&causes, by_cpu_then_time);
 	vec_for_each(cause, &causes)
-		groups_add(groups, evidence->machine, *cause);
+		groups_add(groups, evidence, *cause);
 	vec_free(&causes);
 }
 
@@ -47,7 +47,7 @@ struct report *diagnose(const struct evidence *evidence)
 	vec_for_each(group, &groups) {
 		vec_sort(&group->causes, most_time_first);
 		if (group->causes.len)
-			explain_group(report, group);
+			explain_group(report, &groups, group);
 	}
 
 	if (evidence->measurement) {

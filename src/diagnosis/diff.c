@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Comparing two runs, and their cores' totals. */
+#include <corenoise/diagnosis/coverage.h>
+
 #include "diff_parts.h"
 
 const char *const trend_names[NR_TRENDS] = {
@@ -44,6 +46,13 @@ const char *doubt_core(struct diff *diff, const struct run *run, int cpu)
 		return diff_text(diff, "CPU %d was not watched %s", cpu, side);
 	if (core->lossy)
 		return diff_text(diff, "events were lost on CPU %d %s", cpu, side);
+	/* Two excerpts of one kind, such as one grep's, can be compared for what they hold. */
+	json_for_each(spot, json_get(run->json, "blind_spots")) {
+		const char *id = json_get_text(spot, "id");
+
+		if (hiding_reason(id) && !blind_spot_of(other_side(diff, run), id))
+			return diff_text(diff, "%s %s", hiding_reason(id), side);
+	}
 	if (lacks_events(diff, run))
 		return diff_text(diff, "the trace %s lacks some kinds of event", side);
 	if (core->verdict == VERDICT_UNKNOWN && run->sight & SEES_GAPS)

@@ -1,17 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
 
+#include <corenoise/analysis/kernel_names.h>
 #include <corenoise/diagnosis/expected.h>
 
 #include "rules.h"
 
-/* A number must be whole: eth1 is no part of eth10. */
+/* A numbered device's name must be whole: eth1 is no part of eth10, or of veth1. */
 static bool has_part(const char *name, const char *part)
 {
 	size_t len = strlen(part);
 
 	for (const char *at = name; at && len && (at = strstr(at, part)); at++)
-		if (!isdigit((u8)part[len - 1]) || !isdigit((u8)at[len]))
+		if (!isdigit((u8)part[len - 1]) ||
+		    (!isdigit((u8)at[len]) &&
+		     (at == name || !isalpha((u8)at[-1]) || !isalpha((u8)*at))))
 			return true;
 	return false;
 }
@@ -54,8 +57,10 @@ bool cause_is_expected(const struct evidence *evidence, const struct cause_key *
 	};
 	const char *kind = kinds[key->mechanism];
 
-	if ((handler || key->irq >= 0) && (is_expected(evidence, "irq", handler, key->irq) ||
-					   (irq && irq_is_expected(evidence, irq))))
+	/* The machine's name for a shared line lists every handler on it. */
+	if ((handler || key->irq >= 0) &&
+	    (is_expected(evidence, "irq", handler, key->irq) ||
+	     (irq && !(handler && contains(irq->name, ", ")) && irq_is_expected(evidence, irq))))
 		return true;
 	if (key->mechanism == BY_TICK)
 		return is_expected(evidence, "timer", "tick", -1) ||
@@ -63,4 +68,15 @@ bool cause_is_expected(const struct evidence *evidence, const struct cause_key *
 	return is_expected(evidence, "thread", key->displacer.comm, -1) ||
 	       (kind && (is_expected(evidence, kind, subject_for(evidence->machine, key), -1) ||
 			 is_expected(evidence, kind, key->function, -1)));
+}
+
+bool source_is_unexpected(const struct evidence *evidence, const struct source *source)
+{
+	struct cause_key key = { .subject = source->name, .irq = source->irq };
+
+	if (source->kind == SOURCE_THREAD && !comm_is_kernel(source->name))
+		key.mechanism = BY_TASK;
+	else if (source->kind == SOURCE_IRQ && source->irq >= 0)
+		key.mechanism = BY_DEVICE_IRQ;
+	return key.mechanism && !cause_is_expected(evidence, &key);
 }

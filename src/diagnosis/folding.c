@@ -166,6 +166,10 @@ static bool belongs_to(const struct evidence *evidence, const struct group *grou
 {
 	if (group->own != into->own)
 		return false;
+	/* --expect covers what a source brings with it, but no neighbour, and nothing longer. */
+	if (group->expected != into->expected)
+		return into->expected && is_symptom_of(group, into) &&
+		       group->max_ns <= into->max_ns;
 	return same_disk_work(group, into) || same_softirq_work(group, into) ||
 	       is_nameless_part(group, into) || is_symptom_of(group, into) ||
 	       is_one_of_a_crowd(evidence, group, into);

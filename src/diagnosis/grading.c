@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Severity, from what was measured. */
-#include <corenoise/diagnosis/expected.h>
-
 #include "rules.h"
 
 struct limits {
@@ -94,7 +92,6 @@ void grade_group(const struct evidence *evidence, struct group *group)
 	bool is_wakeup = only_its_gap_counts(group);
 	const struct counters *interrupts = evidence->machine->interrupts;
 
-	group->expected = cause_is_expected(evidence, &group->lead->key);
 	if (group->expected || group->own)
 		return;
 	if (tick_is_normal(evidence, group)) {

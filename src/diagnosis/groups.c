@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Gathering causes into groups, and finding the rhythm of a group. */
+#include <corenoise/diagnosis/expected.h>
+
 #include "rules.h"
 
 /* Cores that one sender hits together see it within this time, even in a virtual machine. */
@@ -29,23 +31,24 @@ static void group_take(struct group *group, const struct cause *cause)
 }
 
 /* The causes must come CPU by CPU. */
-void groups_add(group_vec *groups, const struct machine *machine, const struct cause *cause)
+void groups_add(group_vec *groups, const struct evidence *evidence, const struct cause *cause)
 {
 	const struct cause_key *key = &cause->key;
 	struct group new = {
 		.rule = rule_for(key),
-		.subject = subject_for(machine, key),
+		.subject = subject_for(evidence->machine, key),
 		.cpu = key->cpu,
 		.lead = cause,
 		.own = key->mechanism == BY_OWN_THREAD || key->flags & CAUSE_BY_VICTIM,
+		.expected = cause_is_expected(evidence, key),
 	};
 	struct group *group = NULL;
 
 	for (size_t i = groups->len; !group && i-- && groups->items[i].cpu == key->cpu;) {
 		struct group *old = &groups->items[i];
 
-		if (old->rule == new.rule &&
-		    old->own == new.own &&streq(old->subject ?: "", new.subject ?: ""))
+		if (old->rule == new.rule && old->own == new.own &&
+		    old->expected == new.expected &&streq(old->subject ?: "", new.subject ?: ""))
 			group = old;
 	}
 	if (!group) {

@@ -117,18 +117,37 @@ static void describe_doubt(struct strbuf *out, const struct report *report)
 	} else if (top && !evidence->measurement && !streq(top->id, "tick-running")) {
 		add_summary(out, report, top);
 		strbuf_puts(out, " Counts alone cannot show whether that hurts.");
+	} else if (evidence->measurement && report->cores.len) {
+		strbuf_printf(out,
+			      "Nothing calls for a warning, but CPU %d could not be judged: %s.",
+			      report->cores.items->cpu,
+			      core_coverage(evidence, report->cores.items).unseen);
 	} else if (!top) {
-		strbuf_printf(
-			out, "There is nothing to diagnose: %s.",
-			evidence->measurement
-				? "the trace shows no noise, but it cannot show every kind"
-				: "no count points to a fault, and counts alone cannot show that a core is quiet");
-	} else {
-		strbuf_printf(
+		strbuf_puts(
 			out,
-			"Nothing calls for a warning, but %s cannot show that a core is quiet.",
-			evidence->measurement ? "this trace" : "counts alone");
+			"There is nothing to diagnose: no count points to a fault, and counts alone cannot show that a core is quiet.");
+	} else {
+		strbuf_puts(
+			out,
+			"Nothing calls for a warning, but counts alone cannot show that a core is quiet.");
 	}
+}
+
+static void describe_unfound_latency(struct strbuf *out, const struct measurement *measurement)
+{
+	const struct core *worst = NULL;
+
+	if (!measurement)
+		return;
+	vec_for_each(core, &measurement->cores)
+		if (is_stated_but_unfound(core) && (!worst || core->stated_ns > worst->stated_ns))
+			worst = core;
+	if (!worst)
+		return;
+	strbuf_separate(out, " ");
+	strbuf_printf(
+		out, "The trace states a latency of %s on CPU %d, which its events do not explain.",
+		format_duration(worst->stated_ns).text, worst->cpu);
 }
 
 void write_headline(struct report *report)
@@ -147,6 +166,7 @@ void write_headline(struct report *report)
 		strbuf_separate(&out, " ");
 		describe_noise(&out, report, noisiest);
 	}
+	describe_unfound_latency(&out, report->evidence->measurement);
 	if (all_unknown && !out.len) {
 		describe_doubt(&out, report);
 	} else {

@@ -218,6 +218,24 @@ static void judge_conditions(struct judge *judge)
 				     : NULL);
 }
 
+/* The machine did not breach anything, but what was watched is not what was meant to be. */
+static void judge_command(struct judge *judge)
+{
+	struct judgement judgement = {
+		.metric = METRIC_COMMAND, .cpu = NO_CPU, .limit = -1, .actual = -1
+	};
+
+	if (!judge->evidence->child_status)
+		return;
+	judge->check->only_command_failed = true;
+	vec_for_each(other, &judge->check->judgements)
+		judge->check->only_command_failed &= other->result == RESULT_PASS;
+	judge_record(judge, judgement, false,
+		     report_text(judge->report,
+				 "the command or the load failed, with exit status %d",
+				 judge->evidence->child_status));
+}
+
 static struct judge start(struct report *report)
 {
 	report->check = pool_zalloc(&report->pool, sizeof(*report->check));
@@ -237,6 +255,7 @@ void check_report(struct report *report, const struct budget *budget, const stru
 	judge_cores(&judge);
 	judge_waits(&judge);
 	judge_conditions(&judge);
+	judge_command(&judge);
 	judge_conclude(&judge);
 	judge.check->default_failed = budget->fail_on == FAIL_ON_DEFAULT &&
 				      !level_must_see(&judge) && judge.check->result == RESULT_FAIL;

@@ -3,8 +3,6 @@
 #include "judge.h"
 #include "rules.h"
 
-#define CUT_SHORT "the window was cut short"
-
 static bool covers(const struct waiver *waiver, const struct finding *finding)
 {
 	/* People copy a key from a report, where it is printable. */
@@ -165,28 +163,6 @@ static void take_out_waived(const struct judge *judge, struct standing *standing
 	standing->severity = MIN(standing->severity, graded.severity);
 }
 
-static const char *why_blind(const struct judge *judge, const struct core_report *core)
-{
-	const struct evidence *evidence = judge->evidence;
-	const struct core *measured = core->measured;
-
-	if (!evidence->complete)
-		return CUT_SHORT;
-	if (!measured)
-		return evidence->measurement ? "the trace has no events that time a gap" : NULL;
-	if (measured->losses || cpuset_has(&evidence->measurement->lossy, core->cpu))
-		return "events were lost on the core";
-	if (core->verdict == VERDICT_IDLE)
-		return "the core was idle: run the workload there, or use --probe";
-	if (!core->victim.tid && !evidence->probe)
-		return "no victim ran on the core: name one with -p or --task, or use --probe";
-	if (!measured->victim_ns && !measured->episodes && !evidence->probe)
-		return "the victim never ran";
-	if (core->verdict == VERDICT_UNKNOWN)
-		return "the trace misses some of what can interrupt the core";
-	return NULL;
-}
-
 struct standing judge_standing(const struct judge *judge, const struct core_report *core)
 {
 	struct standing standing = {
@@ -195,7 +171,8 @@ struct standing judge_standing(const struct judge *judge, const struct core_repo
 		.max_ns = figure(core->graded_max_ns),
 		.episodes = figure(core->graded_episodes),
 		.severity = core->severity,
-		.blind = why_blind(judge, core),
+		.blind = window_shortfall(judge->evidence)
+				 ?: core_coverage(judge->evidence, core).unseen,
 	};
 
 	if (judge->check->waived.len)
@@ -236,9 +213,11 @@ struct waiting judge_waiting(const struct judge *judge, const char *function)
 		    (!finding || judge_counts(judge, finding)))
 			waiting = (struct waiting){ wait->max_ns, finding, NULL };
 	}
-	if (!judge->evidence->complete)
-		waiting.blind = CUT_SHORT;
-	else if (!cpuset_empty(&measurement->lossy))
+	/* Work may be queued from any CPU. */
+	waiting.blind = window_shortfall(judge->evidence) ?: damage_on(judge->evidence, NO_CPU);
+	if (waiting.blind)
+		return waiting;
+	if (!cpuset_empty(&measurement->lossy))
 		waiting.blind = "events were lost";
 	else if (!seen)
 		waiting.blind =

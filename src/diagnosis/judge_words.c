@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Recording judgements, and putting them and the verdict into words. */
 #include "judge.h"
-#include "rules.h"
 
 #define LINE_WIDTH 100
 
@@ -69,7 +68,6 @@ static int worst_first(const void *left, const void *right)
 
 static void say_pass(struct strbuf *line, const struct judge *judge)
 {
-	const struct measurement *measurement = judge->evidence->measurement;
 	size_t count = judge->check->judgements.len;
 	struct cpuset cpus = { 0 };
 
@@ -87,8 +85,6 @@ static void say_pass(struct strbuf *line, const struct judge *judge)
 		strbuf_printf(line, " over %s", format_duration(judge->evidence->window_ns).text);
 	if (judge->check->waived.len)
 		strbuf_printf(line, ", with %zu waived", judge->check->waived.len);
-	if (!cpuset_empty(&cpus) && measurement && !sees_all_noise(&measurement->facts))
-		strbuf_puts(line, ", as far as this partial trace shows");
 }
 
 static void say_trouble(struct strbuf *line, const struct check *check)
@@ -100,7 +96,7 @@ static void say_trouble(struct strbuf *line, const struct check *check)
 	vec_for_each(judgement, &check->judgements)
 		count += judgement->result == worst->result;
 	strbuf_puts(line, worst->result == RESULT_FAIL ? "FAIL: " : "UNKNOWN: ");
-	if (worst->result == RESULT_UNKNOWN && worst->metric != METRIC_COVERAGE)
+	if (worst->result == RESULT_UNKNOWN && metrics[worst->metric].unit != UNIT_NONE)
 		strbuf_printf(line, "%s%s", metrics[worst->metric].name,
 			      worst->cpu == NO_CPU ? ": " : " on ");
 	if (worst->result == RESULT_UNKNOWN && worst->cpu != NO_CPU)

@@ -28,7 +28,7 @@ static void answer_core(struct report *report, struct moment_core *core,
 			episode->cut ? "at least " : "", format_duration(episode->noise_ns).text);
 	} else if (core->max_ns == UNMEASURED) {
 		core->text = sighting->untimed ? "the input does not say when things happened there"
-					       : "the kernel lost events there";
+					       : "events were lost there";
 	} else {
 		core->answer = MOMENT_QUIET;
 		core->text = !core->max_ns
@@ -179,8 +179,7 @@ static void look(struct report *report, struct time_range range, u64 reach, cons
 			"The events of that moment were left out to save room, so shorter gaps "
 			"cannot be shown.";
 	else if (!moment->note && seen->lossy && moment->episode)
-		moment->note =
-			"The kernel lost events there, so a longer gap may have been missed.";
+		moment->note = "Events were lost there, so a longer gap may have been missed.";
 }
 
 static int decimals_of(u64 precision_ns)

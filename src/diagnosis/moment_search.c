@@ -3,6 +3,8 @@
  * What touched each core in a range of time. The worst episodes of the run were kept; lesser ones
  * are found by analysing the events again where those were kept, and are otherwise only bounded.
  */
+#include <corenoise/diagnosis/coverage.h>
+
 #include "moment_parts.h"
 
 struct search {
@@ -96,13 +98,15 @@ static void bound_core(const struct search *search, const struct core *core)
 {
 	const struct log_core *logged = search->log ? event_log_core(search->log, core->cpu) : NULL;
 	const struct core_report *judged = report_core(search->report, core->cpu);
+	const struct evidence *evidence = search->report->evidence;
 	struct sighting *sighting = sighting_of(search, core->cpu);
 
 	sighting->bound_ns = series_bound(&core->series, search->range,
 					  logged ? logged->dropped_max_ns : core->max_ns);
 	sighting->untimed = is_untimed(search->measurement, core) ||
 			    (judged && judged->verdict == VERDICT_UNKNOWN && !core->events);
-	sighting->lossy = !logged && core->losses;
+	sighting->lossy = (!logged && core->losses) || damage_on(evidence, core->cpu) ||
+			  has_unpaired_events(core);
 	if (logged)
 		vec_for_each(loss, &logged->losses)
 			sighting->lossy |= loss->from_ns < search->range.to_ns &&

@@ -191,13 +191,26 @@ static void remark_on_totals(struct inquiry *inquiry, const struct group *group)
 		       "The count is the total since boot, so it may not be happening now.");
 }
 
-void explain_group(struct report *report, const struct group *group)
+/* What keeps the group's key apart from another's with the same rule and subject, or NULL. */
+static const char *qualifier(const group_vec *groups, const struct group *group)
 {
+	if (group->own || !group->expected)
+		return group->own ? "(own)" : NULL;
+	vec_for_each(other, groups)
+		if (other->causes.len && !other->expected && other->rule == group->rule &&
+		    other->cpu == group->cpu && streq(other->subject ?: "", group->subject ?: ""))
+			return "(expected)";
+	return NULL;
+}
+
+void explain_group(struct report *report, const group_vec *groups, const struct group *group)
+{
+	const char *suffix = qualifier(groups, group);
 	struct inquiry inquiry =
 		open_inquiry(report, group->rule, &group->cpus,
-			     group->own ? report_text(report, "%s%s(own)", group->subject ?: "",
-						      group->subject ? " " : "")
-					: group->subject);
+			     suffix ? report_text(report, "%s%s%s", group->subject ?: "",
+						  group->subject ? " " : "", suffix)
+				    : group->subject);
 	struct finding *finding = inquiry.finding;
 
 	inquiry.group = group;

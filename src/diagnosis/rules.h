@@ -3,7 +3,7 @@
 #ifndef CORENOISE_DIAGNOSIS_RULES_H
 #define CORENOISE_DIAGNOSIS_RULES_H
 
-#include <corenoise/diagnosis/report.h>
+#include <corenoise/diagnosis/coverage.h>
 
 #include "tunables.h"
 
@@ -46,8 +46,8 @@ struct group {
 	cause_vec causes;	  /* empty once it is folded into another */
 	const struct cause *lead; /* the one that tells its story */
 	u64 count, symptoms, total_ns, max_ns;
-	bool own; /* the victim's own doing, so never graded */
-	bool expected;
+	bool own;      /* the victim's own doing, so never graded */
+	bool expected; /* all its causes are, or are symptoms of those */
 	enum severity severity;
 };
 
@@ -84,10 +84,10 @@ const char *subject_for(const struct machine *machine, const struct cause_key *k
 struct inquiry open_inquiry(struct report *report, enum rule rule, const struct cpuset *cpus,
 			    const char *subject);
 void close_inquiry(struct inquiry *inquiry);
-void explain_group(struct report *report, const struct group *group);
+void explain_group(struct report *report, const group_vec *groups, const struct group *group);
 
 /* groups.c */
-void groups_add(group_vec *groups, const struct machine *machine, const struct cause *cause);
+void groups_add(group_vec *groups, const struct evidence *evidence, const struct cause *cause);
 void group_absorb(struct group *into, struct group *from);
 void groups_merge_broadcasts(group_vec *groups);
 u64 group_period(const struct group *group);
@@ -116,9 +116,7 @@ void grade_group(const struct evidence *evidence, struct group *group);
 /* cores.c, blind_spots.c, headline.c */
 void judge_cores(struct report *report, const group_vec *groups);
 void list_tasks(struct report *report);
-u64 untraced_interrupts(const struct evidence *evidence, const struct core *core);
-bool did_not_run(const struct evidence *evidence, const struct who *who);
-bool sees_all_noise(const struct trace_facts *facts);
+u64 counted_interrupts(const struct counters *table, int cpu);
 void find_blind_spots(struct report *report);
 void write_headline(struct report *report);
 

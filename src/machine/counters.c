@@ -44,8 +44,7 @@ u64 counter_total(const struct counters *table, const struct counter_row *row)
 	return sum;
 }
 
-/* A fall is a wrap only if it takes a short step over the top to explain it. */
-static bool wrapped(u64 now, u64 then)
+bool counter_wrapped(u64 now, u64 then)
 {
 	return then < COUNTER_RANGE && now + COUNTER_RANGE - then < COUNTER_RANGE / 4;
 }
@@ -62,8 +61,8 @@ static void subtract_row(const struct counters *delta, u64 *counts, const struct
 			u64 now = counter_get(after, new, *cpu),
 			    then = counter_get(before, old, *cpu);
 
-			restarted |=
-				now < then && (!wrapped(now, then) || !streq(old->name, new->name));
+			restarted |= now < then &&
+				     (!counter_wrapped(now, then) || !streq(old->name, new->name));
 		}
 	}
 	vec_for_each(cpu, &delta->columns) {
@@ -71,11 +70,11 @@ static void subtract_row(const struct counters *delta, u64 *counts, const struct
 		u64 then = restarted ? 0 : counter_get(before, old, *cpu);
 
 		/* RHEL 7 prints CAL less TLB, which can step back, even through zero. */
-		if (new->kind == ROW_CALL_FUNCTION && now > then &&wrapped(then, now))
+		if (new->kind == ROW_CALL_FUNCTION && now > then &&counter_wrapped(then, now))
 			now = then;
-		*counts++ = now >= then		 ? now - then
-			    : wrapped(now, then) ? now + COUNTER_RANGE - then
-						 : 0;
+		*counts++ = now >= then			 ? now - then
+			    : counter_wrapped(now, then) ? now + COUNTER_RANGE - then
+							 : 0;
 	}
 }
 
@@ -101,9 +100,13 @@ struct counters *counters_subtract(const struct counters *after, const struct co
 	vec_for_each(row, &before->rows)
 		table_put(&old_rows, row_key(&seen_before, row), row);
 	vec_for_each(new, &after->rows) {
-		const struct counter_row *old = table_get(&old_rows, row_key(&seen_after, new));
-		struct counter_row *row = vec_push(&delta->rows);
+		const struct counter_row *old = table_remove(&old_rows, row_key(&seen_after, new));
+		struct counter_row *row;
 
+		/* Only a whole table shows that a row was not there yet. */
+		if (!old && before->partial)
+			continue;
+		row = vec_push(&delta->rows);
 		*row = (struct counter_row){ pool_strdup(&delta->pool, new->id),
 					     pool_strdup(&delta->pool, new->name), new->kind,
 					     new->irq, NULL };
@@ -112,6 +115,9 @@ struct counters *counters_subtract(const struct counters *after, const struct co
 		row->counts = pool_zalloc(&delta->pool, delta->columns.len * sizeof(u64));
 		subtract_row(delta, row->counts, after, new, before, old);
 	}
+	delta->partial = before->partial || after->partial;
+	table_for_each(slot, &old_rows)
+		delta->partial |= counter_total(before, slot->value) > 0;
 	table_free(&old_rows);
 	table_free(&seen_before);
 	table_free(&seen_after);

@@ -54,6 +54,35 @@ bool counter_is_softirq(const char *id)
 	return false;
 }
 
+/* Rows that one architecture always prints, from all parts of /proc/interrupts after the devices.
+ */
+static const char *const closing_rows[][4] = {
+	{ "LOC", "RES", "CAL", "TLB" },	    /* x86 */
+	{ "NMI", "LOC", "ERR" },	    /* ...before 2.6.24, or with one CPU */
+	{ "IPI0", "IPI1", "IPI2", "IPI3" }, /* arm, riscv */
+	{ "LOC", "SPU", "PMI", "MCE" },	    /* powerpc */
+	{ "CLK", "EXC", "EMS", "NMI" },	    /* s390 */
+};
+
+static bool has_rows(const struct counters *table, const char *const ids[4])
+{
+	for (int i = 0; i < 4 && ids[i]; i++)
+		if (!counters_find(table, ids[i]))
+			return false;
+	return true;
+}
+
+static bool has_both_ends(const struct counters *table)
+{
+	bool has_device = false, has_end = false;
+
+	vec_for_each(row, &table->rows)
+		has_device |= row->irq >= 0;
+	array_for_each(ids, closing_rows)
+		has_end |= has_rows(table, *ids);
+	return (has_device && has_end) || table->rows.items->kind == ROW_SOFTIRQ;
+}
+
 static bool row_is(const struct counter_row *row, const struct known_row *known)
 {
 	return !fnmatch(known->name, row->name, 0) && !fnmatch(known->id, row->id, 0);
@@ -150,11 +179,13 @@ static void parse_row(struct counters *table, const char *at, const char *end, u
 	struct counter_row *row;
 	const char *next;
 
+	table->partial |= starts_with(at, LEFT_OUT_ROWS);
 	if (!label_len)
 		return;
 	for (at += label_len + 1; cells < table->columns.len; cells++, at = next)
 		if (!(next = take_count(at, end, &counts[cells])))
 			break;
+	table->partial |= cells < table->columns.len && !counter_is_global(id.text);
 	if (!cells && !counter_is_global(id.text))
 		return;
 	row = vec_push(&table->rows);
@@ -224,8 +255,10 @@ struct counters *counters_parse(const char *text, struct error *err)
 {
 	struct counters *table = xcalloc(1, sizeof(*table));
 
-	if (!parse_table(table, text, err))
-		return table;
-	counters_free(table);
-	return NULL;
+	if (parse_table(table, text, err)) {
+		counters_free(table);
+		return NULL;
+	}
+	table->partial |= !has_both_ends(table);
+	return table;
 }

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include <corenoise/base/markup.h>
 #include <corenoise/machine/paste.h>
 
 #include "read.h"
@@ -97,7 +98,7 @@ static void start_header(struct paste *paste, bool headerless)
 	strbuf_truncate(&paste->state.header, 0);
 	paste->state.columns = 0;
 	paste->state.headerless = headerless;
-	paste->state.wrapped = false;
+	paste->state.wrapped = paste->state.left_out = false;
 	paste->state.table = NULL;
 }
 
@@ -105,6 +106,8 @@ static void start_table(struct paste *paste, enum table_kind kind)
 {
 	__auto_type state = &paste->state;
 
+	if (!*paste->hosts[1].text && strcasecmp(paste->hosts[0].text, state->host.text) != 0)
+		paste->hosts[!!*paste->hosts[0].text] = state->host;
 	state->kind = kind;
 	state->table = &paste->tables[kind][paste->counts[kind]++ ? 1 : 0];
 	strbuf_free(&state->table->text);
@@ -140,6 +143,9 @@ static void keep_row(struct paste *paste, const char *line, const struct row *ro
 		start_table(paste, kind_of(row));
 		state->first_row = name;
 	}
+	if (state->left_out)
+		strbuf_puts(&state->table->text, LEFT_OUT_ROWS "\n");
+	state->left_out = false;
 	paste->long_rows += row->counts > state->columns;
 	add_row_text(&state->table->text, line, row);
 }
@@ -156,10 +162,12 @@ static void settle_row(struct paste *paste)
 
 	if (!line->len)
 		return;
-	if (split_row(line->text, &row) && is_whole(paste, &row))
+	if (split_row(line->text, &row) && is_whole(paste, &row)) {
 		keep_row(paste, line->text, &row);
-	else
+	} else {
 		paste->short_rows++;
+		paste->state.left_out = true;
+	}
 	strbuf_truncate(line, 0);
 }
 
@@ -274,6 +282,8 @@ int paste_line(struct paste *paste, const char *line, struct error *err)
 	state->in_header = take_header(paste, line);
 	if (!state->in_header && !take_row(paste, line)) {
 		settle_row(paste);
+		state->left_out |= markup_is_elision(line);
+		host_read(&state->host, line);
 		take_stamp(paste, line);
 		take_boot_line(paste, line);
 	}

@@ -10,6 +10,8 @@
 
 #define CPU_DIR "/sys/devices/system/cpu"
 #define CGROUP_DIR "/sys/fs/cgroup"
+/* In a table of counters, a line that stands for rows that a paste lacks. */
+#define LEFT_OUT_ROWS "..."
 #define USER_HZ_PATH DERIVED "/user_hz"
 
 struct path {

@@ -31,14 +31,13 @@ struct unpacked {
 	struct error broken_reason;
 };
 
-/* One archive, whose bytes come from the stream or from a member of an outer archive. */
+/* One archive, whose stream may be a member of an outer one. */
 struct reader {
-	struct archive *archive, *outer;
+	struct archive *archive;
 	struct stream *stream;
 	struct error stream_error;
 	const char *prefix;
 	int depth;
-	char buffer[65536];
 };
 
 static const struct node *find(struct source *source, const char *path)
@@ -91,17 +90,11 @@ static void unpacked_close(struct source *source)
 static la_ssize_t more_bytes(struct archive *archive, void *context, const void **bytes)
 {
 	struct reader *reader = context;
-	la_ssize_t len;
+	la_ssize_t len = stream_read(reader->stream, (const char **)bytes, &reader->stream_error);
 
-	if (reader->stream) {
-		len = stream_read(reader->stream, (const char **)bytes, &reader->stream_error);
-	} else {
-		*bytes = reader->buffer;
-		len = archive_read_data(reader->outer, reader->buffer, sizeof(reader->buffer));
-	}
 	if (len < 0)
 		archive_set_error(archive, EIO, "cut short");
-	return len < 0 ? -1 : len;
+	return len;
 }
 
 static int damaged(struct reader *reader, struct error *err)
@@ -213,16 +206,26 @@ static void keep_hard_link(struct unpacked *unpacked, const char *path, char *ta
 
 static int read_archive(struct unpacked *unpacked, struct reader *reader, struct error *err);
 
+static ssize_t read_outer_member(void *outer, void *buffer, size_t room)
+{
+	la_ssize_t len = archive_read_data(outer, buffer, room);
+
+	errno = EBADMSG;
+	return MAX(len, (la_ssize_t)-1);
+}
+
 static int read_nested(struct unpacked *unpacked, struct reader *outer, const char *path,
 		       struct error *err)
 {
-	struct reader reader = { .outer = outer->archive,
+	struct byte_source member = { read_outer_member, outer->archive };
+	struct reader reader = { .stream = stream_open_source(path + 1, member, err),
 				 .prefix = path,
 				 .depth = outer->depth + 1 };
+	int failed = !reader.stream || read_archive(unpacked, &reader, err);
 
-	if (!read_archive(unpacked, &reader, err))
+	stream_close(reader.stream);
+	if (!failed)
 		return 0;
-	error_context(err, path + 1);
 	if (!unpacked->broken) {
 		unpacked->broken = pool_strdup(&unpacked->pool, path);
 		unpacked->broken_reason = *err;
@@ -283,6 +286,17 @@ static int read_members(struct unpacked *unpacked, struct reader *reader, struct
 	return status == ARCHIVE_EOF && ends_properly(reader->archive) ? 0 : damaged(reader, err);
 }
 
+/* The checksum of a compressed archive comes after the padding that ends it. */
+static int read_padding(struct stream *stream, struct error *err)
+{
+	const char *bytes;
+	ssize_t len = 1;
+
+	for (size_t total = 0; len > 0 && total < MAX_FILE_SIZE; total += len)
+		len = stream_read(stream, &bytes, err);
+	return len < 0 ? -1 : 0;
+}
+
 static int read_archive(struct unpacked *unpacked, struct reader *reader, struct error *err)
 {
 	int result;
@@ -290,17 +304,17 @@ static int read_archive(struct unpacked *unpacked, struct reader *reader, struct
 	reader->archive = archive_read_new();
 	archive_read_support_format_tar(reader->archive);
 	archive_read_support_format_zip_streamable(reader->archive);
-	/* Only built-in filters: the others would run programs. */
-	archive_read_support_filter_gzip(reader->archive);
-	archive_read_support_filter_bzip2(reader->archive);
-	archive_read_support_filter_xz(reader->archive);
-	archive_read_support_filter_zstd(reader->archive);
 	if (archive_read_open(reader->archive, reader, NULL, more_bytes, NULL) == ARCHIVE_OK)
 		result = read_members(unpacked, reader, err);
 	else
 		result = damaged(reader, err);
 	archive_read_free(reader->archive);
-	return result;
+	if (!result)
+		return read_padding(reader->stream, err);
+	if (!*reader->stream_error.text)
+		return error_context(err, stream_name(reader->stream));
+	*err = reader->stream_error;
+	return -1;
 }
 
 /* A copy of /proc below a machine's root, such as a container's, is no machine of its own. */
@@ -331,17 +345,6 @@ static int choose_root(struct unpacked *unpacked, const char *input, struct erro
 	return result;
 }
 
-/* The checksum of a compressed archive comes after the padding that ends it. */
-static int read_padding(struct stream *stream, struct error *err)
-{
-	const char *bytes;
-	ssize_t len = 1;
-
-	for (size_t total = 0; len > 0 && total < MAX_FILE_SIZE; total += len)
-		len = stream_read(stream, &bytes, err);
-	return len < 0 ? -1 : 0;
-}
-
 struct root *root_open_archive(struct stream *stream, struct error *err)
 {
 	struct unpacked *unpacked = xcalloc(1, sizeof(*unpacked));
@@ -349,13 +352,9 @@ struct root *root_open_archive(struct stream *stream, struct error *err)
 
 	unpacked->source = (struct source){ unpacked_read, unpacked_read_link, unpacked_list,
 					    unpacked_close, false };
-	if (read_archive(unpacked, &reader, err)) {
-		error_context(err, stream_name(stream));
-		if (*reader.stream_error.text)
-			*err = reader.stream_error;
-	} else if (!read_padding(stream, err) && !choose_root(unpacked, stream_name(stream), err)) {
+	if (!read_archive(unpacked, &reader, err) &&
+	    !choose_root(unpacked, stream_name(stream), err))
 		return root_from_source(&unpacked->source);
-	}
 	unpacked_close(&unpacked->source);
 	return NULL;
 }

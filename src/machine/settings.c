@@ -4,6 +4,8 @@
 
 #include "read.h"
 
+#define CLOCKSOURCE_DIR "/sys/devices/system/clocksource/clocksource0"
+
 /*
  * Reading some files interrupts every CPU: /proc/cpuinfo, stat_refresh, the *_cur_freq files,
  * energy_perf_bias. So nothing is swept, and a pattern's last part is almost always a name.
@@ -26,8 +28,7 @@ static const struct setting_group {
 	    "sys_vendor" } },
 	{ "/sys/class/tty/console", { "active" } },
 	{ "/sys/devices/cpu_atom", { "cpus" } },
-	{ "/sys/devices/system/clocksource/clocksource0",
-	  { "available_clocksource", "current_clocksource" } },
+	{ CLOCKSOURCE_DIR, { "available_clocksource", "current_clocksource" } },
 	{ CPU_DIR,
 	  { "cpu0/microcode/version", "cpufreq/boost", "cpuidle/current_driver",
 	    "intel_pstate/no_turbo", "isolated", "nohz_full", "smt/active", "smt/control",
@@ -115,4 +116,26 @@ const char *machine_setting(const struct machine *machine, const char *path)
 		return NULL;
 	found = bsearch(&key, machine->settings.items, machine->settings.len, sizeof(key), by_path);
 	return found ? found->value : NULL;
+}
+
+const char *machine_hypervisor_sign(const struct machine *machine)
+{
+	static const struct {
+		const char *path, *part;
+	} signs[] = {
+		{ "/sys/class/dmi/id/sys_vendor", "QEMU" },
+		{ "/sys/class/dmi/id/sys_vendor", "VMware" },
+		{ "/sys/class/dmi/id/product_name", "KVM" },
+		{ "/sys/class/dmi/id/product_name", "Virtual" },
+		{ "/sys/class/dmi/id/product_name", "Compute Engine" },
+		{ "/sys/class/dmi/id/product_name", "OpenStack" },
+		{ CLOCKSOURCE_DIR "/available_clocksource", "kvm-clock" },
+		{ CLOCKSOURCE_DIR "/available_clocksource", "hyperv" },
+		{ "/sys/hypervisor/type", "xen" },
+	};
+
+	array_for_each(sign, signs)
+		if (contains(machine_setting(machine, sign->path), sign->part))
+			return sign->path;
+	return NULL;
 }

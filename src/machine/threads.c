@@ -61,6 +61,7 @@ static void parse_stat(struct thread *thread, const char *text, u64 tick_ns)
 	}
 	thread->comm = intern_comm(label_printf("%.*s", (int)(close - open - 1), open + 1).text);
 	thread->state = close[2];
+	thread->parent = fields[STAT_PARENT] & INT32_MAX;
 	thread->kernel = fields[STAT_FLAGS] & PF_KTHREAD;
 	thread->bound = fields[STAT_FLAGS] & PF_NO_SETAFFINITY;
 	thread->minor_faults = fields[STAT_MINOR_FAULTS];
@@ -84,6 +85,7 @@ static void parse_status(struct thread *thread, const char *text)
 {
 	char *name = copy_field(text, "Name:"), *cpus = copy_field(text, "Cpus_allowed_list:");
 	const char *state = find_field(text, "State:");
+	u64 parent = field_number(text, "PPid:");
 	struct error ignored;
 
 	if (cpus && cpuset_parse_list(&thread->affinity, cpus, NO_CPU, &ignored))
@@ -95,8 +97,8 @@ static void parse_status(struct thread *thread, const char *text)
 	if (!thread->comm) {
 		thread->comm = intern_comm(name);
 		thread->state = state ? *state : '\0';
-		thread->kernel =
-			thread->pid == KTHREADD_PID || field_number(text, "PPid:") == KTHREADD_PID;
+		thread->parent = parent <= INT32_MAX ? parent : 0;
+		thread->kernel = thread->pid == KTHREADD_PID || parent == KTHREADD_PID;
 		thread->bound = thread->kernel && cpuset_count(&thread->affinity) == 1;
 	}
 	free(name);
@@ -139,7 +141,7 @@ static bool read_thread(struct root *root, file_reader *read, const char *direct
 
 	forget_counts(thread);
 	thread->last_cpu = NO_CPU;
-	thread->start_ticks = thread->locked_kb = UNMEASURED;
+	thread->start_ticks = thread->age_ns = thread->locked_kb = UNMEASURED;
 	if (text)
 		parse_stat(thread, text, user_tick_ns(root));
 	text = read(root, PATH("%s/status", directory));
@@ -245,8 +247,13 @@ static void count_since(struct thread *now, const struct thread *then)
 void read_threads(struct machine *machine, struct root *since, struct root *root)
 {
 	thread_vec earlier = { 0 }, gone = { 0 };
+	u64 tick_ns = user_tick_ns(root);
 
 	read_processes(machine, root, &machine->threads);
+	vec_for_each(thread, &machine->threads)
+		if (thread->start_ticks != UNMEASURED)
+			thread->age_ns =
+				count_between(thread->start_ticks * tick_ns, machine->uptime_ns);
 	if (!since)
 		return;
 	read_processes(machine, since, &earlier);

@@ -40,6 +40,7 @@ static void add_run(cJSON *root, const struct report *report)
 	json_add_text(root, "started_at", start ? phrase_utc(start).text : NULL);
 	json_add_u64(root, "started_at_ns", start ?: UNMEASURED);
 	json_add_bool(root, "complete", evidence->complete);
+	json_add_int(root, "command_status", evidence->child_status);
 	json_add_text(root, "engine", engine_names[evidence->engine]);
 	json_add_u64(root, "window_ns", evidence->window_ns);
 	json_add_u64(root, "events", measurement ? measurement->events : UNMEASURED);

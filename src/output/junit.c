@@ -112,6 +112,17 @@ static void add_core(struct suite *suite, const struct core_report *core)
 	add_case(suite, &test);
 }
 
+static void add_command(struct suite *suite)
+{
+	int status = suite->report->evidence->child_status;
+	struct label message =
+		label_printf("the command or the load failed, with exit status %d", status);
+
+	if (status)
+		add_case(suite,
+			 &(struct test_case){ NO_CPU, "command", message.text, ERRED, { 0 } });
+}
+
 static void add_findings(struct suite *suite)
 {
 	const struct report *report = suite->report;
@@ -160,6 +171,7 @@ void render_junit(struct strbuf *out, const struct report *report,
 		vec_for_each(judgement, &report->check->judgements)
 			add_judgement(&suite, judgement);
 	} else {
+		add_command(&suite);
 		add_findings(&suite);
 	}
 	/* CI systems take a suite with no cases for a broken one. */

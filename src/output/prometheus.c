@@ -15,6 +15,7 @@ enum family {
 	STARTED,
 	WINDOW,
 	COMPLETE,
+	COMMAND_STATUS,
 	LOST_EVENTS,
 	BLIND_SPOT,
 	CPU_VERDICT,
@@ -45,6 +46,7 @@ static const struct {
 	[STARTED] = { "start_time_seconds", "When the window began, since 1970." },
 	[WINDOW] = { "window_seconds", "The length of the window." },
 	[COMPLETE] = { "complete", "1 unless the window was cut short." },
+	[COMMAND_STATUS] = { "command_status", "0, or the exit status of COMMAND or the load if one failed." },
 	[LOST_EVENTS] = { "lost_events", "Trace events that were lost." },
 	[BLIND_SPOT] = { "blind_spot", "1 for each thing that could not be seen." },
 	[CPU_VERDICT] = { "cpu_verdict", "1 for the core's verdict, 0 for the others." },
@@ -132,6 +134,7 @@ static void add_run(struct exposition *all, const struct report *report)
 	add_sample(all, STARTED, seconds(evidence->started_at ?: UNMEASURED));
 	add_sample(all, WINDOW, seconds(evidence->window_ns));
 	add_sample(all, COMPLETE, evidence->complete);
+	add_sample(all, COMMAND_STATUS, evidence->child_status);
 	if (evidence->measurement)
 		add_sample(all, LOST_EVENTS, number(evidence->measurement->lost_events));
 	first_label(all, "version", CORENOISE_VERSION);

@@ -7,6 +7,7 @@
 
 #include "record.h"
 
+#define TRACE_FLAG_NEED_RESCHED_LAZY 0x02
 #define TRACE_FLAG_NMI 0x40
 
 static enum field_shape shape_of(const struct tep_format_field *format)
@@ -135,7 +136,8 @@ static inline u8 event_flags(u64 bits)
 {
 	return FLAG_KNOWN | (bits & (TRACE_FLAG_HARDIRQ | TRACE_FLAG_NMI) ? FLAG_HARDIRQ : 0) |
 	       (bits & TRACE_FLAG_SOFTIRQ ? FLAG_SOFTIRQ : 0) |
-	       (bits & TRACE_FLAG_NEED_RESCHED ? FLAG_NEED_RESCHED : 0);
+	       (bits & (TRACE_FLAG_NEED_RESCHED | TRACE_FLAG_NEED_RESCHED_LAZY) ? FLAG_NEED_RESCHED
+										: 0);
 }
 
 bool decoder_append(struct decoder *decoder, int cpu, u64 time, struct bytes bytes, event_run *run)

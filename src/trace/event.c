@@ -44,6 +44,7 @@ const char *event_type_name(enum event_type type)
 		[EVENT_THREAD_NOISE] = "thread_noise",
 		[EVENT_GAP] = "gap",
 		[EVENT_TIMER_LATENCY] = "timer_latency",
+		[EVENT_STATED_LATENCY] = "stated_latency",
 	};
 
 	return names[type];

@@ -91,19 +91,19 @@ static void take_softirq(struct osnoise_stage *stage, const struct event *record
 	hold_handler(stage, &exit, EVENT_SOFTIRQ_ENTRY, extent.begin, FLAG_SOFTIRQ);
 }
 
-/* nmi_noise covers the nmi_handler records before it, and takes the longest one's name. */
+/* nmi_noise covers the nmi_handler records before it, and takes its name from them. */
 static void take_nmi(struct osnoise_stage *stage, const struct event *record, struct extent extent)
 {
 	struct held *held = holding_cpu(&stage->holding, record->cpu)->events.tail;
 	struct event nmi = *record;
-	u64 longest = 0;
+	u64 claim = 0;
 
 	for (; held && !held->closes && held->event.time + NEAR_NS >= extent.begin;
 	     held = held->prev) {
 		if (held->event.type != EVENT_NMI)
 			continue;
-		if (held->event.span.duration >= longest) {
-			longest = held->event.span.duration;
+		if (nmi_claim(&held->event) >= claim) {
+			claim = nmi_claim(&held->event);
 			nmi.span.name = held->event.span.name;
 		}
 		held->event = made_from(&held->event, EVENT_OTHER, held->event.time);

@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+
+#include <corenoise/base/duration.h>
 #include <corenoise/base/names.h>
 
 #include "spelling.h"
@@ -36,4 +39,35 @@ const char *ipi_function(enum hard_kind kind)
 	};
 
 	return intern(functions[kind]);
+}
+
+bool read_stated_latency(const char *text, struct event *event)
+{
+	static const struct {
+		const char *words;
+		const char
+			*before_us[2]; /* the greater of the numbers after these is the latency */
+	} marks[] = {
+		{ "hit latency threshold", { "(" } }, /* cyclictest */
+		{ "Trace threshold", { " with " } },  /* oslat */
+		{ "stop tracing hit", { NULL } },     /* the osnoise and timerlat tracers */
+		{ "inner/outer(us)", { ":", "/" } },  /* the hwlat tracer */
+	};
+
+	array_for_each(mark, marks) {
+		const char *at = strstr(text, mark->words);
+
+		if (!at)
+			continue;
+		at += strlen(mark->words);
+		event->type = EVENT_STATED_LATENCY;
+		array_for_each(before, mark->before_us) {
+			const char *found = *before ? strstr(at, *before) : NULL;
+			u64 us = found ? (u32)strtoul(found + strlen(*before), NULL, 10) : 0;
+
+			event->span.duration = MAX(event->span.duration, us * NS_PER_US);
+		}
+		return true;
+	}
+	return false;
 }

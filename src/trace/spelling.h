@@ -12,5 +12,7 @@
 bool stack_add_frame(struct strbuf *stack, const char *function);
 /* What the target of an ipi_raise will run, as ipi_send_cpu says it: none for a reschedule. */
 const char *ipi_function(enum hard_kind kind);
+/* If this is what a tool or a tracer writes on seeing a latency, makes the event say so. */
+bool read_stated_latency(const char *text, struct event *event);
 
 #endif

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The lines of a text trace that are not events: headers, losses, frames, damage and prose. */
+#include <corenoise/base/duration.h>
+#include <corenoise/base/markup.h>
 #include <corenoise/base/names.h>
 
 #include "spelling.h"
@@ -22,11 +24,26 @@ static bool take_lost_line(struct text_trace *trace, const char *line)
 	return true;
 }
 
+/* "# latency: 1530 us, #7/7, CPU#2 | ...". A trace of events in that format says 0 us. */
+static void take_stated_latency(struct text_trace *trace, const char *header)
+{
+	u64 us, cpu;
+	const char *at = scan_number(skip_spaces(scan_word(header, "latency:")), &us);
+
+	if (scan_number(find_field(at, "CPU#"), &cpu) && us && us <= UINT32_MAX && cpu < MAX_CPUS)
+		trace->stated = (struct event){ .type = EVENT_STATED_LATENCY,
+						.cpu = cpu,
+						.flags = FLAG_SYNTHETIC,
+						.task.tid = NO_TID,
+						.span.duration = us * NS_PER_US };
+}
+
 static bool take_header_line(struct text_trace *trace, const char *line)
 {
 	const char *at = scan_word(line, "#"), *counts = find_field(at, "entries-in-buffer/");
 	u64 kept, written, cpus;
 
+	take_stated_latency(trace, at);
 	if (scan_number(find_field(at, "#P:") ?: scan_text(line, "cpus="), &cpus))
 		trace->context.nr_cpus = MIN(cpus, (u64)MAX_CPUS);
 	else if (!scan_word(at, "tracer:"))
@@ -70,7 +87,7 @@ static bool take_wrapped_tail(struct text_trace *trace, const char *line)
 }
 
 /* It has a CPU column, or a known event's name before fields. */
-static bool is_damaged_event(const struct text_trace *trace, const char *line)
+static bool take_damaged_event(struct text_trace *trace, const char *line)
 {
 	u64 cpu;
 
@@ -78,32 +95,27 @@ static bool is_damaged_event(const struct text_trace *trace, const char *line)
 	     word = skip_spaces(strchr(word, ' '))) {
 		const char *fields, *end = scan_text(scan_number(scan_text(word, "["), &cpu), "]");
 
-		if (end && end - word == sizeof("[000]") - 1 && word > line)
+		if (end && end - word == sizeof("[000]") - 1 && word > line) {
+			text_note_damage(trace, cpu);
 			return true;
+		}
 		if (text_find_event(trace, word, &fields) &&
-		    scan_text(fields + strcspn(fields, "= "), "="))
+		    scan_text(fields + strcspn(fields, "= "), "=")) {
+			text_note_damage(trace, MAX_CPUS);
 			return true;
+		}
 	}
 	return false;
-}
-
-static bool is_elision(const char *line)
-{
-	line += *line == '[' || *line == '<' || *line == '(';
-	return starts_with(line, "...") || starts_with(line, ". . .") ||
-	       starts_with(line, "\xe2\x80\xa6") || starts_with(line, "snip");
 }
 
 void text_take_other_line(struct text_trace *trace, const char *line)
 {
 	if (!*line || take_frame(trace, line) || is_perf_frame(line) ||
 	    take_lost_line(trace, line) || take_header_line(trace, line) ||
-	    take_wrapped_tail(trace, line))
+	    take_wrapped_tail(trace, line) || take_damaged_event(trace, line) || !trace->holding)
 		return;
-	if (is_damaged_event(trace, line))
-		trace->tally.damaged++;
-	else if (trace->holding && is_elision(line))
+	if (markup_is_elision(line))
 		trace->since_event.elisions++;
-	else if (trace->holding)
+	else
 		trace->since_event.other_lines++;
 }

@@ -94,9 +94,8 @@ static bool parse_nmi_handler(struct text_context *context __unused, const char 
 			      struct event *event)
 {
 	at = scan_function(scan_text(at, "handler=") ?: at, &event->span.name);
-	event->span.number = -1;
-	return find_value(scan_number(find_value(at, "delta_ns"), &event->span.duration),
-			  "handled");
+	at = scan_number(find_value(at, "delta_ns"), &event->span.duration);
+	return scan_int(find_value(at, "handled"), &event->span.number);
 }
 
 static const char *scan_u32(const char *at, u32 *value)

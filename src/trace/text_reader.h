@@ -17,6 +17,7 @@ struct text_trace {
 	struct text_tally since_event; /* counts only if another event follows */
 
 	struct event held, lost;
+	struct event stated; /* by the header, and put with the first event */
 	struct line_head held_head;
 	bool holding, losing;
 	const struct text_event *unparsed; /* what the held event would be, but for its fields */
@@ -34,6 +35,7 @@ const struct text_event *text_find_event(const struct text_trace *trace, const c
 					 const char **fields);
 bool text_parse_fields(struct text_trace *trace, const struct text_event *known,
 		       const char *fields);
+void text_note_damage(struct text_trace *trace, u64 cpu);
 void text_take_other_line(struct text_trace *trace, const char *line);
 
 #endif

@@ -72,6 +72,16 @@ static void put_sends(struct text_trace *trace, struct event *event)
 	}
 }
 
+/* Any number past the last CPU says that it is unknown. */
+void text_note_damage(struct text_trace *trace, u64 cpu)
+{
+	trace->tally.damaged++;
+	if (cpu < MAX_CPUS)
+		cpuset_add(&trace->tally.damaged_on, cpu);
+	else
+		trace->tally.damaged_anywhere = true;
+}
+
 static void settle_time(struct text_trace *trace, struct event *event, u64 next_time)
 {
 	u64 *cpu_time = &trace->cpu_time[event->cpu];
@@ -79,11 +89,12 @@ static void settle_time(struct text_trace *trace, struct event *event, u64 next_
 	if (unlikely(trace->last_time && event->time > next_time + WILD_LEAP_NS &&
 		     next_time + WILD_LEAP_NS >= trace->last_time &&
 		     event->time > trace->last_time + WILD_LEAP_NS)) {
-		trace->tally.damaged++;
+		text_note_damage(trace, event->cpu);
 		event->time = MAX(trace->last_time, *cpu_time);
 	}
 	if (unlikely(event->time < *cpu_time)) {
 		trace->tally.backwards++;
+		cpuset_add(&trace->tally.backwards_on, event->cpu);
 		event->time = *cpu_time;
 	}
 	trace->last_time = *cpu_time = event->time;
@@ -98,8 +109,13 @@ static void release_held(struct text_trace *trace, u64 next_time)
 	trace->holding = false;
 	settle_time(trace, event, next_time);
 	if (unlikely(trace->unparsed)) {
-		trace->tally.damaged++;
+		text_note_damage(trace, event->cpu);
 		trace->unparsed = NULL;
+	}
+	if (unlikely(trace->stated.type)) {
+		trace->stated.time = event->time;
+		sink_put(&trace->sink, &trace->stated);
+		trace->stated.type = EVENT_OTHER;
 	}
 	if (event->type == EVENT_STACK && !(event->stack.functions = take_stack(trace)))
 		event->type = EVENT_OTHER;
@@ -152,7 +168,7 @@ const struct text_event *text_find_event(const struct text_trace *trace, const c
 		return known;
 	}
 	if (is_digit(*name))
-		name = skip_spaces(scan_number(name, &period));
+		name = skip_spaces(scan_number(name, &period) ?: name);
 	end = name + strcspn(name, ": ");
 	if (*end == ':' && end[1] > ' ') {
 		name = end + 1;
@@ -205,10 +221,11 @@ static void parse_body(struct text_trace *trace, const char *body)
 		trace->unparsed = known;
 		strbuf_truncate(&trace->fields, 0);
 		strbuf_puts(&trace->fields, fields);
-	} else if (!known && *body == '#') {
+	} else if (known || read_stated_latency(body, &trace->held)) {
+		return;
+	} else if (*body == '#') {
 		parse_timerlat_sample(context, body, &trace->held);
-	} else if (!known && is_digit(*body) &&
-		   !parse_old_sched_tracer(context, body, &trace->held)) {
+	} else if (is_digit(*body) && !parse_old_sched_tracer(context, body, &trace->held)) {
 		parse_osnoise_summary(context, body, &trace->held);
 	}
 }
@@ -238,9 +255,11 @@ bool text_trace_line(struct text_trace *trace, const char *line, size_t len)
 		text_take_other_line(trace, line);
 		return false;
 	}
-	if (likely(start.timed))
+	if (likely(start.timed)) {
 		take_event_line(trace, &start);
-	else
+	} else {
 		trace->tally.untimed++;
+		cpuset_add(&trace->tally.damaged_on, start.head->cpu);
+	}
 	return true;
 }

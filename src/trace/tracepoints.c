@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 #include <sched.h>
 
+#include <corenoise/base/duration.h>
 #include <corenoise/base/names.h>
 
 #include "record.h"
@@ -235,7 +236,7 @@ static bool decode_nmi(const struct record *record, struct event *event)
 {
 	event->span.name = name_function(record->decoder, field_bits(record, 0));
 	event->span.duration = field_bits(record, 1);
-	event->span.number = -1;
+	event->span.number = has_field(record, 2) ? field_int(record, 2) : -1;
 	return true;
 }
 
@@ -315,6 +316,22 @@ static bool decode_timerlat(const struct record *record, struct event *event)
 	return true;
 }
 
+/* The text is declared with no length, and runs to the end of the record. */
+static bool decode_marker(const struct record *record, struct event *event)
+{
+	size_t offset = record->layout->fields[0].offset;
+	struct label text =
+		label_printf("%.*s", (int)(record->size - offset), record->data + offset);
+
+	return read_stated_latency(text.text, event) || ignore(event);
+}
+
+static bool decode_hwlat(const struct record *record, struct event *event)
+{
+	event->span.duration = MAX(field_bits(record, 0), field_bits(record, 1)) * NS_PER_US;
+	return true;
+}
+
 /* clang-format off */
 static const struct tracepoint tracepoints[] = {
 	{ "sched", "sched_switch", EVENT_SWITCH, decode_switch,
@@ -335,7 +352,7 @@ static const struct tracepoint tracepoints[] = {
 	{ "irq", "softirq_raise", EVENT_SOFTIRQ_RAISE, decode_softirq, { "vec" } },
 	{ "irq", "softirq_entry", EVENT_SOFTIRQ_ENTRY, decode_softirq, { "vec" } },
 	{ "irq", "softirq_exit", EVENT_SOFTIRQ_EXIT, decode_softirq, { "vec" } },
-	{ "nmi", "nmi_handler", EVENT_NMI, decode_nmi, { "handler", "delta_ns" } },
+	{ "nmi", "nmi_handler", EVENT_NMI, decode_nmi, { "handler", "delta_ns", "?handled" } },
 
 	{ "timer", "hrtimer_expire_entry", EVENT_TIMER_ENTRY, decode_call, { "?function" } },
 	{ "timer", "hrtimer_expire_exit", EVENT_TIMER_EXIT, NULL, { NULL } },
@@ -370,6 +387,8 @@ static const struct tracepoint tracepoints[] = {
 	{ "ftrace", "osnoise", EVENT_NOISE_TOTALS, decode_totals,
 	  { "runtime", "noise", "max_sample", "hw_count", "nmi_count", "irq_count", "softirq_count", "thread_count" } },
 	{ "ftrace", "timerlat", EVENT_TIMER_LATENCY, decode_timerlat, { "context", "timer_latency" } },
+	{ "ftrace", "print", EVENT_STATED_LATENCY, decode_marker, { "buf" } },
+	{ "ftrace", "hwlat", EVENT_STATED_LATENCY, decode_hwlat, { "duration", "outer_duration" } },
 };
 /* clang-format on */
 

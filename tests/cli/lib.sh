@@ -34,13 +34,18 @@ collect_json() {
 	done
 }
 
-# run STATUS ARGUMENT...: corenoise must exit with that status.
-run() {
+# exits_with STATUS ARGUMENT...: corenoise must exit with that status.
+exits_with() {
 	local want=$1 got=0
 	shift
 	"$CORENOISE" "$@" >out 2>err || got=$?
 	[ "$got" = "$want" ] || fail "corenoise $*: exit status $got, not $want"
 	[[ -z ${COLLECTED_JSON-} || $got = 2 ]] || collect_json "$@"
+}
+
+# The same; the lab adds to it.
+run() {
+	exits_with "$@"
 }
 
 # has FILE REGEX, lacks FILE REGEX

@@ -4,6 +4,7 @@
 #include <corenoise/base/names.h>
 #include <corenoise/diagnosis/moment.h>
 
+#include "memory_stream.h"
 #include "noisy_run.h"
 
 #define CPU_DIR "/sys/devices/system/cpu"

@@ -189,6 +189,7 @@ void scene_run(double start, double end)
 		analysis_start(analysis, instant(start));
 	replay(analysis_sink(analysis));
 	evidence->measurement = analysis_finish(analysis, census ? 0 : instant(end));
+	focus_settle(&evidence->focus, evidence->machine, evidence->measurement);
 	evidence->window_ns = evidence->measurement->window_ns;
 	scene.report = diagnose(evidence);
 	census_free(census);

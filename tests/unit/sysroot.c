@@ -72,11 +72,11 @@ void sysroot_thread(struct root *root, struct fake_thread thread)
 
 #define TASK_FILE(file) label_printf("/proc/%d/task/%d/" file, thread.pid, tid).text
 	put(root, TASK_FILE("stat"),
-	    "%d (%s) %c 1 1 1 0 -1 %d 70 0 3 0 %d 0 0 0 20 -5 1 0 %d 1 1 1 4194304 4198400 "
+	    "%d (%s) %c %d 1 1 0 -1 %d 70 0 3 0 %d 0 0 0 20 -5 1 0 %d 1 1 1 4194304 4198400 "
 	    "140737488 0 0 0 0 0 0 1844674407 0 0 17 %d %d %d 0 0 0 6291456 6295552 1 2 3 4 5 0\n",
-	    tid, thread.comm, thread.state ?: 'S', thread.kernel ? 0x4200000 : 0x400000,
-	    thread.ticks, thread.start, thread.last_cpu, thread.fifo_priority,
-	    !!thread.fifo_priority);
+	    tid, thread.comm, thread.state ?: 'S', thread.parent ?: 1,
+	    thread.kernel ? 0x4200000 : 0x400000, thread.ticks, thread.start, thread.last_cpu,
+	    thread.fifo_priority, !!thread.fifo_priority);
 	put(root, TASK_FILE("status"),
 	    "Name:\t%s\nTgid:\t%d\nUid:\t1234\nVmLck:\t 0 kB\nCpus_allowed_list:\t%s\n"
 	    "voluntary_ctxt_switches:\t1\nnonvoluntary_ctxt_switches:\t%d\n",

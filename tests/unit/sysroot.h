@@ -19,7 +19,7 @@ struct fake_thread {
 	int pid, tid; /* a tid of 0 is the pid */
 	const char *comm, *cpus, *cgroup;
 	char state;
-	int last_cpu, fifo_priority, ticks, switches, start;
+	int parent, last_cpu, fifo_priority, ticks, switches, start;
 	bool kernel;
 };
 

@@ -71,18 +71,24 @@ TEST(a_later_group_overrides_only_the_limits_that_it_repeats)
 static struct made *blinded(int how)
 {
 	struct made *made = made_new(1);
-	struct core_report *core = made->report->cores.items;
+	struct core *core = made->measurement.cores.items;
 
 	if (how == 0)
 		made->evidence.complete = false;
 	else if (how == 1)
-		made->measurement.cores.items->losses = 1;
+		core->losses = 1;
 	else if (how == 2)
-		core->verdict = VERDICT_IDLE;
+		made->evidence.moment_ns = NS_PER_SEC;
 	else if (how == 3)
-		core->verdict = VERDICT_UNKNOWN;
+		made->measurement.facts.types = BIT(EVENT_SWITCH);
 	else if (how == 4)
-		made->measurement.cores.items->victim_ns = 0;
+		core->victim_ns = 0;
+	else if (how == 5)
+		core->unpaired = 1;
+	else if (how == 6)
+		core->states_latency = true;
+	else if (how == 7)
+		made->evidence.child_status = 1;
 	else
 		core->victim = (struct who){ 0 };
 	return made;
@@ -94,11 +100,15 @@ TEST(it_never_passes_blind_but_a_breach_fails_even_so)
 					       "'limits': [{'max_noise': 1}]",
 					       "'limits': [{'max_rate': 1}]" };
 
-	for (int how = 0; how < 6; how++) {
+	for (int how = 0; how < 9; how++) {
 		array_for_each(keys, budgets) {
 			struct made *made = blinded(how);
 
 			assert_verdict(made, NULL, *keys, "UNKNOWN");
+			/* A warning within the budget must not stand in for having seen all. */
+			made_noise(made, 0, "eth1", 1, NS_PER_US, SEVERITY_WARNING);
+			assert_verdict(made, NULL, *keys,
+				       contains(*keys, "warning") ? "FAIL" : "UNKNOWN");
 			made_noise(made, 0, "eth0", 100, 2 * NS_PER_MS, SEVERITY_CRITICAL);
 			assert_verdict(made, NULL, *keys, "FAIL");
 			made_free(made);

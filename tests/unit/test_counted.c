@@ -65,7 +65,14 @@ static enum verdict judge(void)
 TEST(only_no_interrupt_at_all_is_quiet)
 {
 	snapshots(0);
+	INTERRUPTS({ "40", 0, "PCI-MSI 1-edge eth0" }, { "LOC", 0, "" }, { "RES", 0, "" },
+		   { "CAL", 0, "" }, { "TLB", 0, "" });
 	assert_int_equal(judge(), VERDICT_QUIET);
+	scene_free(NULL);
+
+	/* One row is no proof. */
+	snapshots(0);
+	assert_int_equal(judge(), VERDICT_UNKNOWN);
 	scene_free(NULL);
 
 	snapshots(0);

@@ -88,12 +88,12 @@ TEST(what_is_no_table_is_refused)
 
 TEST(subtraction_invents_nothing)
 {
-	struct counters *before =
-		parse("CPU0 CPU1 CPU2\n1: 4294967290 5 0 wraps\n2: 900 10 0 resets\n"
-		      "3: 4294967290 0 0 old\nCAL: 100 7 0\nLOC: 10 0 0\nLOC: 1 0 0\n");
-	struct counters *after =
-		parse("CPU0 CPU1 CPU3\n1: 4 6 9 wraps\n2: 3 20 9 resets\n3: 2 0 9 new\n"
-		      "4: 8 0 9 appears\nCAL: 99 9 9\nLOC: 15 0 9\nLOC: 3 0 9\n");
+	struct counters *before = parse(
+		"CPU0 CPU1 CPU2\n1: 4294967290 5 0 wraps\n2: 900 10 0 resets\n"
+		"3: 4294967290 0 0 old\nCAL: 100 7 0\nLOC: 10 0 0\nLOC: 1 0 0\nRES: 0 0 0\nTLB: 0 0 0\n");
+	struct counters *after = parse(
+		"CPU0 CPU1 CPU3\n1: 4 6 9 wraps\n2: 3 20 9 resets\n3: 2 0 9 new\n"
+		"4: 8 0 9 appears\nCAL: 99 9 9\nLOC: 15 0 9\nLOC: 3 0 9\nRES: 0 0 0\nTLB: 0 0 0\n");
 	struct counters *delta = counters_subtract(after, before);
 
 	assert_string_equal(cpu_list(&delta->cpus).text, "0-1");

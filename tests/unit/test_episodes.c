@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What counts as noise, to the nanosecond: nesting, holes, losses and the window's edges. */
+#include <corenoise/base/names.h>
+
 #include "scene.h"
 
 static void assert_noise(u64 episodes, u64 total_ns, u64 max_ns)
@@ -43,22 +45,172 @@ TEST(each_nanosecond_counts_for_the_innermost)
 	assert_string_equal(scene_findings(), "device-irq:3:eth0/info");
 }
 
-TEST(no_width_decides_a_hole)
+TEST(a_narrow_hole_is_no_evidence)
 {
 	scene_scan(&app);
-	/* A long hole before the softirq that it raised... */
+	/* A wide hole before the softirq that it raised... */
 	hard_in(100, "eth0", 40);
 	raise_softirq(101, SOFTIRQ_NET_RX);
 	hard_out(102);
-	softirq_in(402, SOFTIRQ_NET_RX);
-	softirq_out(403);
+	softirq_in(182, SOFTIRQ_NET_RX);
+	softirq_out(183);
 	/* ...and a tiny one between two interrupts that have nothing to do with each other. */
 	hard_in(500, "eth0", 40);
 	hard_out(501);
 	hard_in(501.1, "eth0", 40);
 	hard_out(502.1);
 	scene_run(0, 1000);
-	assert_noise(3, 305 * US, 303 * US);
+	assert_noise(3, 85 * US, 83 * US);
+}
+
+/* A timer, 2 us long, that wakes the intruder and asks for the scheduler. */
+static void wake_intruder(double time)
+{
+	hard_in(time, "local_timer", -1);
+	wake(time + 1, &intruder, SCENE_CPU);
+	hard_out(time + 2)->flags |= FLAG_NEED_RESCHED;
+}
+
+static void intruder_runs(double time)
+{
+	switch_to(time, STATE_RUNNABLE, &intruder);
+	switch_to(time + 300, STATE_SLEEPING, &app);
+}
+
+TEST(a_request_that_picks_the_victim_again_joins_nothing)
+{
+	for (int wait = 3; wait < 90000; wait *= 3) {
+		scene_scan(&app);
+		wake_intruder(100);
+		/* The flag is clear again, so the scheduler has run. */
+		hard_in(100 + wait, "local_timer", -1);
+		hard_out(102 + wait)->flags |= FLAG_NEED_RESCHED;
+		intruder_runs(105 + wait);
+		scene_run(0, 1e6);
+		assert_noise(2, 307 * US, 305 * US);
+		scene_free(NULL);
+	}
+}
+
+TEST(an_interrupt_before_the_scheduler_runs_is_in_the_gap)
+{
+	scene_scan(&app);
+	wake_intruder(100);
+	hard_in(103, "eth0", 40);
+	scene.events.items[scene.events.len - 1].flags |= FLAG_NEED_RESCHED;
+	hard_out(104)->flags |= FLAG_NEED_RESCHED;
+	intruder_runs(106);
+	scene_run(0, 1000);
+	assert_noise(1, 306 * US, 306 * US);
+}
+
+TEST(a_switch_that_comes_late_for_the_machine_is_a_gap_of_its_own)
+{
+	scene_scan(&app);
+	wake_intruder(100);
+	intruder_runs(102 + 40);
+	scene_run(0, 1000);
+	assert_noise(2, 302 * US, 300 * US);
+	scene_free(NULL);
+
+	/* Where a timer interrupt takes 20 us, so can the scheduler. */
+	scene_scan(&app);
+	hard_in(82, "local_timer", -1);
+	hard_out(102)->flags |= FLAG_NEED_RESCHED;
+	intruder_runs(102 + 40);
+	scene_run(0, 1000);
+	assert_noise(1, 360 * US, 360 * US);
+}
+
+TEST(a_later_wakeup_is_another_request)
+{
+	scene_scan(&app);
+	hard_in(100, "reschedule", -1);
+	hard_out(101)->flags |= FLAG_NEED_RESCHED;
+	on_cpu(0, &sender);
+	wake(110, &intruder, SCENE_CPU);
+	on_cpu(SCENE_CPU, NULL);
+	intruder_runs(112);
+	scene_run(0, 1000);
+	assert_noise(2, 301 * US, 300 * US);
+}
+
+TEST(a_victim_that_yields_may_have_run_before_any_equal)
+{
+	const struct actor urgent = { 800, "urgent", 9 };
+
+	scene_scan(&app);
+	tick_fires(100);
+	intruder_runs(200);
+	wake_intruder(1000);
+	intruder_runs(1010);
+	wake_intruder(2000);
+	switch_to(2010, STATE_RUNNABLE, &urgent);
+	switch_to(2400, STATE_SLEEPING, &app);
+	scene_run(0, 3000);
+	assert_noise(5, (2 + 300 + 2 + 300 + 400) * US, 400 * US);
+}
+
+TEST(a_softirq_that_was_left_pending_joins_nothing)
+{
+	scene_scan(&rt_app);
+	hard_in(100, "eth0", 40);
+	raise_softirq(101, SOFTIRQ_NET_RX);
+	hard_out(102);
+	softirq_in(5000, SOFTIRQ_NET_RX);
+	softirq_out(5003);
+	scene_run(0, 9000);
+	assert_noise(2, 5 * US, 3 * US);
+}
+
+TEST(each_handler_of_a_shared_line_runs_once_an_interrupt)
+{
+	scene_scan(&app);
+	for (int time = 100; time < 200; time += 50) {
+		hard_in(time, "usb", 16);
+		hard_out(time + 1);
+		hard_in(time + 2, "sound", 16);
+		hard_out(time + 4);
+	}
+	scene_run(0, 1000);
+	assert_noise(2, 8 * US, 4 * US);
+}
+
+static void nmi_record(double time, const char *handler, double length, int handled)
+{
+	struct event *event = emit(time, EVENT_NMI);
+
+	event->span.name = intern(handler);
+	event->span.duration = length * US;
+	event->span.number = handled;
+}
+
+TEST(an_nmi_counts_once_for_the_handler_that_took_it)
+{
+	scene_scan(&app);
+	for (int time = 100; time < 160; time += 20) {
+		nmi_record(time + 3, "perf_event_nmi_handler", 3, 1);
+		call(time + 3.5, EVENT_IPI_SEND, "perf_pending_irq", SCENE_CPU);
+		nmi_record(time + 15, "ghes_notify_nmi", 11, 0);
+	}
+	scene_run(0, 1000);
+	assert_noise(3, 45 * US, 15 * US);
+	assert_int_equal(source_ns("perf_event_nmi_handler"), 45 * US);
+	assert_int_equal(scene_core()->sources.items->count, 3);
+}
+
+TEST(work_in_a_softirq_makes_no_task_a_kworker)
+{
+	scene_scan(&app);
+	switch_to(100, STATE_RUNNABLE, &intruder);
+	softirq_in(110, SOFTIRQ_TASKLET);
+	work(111, EVENT_WORK_START, "smi_work", NO_CPU);
+	work(112, EVENT_WORK_END, "smi_work", NO_CPU);
+	softirq_out(113);
+	switch_to(400, STATE_SLEEPING, &app);
+	intruder_runs(500);
+	scene_run(0, 1000);
+	assert_string_equal(scene_findings(), "task-preemption:3:intruder/warning");
 }
 
 TEST(a_request_to_reschedule_joins_the_switch)
@@ -78,7 +230,7 @@ TEST(a_request_to_reschedule_joins_the_switch)
 	assert_noise(3, 115 * US, 104 * US);
 	assert_int_equal(source_ns("intruder"), 110 * US);
 	assert_int_equal(scene.report->tasks.items[0].switches, 2);
-	assert_true(scene.report->tasks.items[0].cpu_share == 0.89);
+	assert_true(scene.report->tasks.items[0].cpu_share == 0.885);
 }
 
 TEST(the_victims_own_softirq_is_not_noise)
@@ -154,6 +306,20 @@ TEST(a_loss_clears_the_stack_and_forbids_quiet)
 
 	assert_noise(2, 5 * US, 3 * US);
 	assert_int_equal(scene_core()->lost_events, 70);
+	assert_int_equal(verdict(), VERDICT_UNKNOWN);
+}
+
+TEST(a_missing_switch_back_invents_no_gap)
+{
+	scene_scan(&app);
+	switch_to(100, STATE_RUNNABLE, &intruder);
+	on_cpu(SCENE_CPU, &app);
+	emit(101, EVENT_TLB_FLUSH);
+	tick_fires(4000);
+	switch_to(8000, STATE_RUNNABLE, &intruder);
+	switch_to(8010, STATE_SLEEPING, &app);
+	scene_run(0, 9000);
+	assert_noise(2, 12 * US, 10 * US);
 	assert_int_equal(verdict(), VERDICT_UNKNOWN);
 }
 
@@ -293,6 +459,9 @@ static double pass(struct truth *truth, u64 *account)
 {
 	u64 ns = 1 + random_below(&truth->seed, random_below(&truth->seed, 8) ? 5000 : 900000);
 
+	/* The kernel's own way from one event to the next is short. */
+	if (account == &truth->hole_ns)
+		ns %= 16000;
 	truth->now += ns;
 	if (account)
 		*account += ns;
@@ -328,6 +497,9 @@ static void random_interrupt(struct truth *truth, bool reschedules)
 	if (!reschedules)
 		return;
 	scene.events.items[scene.events.len - 1].flags |= FLAG_NEED_RESCHED;
+	/* The scheduler picks the victim again, and logs nothing. */
+	if (!random_below(&truth->seed, 3))
+		return;
 	switch_to(pass(truth, &truth->hole_ns), STATE_RUNNABLE, &intruder);
 	maybe_nest_timers(truth, &truth->task_ns);
 	switch_to(pass(truth, &truth->task_ns), STATE_SLEEPING, &app);
@@ -384,6 +556,7 @@ TEST(random_timelines_come_back_to_the_nanosecond)
 		vec_for_each(finding, &scene.report->findings)
 			filed += (*finding)->total_ns;
 		assert_int_equal(filed, scene_core()->noise_ns);
+		assert_true(filed + scene.evidence.measurement->tasks.items->run_ns <= truth.now);
 		scene_free(NULL);
 	}
 }
@@ -413,12 +586,22 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		SCENE(each_nanosecond_counts_for_the_innermost),
-		SCENE(no_width_decides_a_hole),
+		SCENE(a_narrow_hole_is_no_evidence),
+		SCENE(a_request_that_picks_the_victim_again_joins_nothing),
+		SCENE(an_interrupt_before_the_scheduler_runs_is_in_the_gap),
+		SCENE(a_switch_that_comes_late_for_the_machine_is_a_gap_of_its_own),
+		SCENE(a_later_wakeup_is_another_request),
+		SCENE(a_victim_that_yields_may_have_run_before_any_equal),
+		SCENE(a_softirq_that_was_left_pending_joins_nothing),
+		SCENE(each_handler_of_a_shared_line_runs_once_an_interrupt),
+		SCENE(an_nmi_counts_once_for_the_handler_that_took_it),
+		SCENE(work_in_a_softirq_makes_no_task_a_kworker),
 		SCENE(a_request_to_reschedule_joins_the_switch),
 		SCENE(the_victims_own_softirq_is_not_noise),
 		SCENE(a_sleeper_loses_only_its_wakeup),
 		SCENE(the_windows_edges_cut_a_gap),
 		SCENE(a_loss_clears_the_stack_and_forbids_quiet),
+		SCENE(a_missing_switch_back_invents_no_gap),
 		SCENE(a_missing_exit_invents_no_gap),
 		SCENE(a_silent_core_is_quiet_only_with_a_victim),
 		SCENE(an_empty_core_is_judged_as_if_a_spinner_ran),

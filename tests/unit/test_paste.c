@@ -34,7 +34,7 @@ TEST(a_table_comes_out_the_same_however_it_was_sent)
 	static const char *const pastes[] = {
 		TABLE,
 		"Hi, at 10:30 we saw this on CPU0 CPU2\n$ cat /proc/interrupts\n>\tCPU0\tCPU2\n>\n"
-		"> 24:\t5\t6\tPCI-MSI 1-edge  nic\n10:30\nNote: 2 rows\n...\n"
+		"> 24:\t5\t6\tPCI-MSI 1-edge  nic\n10:30\nNote: 2 rows\n"
 		"> LOC:    7    8   Local timer interrupts  \n> ERR: 0\n$",
 		"<pre>CPU0&nbsp;CPU2<br/>24: <b>5</b> 6 PCI-MSI 1-edge  nic<BR>"
 		"LOC: 7 \033[01;31m8\033[m Local timer interrupts<br>ERR: 0</pre>",

@@ -33,8 +33,12 @@ static void bench_start(struct bench *bench, size_t max_events)
 
 static struct event_log *bench_finish(struct bench *bench, u64 window_ns)
 {
+	struct core cores[] = { { WATCHED, .max_ns = UNMEASURED },
+				{ WATCHED + 1, .max_ns = UNMEASURED } };
+
 	return recorder_finish(bench->recorder, &(struct measurement){ .clock_start = START,
-								       .window_ns = window_ns });
+								       .window_ns = window_ns,
+								       .cores = { cores, 2, 2 } });
 }
 
 #define PUT(at, where, kind, ...) \

@@ -173,7 +173,7 @@ TEST(bad_inputs_are_refused_with_the_reason)
 	assert_refused("work/cut.tgz", "");
 	assert_refused("work/cut.tar", "cut short");
 	assert_refused("work/edge.tar", "cut short");
-	assert_refused("work/inner.tar", "cut.tgz: the archive is damaged");
+	assert_refused("work/inner.tar", "cut.tgz: the compressed data is truncated");
 	assert_refused("work/two.tar", "2 machines");
 	assert_refused("work/top", "2 machines");
 	assert_refused("work/none.tar", "no copy of /proc");

@@ -2,6 +2,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include "memory_stream.h"
 #include "unit.h"
 
 #include <corenoise/base/stream.h>
@@ -137,7 +138,10 @@ TEST(a_wrong_gzip_checksum_is_refused)
 	size_t len = pack(ARCHIVE_FILTER_GZIP, "one\n", packed, sizeof(packed));
 
 	packed[len - 8] ^= 1;
-	is_refused(packed, len, "checksum");
+	is_refused(packed, len, "incorrect data check");
+	packed[len - 8] ^= 1;
+	packed[len - 4] ^= 1;
+	is_refused(packed, len, "incorrect length check");
 }
 
 TEST(a_bomb_is_refused)

@@ -168,7 +168,7 @@ TEST(interrupt_events)
 		  .type = EVENT_TLB_FLUSH, .tlb.reason = TLB_REMOTE_SHOOTDOWN);
 	SPELLINGS("nmi_handler: wd_nmi() delta_ns: 900 handled: 1\n"
 		  "nmi_handler: handler=wd_nmi delta_ns=900 handled=1",
-		  .type = EVENT_NMI, .span = { 0, 900, intern("wd_nmi"), -1 });
+		  .type = EVENT_NMI, .span = { 0, 900, intern("wd_nmi"), 1 });
 }
 
 TEST(names_that_look_like_markup_are_kept)

@@ -22,6 +22,8 @@ void analysis_set_hook(struct analysis *analysis, struct episode_hook hook);
  * the scene. Without this call the window opens at the first event.
  */
 void analysis_start(struct analysis *analysis, u64 time);
+/* The same for part of a saved trace, of which nothing is known before its first event. */
+void analysis_start_saved(struct analysis *analysis, u64 time);
 struct event_sink analysis_sink(struct analysis *analysis);
 /* The noise so far of the episode that is open on a watched CPU at this time; else 0. */
 u64 analysis_ongoing_ns(const struct analysis *analysis, int cpu, u64 time);

@@ -12,6 +12,7 @@ struct request {
 	int_vec pids;
 	string_vec tasks, works, expects;
 	bool follow_children; /* a victim's new processes are victims too, as COMMAND's are */
+	bool of_saved_run;    /* so a CPU that is not there is one that was not measured */
 };
 
 /* A thread, as reports name it. */
@@ -36,6 +37,9 @@ struct focus {
 	struct cpuset cpus;
 	struct cpuset strict; /* those that are graded by the limits for isolated cores */
 	VEC(struct victim) victims;
+	/* Where none is named, and until focus_settle(): all that may turn out to be one, best
+	 * first. */
+	VEC(struct victim) claimants;
 	bool victims_named;    /* by -p, --task or COMMAND, so their new threads are victims too */
 	bool lone_trace;       /* a trace, and nothing about the machine's isolation */
 	bool follows_children; /* a victim's new processes are victims too */
@@ -45,6 +49,7 @@ struct focus {
 
 /* Who ran where, from a first look at a saved trace. */
 struct census;
+struct measurement;
 
 struct census *census_new(void);
 struct event_sink census_sink(struct census *census);
@@ -57,6 +62,11 @@ void census_free(struct census *census);
  */
 int focus_choose(struct focus *focus, const struct request *request, const struct machine *machine,
 		 const struct census *census, struct error *err);
+/* Chooses afresh, from the machine's threads, the victims that nobody named. */
+void focus_choose_victims(struct focus *focus, const struct machine *machine);
+/* After a window, keeps the claimants that the measurement or, without one, the counters chose. */
+void focus_settle(struct focus *focus, const struct machine *machine,
+		  const struct measurement *measurement);
 /* The group of the victims that --task names so, or 0. */
 int focus_group_of_name(const struct focus *focus, const char *comm);
 bool focus_has_victim(const struct focus *focus, int tid);

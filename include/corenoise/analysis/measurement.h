@@ -166,9 +166,16 @@ struct series {
 
 struct core {
 	int cpu;
-	struct who victim;  /* nobody if the core was judged as if a spinner ran there */
-	u64 victim_ns;	    /* how long a victim ran or waited here */
-	u64 events, losses; /* a loss is one break in the events, of any size */
+	struct who victim;	/* nobody if the core was judged as if a spinner ran there */
+	u64 victim_ns;		/* how long a victim ran or waited here */
+	u64 longest_absence_ns; /* in which no victim ran here */
+	u64 busy_ns;		/* how long any task but the idle one ran here */
+	u64 restarted_at_ns;	/* earlier episodes were of a victim that was then replaced */
+	u64 events, losses;	/* a loss is one break in the events, of any size */
+	u64 unpaired;		/* handlers with no exit, and changes of task with no switch */
+	/* The trace itself says that there was a latency; stated_ns is 0 if it gives no figure. */
+	bool states_latency;
+	u64 stated_ns;
 	u64 lost_events;
 	u64 noise_ns, max_ns, episodes;
 	u64 hard_interrupts; /* all that were traced, noise or not */
@@ -182,7 +189,7 @@ struct core {
 struct task_stats {
 	struct who who;
 	int prio;
-	u64 run_ns; /* on a CPU, including the handlers that ran over it */
+	u64 run_ns; /* on a CPU, less the noise that ran over it on a watched one */
 	u64 switches, preemptions, migrations;
 	bool exited;
 	struct cpuset ran_on;
@@ -199,6 +206,12 @@ struct measurement {
 	VEC(struct work_wait) waits;
 	VEC(struct task_stats) tasks;
 };
+
+/* A latency holds a little more than its gap: the way into the kernel and out of it. */
+static inline bool is_stated_but_unfound(const struct core *core)
+{
+	return core->stated_ns > core->max_ns + core->max_ns / 4 + NS_PER_US;
+}
 
 const struct core *measurement_core(const struct measurement *measurement, int cpu);
 /* Forgets every core but these. */

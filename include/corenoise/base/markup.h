@@ -11,5 +11,7 @@
  * and no space at either end. Works in place. A name in a plain trace is left as it is.
  */
 char *markup_next_line(char **rest, size_t *len);
+/* Whether the line says that others were left out there, as "..." or "<snip>" does. */
+bool markup_is_elision(const char *line);
 
 #endif

@@ -15,11 +15,15 @@
 
 struct stream;
 
+/* Bytes that are in no file of their own. The function behaves as read(2) does. */
+struct byte_source {
+	ssize_t (*read)(void *context, void *buffer, size_t room);
+	void *context;
+};
+
 /* "-" is standard input. Every error from a stream begins with its name. */
 struct stream *stream_open(const char *path, struct error *err);
-/* The bytes must outlive the stream. */
-struct stream *stream_open_memory(const char *name, const void *bytes, size_t len,
-				  struct error *err);
+struct stream *stream_open_source(const char *name, struct byte_source source, struct error *err);
 void stream_close(struct stream *stream);
 const char *stream_name(const struct stream *stream);
 

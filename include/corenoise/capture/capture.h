@@ -5,7 +5,8 @@
 
 #include <corenoise/diagnosis/report.h>
 
-#define CAPTURE_FORMAT 1
+/* Format 1 has the same layout, but its analysis could join two gaps into one. */
+#define CAPTURE_FORMAT 2
 #define CAPTURE_PEEK 1024
 
 /* From the first CAPTURE_PEEK decompressed bytes, or all if there are fewer. */

@@ -26,6 +26,7 @@ enum metric {
 	METRIC_BASELINE_RATE,
 	METRIC_BASELINE_WAIT,
 	METRIC_COVERAGE, /* there is one only where too little was seen */
+	METRIC_COMMAND,	 /* ...and one only where COMMAND or the load failed */
 	NR_METRICS
 };
 
@@ -69,6 +70,7 @@ struct check {
 	const char *line;		  /* "FAIL: ...", for a monitoring system */
 	VEC(struct judgement) judgements; /* worst first */
 	VEC(struct waived) waived;
+	bool only_command_failed; /* and but for that, it would have passed */
 	bool default_failed; /* all that failed is the severity, where only limits were given */
 };
 

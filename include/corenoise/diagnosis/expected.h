@@ -7,5 +7,7 @@
 
 bool irq_is_expected(const struct evidence *evidence, const struct irq *irq);
 bool cause_is_expected(const struct evidence *evidence, const struct cause_key *key);
+/* True only of a device or a user's task: other sources may be working for an expected one. */
+bool source_is_unexpected(const struct evidence *evidence, const struct source *source);
 
 #endif

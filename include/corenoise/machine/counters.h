@@ -32,6 +32,7 @@ struct counters {
 	int_vec columns;   /* the CPU of each column */
 	int_vec column_of; /* the column of each CPU, or -1 */
 	VEC(struct counter_row) rows;
+	bool partial;	     /* it lacks rows that the kernel prints, as far as can be told */
 	bool calls_omit_tlb; /* before Linux 4.8, as in RHEL 7, shootdowns are not in CAL too */
 	struct pool pool;
 };
@@ -46,6 +47,9 @@ static inline u64 counter_get(const struct counters *table, const struct counter
 
 /* Over all CPUs; 0 if the row is NULL. */
 u64 counter_total(const struct counters *table, const struct counter_row *row);
+
+/* A fall is a wrap only if it takes a short step over the top to explain it. */
+bool counter_wrapped(u64 now, u64 then);
 
 /* These two accept a NULL table. */
 const struct counter_row *counters_find(const struct counters *table, const char *id);

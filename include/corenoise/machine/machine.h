@@ -93,6 +93,7 @@ struct cgroup {
 
 struct thread {
 	int tid, pid;
+	int parent; /* the process that started its own; 0 if unknown */
 	const char *comm;
 	bool kernel;
 	bool bound; /* the kernel forbids changing its affinity */
@@ -101,6 +102,7 @@ struct thread {
 	enum policy policy;
 	int rt_priority, nice;
 	u64 start_ticks; /* since boot: the less, the older */
+	u64 age_ns;
 	struct cpuset affinity;
 	u64 locked_kb;
 	const char *cgroup;	    /* its directory, for the cpu controller */
@@ -199,6 +201,8 @@ const char *machine_setting(const struct machine *machine, const char *path);
 /* The last value on the boot line; "" for a bare word. */
 const char *machine_boot_parameter(const struct machine *machine, const char *name);
 
+/* The setting that shows it to be a virtual machine, or NULL. */
+const char *machine_hypervisor_sign(const struct machine *machine);
 /* False where an empty set of isolated CPUs means only that nothing says. */
 bool machine_knows_isolation(const struct machine *machine);
 /* These CPUs and their SMT siblings. */

@@ -39,9 +39,10 @@ struct paste {
 	u64 counts[NR_TABLE_KINDS];
 	char *boot_line; /* the last */
 	bool boot_lines_differ;
-	bool has_header;     /* even if no row follows */
-	bool has_empty_cpus; /* it is just "(null)", as cpu/isolated or cpu/nohz_full may be */
-	bool ends_in_a_row;  /* the last line is a row that lacks counts */
+	struct label hosts[2]; /* the first two that tables are from */
+	bool has_header;       /* even if no row follows */
+	bool has_empty_cpus;   /* it is just "(null)", as cpu/isolated or cpu/nohz_full may be */
+	bool ends_in_a_row;    /* the last line is a row that lacks counts */
 	u64 short_rows, long_rows; /* with fewer counts than columns, and with more */
 
 	struct {
@@ -53,6 +54,8 @@ struct paste {
 		struct pasted_table *table;
 		enum table_kind kind;
 		struct stamp stamp;
+		struct label host;
+		bool left_out; /* something was, since the table's last row */
 		u64 lines;
 	} state;
 };
@@ -64,6 +67,8 @@ void paste_free(struct paste *paste);
 
 /* Sets one clock from a line of date, uptime, watch or /proc/uptime. False if it is none. */
 bool stamp_read(struct stamp *stamp, const char *line);
+/* Sets the host if this is a prompt, or a line of ssh, watch, Ansible and the like. */
+void host_read(struct label *host, const char *line);
 /* UNMEASURED unless some clock moved forward. */
 u64 stamp_interval(const struct stamp *from, const struct stamp *to);
 

@@ -52,11 +52,12 @@ enum event_type {
 	EVENT_GAP_END,	      /* gap */
 	EVENT_NOISE_TOTALS,   /* totals; one period of the osnoise tracer */
 	/* These are logged at their end. The osnoise stage turns them into the events above. */
-	EVENT_IRQ_NOISE,     /* span */
-	EVENT_SOFTIRQ_NOISE, /* span */
-	EVENT_THREAD_NOISE,  /* span; the thread is the event's task */
-	EVENT_GAP,	     /* span; sample_threshold, or the spinner's */
-	EVENT_TIMER_LATENCY, /* span; timerlat's, in thread context */
+	EVENT_IRQ_NOISE,      /* span */
+	EVENT_SOFTIRQ_NOISE,  /* span */
+	EVENT_THREAD_NOISE,   /* span; the thread is the event's task */
+	EVENT_GAP,	      /* span; sample_threshold, or the spinner's */
+	EVENT_TIMER_LATENCY,  /* span; timerlat's, in thread context */
+	EVENT_STATED_LATENCY, /* span; a tool's or a tracer's own word for a latency; it may be 0 */
 	NR_EVENT_TYPES
 };
 
@@ -64,8 +65,8 @@ enum event_flag {
 	FLAG_KNOWN = 1, /* the source gives the three below */
 	FLAG_HARDIRQ = 2,
 	FLAG_SOFTIRQ = 4,
-	FLAG_NEED_RESCHED = 8,
-	FLAG_SYNTHETIC = 16, /* made from another event, so not counted */
+	FLAG_NEED_RESCHED = 8, /* lazily or at once */
+	FLAG_SYNTHETIC = 16,   /* made from another event, so not counted */
 };
 
 /* prev_state, as the kernel printed it. RHEL 8 is one off; see struct trace_facts. */
@@ -190,14 +191,21 @@ struct event {
 			u64 start;    /* 0 where only the duration is given */
 			u64 duration; /* net of what nested in it, except for a gap */
 			const char *name;
-			s32 number; /* IRQ, x86 vector or softirq; a gap's count of interferences,
-				       or -1 */
+			/* IRQ, x86 vector or softirq; a gap's count of interferences; what an NMI's
+			 * handler returned; or -1 */
+			s32 number;
 		} span;
 		struct {
 			u32 runtime_us, noise_us, max_us, hardware, nmi, irq, softirq, thread;
 		} totals;
 	};
 };
+
+/* Of one NMI's handlers, the one that took it names it, or else the slowest: the highest claim. */
+static inline u64 nmi_claim(const struct event *record)
+{
+	return (record->span.number > 0 ? BIT(63) : 0) | MIN(record->span.duration, BIT(62));
+}
 
 /* Where events go. Each CPU's come in order; different CPUs' are as nearly in order as can be. */
 struct event_sink {

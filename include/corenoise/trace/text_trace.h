@@ -14,6 +14,10 @@ struct text_tally {
 	u64 backwards;	 /* events dated before their CPU's previous one */
 	u64 untimed;	 /* event lines whose clock counts something other than time */
 	u64 overwritten; /* by the ring buffer before it was read, as the header says */
+	/* Where the damaged and the backward lines are; one whose CPU cannot be read may be
+	 * anywhere. */
+	struct cpuset damaged_on, backwards_on;
+	bool damaged_anywhere;
 	bool has_header; /* it is a trace, even if it has no events */
 };
 

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Where no victim is named, a core's is the best of its claimants that ever wants the core. That
+ * shows only as they wake. A better one has lost nothing while it slept, so when it first wakes,
+ * the core's account starts again, and ends as if that one had been the victim all along.
+ */
+#include "state.h"
+
+static void replace_victim(struct analysis *analysis, struct cpu_state *cpu,
+			   const struct victim *claimant)
+{
+	episode_discard(cpu);
+	vec_for_each(each, &analysis->focus->claimants) {
+		struct task *task = table_get(&analysis->tasks, each->who.tid);
+
+		if (each->cpu != cpu->number || !task)
+			continue;
+		if (each->group == claimant->group) {
+			task_make_victim(task, each->group);
+		} else if (task->victim) {
+			victim_set_state(analysis, task, VICTIM_UNSEEN, NO_CPU, cpu->now);
+			free(task->victim);
+			task->victim = NULL;
+		}
+	}
+	ledger_restart(analysis, cpu->watch);
+	cpu->watch->core->victim = claimant->who;
+	cpu->watch->victim_yields = false;
+}
+
+/* The task is runnable, on the CPU that it is pinned to. */
+void claim_core(struct analysis *analysis, struct task *task)
+{
+	const struct victim *claimant = task->claim;
+	struct watch *watch = watch_of(analysis, claimant->cpu);
+
+	task->claim = NULL;
+	/* The focus lists them best first. */
+	if (watch->claimant && watch->claimant < claimant)
+		return;
+	watch->claimant = claimant;
+	if (!task->victim)
+		replace_victim(analysis, analysis->cpus[claimant->cpu], claimant);
+}

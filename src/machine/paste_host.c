@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The lines of a paste that say which host the next table is from. */
+#include <regex.h>
+
+#include <corenoise/machine/paste.h>
+
+#define HOST "([A-Za-z0-9][-A-Za-z0-9_.]*)"
+#define LONGEST_HOST_LINE 256
+
+/* The first that matches decides, and its last group is the host. */
+static struct host_line {
+	const char *sign, *pattern; /* the sign spares most lines the pattern */
+	regex_t compiled;
+} host_lines[] = {
+	/* clang-format off */
+	{ .sign = " | ", "^" HOST " \\| [A-Z]+" },			/* ansible */
+	{ .sign = ": [", "^[a-z]+: \\[" HOST "]" },			/* ansible-playbook */
+	{ .sign = "[SUCCESS] ", "\\[SUCCESS] ([^ ]*@)?" HOST },		/* pssh */
+	{ .sign = "ssh ", "(^|[$#%] )ssh (-[bcEFiJlop] *[^ ]+ |-[^ ]+ )*([^ ]*@)?" HOST },
+	{ .sign = "Every ", "^Every .* " HOST ": [A-Z][a-z][a-z] " },	/* watch */
+	{ .sign = "/proc/", "^[^@]*@" HOST "[ :][^$#]*[$#] " },		/* a prompt */
+	{ .sign = "/proc/", "^" HOST ":[~/][^ ]* # " },			/* ...on SUSE */
+	{ .sign = "Linux ", "^Linux " HOST " [0-9]+\\.[0-9]+[^ ]* #" },	/* uname -a */
+	/* clang-format on */
+};
+
+/* A prompt gives only the first part of a name, but an address is nothing without the rest. */
+static struct label short_name(const char *name, size_t len)
+{
+	bool is_address = strspn(name, "0123456789.") >= len;
+
+	return label_printf("%.*s", (int)(is_address ? len : MIN(len, strcspn(name, "."))), name);
+}
+
+void host_read(struct label *host, const char *line)
+{
+	regmatch_t groups[5];
+
+	if (strnlen(line, LONGEST_HOST_LINE) == LONGEST_HOST_LINE)
+		return;
+	array_for_each(known, host_lines) {
+		const regmatch_t *last;
+
+		if (!contains(line, known->sign) ||
+		    (!known->compiled.re_nsub &&
+		     regcomp(&known->compiled, known->pattern, REG_EXTENDED)) ||
+		    regexec(&known->compiled, line, ARRAY_SIZE(groups), groups, 0))
+			continue;
+		last = &groups[known->compiled.re_nsub];
+		*host = short_name(line + last->rm_so, last->rm_eo - last->rm_so);
+		return;
+	}
+}
