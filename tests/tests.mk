@@ -6,7 +6,7 @@ test:
 	@scripts/install-deps build test
 	@$(MAKE) --no-print-directory test-unit test-cli
 
-test-cli: $(BINARY)
+test-cli: $(BINARY) $(BUILD)/tests/lab/stage/stage
 	CORENOISE=$(abspath $(BINARY)) tests/cli/run $(ONLY)
 
 sanitize-programs:

@@ -12,6 +12,7 @@
 #include <corenoise/output/output.h>
 #include <corenoise/output/redact.h>
 
+#include "../unit/memory_stream.h"
 #include "fuzz.h"
 
 static int open_bytes(const void *bytes, size_t len, struct evidence *evidence)

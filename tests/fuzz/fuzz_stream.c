@@ -2,6 +2,7 @@
 #include <corenoise/base/stream.h>
 #include <corenoise/base/text.h>
 
+#include "../unit/memory_stream.h"
 #include "fuzz.h"
 
 /* A few compressed bytes can stand for more lines than there is time for. */

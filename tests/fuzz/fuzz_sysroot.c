@@ -2,6 +2,7 @@
 /* Archives of /proc and /sys, with their links. */
 #include <corenoise/machine/machine.h>
 
+#include "../unit/memory_stream.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)

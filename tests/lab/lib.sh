@@ -12,6 +12,34 @@ json() {
 	printf '%s\n' "$1" >"$copy.jq"
 }
 
+# Every window that a staged spinner or duty may be part of is saved, with their logs as they stand,
+# for the host to hold to tests/cli/judge-gaps.
+run() {
+	local status=$1 command=$2 capture='' previous='' word log logs=(spin.[0-9]* duty.[0-9]*) extra=()
+	shift 2
+	[[ -e ${logs[0]} || -e ${logs[-1]} ]] && [[ $command =~ ^(scan|check|probe)$ ]] ||
+		{ exits_with "$status" "$command" "$@" && return; }
+	for word; do
+		[ "$previous" != --save ] || capture=$word
+		previous=$word
+	done
+	[ -n "$capture" ] || extra=(--save "${capture:=judged.tar.zst}" --save-limit 5M)
+	rm -f "$capture"
+	exits_with "$status" "$command" "${extra[@]}" "$@"
+	[ -e "$capture" ] || return 0
+	window=$KEPT/window.$EPOCHREALTIME
+	mkdir "$window"
+	cp "$capture" "$window/capture"
+	for log in "${logs[@]}"; do
+		[ ! -e "$log" ] || "$STAGE" copy-log --log "$log" >"$window/$log"
+	done
+}
+
+# staged_gaps COUNT: the last window must have had at least so many to be judged by.
+staged_gaps() {
+	echo "$1" >"$window/least"
+}
+
 keep() {
 	cp -r "$@" "$KEPT"
 }
@@ -28,8 +56,9 @@ set_file() {
 	local old
 	old=$(<"$1")
 	# A file that lists its choices puts the current one in brackets.
-	[[ ! $old =~ \[(.*)\] ]] || old=${BASH_REMATCH[1]}
-	undo write_file "$1" "$old"
+	[[ ! $old =~ [[\(](.*)[]\)] ]] || old=${BASH_REMATCH[1]}
+	# Only the first change of a file needs an undo, and some writes take seconds.
+	[[ $(<"$UNDO") = *"'write_file' ${1@Q} "* ]] || undo write_file "$1" "$old"
 	write_file "$1" "$2" || fail "cannot write '$2' to $1"
 }
 
@@ -44,7 +73,7 @@ no_throttling() {
 start() {
 	local fifo=ready.$EPOCHREALTIME
 	mkfifo "$fifo"
-	(exec "$STAGE" "$@" --ready 3 3>"$fifo" >"stage.$BASHPID") &
+	(exec "$STAGE" "$@" --log "$1.$BASHPID" --ready 3 3>"$fifo" >"stage.$BASHPID") &
 	# shellcheck disable=SC2034 # for the test
 	pid=$!
 	read -r <"$fifo" || fail "stage $* did not start"

@@ -36,6 +36,7 @@ static const struct role {
 	{ "perf-sample", role_perf_sample },
 	{ "perf-tick", role_perf_tick },
 	{ "nmi", role_nmi },
+	{ "copy-log", copy_log },
 };
 
 static const struct option options[] = {
@@ -43,9 +44,11 @@ static const struct option options[] = {
 	{ "cpu", required_argument, NULL, 'c' },
 	{ "fifo", required_argument, NULL, 'F' },
 	{ "rr", required_argument, NULL, 'R' },
+	{ "dl", required_argument, NULL, 'L' },
 	{ "nice", required_argument, NULL, 'N' },
 	{ "for", required_argument, NULL, 'f' },
 	{ "ready", required_argument, NULL, 'y' },
+	{ "log", required_argument, NULL, 'l' },
 	{ "rate", required_argument, NULL, 'r' },
 	{ "busy", required_argument, NULL, 'b' },
 	{ "period", required_argument, NULL, 'P' },
@@ -54,6 +57,7 @@ static const struct option options[] = {
 	{ "pid", required_argument, NULL, 'p' },
 	{ "device", required_argument, NULL, 'd' },
 	{ "fault", no_argument, NULL, 'u' },
+	{ "yield", no_argument, NULL, 'Y' },
 	{ "cpu-timer", no_argument, NULL, 'T' },
 	{ "sibling", required_argument, NULL, 's' },
 	{ "sibling-name", required_argument, NULL, 'm' },
@@ -103,6 +107,10 @@ static void set_option(int key, const char *value)
 		settings.policy = key == 'F' ? SCHED_FIFO : SCHED_RR;
 		settings.priority = number(value);
 		break;
+	case 'L':
+		settings.policy = SCHED_DEADLINE;
+		settings.runtime = duration(value);
+		break;
 	case 'N':
 		settings.nice = number(value);
 		break;
@@ -111,6 +119,9 @@ static void set_option(int key, const char *value)
 		break;
 	case 'y':
 		settings.ready_fd = number(value);
+		break;
+	case 'l':
+		settings.log = value;
 		break;
 	case 'r':
 		settings.rate = number(value);
@@ -135,6 +146,9 @@ static void set_option(int key, const char *value)
 		break;
 	case 'u':
 		settings.fault = true;
+		break;
+	case 'Y':
+		settings.yield = true;
 		break;
 	case 'T':
 		settings.cpu_timer = true;

@@ -9,7 +9,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "stage.h"
@@ -100,13 +100,29 @@ void start_sibling(step_fn *body)
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
 }
 
+static void take_policy(void)
+{
+	/* struct sched_attr, which only some C libraries declare. */
+	struct {
+		u32 size, policy;
+		u64 flags;
+		s32 nice;
+		u32 priority;
+		u64 runtime, deadline, period;
+	} attr = { sizeof(attr), settings.policy, .nice = settings.nice,
+		   .priority = settings.priority };
+
+	if (settings.runtime) {
+		attr.runtime = settings.runtime;
+		attr.deadline = attr.period = settings.period;
+	}
+	must(syscall(SYS_sched_setattr, 0, &attr, 0), "sched_setattr");
+}
+
 void take_place(void)
 {
-	struct sched_param param = { .sched_priority = settings.priority };
-
 	/* The policy comes first, or a real-time task already there would keep this one out. */
-	must(setpriority(PRIO_PROCESS, 0, settings.nice), "setpriority");
-	must(sched_setscheduler(0, settings.policy, &param), "sched_setscheduler");
+	take_policy();
 	pin(0, &settings.cpus);
 	started_at = clock_ns(CLOCK_MONOTONIC);
 	cpu_time_at_start = clock_ns(CLOCK_THREAD_CPUTIME_ID);

@@ -14,8 +14,10 @@ struct settings {
 	int policy;
 	int priority;
 	int nice;
+	u64 runtime; /* in each period, under SCHED_DEADLINE */
 	u64 lifetime;
 	int ready_fd;
+	const char *log;
 
 	long rate;
 	u64 busy;
@@ -25,6 +27,7 @@ struct settings {
 	int pid;
 	const char *device;
 	bool fault;
+	bool yield;
 	bool cpu_timer;
 
 	const char *sibling;
@@ -50,6 +53,13 @@ void start_sibling(step_fn *body);
 /* Takes up the CPUs and the policy, and says so on --ready. A role calls it once it is set up. */
 void take_place(void);
 void print_totals(void);
+
+/* log.c */
+void log_open(void);
+void log_span(u64 from, u64 to, int cpu);
+/* What the caller does between two calls is a gap too. */
+void spin_and_log_gaps(u64 ns);
+void copy_log(void);
 
 /* tasks.c */
 void role_spin(void);

@@ -2,6 +2,7 @@
 /* Roles that use the CPU and the scheduler. */
 #include <err.h>
 #include <linux/membarrier.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -94,34 +95,39 @@ static void arm_cpu_timer(void)
 	must(timer_settime(timer, 0, &far, NULL), "timer_settime");
 }
 
-/* The pages stay mapped, so each leaves the CPU's LRU batch and its counters dirty. */
-static void spin_and_fault(void)
-{
-	while (!stopping) {
-		touch_new_page();
-		busy_for(NS_PER_SEC / MAX(settings.rate, 1));
-	}
-}
-
 void role_spin(void)
 {
+	bool enters_kernel = settings.fault || settings.yield;
+
+	log_open();
 	if (settings.sibling)
 		start_sibling(sibling_body(settings.sibling));
 	if (settings.cpu_timer)
 		arm_cpu_timer();
 	take_place();
-	if (settings.fault)
-		spin_and_fault();
-	else
-		spin();
+	while (!stopping) {
+		/* The pages stay mapped, so each leaves the CPU's LRU batch and its counters dirty.
+		 */
+		if (settings.fault)
+			touch_new_page();
+		if (settings.yield)
+			sched_yield();
+		spin_and_log_gaps(enters_kernel ? NS_PER_SEC / MAX(settings.rate, 1) : UNMEASURED);
+	}
 }
 
 void role_duty(void)
 {
+	log_open();
 	take_place();
 	for (u64 next = clock_ns(CLOCK_MONOTONIC); !stopping; sleep_until(next)) {
-		next = MAX(next + settings.period, clock_ns(CLOCK_MONOTONIC));
+		int cpu = sched_getcpu();
+		u64 began = clock_ns(CLOCK_MONOTONIC), ended;
+
+		next = MAX(next + settings.period, began);
 		busy_for(settings.busy);
+		ended = clock_ns(CLOCK_MONOTONIC);
+		log_span(began, ended, sched_getcpu() == cpu ? cpu : NO_CPU);
 	}
 }
 
