@@ -6,7 +6,7 @@ PKG_CONFIG ?= pkg-config
 # CFLAGS, CPPFLAGS and LDFLAGS belong to whoever builds; what the code needs is kept apart.
 CFLAGS ?= -O2 -g
 WERROR ?= -Werror
-PACKAGES := libtracefs libtraceevent libtracecmd libarchive libcjson
+PACKAGES := libtracefs libtraceevent libtracecmd libarchive libcjson zlib
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wvla $(WERROR)
 PACKAGE_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null))
 ALL_CPPFLAGS = -D_GNU_SOURCE -DCORENOISE_VERSION='"$(VERSION)"' -Iinclude $(PACKAGE_CFLAGS) $(CPPFLAGS)
