@@ -121,7 +121,10 @@ static void take_policy(void)
 
 void take_place(void)
 {
-	/* The policy comes first, or a real-time task already there would keep this one out. */
+	/* Deadline bandwidth is counted in one root domain, and a move out of that leaks it. */
+	if (settings.runtime)
+		pin(0, &settings.cpus);
+	/* Otherwise the policy is first, or a real-time task already there would keep this out. */
 	take_policy();
 	pin(0, &settings.cpus);
 	started_at = clock_ns(CLOCK_MONOTONIC);
