@@ -12,6 +12,8 @@
 #define SYMPTOM_LENGTH 50
 /* What a cause leaves behind it comes at most once in this many of its own episodes. */
 #define AFTERMATH_PARTS 4
+/* add_interrupt_randomness() arms its timer once a second, or after this many interrupts. */
+#define INTERRUPTS_PER_MIX 1024
 
 static enum mechanism mechanism_of(const struct group *group)
 {
@@ -122,11 +124,22 @@ static bool is_aftermath(const struct group *group, const struct group *into)
 	       (!key->subject || (starts_with(key->origin.name, "tick_") && !key->function));
 }
 
-static bool is_symptom_of(const struct group *group, const struct group *into)
+/* Arming mix_interrupt_randomness kicks a tickless CPU. Before Linux 6.4 the kick has no name. */
+static bool is_kick_for_randomness(const struct evidence *evidence, const struct group *group,
+				   const struct group *into)
+{
+	return into->lead->key.irq >= 0 && is_timed(group->lead) && mechanism_of(group) == BY_IPI &&
+	       is_scheduler_machinery(group) && streq(group->lead->key.subject, "irq_work") &&
+	       group->count <= MIN(into->count, 1 + evidence->window_ns / NS_PER_SEC +
+							into->count / INTERRUPTS_PER_MIX);
+}
+
+static bool is_symptom_of(const struct evidence *evidence, const struct group *group,
+			  const struct group *into)
 {
 	const struct cause_key *key = &group->lead->key;
 
-	if (is_aftermath(group, into))
+	if (is_aftermath(group, into) || is_kick_for_randomness(evidence, group, into))
 		return true;
 	/* A timer that is armed from another CPU comes with a kick. */
 	if (is_scheduler_machinery(group) && into->rule == RULE_TIMER_NOISE &&
@@ -168,10 +181,10 @@ static bool belongs_to(const struct evidence *evidence, const struct group *grou
 		return false;
 	/* --expect covers what a source brings with it, but no neighbour, and nothing longer. */
 	if (group->expected != into->expected)
-		return into->expected && is_symptom_of(group, into) &&
+		return into->expected && is_symptom_of(evidence, group, into) &&
 		       group->max_ns <= into->max_ns;
 	return same_disk_work(group, into) || same_softirq_work(group, into) ||
-	       is_nameless_part(group, into) || is_symptom_of(group, into) ||
+	       is_nameless_part(group, into) || is_symptom_of(evidence, group, into) ||
 	       is_one_of_a_crowd(evidence, group, into);
 }
 
@@ -189,7 +202,7 @@ static void fold_core(const struct evidence *evidence, struct group *first, stru
 		if (!best)
 			continue;
 		symptoms = best->symptoms +
-			   (is_symptom_of(group, best) ? group->count : group->symptoms);
+			   (is_symptom_of(evidence, group, best) ? group->count : group->symptoms);
 		group_absorb(best, group);
 		best->symptoms = symptoms;
 	}

@@ -374,6 +374,29 @@ TEST(expecting_eth1_does_not_excuse_eth10)
 			    "device-irq:3:eth10-rx-0/warning device-irq:3:eth1-rx-0/info");
 }
 
+static const char *findings_with_kicks(int kicks)
+{
+	scene_scan(&app);
+	for (int i = 0; i < 40; i++) {
+		hard_in(1000 * i + 100, "ttyS1", 3);
+		hard_out(1000 * i + 200);
+		if (i >= kicks)
+			continue;
+		hard_in(1000 * i + 500, "irq_work", -1);
+		hard_out(1000 * i + 560);
+	}
+	scene_run(0, 1.5e6);
+	return scene_findings();
+}
+
+TEST(a_devices_kick_for_randomness_is_its_symptom)
+{
+	assert_string_equal(findings_with_kicks(2), "device-irq:3:ttyS1/warning");
+	scene_free(NULL);
+	assert_string_equal(findings_with_kicks(3),
+			    "device-irq:3:ttyS1/warning ipi-noise:3:irq_work/warning");
+}
+
 static void take_core_from_realtime(const struct actor *by, const char *timer, double fires_at)
 {
 	if (fires_at < 100)
@@ -536,6 +559,7 @@ int main(void)
 		SCENE(ksoftirqd_names_the_softirq_and_its_irq),
 		SCENE(an_expected_source_is_shown_but_not_graded),
 		SCENE(expecting_eth1_does_not_excuse_eth10),
+		SCENE(a_devices_kick_for_randomness_is_its_symptom),
 		SCENE(throttling_and_the_fair_server_have_different_switches),
 		SCENE(a_runnable_task_on_an_idle_core_has_a_quota),
 		SCENE(a_sleeper_is_graded_by_its_delay_and_not_its_rate),
