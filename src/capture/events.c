@@ -33,14 +33,14 @@ static const char *vector_name(unsigned int vector)
 #define ALWAYS .absent = BIT(62)
 
 /* clang-format off */
-static const struct field cpu_column = FIELD(cpu, UP_TO(MAX_CPUS - 1));
+static const struct field cpu_column = MEMBER("cpu", cpu, UP_TO(MAX_CPUS - 1));
 static const struct field task_columns[] = {
 	MEMBER("comm", task.comm, A_TASK_NAME),
 	MEMBER("tid", task.tid, BETWEEN(NO_TID, INT32_MAX)),
-	FIELD(pid, ANY_INT),
+	MEMBER("pid", pid, ANY_INT),
 };
 static const struct field type_column =
-	FIELD(type, .type = FIELD_ENUM, .name_of = type_name, .max = NR_EVENT_TYPES - 1);
+	MEMBER("type", type, .type = FIELD_ENUM, .name_of = type_name, .max = NR_EVENT_TYPES - 1);
 
 static const struct field lost_fields[] = { MEMBER("count", lost.count, ANY_U64), { 0 } };
 static const struct field switch_fields[] = {

@@ -44,13 +44,12 @@ struct field {
 	const struct field *inner;
 };
 
-/* A member of RECORD, which each table defines; and a whole item. */
+/* A member of RECORD, which each table defines, under a key that outlives its name; and an item. */
 #define MEMBER(name, member, ...)                                     \
 	{                                                             \
 		.key = name, .offset = offsetof(RECORD, member),      \
 		.size = sizeof(((RECORD *)NULL)->member), __VA_ARGS__ \
 	}
-#define FIELD(member, ...) MEMBER(#member, member, __VA_ARGS__)
 #define ITEM(item_type, ...) (&(const struct field){ .size = sizeof(item_type), __VA_ARGS__ })
 
 /* Far enough from the end of the range that sums of a few do not wrap. */

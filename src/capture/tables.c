@@ -24,53 +24,55 @@ static const char *type_name(unsigned int type)
 #define A_HISTOGRAM .type = FIELD_HISTOGRAM
 #define A_RANGE A_RECORD(range_fields)
 #define AN_EPISODE .type = FIELD_EPISODE, .inner = ITEM(struct episode, A_RECORD(episode_fields))
-#define TOTALS FIELD(count, A_FIGURE), FIELD(total_ns, A_FIGURE), FIELD(max_ns, A_FIGURE)
+#define TOTALS                                                                    \
+	MEMBER("count", count, A_FIGURE), MEMBER("total_ns", total_ns, A_FIGURE), \
+		MEMBER("max_ns", max_ns, A_FIGURE)
 
 /* clang-format off */
 #define RECORD struct who
 static const struct field who_fields[] = {
-	FIELD(comm, A_COMM),
-	FIELD(tid, ANY_INT),
-	FIELD(pid, ANY_INT),
+	MEMBER("comm", comm, A_COMM),
+	MEMBER("tid", tid, ANY_INT),
+	MEMBER("pid", pid, ANY_INT),
 	{ 0 }
 };
 
 #undef RECORD
 #define RECORD struct origin
 static const struct field origin_fields[] = {
-	FIELD(kind, ONE_OF(origin_kind_names)),
-	FIELD(cpu, A_CPU_OR_NONE),
-	FIELD(irq, AN_IRQ),
-	FIELD(name, A_NAME),
-	FIELD(task, A_WHO),
+	MEMBER("kind", kind, ONE_OF(origin_kind_names)),
+	MEMBER("cpu", cpu, A_CPU_OR_NONE),
+	MEMBER("irq", irq, AN_IRQ),
+	MEMBER("name", name, A_NAME),
+	MEMBER("task", task, A_WHO),
 	{ 0 }
 };
 
 #undef RECORD
 #define RECORD struct span
 static const struct field span_fields[] = {
-	FIELD(kind, ONE_OF(source_kind_names)),
-	FIELD(name, A_NAME),
-	FIELD(irq, AN_IRQ),
-	FIELD(depth, BETWEEN(0, 64)),
-	FIELD(function, A_NAME),
-	FIELD(origin, AN_ORIGIN),
-	FIELD(start_ns, A_FIGURE),
-	FIELD(length_ns, A_FIGURE),
-	FIELD(sent_ns, A_FIGURE_OR_UNMEASURED),
+	MEMBER("kind", kind, ONE_OF(source_kind_names)),
+	MEMBER("name", name, A_NAME),
+	MEMBER("irq", irq, AN_IRQ),
+	MEMBER("depth", depth, BETWEEN(0, 64)),
+	MEMBER("function", function, A_NAME),
+	MEMBER("origin", origin, AN_ORIGIN),
+	MEMBER("start_ns", start_ns, A_FIGURE),
+	MEMBER("length_ns", length_ns, A_FIGURE),
+	MEMBER("sent_ns", sent_ns, A_FIGURE_OR_UNMEASURED),
 	{ 0 }
 };
 
 #undef RECORD
 #define RECORD struct episode
 static const struct field episode_fields[] = {
-	FIELD(cpu, A_CPU_OR_NONE),
-	FIELD(victim, A_WHO),
-	FIELD(start_ns, A_FIGURE),
-	FIELD(end_ns, A_FIGURE),
-	FIELD(noise_ns, A_FIGURE),
-	FIELD(cut, A_BOOL),
-	FIELD(spans_dropped, ANY_U32),
+	MEMBER("cpu", cpu, A_CPU_OR_NONE),
+	MEMBER("victim", victim, A_WHO),
+	MEMBER("start_ns", start_ns, A_FIGURE),
+	MEMBER("end_ns", end_ns, A_FIGURE),
+	MEMBER("noise_ns", noise_ns, A_FIGURE),
+	MEMBER("cut", cut, A_BOOL),
+	MEMBER("spans_dropped", spans_dropped, ANY_U32),
 	{ "spans", offsetof(RECORD, spans), .type = FIELD_SPANS,
 	  .inner = ITEM(struct span, A_RECORD(span_fields)) },
 	{ 0 }
@@ -79,59 +81,59 @@ static const struct field episode_fields[] = {
 #undef RECORD
 #define RECORD struct cause_key
 static const struct field cause_key_fields[] = {
-	FIELD(mechanism, ONE_OF(mechanism_names)),
-	FIELD(cpu, A_CPU_OR_NONE),
-	FIELD(subject, A_NAME),
-	FIELD(function, A_NAME),
-	FIELD(irq, AN_IRQ),
-	FIELD(dev, ANY_U32),
-	FIELD(flags, SOME_OF(cause_flag_names)),
-	FIELD(displacer, A_WHO),
-	FIELD(origin, AN_ORIGIN),
-	FIELD(submitter, AN_ORIGIN),
+	MEMBER("mechanism", mechanism, ONE_OF(mechanism_names)),
+	MEMBER("cpu", cpu, A_CPU_OR_NONE),
+	MEMBER("subject", subject, A_NAME),
+	MEMBER("function", function, A_NAME),
+	MEMBER("irq", irq, AN_IRQ),
+	MEMBER("dev", dev, ANY_U32),
+	MEMBER("flags", flags, SOME_OF(cause_flag_names)),
+	MEMBER("displacer", displacer, A_WHO),
+	MEMBER("origin", origin, AN_ORIGIN),
+	MEMBER("submitter", submitter, AN_ORIGIN),
 	{ 0 }
 };
 
 #undef RECORD
 #define RECORD struct cause
 static const struct field cause_fields[] = {
-	FIELD(key, A_RECORD(cause_key_fields)),
-	FIELD(victim, A_WHO),
+	MEMBER("key", key, A_RECORD(cause_key_fields)),
+	MEMBER("victim", victim, A_WHO),
 	TOTALS,
-	FIELD(max_at_ns, A_FIGURE_OR_UNMEASURED),
-	FIELD(symptoms, A_FIGURE),
-	FIELD(symptom_ns, A_FIGURE),
-	FIELD(cut, A_FIGURE),
-	FIELD(histogram, A_HISTOGRAM),
-	FIELD(starts, AN_ARRAY(u64, A_FIGURE)),
-	FIELD(worst, AN_ARRAY(struct episode *, AN_EPISODE)),
-	FIELD(stack, A_NAME),
+	MEMBER("max_at_ns", max_at_ns, A_FIGURE_OR_UNMEASURED),
+	MEMBER("symptoms", symptoms, A_FIGURE),
+	MEMBER("symptom_ns", symptom_ns, A_FIGURE),
+	MEMBER("cut", cut, A_FIGURE),
+	MEMBER("histogram", histogram, A_HISTOGRAM),
+	MEMBER("starts", starts, AN_ARRAY(u64, A_FIGURE)),
+	MEMBER("worst", worst, AN_ARRAY(struct episode *, AN_EPISODE)),
+	MEMBER("stack", stack, A_NAME),
 	{ 0 }
 };
 
 #undef RECORD
 #define RECORD struct work_wait
 static const struct field wait_fields[] = {
-	FIELD(function, A_NAME),
-	FIELD(workqueue, A_NAME),
-	FIELD(cpu, A_CPU_OR_NONE),
-	FIELD(unbound, A_BOOL),
-	FIELD(worker, A_WHO),
-	FIELD(blocker, A_WHO),
-	FIELD(blocker_rt_priority, UP_TO(FIRST_NORMAL_PRIO)),
-	FIELD(origin, AN_ORIGIN),
+	MEMBER("function", function, A_NAME),
+	MEMBER("workqueue", workqueue, A_NAME),
+	MEMBER("cpu", cpu, A_CPU_OR_NONE),
+	MEMBER("unbound", unbound, A_BOOL),
+	MEMBER("worker", worker, A_WHO),
+	MEMBER("blocker", blocker, A_WHO),
+	MEMBER("blocker_rt_priority", blocker_rt_priority, UP_TO(FIRST_NORMAL_PRIO)),
+	MEMBER("origin", origin, AN_ORIGIN),
 	TOTALS,
-	FIELD(max_at_ns, A_FIGURE_OR_UNMEASURED),
-	FIELD(never_ran, A_FIGURE),
+	MEMBER("max_at_ns", max_at_ns, A_FIGURE_OR_UNMEASURED),
+	MEMBER("never_ran", never_ran, A_FIGURE),
 	{ 0 }
 };
 
 #undef RECORD
 #define RECORD struct source
 static const struct field source_fields[] = {
-	FIELD(kind, ONE_OF(source_kind_names)),
-	FIELD(name, A_NAME),
-	FIELD(irq, AN_IRQ),
+	MEMBER("kind", kind, ONE_OF(source_kind_names)),
+	MEMBER("name", name, A_NAME),
+	MEMBER("irq", irq, AN_IRQ),
 	TOTALS,
 	{ 0 }
 };
@@ -143,40 +145,40 @@ static const struct field slot_fields[] = { TOTALS, { 0 } };
 #undef RECORD
 #define RECORD struct core
 static const struct field core_fields[] = {
-	FIELD(cpu, A_CPU_OR_NONE),
-	FIELD(victim, A_WHO),
-	FIELD(victim_ns, A_FIGURE),
-	FIELD(longest_absence_ns, A_FIGURE),
-	FIELD(busy_ns, A_FIGURE),
-	FIELD(events, A_FIGURE),
-	FIELD(losses, A_FIGURE),
-	FIELD(unpaired, A_FIGURE),
-	FIELD(states_latency, A_BOOL),
-	FIELD(stated_ns, A_FIGURE),
-	FIELD(lost_events, ANY_U64),
-	FIELD(noise_ns, A_FIGURE),
-	FIELD(max_ns, A_FIGURE),
-	FIELD(episodes, A_FIGURE),
-	FIELD(hard_interrupts, A_FIGURE),
-	FIELD(page_faults, A_FIGURE),
-	FIELD(histogram, A_HISTOGRAM),
+	MEMBER("cpu", cpu, A_CPU_OR_NONE),
+	MEMBER("victim", victim, A_WHO),
+	MEMBER("victim_ns", victim_ns, A_FIGURE),
+	MEMBER("longest_absence_ns", longest_absence_ns, A_FIGURE),
+	MEMBER("busy_ns", busy_ns, A_FIGURE),
+	MEMBER("events", events, A_FIGURE),
+	MEMBER("losses", losses, A_FIGURE),
+	MEMBER("unpaired", unpaired, A_FIGURE),
+	MEMBER("states_latency", states_latency, A_BOOL),
+	MEMBER("stated_ns", stated_ns, A_FIGURE),
+	MEMBER("lost_events", lost_events, ANY_U64),
+	MEMBER("noise_ns", noise_ns, A_FIGURE),
+	MEMBER("max_ns", max_ns, A_FIGURE),
+	MEMBER("episodes", episodes, A_FIGURE),
+	MEMBER("hard_interrupts", hard_interrupts, A_FIGURE),
+	MEMBER("page_faults", page_faults, A_FIGURE),
+	MEMBER("histogram", histogram, A_HISTOGRAM),
 	MEMBER("slot_ns", series.slot_ns, A_FIGURE),
 	MEMBER("slots", series.slots, AN_ARRAY(struct series_slot, A_RECORD(slot_fields))),
-	FIELD(sources, A_VEC(struct source, A_RECORD(source_fields))),
+	MEMBER("sources", sources, A_VEC(struct source, A_RECORD(source_fields))),
 	{ 0 }
 };
 
 #undef RECORD
 #define RECORD struct task_stats
 static const struct field task_fields[] = {
-	FIELD(who, A_WHO),
-	FIELD(prio, ANY_INT),
-	FIELD(run_ns, A_FIGURE),
-	FIELD(switches, A_FIGURE),
-	FIELD(preemptions, A_FIGURE),
-	FIELD(migrations, A_FIGURE),
-	FIELD(exited, A_BOOL),
-	FIELD(ran_on, A_CPU_LIST),
+	MEMBER("who", who, A_WHO),
+	MEMBER("prio", prio, ANY_INT),
+	MEMBER("run_ns", run_ns, A_FIGURE),
+	MEMBER("switches", switches, A_FIGURE),
+	MEMBER("preemptions", preemptions, A_FIGURE),
+	MEMBER("migrations", migrations, A_FIGURE),
+	MEMBER("exited", exited, A_BOOL),
+	MEMBER("ran_on", ran_on, A_CPU_LIST),
 	{ 0 }
 };
 
@@ -187,122 +189,122 @@ const struct field measurement_fields[] = {
 	       .max = NR_EVENT_TYPES - 1),
 	MEMBER("sees_ticks", facts.sees_ticks, A_BOOL),
 	MEMBER("shifted_states", facts.shifted_states, A_BOOL),
-	FIELD(clock_start, ANY_U64),
-	FIELD(window_ns, A_FIGURE),
-	FIELD(events, A_FIGURE),
-	FIELD(lost_events, ANY_U64),
-	FIELD(lossy, A_CPU_LIST),
-	FIELD(cores, A_VEC(struct core, A_RECORD(core_fields))),
-	FIELD(causes, A_VEC(struct cause *, .type = FIELD_POINTER,
+	MEMBER("clock_start", clock_start, ANY_U64),
+	MEMBER("window_ns", window_ns, A_FIGURE),
+	MEMBER("events", events, A_FIGURE),
+	MEMBER("lost_events", lost_events, ANY_U64),
+	MEMBER("lossy", lossy, A_CPU_LIST),
+	MEMBER("cores", cores, A_VEC(struct core, A_RECORD(core_fields))),
+	MEMBER("causes", causes, A_VEC(struct cause *, .type = FIELD_POINTER,
 			    .inner = ITEM(struct cause, A_RECORD(cause_fields)))),
-	FIELD(waits, A_VEC(struct work_wait, A_RECORD(wait_fields))),
-	FIELD(tasks, A_VEC(struct task_stats, A_RECORD(task_fields))),
+	MEMBER("waits", waits, A_VEC(struct work_wait, A_RECORD(wait_fields))),
+	MEMBER("tasks", tasks, A_VEC(struct task_stats, A_RECORD(task_fields))),
 	{ 0 }
 };
 
 #undef RECORD
 #define RECORD struct time_range
 static const struct field range_fields[] = {
-	FIELD(from_ns, A_FIGURE),
-	FIELD(to_ns, A_FIGURE),
+	MEMBER("from_ns", from_ns, A_FIGURE),
+	MEMBER("to_ns", to_ns, A_FIGURE),
 	{ 0 }
 };
 
 #undef RECORD
 #define RECORD struct log_core
 static const struct field log_core_fields[] = {
-	FIELD(cpu, A_CPU_OR_NONE),
-	FIELD(dropped_max_ns, A_FIGURE),
-	FIELD(losses, A_VEC(struct time_range, A_RANGE)),
+	MEMBER("cpu", cpu, A_CPU_OR_NONE),
+	MEMBER("dropped_max_ns", dropped_max_ns, A_FIGURE),
+	MEMBER("losses", losses, A_VEC(struct time_range, A_RANGE)),
 	{ 0 }
 };
 
 #undef RECORD
 #define RECORD struct kept_episode
 static const struct field kept_fields[] = {
-	FIELD(cause, A_RECORD(cause_key_fields)),
-	FIELD(episode, AN_EPISODE),
+	MEMBER("cause", cause, A_RECORD(cause_key_fields)),
+	MEMBER("episode", episode, AN_EPISODE),
 	{ 0 }
 };
 
 #undef RECORD
 #define RECORD struct event_log
 const struct field log_fields[] = {
-	FIELD(events_dropped, A_FIGURE),
-	FIELD(episodes_dropped, A_FIGURE),
-	FIELD(covered, A_VEC(struct time_range, A_RANGE)),
-	FIELD(cores, A_VEC(struct log_core, A_RECORD(log_core_fields))),
-	FIELD(episodes, A_VEC(struct kept_episode, A_RECORD(kept_fields))),
+	MEMBER("events_dropped", events_dropped, A_FIGURE),
+	MEMBER("episodes_dropped", episodes_dropped, A_FIGURE),
+	MEMBER("covered", covered, A_VEC(struct time_range, A_RANGE)),
+	MEMBER("cores", cores, A_VEC(struct log_core, A_RECORD(log_core_fields))),
+	MEMBER("episodes", episodes, A_VEC(struct kept_episode, A_RECORD(kept_fields))),
 	{ 0 }
 };
 
 #undef RECORD
 #define RECORD struct victim
 static const struct field victim_fields[] = {
-	FIELD(who, A_WHO),
-	FIELD(group, ANY_INT),
-	FIELD(cpu, A_CPU_OR_NONE),
+	MEMBER("who", who, A_WHO),
+	MEMBER("group", group, ANY_INT),
+	MEMBER("cpu", cpu, A_CPU_OR_NONE),
 	{ 0 }
 };
 
 #undef RECORD
 #define RECORD struct focus
 static const struct field focus_fields[] = {
-	FIELD(cpus, A_CPU_LIST),
-	FIELD(strict, A_CPU_LIST),
-	FIELD(victims, A_VEC(struct victim, A_RECORD(victim_fields))),
-	FIELD(victims_named, A_BOOL),
-	FIELD(follows_children, A_BOOL),
-	FIELD(from_census, A_BOOL),
-	FIELD(lone_trace, A_BOOL),
-	FIELD(tasks, A_VEC(const char *, A_COMM)),
-	FIELD(works, A_VEC(const char *, A_NAME)),
-	FIELD(expects, A_VEC(const char *, A_NAME)),
+	MEMBER("cpus", cpus, A_CPU_LIST),
+	MEMBER("strict", strict, A_CPU_LIST),
+	MEMBER("victims", victims, A_VEC(struct victim, A_RECORD(victim_fields))),
+	MEMBER("victims_named", victims_named, A_BOOL),
+	MEMBER("follows_children", follows_children, A_BOOL),
+	MEMBER("from_census", from_census, A_BOOL),
+	MEMBER("lone_trace", lone_trace, A_BOOL),
+	MEMBER("tasks", tasks, A_VEC(const char *, A_COMM)),
+	MEMBER("works", works, A_VEC(const char *, A_NAME)),
+	MEMBER("expects", expects, A_VEC(const char *, A_NAME)),
 	{ 0 }
 };
 
 #undef RECORD
 #define RECORD struct blind_spot
 static const struct field blind_spot_fields[] = {
-	FIELD(id, A_NAME),
-	FIELD(cpus, A_CPU_LIST),
-	FIELD(text, A_TEXT),
+	MEMBER("id", id, A_NAME),
+	MEMBER("cpus", cpus, A_CPU_LIST),
+	MEMBER("text", text, A_TEXT),
 	{ 0 }
 };
 
 #undef RECORD
 #define RECORD struct evidence
 const struct field evidence_fields[] = {
-	FIELD(engine, ONE_OF(engine_names)),
-	FIELD(live, A_BOOL),
-	FIELD(probe, A_BOOL),
-	FIELD(complete, A_BOOL),
-	FIELD(redacted, A_BOOL),
+	MEMBER("engine", engine, ONE_OF(engine_names)),
+	MEMBER("live", live, A_BOOL),
+	MEMBER("probe", probe, A_BOOL),
+	MEMBER("complete", complete, A_BOOL),
+	MEMBER("redacted", redacted, A_BOOL),
 	MEMBER("started_at_ns", started_at, A_FIGURE),
-	FIELD(utc_offset, BETWEEN(-86400, 86400)),
-	FIELD(window_ns, A_FIGURE_OR_UNMEASURED),
-	FIELD(moment_ns, A_FIGURE_OR_UNMEASURED),
-	FIELD(marked, A_BOOL),
-	FIELD(smi_count, A_FIGURE_OR_UNMEASURED),
-	FIELD(own_pid, ANY_INT),
-	FIELD(child_status, UP_TO(UINT8_MAX)),
+	MEMBER("utc_offset", utc_offset, BETWEEN(-86400, 86400)),
+	MEMBER("window_ns", window_ns, A_FIGURE_OR_UNMEASURED),
+	MEMBER("moment_ns", moment_ns, A_FIGURE_OR_UNMEASURED),
+	MEMBER("marked", marked, A_BOOL),
+	MEMBER("smi_count", smi_count, A_FIGURE_OR_UNMEASURED),
+	MEMBER("own_pid", own_pid, ANY_INT),
+	MEMBER("child_status", child_status, UP_TO(UINT8_MAX)),
 	MEMBER("cost_measured", cost.measured, A_BOOL),
 	MEMBER("arm_ipis", cost.arm_ipis, ANY_U64),
 	MEMBER("disarm_ipis", cost.disarm_ipis, ANY_U64),
-	FIELD(focus, A_RECORD(focus_fields)),
-	FIELD(blind_spots, A_VEC(struct blind_spot, A_RECORD(blind_spot_fields))),
-	FIELD(notes, A_VEC(const char *, A_TEXT)),
+	MEMBER("focus", focus, A_RECORD(focus_fields)),
+	MEMBER("blind_spots", blind_spots, A_VEC(struct blind_spot, A_RECORD(blind_spot_fields))),
+	MEMBER("notes", notes, A_VEC(const char *, A_TEXT)),
 	{ 0 }
 };
 
 #undef RECORD
 #define RECORD struct contents
 const struct field contents_fields[] = {
-	FIELD(before_files, A_FIGURE_OR_UNMEASURED),
-	FIELD(after_files, A_FIGURE_OR_UNMEASURED),
-	FIELD(measurement, A_BOOL),
-	FIELD(events, A_FIGURE_OR_UNMEASURED),
-	FIELD(episodes, A_FIGURE_OR_UNMEASURED),
+	MEMBER("before_files", before_files, A_FIGURE_OR_UNMEASURED),
+	MEMBER("after_files", after_files, A_FIGURE_OR_UNMEASURED),
+	MEMBER("measurement", measurement, A_BOOL),
+	MEMBER("events", events, A_FIGURE_OR_UNMEASURED),
+	MEMBER("episodes", episodes, A_FIGURE_OR_UNMEASURED),
 	{ 0 }
 };
 /* clang-format on */
