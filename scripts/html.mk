@@ -1,2 +1,2 @@
 # The compiler does not report what .incbin reads.
-$(BUILD)/src/output/html_page.o: src/output/html.css
+$(BUILD)/src/output/html/page.o: src/output/html/html.css

@@ -3,6 +3,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include <corenoise/base/file.h>
 #include <corenoise/output/output.h>
 
 #include "members.h"

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* arm, arm --status and disarm. */
+#include <corenoise/base/file.h>
+
 #include "placement.h"
 #include "signals.h"
 #include "stall.h"

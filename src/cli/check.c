@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* corenoise check: holding a live run or saved evidence to budgets. */
 #include <corenoise/base/stream.h>
-#include <corenoise/diagnosis/budget.h>
+#include <corenoise/compare/budget.h>
 
 #include "cli.h"
 

@@ -3,7 +3,7 @@
 #ifndef CORENOISE_CLI_CLI_H
 #define CORENOISE_CLI_CLI_H
 
-#include <corenoise/output/redact.h>
+#include <corenoise/capture/redact.h>
 
 #include "options.h"
 

@@ -2,6 +2,7 @@
 /* From evidence to a delivered report and a saved capture. */
 #include <unistd.h>
 
+#include <corenoise/base/file.h>
 #include <corenoise/capture/capture.h>
 #include <corenoise/diagnosis/moment.h>
 

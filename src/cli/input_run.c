@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include <corenoise/base/stream.h>
-#include <corenoise/diagnosis/diff.h>
+#include <corenoise/compare/diff.h>
 #include <corenoise/output/json.h>
 
 #include "cli.h"

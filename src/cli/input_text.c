@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An input that is text: each line goes to the trace's reader or, failing that, the paste's. */
-#include <corenoise/base/markup.h>
+#include <corenoise/machine/markup.h>
 
 #include "input.h"
 

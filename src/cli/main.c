@@ -4,6 +4,8 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include <corenoise/base/file.h>
+
 #include "cli.h"
 
 #define ANY_NUMBER SIZE_MAX

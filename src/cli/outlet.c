@@ -2,7 +2,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include <corenoise/output/output.h>
+#include <corenoise/base/file.h>
 
 #include "outlet.h"
 

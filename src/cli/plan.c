@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <corenoise/base/file.h>
 #include <corenoise/output/plan.h>
 
 #include "settings.h"

@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <corenoise/base/file.h>
+
 #include "cli.h"
 
 #define MAP_NAME "corenoise/aliases.json"

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* scan, and probe, which differs only in what observe() does. */
+#include <corenoise/base/file.h>
+
 #include "watch.h"
 
 static int dry_run(const struct options *options)

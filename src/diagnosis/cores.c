@@ -2,7 +2,7 @@
 /* The verdict on each watched core, and the table of the victims' threads. */
 #include <corenoise/diagnosis/expected.h>
 
-#include "rules.h"
+#include "diagnosis/rules/rules.h"
 
 /* What counts towards a core's severity: less than what counts against a budget. */
 struct burden {

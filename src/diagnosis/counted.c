@@ -2,7 +2,7 @@
 /* Causes from counters alone: a count, no times and no origin. */
 #include <corenoise/base/names.h>
 
-#include "remedies.h"
+#include "diagnosis/fixes/remedies.h"
 
 /* A count stands out when it is large, many times the usual, and a good part of the whole. */
 #define OUTLIER_LEAST 10000

@@ -3,7 +3,7 @@
  * Whether the evidence could have shown all that a victim on a core felt. Every verdict of
  * "quiet", and every budget that passes, has to get through here.
  */
-#include "rules.h"
+#include "diagnosis/rules/rules.h"
 
 /* Counters are read a little outside the window, so a few more of them mean nothing. */
 #define UNTRACED_SLACK 50

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From evidence to a report. */
-#include "irq_balance.h"
-#include "rules.h"
+#include "diagnosis/fixes/irq_balance.h"
+#include "diagnosis/rules/rules.h"
 
 static int by_cpu_then_time(const void *left, const void *right)
 {

@@ -4,7 +4,7 @@
 #include <corenoise/analysis/kernel_names.h>
 #include <corenoise/diagnosis/expected.h>
 
-#include "rules.h"
+#include "diagnosis/rules/rules.h"
 
 /* A numbered device's name must be whole: eth1 is no part of eth10, or of veth1. */
 static bool has_part(const char *name, const char *part)

@@ -2,7 +2,7 @@
 /* One cause, one finding: folding each core's symptoms into the group of their cause. */
 #include <corenoise/analysis/kernel_names.h>
 
-#include "rules.h"
+#include "diagnosis/rules/rules.h"
 
 /* Function calls are a storm from this many a second, or in all if the time is unknown or short. */
 #define STORM_RATE 20

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Severity, from what was measured. */
-#include "rules.h"
+#include "diagnosis/rules/rules.h"
 
 struct limits {
 	u64 gap_ns;

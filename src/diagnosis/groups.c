@@ -2,7 +2,7 @@
 /* Gathering causes into groups, and finding the rhythm of a group. */
 #include <corenoise/diagnosis/expected.h>
 
-#include "rules.h"
+#include "diagnosis/rules/rules.h"
 
 /* Cores that one sender hits together see it within this time, even in a virtual machine. */
 #define SAME_MOMENT_NS (2 * NS_PER_MS)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The first line: the answer. */
-#include "rules.h"
+#include "diagnosis/rules/rules.h"
 
 static const struct finding *worst_finding_on(const struct report *report, int cpu)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* JUnit XML: a test case for each budget or, without budgets, for each core and other finding. */
-#include <corenoise/diagnosis/budget.h>
+#include <corenoise/compare/budget.h>
 
 #include "formats.h"
 

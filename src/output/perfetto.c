@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The worst episodes as Chrome trace events, which ui.perfetto.dev opens. */
-#include "exhibit.h"
 #include "formats.h"
+#include "shown_episodes.h"
 
 #define MOST_EPISODES 500
 

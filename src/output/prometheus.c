@@ -4,7 +4,7 @@
  * so all are gauges. What was not measured is left out, and no label holds a PID.
  */
 #include <corenoise/base/table.h>
-#include <corenoise/diagnosis/budget.h>
+#include <corenoise/compare/budget.h>
 
 #include "formats.h"
 

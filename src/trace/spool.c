@@ -11,7 +11,7 @@
 #include <corenoise/base/vec.h>
 #include <corenoise/trace/spool.h>
 
-#include "tournament.h"
+#include "merge_tree.h"
 
 #define WORDS (sizeof(struct event) / sizeof(u64))
 #define RECORD_HEAD (sizeof(u8) + sizeof(u16))

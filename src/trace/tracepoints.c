@@ -8,8 +8,8 @@
 #include <corenoise/base/duration.h>
 #include <corenoise/base/names.h>
 
-#include "record.h"
-#include "spelling.h"
+#include "event_names.h"
+#include "trace/binary/record.h"
 
 #define TIMERLAT_IN_THREAD 1
 

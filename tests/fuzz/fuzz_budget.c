@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Budget files, and the JSON that they are written in. */
-#include <corenoise/diagnosis/budget.h>
+#include <corenoise/compare/budget.h>
 
 #include "fuzz.h"
 

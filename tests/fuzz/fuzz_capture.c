@@ -8,9 +8,9 @@
 #include <archive_entry.h>
 
 #include <corenoise/capture/capture.h>
+#include <corenoise/capture/redact.h>
 #include <corenoise/diagnosis/moment.h>
 #include <corenoise/output/output.h>
-#include <corenoise/output/redact.h>
 
 #include "../unit/memory_stream.h"
 #include "fuzz.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Pasted tables, all the way to each kind of report. */
-#include <corenoise/base/markup.h>
+#include <corenoise/machine/markup.h>
 #include <corenoise/machine/paste.h>
 
 #include "fuzz_report.h"

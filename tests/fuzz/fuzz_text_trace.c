@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A text trace, all the way to each kind of report. */
-#include <corenoise/base/markup.h>
+#include <corenoise/machine/markup.h>
 #include <corenoise/trace/osnoise.h>
 #include <corenoise/trace/spool.h>
 #include <corenoise/trace/text_trace.h>
 
-#include "../../src/analysis/census.h"
+#include "analysis/focus/prescan.h"
 #include "fuzz_report.h"
 
 #define MAX_EVENTS 20000

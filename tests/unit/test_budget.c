@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include <corenoise/diagnosis/budget.h>
+#include <corenoise/compare/budget.h>
 
 TEST(the_first_version_opens_whole)
 {

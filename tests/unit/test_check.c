@@ -2,7 +2,7 @@
 /* Judging reports against budgets. */
 #include "unit.h"
 
-#include <corenoise/diagnosis/budget.h>
+#include <corenoise/compare/budget.h>
 #include <corenoise/output/json.h>
 
 #include "made_report.h"

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include <corenoise/diagnosis/diff.h>
+#include <corenoise/compare/diff.h>
 
 #define US NS_PER_US
 #define MS NS_PER_MS

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "../../src/trace/page.h"
 #include "fake_kernel.h"
+#include "trace/binary/page.h"
 #include "unit.h"
 
 #define LONGEST_ENTRY 308

@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include <corenoise/base/duration.h>
-#include <corenoise/base/markup.h>
+#include <corenoise/machine/markup.h>
 #include <corenoise/machine/paste.h>
 
 #define TABLE " CPU0 CPU2\n24: 5 6 PCI-MSI 1-edge  nic\nLOC: 7 8 Local timer interrupts\nERR: 0\n"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Placing IRQs, and picking cores. */
 #include <corenoise/diagnosis/placement.h>
-#include <corenoise/diagnosis/survey.h>
+#include <corenoise/diagnosis/topo.h>
 
 #include "sysroot.h"
 #include "unit.h"

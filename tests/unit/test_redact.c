@@ -3,7 +3,7 @@
 #include "unit.h"
 
 #include <corenoise/base/names.h>
-#include <corenoise/output/redact.h>
+#include <corenoise/capture/redact.h>
 
 #include "noisy_run.h"
 

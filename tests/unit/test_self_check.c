@@ -6,7 +6,7 @@
 
 #include <corenoise/trace/reader.h>
 
-#include "../../src/trace/tracefs_private.h"
+#include "trace/tracefs/private.h"
 
 #define HOST_TID 4242
 

@@ -4,9 +4,9 @@
 
 #include "unit.h"
 
-#include <corenoise/base/markup.h>
 #include <corenoise/base/stream.h>
 #include <corenoise/machine/counters.h>
+#include <corenoise/machine/markup.h>
 #include <corenoise/machine/paste.h>
 #include <corenoise/trace/text_trace.h>
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "unit.h"
 
-#include <corenoise/base/markup.h>
 #include <corenoise/base/names.h>
+#include <corenoise/machine/markup.h>
 #include <corenoise/trace/text_trace.h>
 
 #define START "feed-41 [003] 7.000001: "

@@ -8,7 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <corenoise/output/output.h>
+#include <corenoise/base/file.h>
+#include <corenoise/base/text.h>
 
 static char directory[32];
 static struct error err;

@@ -132,4 +132,7 @@ struct fix *finding_fix_boot(struct report *report, struct finding *finding, con
 /* "TradeApp (31594)", with the thread's id. */
 struct label format_who(const struct who *who);
 
+/* By the default limits for that core. Any figure may be UNMEASURED. */
+enum severity grade(const struct evidence *evidence, int cpu, u64 count, u64 total_ns, u64 max_ns);
+
 #endif

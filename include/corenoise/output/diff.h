@@ -3,7 +3,7 @@
 #ifndef CORENOISE_OUTPUT_DIFF_H
 #define CORENOISE_OUTPUT_DIFF_H
 
-#include <corenoise/diagnosis/diff.h>
+#include <corenoise/compare/diff.h>
 #include <corenoise/output/output.h>
 
 typedef void diff_renderer(struct strbuf *out, const struct diff *diff, const struct style *style);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Rendering a report, and writing a file so that a failure leaves the old one whole. */
+/* Rendering a report in each format. */
 #ifndef CORENOISE_OUTPUT_OUTPUT_H
 #define CORENOISE_OUTPUT_OUTPUT_H
 
@@ -25,14 +25,5 @@ struct style {
 
 void render_report(struct strbuf *out, const struct report *report, enum format format,
 		   const struct style *style);
-
-bool is_stdout(const char *path);
-/* Fails now if write_file() is sure to, so that a long run is not wasted. */
-int check_writable(const char *path, struct error *err);
-/*
- * Replaces a regular file atomically, with this mode less the umask; writes straight to a
- * device or a pipe. NULL and "-" are standard output.
- */
-int write_file(const char *path, const void *bytes, size_t len, mode_t mode, struct error *err);
 
 #endif

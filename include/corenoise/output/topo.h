@@ -3,7 +3,7 @@
 #ifndef CORENOISE_OUTPUT_TOPO_H
 #define CORENOISE_OUTPUT_TOPO_H
 
-#include <corenoise/diagnosis/survey.h>
+#include <corenoise/diagnosis/topo.h>
 #include <corenoise/output/output.h>
 
 /* If the survey has picks, they take the map's place unless the style is verbose. */

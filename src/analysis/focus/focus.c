@@ -1,0 +1,391 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The defaults for the watched cores and their victims. */
+#include <corenoise/analysis/kernel_names.h>
+#include <corenoise/analysis/measurement.h>
+#include <corenoise/base/names.h>
+
+#include "prescan.h"
+
+/* Groups of named victims count down from here, clear of those that are process ids. */
+#define NAME_GROUP(index) (-1 - (int)(index))
+/* A launcher wakes a few times as it starts, and then at most to poll, as tini does each second. */
+#define LAUNCHER_START_WAKEUPS 100
+#define LAUNCHER_PERIOD_NS (100 * NS_PER_MS)
+
+/* A thread that could be a victim, from /proc or from a census. */
+struct candidate {
+	struct who who;
+	bool user;
+	int cpu;		       /* where it is pinned or stays, or NO_CPU */
+	int urgency;		       /* its real-time priority, or 0 */
+	bool launcher;		       /* it only waits for a descendant on its core */
+	u64 birth;		       /* the less, the older */
+	const struct cpuset *affinity; /* NULL if unknown; then see resident */
+	const struct resident *resident;
+};
+
+typedef VEC(struct candidate) candidate_vec;
+
+/* It did not want a CPU between two snapshots. */
+static bool is_dormant(const struct machine *machine, const struct thread *thread)
+{
+	return machine->basis == BASIS_DELTA && thread->state != 'R' && !thread->cpu_ns &&
+	       !thread->voluntary_switches && !thread->forced_switches;
+}
+
+static struct candidate from_thread(const struct thread *thread)
+{
+	return (struct candidate){
+		.who = { intern_comm(thread->comm), thread->tid, thread->pid },
+		.user = !thread->kernel && thread->state != 'Z',
+		.cpu = cpuset_count(&thread->affinity) == 1 ? cpuset_first(&thread->affinity)
+							    : NO_CPU,
+		.urgency = thread->policy == POLICY_DEADLINE	? FIRST_NORMAL_PRIO
+			   : policy_is_realtime(thread->policy) ? thread->rt_priority
+								: 0,
+		.birth = thread->start_ticks,
+		.affinity = &thread->affinity,
+	};
+}
+
+static struct candidate from_resident(const struct resident *resident,
+				      const struct machine *machine)
+{
+	const struct thread *thread = machine_thread(machine, resident->task.tid);
+	const char *comm = resident->task.comm;
+
+	if (thread && !streq(thread->comm, comm))
+		thread = NULL;
+	return (struct candidate){
+		.who = { *comm ? intern_comm(comm) : NULL, resident->task.tid,
+			 thread ? thread->pid : resident->pid },
+		.user = comm_is_sampler(comm) || (thread ? !thread->kernel : !comm_is_kernel(comm)),
+		.cpu = resident->moved || (thread && cpuset_count(&thread->affinity) > 1)
+			       ? NO_CPU
+			       : resident->cpu,
+		.urgency = comm_is_sampler(comm) ? 2 * FIRST_NORMAL_PRIO
+						 : MAX(FIRST_NORMAL_PRIO - 1 - resident->prio, 0),
+		/* A trace gives no ages, only who was there first. */
+		.birth = thread ? thread->start_ticks : BIT(62) + resident->arrival,
+		.resident = resident,
+	};
+}
+
+static int by_claim(const void *left, const void *right)
+{
+	const struct candidate *a = left, *b = right;
+
+	return COMPARE(b->urgency, a->urgency) ?:
+	       COMPARE(a->launcher, b->launcher) ?: COMPARE(a->birth, b->birth) ?: COMPARE(a->who.tid, b->who.tid);
+}
+
+static bool seldom_wakes(const struct machine *machine, const struct thread *thread)
+{
+	u64 ns = machine->basis == BASIS_DELTA ? machine->interval_ns : thread->age_ns;
+
+	return thread->state != 'R' &&
+	       (ns == UNMEASURED || thread->voluntary_switches == UNMEASURED ||
+		thread->voluntary_switches <= LAUNCHER_START_WAKEUPS + ns / LAUNCHER_PERIOD_NS);
+}
+
+static u64 process_on_cpu(int pid, int cpu)
+{
+	return (u64)pid << 32 | (u32)cpu;
+}
+
+/* A shell or a container's init is older than what it starts, and is pinned with it. */
+static void mark_launchers(candidate_vec *list, const struct machine *machine)
+{
+	struct table ancestors = { 0 };
+
+	vec_for_each(candidate, list) {
+		const struct thread *thread = machine_thread(machine, candidate->who.tid);
+
+		if (!candidate->user || candidate->cpu == NO_CPU)
+			continue;
+		while (thread && thread->parent &&
+		       !table_get(&ancestors, process_on_cpu(thread->parent, candidate->cpu))) {
+			table_put(&ancestors, process_on_cpu(thread->parent, candidate->cpu), list);
+			thread = machine_thread(machine, thread->parent);
+		}
+	}
+	vec_for_each(candidate, list)
+		candidate->launcher =
+			table_get(&ancestors, process_on_cpu(candidate->who.pid, candidate->cpu)) &&
+			seldom_wakes(machine, machine_thread(machine, candidate->who.tid));
+	table_free(&ancestors);
+}
+
+static void list_candidates(candidate_vec *list, const struct machine *machine,
+			    const struct census *census)
+{
+	if (census) {
+		table_for_each(slot, &census->residents)
+			*vec_push(list) = from_resident(slot->value, machine);
+	} else {
+		vec_for_each(thread, &machine->threads)
+			*vec_push(list) = from_thread(thread);
+		mark_launchers(list, machine);
+	}
+	vec_sort(list, by_claim);
+}
+
+int focus_group_of_name(const struct focus *focus, const char *comm)
+{
+	/* The kernel keeps only the start of a long name. */
+	vec_for_each(name, &focus->tasks)
+		if (comm && !strncmp(*name, comm, COMM_LEN - 1))
+			return NAME_GROUP(name - focus->tasks.items);
+	return 0;
+}
+
+bool focus_has_victim(const struct focus *focus, int tid)
+{
+	vec_for_each(victim, &focus->victims)
+		if (victim->who.tid == tid)
+			return true;
+	return false;
+}
+
+struct who focus_victim_on(const struct focus *focus, int cpu)
+{
+	vec_for_each(victim, &focus->victims)
+		if (victim->cpu == cpu)
+			return victim->who;
+	return (struct who){ 0 };
+}
+
+static void add_victim(struct focus *focus, const struct candidate *candidate, int group)
+{
+	if (!focus_has_victim(focus, candidate->who.tid))
+		*vec_push(&focus->victims) =
+			(struct victim){ candidate->who, group, candidate->cpu };
+}
+
+static void add_reach(struct cpuset *reach, const struct candidate *candidate,
+		      const struct census *census)
+{
+	if (candidate->affinity)
+		cpuset_or(reach, candidate->affinity);
+	else
+		for_each_cpu(cpu, &census->cpus)
+			if (candidate->resident->cpus & BIT(cpu % 64))
+				cpuset_add(reach, cpu);
+}
+
+static int absent_task(const char *name, const candidate_vec *candidates, const char *where,
+		       struct error *err)
+{
+	string_vec names = { 0 };
+	const char *nearest;
+
+	vec_for_each(candidate, candidates)
+		if (candidate->user && candidate->who.comm)
+			*vec_push(&names) = candidate->who.comm;
+	nearest = nearest_name(name, names.items, names.len);
+	vec_free(&names);
+	if (!nearest)
+		return fail_to_measure(err, "--task: there is no thread named '%s' %s", name,
+				       where);
+	return fail_to_measure(err,
+			       "--task: there is no thread named '%s' %s; the nearest name is '%s'",
+			       name, where, nearest);
+}
+
+/* "reach" collects the CPUs that the victims may run on. */
+static int add_named_victims(struct focus *focus, const struct request *request,
+			     const candidate_vec *candidates, const struct census *census,
+			     struct cpuset *reach, struct error *err)
+{
+	const char *where = census ? "in the trace" : "on the machine";
+
+	vec_for_each(pid, &request->pids) {
+		bool found = false;
+
+		vec_for_each(candidate, candidates) {
+			if (candidate->who.pid != *pid && candidate->who.tid != *pid)
+				continue;
+			add_victim(focus, candidate, candidate->who.pid ?: *pid);
+			add_reach(reach, candidate, census);
+			found = true;
+		}
+		if (!found)
+			return fail_to_measure(err, "--pid: there is no process %d %s", *pid,
+					       where);
+	}
+	vec_for_each(name, &focus->tasks) {
+		int group = focus_group_of_name(focus, *name);
+		bool found = false;
+
+		vec_for_each(candidate, candidates) {
+			if (focus_group_of_name(focus, candidate->who.comm) != group)
+				continue;
+			add_victim(focus, candidate, group);
+			add_reach(reach, candidate, census);
+			found = true;
+		}
+		if (!found)
+			return absent_task(*name, candidates, where, err);
+	}
+	return 0;
+}
+
+static bool turned_out_victim(const struct victim *claimant, const struct machine *machine,
+			      const struct measurement *measurement)
+{
+	const struct thread *thread = machine_thread(machine, claimant->who.tid);
+
+	if (measurement)
+		return measurement_core(measurement, claimant->cpu)->victim.tid ==
+		       claimant->who.tid;
+	return !thread || !is_dormant(machine, thread);
+}
+
+/* Each core's best claimant, and the other threads of its process that are pinned there. */
+static void choose_among_claimants(struct focus *focus, const struct machine *machine,
+				   const struct measurement *measurement)
+{
+	int *group_on = xcalloc(MAX_CPUS, sizeof(*group_on));
+
+	vec_for_each(claimant, &focus->claimants)
+		if (!focus->from_census && !group_on[claimant->cpu] &&
+		    turned_out_victim(claimant, machine, measurement))
+			group_on[claimant->cpu] = claimant->group;
+	focus->victims.len = 0;
+	vec_for_each(claimant, &focus->claimants) {
+		group_on[claimant->cpu] = group_on[claimant->cpu] ?: claimant->group;
+		if (group_on[claimant->cpu] == claimant->group)
+			*vec_push(&focus->victims) = *claimant;
+	}
+	free(group_on);
+}
+
+static void add_default_victims(struct focus *focus, const candidate_vec *candidates,
+				const struct machine *machine)
+{
+	focus->claimants.len = 0;
+	vec_for_each(candidate, candidates)
+		if (candidate->user && cpuset_has(&focus->cpus, candidate->cpu) &&
+		    !streq(candidate->who.comm, "corenoise"))
+			*vec_push(&focus->claimants) =
+				(struct victim){ candidate->who,
+						 candidate->who.pid ?: candidate->who.tid,
+						 candidate->cpu };
+	choose_among_claimants(focus, machine, NULL);
+}
+
+void focus_choose_victims(struct focus *focus, const struct machine *machine)
+{
+	candidate_vec candidates = { 0 };
+
+	list_candidates(&candidates, machine, NULL);
+	add_default_victims(focus, &candidates, machine);
+	vec_free(&candidates);
+}
+
+void focus_settle(struct focus *focus, const struct machine *machine,
+		  const struct measurement *measurement)
+{
+	if (focus->claimants.len)
+		choose_among_claimants(focus, machine, measurement);
+	vec_free(&focus->claimants);
+}
+
+static int choose_listed_cpus(struct focus *focus, const struct request *request,
+			      const struct cpuset *known, const struct machine *machine,
+			      struct error *err)
+{
+	const char *list = request->cpu_list;
+	struct cpuset missing;
+	int last = MAX(cpuset_last(known), cpuset_last(&machine->online));
+
+	if (cpuset_parse_list(&focus->cpus, list, last, err))
+		return error_context(err, "--cpus");
+	if (cpuset_empty(&focus->cpus))
+		return fail(err, "--cpus: the list is empty; write it like 3 or 2-5,8");
+	if (!strcasecmp(list, "all"))
+		cpuset_and(&focus->cpus, known);
+	missing = focus->cpus;
+	cpuset_subtract(&missing, known);
+	cpuset_subtract(&missing, &machine->online);
+	if (cpuset_empty(&missing))
+		return 0;
+	if (cpuset_empty(&machine->online))
+		error_set(err, request->of_saved_run,
+			  "--cpus: the input has nothing on %s; it covers %s",
+			  format_cpus(&missing).text, format_cpus(known).text);
+	else
+		error_set(err, request->of_saved_run,
+			  "--cpus: %s %s offline or not present; the machine has %s online",
+			  format_cpus(&missing).text, cpuset_count(&missing) > 1 ? "are" : "is",
+			  format_cpus(&machine->online).text);
+	return -1;
+}
+
+static void choose_default_cpus(struct focus *focus, const struct cpuset *known,
+				const struct cpuset *reach, const struct machine *machine)
+{
+	struct cpuset pinned = { 0 };
+	const struct cpuset *choices[] = { &pinned, reach, &machine->isolated, known };
+
+	vec_for_each(victim, &focus->victims)
+		cpuset_add(&pinned, victim->cpu);
+	array_for_each(choice, choices) {
+		focus->cpus = **choice;
+		cpuset_and(&focus->cpus, known);
+		if (!cpuset_empty(&focus->cpus))
+			return;
+	}
+}
+
+static void intern_all(string_vec *to, const string_vec *from)
+{
+	vec_for_each(text, from)
+		*vec_push(to) = intern(*text);
+}
+
+int focus_choose(struct focus *focus, const struct request *request, const struct machine *machine,
+		 const struct census *census, struct error *err)
+{
+	const struct cpuset *known = census ? &census->cpus : &machine->online;
+	candidate_vec candidates = { 0 };
+	struct cpuset reach = { 0 };
+	int failed;
+
+	*focus = (struct focus){
+		.victims_named = request->pids.len || request->tasks.len,
+		.follows_children = request->follow_children,
+		.from_census = census,
+		.lone_trace = census && cpuset_empty(&machine->isolated) && !machine->threads.len,
+	};
+	intern_all(&focus->tasks, &request->tasks);
+	intern_all(&focus->works, &request->works);
+	intern_all(&focus->expects, &request->expects);
+	list_candidates(&candidates, machine, census);
+
+	failed = request->cpu_list && choose_listed_cpus(focus, request, known, machine, err);
+	failed = failed || add_named_victims(focus, request, &candidates, census, &reach, err);
+	if (failed)
+		goto out;
+	if (!request->cpu_list)
+		choose_default_cpus(focus, known, &reach, machine);
+	if (!focus->victims_named)
+		add_default_victims(focus, &candidates, machine);
+	focus->strict = focus->cpus;
+	if (!request->cpu_list && !focus->victims_named && !focus->lone_trace &&
+	    (!census || cpuset_empty(&machine->isolated) ||
+	     cpuset_intersects(&focus->cpus, &machine->isolated)))
+		cpuset_and(&focus->strict, &machine->isolated);
+out:
+	vec_free(&candidates);
+	return failed ? -1 : 0;
+}
+
+void focus_free(struct focus *focus)
+{
+	vec_free(&focus->victims);
+	vec_free(&focus->claimants);
+	vec_free(&focus->tasks);
+	vec_free(&focus->works);
+	vec_free(&focus->expects);
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The recorder's events, in a fixed number of chunks. The latest quarter are always kept. The
+ * others compete for their places, by the worst episode that each has a part in.
+ */
+#ifndef CORENOISE_ANALYSIS_RECORDER_EVENT_STORE_H
+#define CORENOISE_ANALYSIS_RECORDER_EVENT_STORE_H
+
+#include <corenoise/analysis/event_log.h>
+
+#include "top_n.h"
+
+#define CHUNK_EVENTS 128
+
+struct chunk {
+	u64 number, weight;
+	u64 first, last; /* its earliest time; and the latest in it or in any chunk before it */
+	u64 from, until; /* all events of chunks before it are before "from"; of later ones, not
+			    before "until" */
+	unsigned int len;
+	struct event events[CHUNK_EVENTS];
+};
+
+struct event_store {
+	struct chunk *chunks, *current;
+	size_t chunks_used;
+	struct chunk **recent; /* a ring, indexed by number */
+	size_t nr_recent;      /* a power of two */
+	struct podium older;
+	u64 favoured_from, favoured_to;
+	u64 dropped;
+};
+
+void event_store_init(struct event_store *store, size_t max_events);
+void event_store_next_chunk(struct event_store *store);
+/* Raises the weight of the recent chunks from just before this time on. */
+void event_store_weigh(struct event_store *store, u64 from, u64 to, u64 weight);
+/* Gives the log its events and covered ranges. */
+void event_store_drain(struct event_store *store, struct event_log *log, u64 window_ns);
+void event_store_free(struct event_store *store);
+
+/* For an event that was held back, and so says nothing of how far the trace has come. */
+static inline void event_store_add_late(struct event_store *store, const struct event *event)
+{
+	if (unlikely(store->current->len == CHUNK_EVENTS))
+		event_store_next_chunk(store);
+	store->current->events[store->current->len++] = *event;
+}
+
+static inline void event_store_add(struct event_store *store, const struct event *event)
+{
+	event_store_add_late(store, event);
+	store->current->first = MIN(store->current->first, event->time);
+	store->current->last = MAX(store->current->last, event->time);
+}
+
+#endif

@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What is held against a core once waivers are taken out, and whether all of it could be seen. */
+#include <corenoise/diagnosis/coverage.h>
+
+#include "judge.h"
+
+static bool covers(const struct waiver *waiver, const struct finding *finding)
+{
+	/* People copy a key from a report, where it is printable. */
+	char *key = printable(finding->key);
+	bool same = streq(waiver->id, finding->id) || streq(waiver->key, key);
+
+	free(key);
+	return same;
+}
+
+static bool has_expired(const struct waiver *waiver, const char *today)
+{
+	return waiver->expires && strcmp(waiver->expires, today) < 0;
+}
+
+void judge_apply_waivers(struct judge *judge, const char *today)
+{
+	struct report *report = judge->report;
+
+	vec_for_each(finding, &report->findings) {
+		vec_for_each(waiver, &judge->budget->waivers) {
+			if (has_expired(waiver, today) || !covers(waiver, *finding))
+				continue;
+			*vec_push(&judge->check->waived) =
+				(struct waived){ *finding,
+						 pool_strdup(&report->pool, waiver->reason),
+						 pool_strdup(&report->pool, waiver->expires) };
+			break;
+		}
+	}
+	vec_for_each(waiver, &judge->budget->waivers)
+		if (has_expired(waiver, today))
+			*vec_push(&report->notes) =
+				report_text(report, "The waiver of %s expired on %s.",
+					    waiver->id ?: waiver->key, waiver->expires);
+}
+
+bool judge_counts(const struct judge *judge, const struct finding *finding)
+{
+	vec_for_each(waived, &judge->check->waived)
+		if (waived->finding == finding)
+			return false;
+	return !finding->expected;
+}
+
+/* A finding's part in a core's graded figures. */
+static struct standing part_of(const struct judge *judge, const struct finding *finding, int cpu)
+{
+	struct standing part = { .cpu = cpu };
+
+	if (finding->setting || !cpuset_has(&finding->cpus, cpu))
+		return part;
+	/* From counters. A count over several cores cannot be shared out. */
+	if (!judge->evidence->measurement && !finding->causes.len &&
+	    cpuset_count(&finding->cpus) == 1)
+		part.episodes = MAX(figure(finding->count), 0.0);
+	vec_for_each(each, &finding->causes) {
+		const struct cause *cause = *each;
+
+		if (cause->key.cpu != cpu || cause->key.mechanism == BY_OWN_THREAD)
+			continue;
+		part.max_ns = MAX(part.max_ns, figure(cause->max_ns));
+		if (cause->key.mechanism == BY_WAKEUP)
+			continue;
+		part.noise_ns += MAX(figure(cause->total_ns), 0.0);
+		part.episodes += cause->count;
+	}
+	return part;
+}
+
+static double part_in(const struct judge *judge, const struct finding *finding, enum metric metric,
+		      int cpu)
+{
+	struct standing part = part_of(judge, finding, cpu);
+
+	switch (metrics[metric].unit) {
+	case UNIT_NS:
+		return part.max_ns;
+	case UNIT_PER_SECOND:
+		return part.episodes;
+	default:
+		return part.noise_ns;
+	}
+}
+
+static bool is_in_baseline(const struct judge *judge, const struct finding *finding)
+{
+	vec_for_each(old, &judge->baseline->findings)
+		if (streq(old->key, finding->key))
+			return true;
+	return false;
+}
+
+const struct finding *judge_blame(const struct judge *judge, enum metric metric, int cpu)
+{
+	bool regression = metric >= METRIC_BASELINE_GAP && metric <= METRIC_BASELINE_WAIT;
+	const struct finding *worst = NULL;
+	double most = 0;
+
+	vec_for_each(finding, &judge->report->findings) {
+		double part = part_in(judge, *finding, metric, cpu);
+
+		/* Of a regression, what is new is the likelier cause. */
+		if (part && regression && is_in_baseline(judge, *finding))
+			part /= 2 * judge->budget->tolerance.factor;
+		if (part > most && judge_counts(judge, *finding)) {
+			most = part;
+			worst = *finding;
+		}
+	}
+	return worst;
+}
+
+static enum severity grade_standing(const struct judge *judge, const struct standing *standing)
+{
+	return grade(judge->evidence, standing->cpu, standing->episodes, standing->noise_ns,
+		     standing->max_ns);
+}
+
+static void add_part(struct standing *sum, const struct standing *part)
+{
+	sum->noise_ns += part->noise_ns;
+	sum->episodes += part->episodes;
+	sum->max_ns = MAX(sum->max_ns, part->max_ns);
+}
+
+static void take_out_waived(const struct judge *judge, struct standing *standing)
+{
+	struct standing waived = { 0 }, kept = { 0 }, graded = { .cpu = standing->cpu };
+	bool changed = false;
+
+	vec_for_each(each, &judge->report->findings) {
+		const struct finding *finding = *each;
+		struct standing part = part_of(judge, finding, standing->cpu);
+
+		if (finding->expected || !cpuset_has(&finding->cpus, standing->cpu))
+			continue;
+		if (!judge_counts(judge, finding)) {
+			changed = true;
+			add_part(&waived, &part);
+			continue;
+		}
+		add_part(&kept, &part);
+		graded.severity = MAX(graded.severity, finding->severity);
+		/* What the diagnosis let off, such as an ordinary tick, stays let off. */
+		if (grade_standing(judge, &part) <= finding->severity)
+			add_part(&graded, &part);
+	}
+	if (!changed)
+		return;
+	/* Never more than before, which also keeps what was not measured below 0. */
+	standing->max_ns = MIN(standing->max_ns, kept.max_ns);
+	standing->noise_ns =
+		MIN(standing->noise_ns, MAX(standing->noise_ns - waived.noise_ns, kept.noise_ns));
+	standing->episodes =
+		MIN(standing->episodes, MAX(standing->episodes - waived.episodes, kept.episodes));
+	graded.severity = MAX(graded.severity, grade_standing(judge, &graded));
+	standing->severity = MIN(standing->severity, graded.severity);
+}
+
+struct standing judge_standing(const struct judge *judge, const struct core_report *core)
+{
+	struct standing standing = {
+		.cpu = core->cpu,
+		.noise_ns = figure(core->graded_noise_ns),
+		.max_ns = figure(core->graded_max_ns),
+		.episodes = figure(core->graded_episodes),
+		.severity = core->severity,
+		.blind = window_shortfall(judge->evidence)
+				 ?: core_coverage(judge->evidence, core).unseen,
+	};
+
+	if (judge->check->waived.len)
+		take_out_waived(judge, &standing);
+	return standing;
+}
+
+static const struct finding *finding_of(const struct judge *judge, const struct work_wait *wait)
+{
+	vec_for_each(each, &judge->report->findings) {
+		const struct finding *finding = *each;
+
+		if (streq(finding->id, "kworker-wait") && streq(finding->subject, wait->function))
+			return finding;
+	}
+	return NULL;
+}
+
+struct waiting judge_waiting(const struct judge *judge, const char *function)
+{
+	const struct measurement *measurement = judge->evidence->measurement;
+	struct waiting waiting = { .max_ns = -1 };
+	bool seen = false;
+
+	if (!measurement) {
+		waiting.blind = "only a trace shows how long work waits";
+		return waiting;
+	}
+	vec_for_each(wait, &measurement->waits) {
+		const struct finding *finding;
+
+		if (function ? !streq(wait->function, function)
+			     : !cpuset_has(&judge->evidence->focus.cpus, wait->cpu))
+			continue;
+		seen = true;
+		finding = finding_of(judge, wait);
+		if (figure(wait->max_ns) > waiting.max_ns &&
+		    (!finding || judge_counts(judge, finding)))
+			waiting = (struct waiting){ wait->max_ns, finding, NULL };
+	}
+	/* Work may be queued from any CPU. */
+	waiting.blind = window_shortfall(judge->evidence) ?: damage_on(judge->evidence, NO_CPU);
+	if (waiting.blind)
+		return waiting;
+	if (!cpuset_empty(&measurement->lossy))
+		waiting.blind = "events were lost";
+	else if (!seen)
+		waiting.blind =
+			function ? "that work was not seen to be queued"
+				 : "no work was queued on a watched core: name some with --work";
+	else
+		waiting.max_ns = MAX(waiting.max_ns, 0.0);
+	return waiting;
+}

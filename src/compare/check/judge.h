@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the parts of check_report() share. */
+#ifndef CORENOISE_COMPARE_CHECK_JUDGE_H
+#define CORENOISE_COMPARE_CHECK_JUDGE_H
+
+#include <corenoise/compare/budget.h>
+
+/* A window may fall this much short of the length that was asked for. */
+#define WINDOW_SLACK 0.99
+
+struct judge {
+	struct report *report;
+	const struct evidence *evidence;
+	const struct budget *budget;
+	const struct run *baseline; /* or NULL */
+	struct check *check;
+};
+
+/* A core without what is expected or waived. A figure is below 0 if it was not measured. */
+struct standing {
+	int cpu;
+	double noise_ns, max_ns, episodes;
+	enum severity severity;
+	const char *blind; /* why the figures are only a lower bound, or NULL */
+};
+
+/* The waits of one work function, or of all. */
+struct waiting {
+	double max_ns;
+	const struct finding *finding;
+	const char *blind;
+};
+
+static inline double figure(u64 value)
+{
+	return value == UNMEASURED ? -1 : (double)value;
+}
+
+void judge_apply_waivers(struct judge *judge, const char *today);
+/* False of what is expected or waived. */
+bool judge_counts(const struct judge *judge, const struct finding *finding);
+struct standing judge_standing(const struct judge *judge, const struct core_report *core);
+/* The function may be NULL. */
+struct waiting judge_waiting(const struct judge *judge, const char *function);
+/* The finding that did most to a core's figure in this metric, or NULL. */
+const struct finding *judge_blame(const struct judge *judge, enum metric metric, int cpu);
+
+/*
+ * Records a judgement from its metric, cpu, subject, limit and actual value. A breach fails;
+ * otherwise it is unknown if there is a reason why it is blind.
+ */
+void judge_record(struct judge *judge, struct judgement judgement, bool breach, const char *blind);
+void judge_against_baseline(struct judge *judge, const struct standing *now);
+void judge_wait_against_baseline(struct judge *judge, const char *function);
+/* Sorts the judgements, and gives the check its result and its line. */
+void judge_conclude(struct judge *judge);
+
+#endif

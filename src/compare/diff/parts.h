@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The steps of diff_runs(), in order. */
+#ifndef CORENOISE_COMPARE_DIFF_PARTS_H
+#define CORENOISE_COMPARE_DIFF_PARTS_H
+
+#include <corenoise/compare/diff.h>
+
+#define diff_text(diff, ...) pool_printf(&(diff)->pool, __VA_ARGS__)
+
+void diff_findings(struct diff *diff);
+void diff_settings(struct diff *diff);
+void diff_conclude(struct diff *diff);
+
+/* "before" or "after" */
+static inline const char *side_name(const struct diff *diff, const struct run *run)
+{
+	return run == diff->before ? "before" : "after";
+}
+
+static inline const struct run *other_side(const struct diff *diff, const struct run *run)
+{
+	return run == diff->before ? diff->after : diff->before;
+}
+
+/* Its text, or NULL. */
+const char *blind_spot_of(const struct run *run, const char *id);
+/* Why less noise on a core in this run than in the other proves nothing; NULL if it does. */
+const char *doubt_core(struct diff *diff, const struct run *run, int cpu);
+
+#endif

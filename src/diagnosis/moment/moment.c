@@ -1,0 +1,261 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* "We had a spike then: was it the OS?" */
+#include "parts.h"
+
+/* An application signals after it has noticed, so the cause lies before the mark. */
+#define MARK_LOOKS_BACK_NS (100 * NS_PER_MS)
+#define MARK_NEIGHBOURHOOD_NS NS_PER_SEC
+/* Clocks and logs differ a little, so a much longer gap this close is worth a word. */
+#define NEIGHBOURHOOD_NS (10 * NS_PER_MS)
+#define NOTABLY_LONGER 2
+
+static const char *who_text(struct report *report, const struct who *who)
+{
+	return report_text(report, "%s", who->tid ? format_who(who).text : "a task there");
+}
+
+static void answer_core(struct report *report, struct moment_core *core,
+			const struct sighting *sighting)
+{
+	const struct episode *episode = sighting->worst.episode;
+
+	core->max_ns = sighting->lossy || sighting->untimed ? UNMEASURED : sighting->bound_ns;
+	if (episode && episode->noise_ns >= sighting->bound_ns) {
+		core->answer = MOMENT_INTERRUPTED;
+		core->text = report_text(
+			report, "%s %s %s%s at once", who_text(report, &episode->victim),
+			episode->victim.tid ? "lost" : "would have lost",
+			episode->cut ? "at least " : "", format_duration(episode->noise_ns).text);
+	} else if (core->max_ns == UNMEASURED) {
+		core->text = sighting->untimed ? "the input does not say when things happened there"
+					       : "events were lost there";
+	} else {
+		core->answer = MOMENT_QUIET;
+		core->text = !core->max_ns
+				     ? "nothing interrupted it"
+				     : report_text(report, "nothing longer than %s touched it",
+						   format_duration(core->max_ns).text);
+	}
+}
+
+/* A replayed or overflowing episode may lack the details, so the closest cause will do. */
+static int likeness(const struct cause_key *a, const struct cause_key *b)
+{
+	if (a->mechanism != b->mechanism || a->cpu != b->cpu)
+		return 0;
+	if (a->subject != b->subject || a->function != b->function)
+		return !!(b->flags & CAUSE_OVERFLOW);
+	return 2 + 4 * (a->irq == b->irq && a->dev == b->dev) + 2 * (a->flags == b->flags) +
+	       (a->displacer.comm == b->displacer.comm) + (a->origin.name == b->origin.name) +
+	       (a->origin.task.comm == b->origin.task.comm) + (a->origin.cpu == b->origin.cpu);
+}
+
+static void explain(struct report *report, struct moment *moment, const struct kept_episode *worst)
+{
+	const char *stack = NULL;
+	int best = 0;
+
+	moment->episode = worst->episode;
+	vec_for_each(finding, &report->findings) {
+		vec_for_each(cause, &(*finding)->causes) {
+			int score = likeness(&worst->cause, &(*cause)->key);
+
+			if (score <= best)
+				continue;
+			best = score;
+			moment->finding = *finding;
+			stack = (*cause)->stack;
+		}
+	}
+	moment_add_steps(report, moment, &worst->cause, stack);
+}
+
+/* The worst interruption speaks for all cores; then a core that was not seen. */
+static const struct moment_core *leading_core(const struct moment *moment,
+					      const struct sighting *sightings)
+{
+	static const int ranks[] = {
+		[MOMENT_QUIET] = 0, [MOMENT_NOT_RECORDED] = 1, [MOMENT_INTERRUPTED] = 2
+	};
+	size_t best = 0;
+
+	for (size_t i = 1; i < moment->nr_cores; i++)
+		if ((COMPARE(ranks[moment->cores[i].answer], ranks[moment->cores[best].answer])
+			     ?: COMPARE(sightings[i].bound_ns, sightings[best].bound_ns)) > 0)
+			best = i;
+	return &moment->cores[best];
+}
+
+static const char *headline(struct report *report, const struct moment_core *core, const char *when)
+{
+	const struct label all = format_cpus(&report->evidence->focus.cpus);
+
+	if (core->answer == MOMENT_INTERRUPTED)
+		return report_text(report, "%s, CPU %d was interrupted: %s.", when, core->cpu,
+				   core->text);
+	if (core->answer == MOMENT_NOT_RECORDED)
+		return report_text(report, "%s, CPU %d was not recorded: %s.", when, core->cpu,
+				   core->text);
+	if (!core->max_ns)
+		return report_text(report, "%s, nothing interrupted %s.", when, all.text);
+	return report_text(report, "%s, nothing longer than %s touched %s.", when,
+			   format_duration(core->max_ns).text, all.text);
+}
+
+static const char *note_neighbour(struct report *report, struct time_range range, u64 reach,
+				  u64 longest_ns)
+{
+	struct time_range around = { range.from_ns - MIN(range.from_ns, reach),
+				     range.to_ns + reach };
+	const struct episode *near = worst_kept(report->evidence, around);
+	bool earlier = near && near->end_ns < range.from_ns;
+
+	if (!near || near->noise_ns <= NOTABLY_LONGER * longest_ns)
+		return NULL;
+	return report_text(report, "CPU %d had a gap of %s just %s, at %s.", near->cpu,
+			   format_duration(near->noise_ns).text, earlier ? "before" : "after",
+			   format_instant(report->evidence, near->start_ns, 6).text);
+}
+
+static const char *note_limits(const struct evidence *evidence)
+{
+	const struct trace_facts *facts = &evidence->measurement->facts;
+
+	if (trace_has(facts, EVENT_GAP_BEGIN))
+		return NULL;
+	if (!trace_has(facts, EVENT_HARD_ENTRY))
+		return "Interrupts were not traced, so that does not rule one out.";
+	if (!trace_has(facts, EVENT_SWITCH))
+		return "Task switches were not traced, so that does not rule one out.";
+	return "That leaves the application itself, and what no trace shows: firmware, a hypervisor, "
+	       "caches.";
+}
+
+static struct moment *new_moment(struct report *report, enum moment_trigger trigger)
+{
+	report->moment = pool_zalloc(&report->pool, sizeof(*report->moment));
+	report->moment->trigger = trigger;
+	return report->moment;
+}
+
+static bool has_times(struct report *report)
+{
+	const struct evidence *evidence = report->evidence;
+
+	if (evidence->measurement && evidence->measurement->cores.len)
+		return true;
+	report->moment->headline =
+		evidence->machine->basis == BASIS_NONE
+			? "That moment was not recorded: there is no trace."
+			: "That moment was not recorded: there are only counters, which have no times.";
+	return false;
+}
+
+static void look(struct report *report, struct time_range range, u64 reach, const char *when)
+{
+	const struct measurement *measurement = report->evidence->measurement;
+	const struct sighting *sightings = sight_cores(report, range), *seen;
+	struct moment *moment = report->moment;
+	const struct moment_core *lead;
+
+	moment->range = range;
+	moment->nr_cores = measurement->cores.len;
+	moment->cores = pool_zalloc(&report->pool, moment->nr_cores * sizeof(*moment->cores));
+	for (size_t i = 0; i < moment->nr_cores; i++) {
+		moment->cores[i].cpu = measurement->cores.items[i].cpu;
+		answer_core(report, &moment->cores[i], &sightings[i]);
+	}
+	lead = leading_core(moment, sightings);
+	seen = &sightings[lead - moment->cores];
+	moment->answer = lead->answer;
+	moment->headline = headline(report, lead, when);
+	if (lead->answer == MOMENT_INTERRUPTED)
+		explain(report, moment, &seen->worst);
+	moment->note = reach ? note_neighbour(report, range, reach, seen->bound_ns) : NULL;
+	if (!moment->note && lead->answer == MOMENT_QUIET && !lead->max_ns)
+		moment->note = note_limits(report->evidence);
+	else if (!moment->note && lead->answer == MOMENT_QUIET)
+		moment->note =
+			"The events of that moment were left out to save room, so shorter gaps "
+			"cannot be shown.";
+	else if (!moment->note && seen->lossy && moment->episode)
+		moment->note = "Events were lost there, so a longer gap may have been missed.";
+}
+
+static int decimals_of(u64 precision_ns)
+{
+	int decimals = 0;
+
+	for (u64 unit = NS_PER_SEC; unit > precision_ns; unit /= 10)
+		decimals++;
+	return decimals;
+}
+
+static const char *outside_window(struct report *report, const struct instant *instant, s64 offset)
+{
+	const struct evidence *evidence = report->evidence;
+	u64 window_ns = evidence->measurement->window_ns;
+	int decimals = evidence->started_at ? 3 : 6, minutes = abs(evidence->utc_offset) / 60;
+	bool meant_offset = instant->kind == INSTANT_TRACE_CLOCK && instant->ns <= window_ns;
+
+	return report_text(
+		report,
+		"That moment was not recorded: it is %s %s the window, which ran from %s to %s%s.%s",
+		format_duration(offset < 0 ? -(u64)offset : offset - window_ns).text,
+		offset < 0 ? "before" : "after", format_instant(evidence, 0, decimals).text,
+		format_instant(evidence, window_ns, decimals).text,
+		!evidence->started_at
+			? ""
+			: label_printf(" (UTC%c%02d:%02d)", evidence->utc_offset < 0 ? '-' : '+',
+				       minutes / 60, minutes % 60)
+				  .text,
+		meant_offset ? " An offset from its start is written like +6.8s." : "");
+}
+
+int report_moment_at(struct report *report, const struct instant *instant, struct error *err)
+{
+	const struct evidence *evidence = report->evidence;
+	struct time_range typed = instant_range(instant);
+	s64 offset, before = instant->ns - typed.from_ns, after = typed.to_ns - instant->ns, end;
+
+	if (instant_locate(instant, evidence, &offset, err))
+		return -1;
+	new_moment(report, MOMENT_ASKED);
+	if (!has_times(report))
+		return 0;
+	end = evidence->measurement->window_ns + 1;
+	if (offset <= -after || offset >= end + before) {
+		report->moment->headline = outside_window(report, instant, offset);
+		return 0;
+	}
+	look(report, (struct time_range){ MAX(offset - before, 0LL), MIN(offset + after, end) },
+	     MAX(NEIGHBOURHOOD_NS, instant->precision_ns),
+	     report_text(report, "At %s",
+			 format_instant(evidence, offset,
+					MAX(decimals_of(instant->precision_ns),
+					    instant->kind == INSTANT_OFFSET ? 3 : 0))
+				 .text));
+	return 0;
+}
+
+void report_final_moment(struct report *report)
+{
+	const struct evidence *evidence = report->evidence;
+	u64 at = evidence->moment_ns;
+	struct label clock = format_instant(evidence, at, 6);
+
+	if (at == UNMEASURED)
+		return;
+	new_moment(report, evidence->marked ? MOMENT_MARK : MOMENT_GAP);
+	if (!has_times(report))
+		return;
+	if (!evidence->marked) {
+		look(report, (struct time_range){ at, at + 1 }, 0,
+		     report_text(report, "Stopped on a gap. At %s", clock.text));
+		return;
+	}
+	look(report, (struct time_range){ at - MIN(at, MARK_LOOKS_BACK_NS), at + 1 },
+	     MARK_NEIGHBOURHOOD_NS,
+	     report_text(report, "In the %s before SIGUSR1 came at %s",
+			 format_duration(MIN(at, MARK_LOOKS_BACK_NS)).text, clock.text));
+}

@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * What touched each core in a range of time. The worst episodes of the run were kept; lesser ones
+ * are found by analysing the events again where those were kept, and are otherwise only bounded.
+ */
+#include <corenoise/diagnosis/coverage.h>
+
+#include "parts.h"
+
+struct search {
+	struct report *report;
+	const struct measurement *measurement;
+	const struct event_log *log;
+	struct time_range range;
+	struct sighting *sightings;
+	u64 replay_start;
+};
+
+static bool touches(const struct episode *episode, struct time_range range)
+{
+	return episode->start_ns < range.to_ns && episode->end_ns >= range.from_ns;
+}
+
+static bool beats(const struct episode *episode, const struct episode *other)
+{
+	return !other || episode->noise_ns > other->noise_ns;
+}
+
+typedef void episode_visitor(void *context, struct episode *episode, const struct cause_key *cause);
+
+static void visit_kept(const struct evidence *evidence, struct time_range range,
+		       episode_visitor *visit, void *context)
+{
+	if (evidence->events)
+		vec_for_each(kept, &evidence->events->episodes)
+			if (touches(kept->episode, range))
+				visit(context, kept->episode, &kept->cause);
+	vec_for_each(cause, &evidence->measurement->causes)
+		array_for_each(episode, (*cause)->worst)
+			if (*episode && touches(*episode, range))
+				visit(context, *episode, &(*cause)->key);
+}
+
+static void take_worst(void *context, struct episode *episode,
+		       const struct cause_key *cause __unused)
+{
+	const struct episode **worst = context;
+
+	if (beats(episode, *worst))
+		*worst = episode;
+}
+
+const struct episode *worst_kept(const struct evidence *evidence, struct time_range range)
+{
+	const struct episode *worst = NULL;
+
+	visit_kept(evidence, range, take_worst, &worst);
+	return worst;
+}
+
+static struct sighting *sighting_of(const struct search *search, int cpu)
+{
+	return search->sightings +
+	       (measurement_core(search->measurement, cpu) - search->measurement->cores.items);
+}
+
+static void take_kept(void *context, struct episode *episode, const struct cause_key *cause)
+{
+	struct sighting *sighting = sighting_of(context, episode->cpu);
+
+	if (beats(episode, sighting->worst.episode))
+		sighting->worst = (struct kept_episode){ episode, *cause };
+}
+
+/* An episode counts in the slot where it starts, so look back by as long as one can be. */
+static u64 series_bound(const struct series *series, struct time_range range, u64 longest_ns)
+{
+	u64 first = (range.from_ns - MIN(range.from_ns, 2 * longest_ns)) / (series->slot_ns ?: 1);
+	u64 last = MIN(range.to_ns / (series->slot_ns ?: 1), SERIES_SLOTS - 1ULL), bound = 0;
+
+	for (u64 slot = first; slot <= last; slot++)
+		bound = MAX(bound, series->slots[slot].max_ns);
+	return MIN(bound, longest_ns);
+}
+
+static bool is_untimed(const struct measurement *measurement, const struct core *core)
+{
+	const u64 timing = BIT(EVENT_SWITCH) | BIT(EVENT_HARD_ENTRY) | BIT(EVENT_SOFTIRQ_ENTRY) |
+			   BIT(EVENT_TIMER_ENTRY) | BIT(EVENT_GAP_BEGIN);
+
+	/* Totals alone, as the osnoise tracer gives, leave the series empty. */
+	return !(measurement->facts.types & timing) ||
+	       (core->max_ns &&
+		!series_bound(&core->series, (struct time_range){ 0, UNMEASURED }, core->max_ns));
+}
+
+static void bound_core(const struct search *search, const struct core *core)
+{
+	const struct log_core *logged = search->log ? event_log_core(search->log, core->cpu) : NULL;
+	const struct core_report *judged = report_core(search->report, core->cpu);
+	const struct evidence *evidence = search->report->evidence;
+	struct sighting *sighting = sighting_of(search, core->cpu);
+
+	sighting->bound_ns = series_bound(&core->series, search->range,
+					  logged ? logged->dropped_max_ns : core->max_ns);
+	sighting->untimed = is_untimed(search->measurement, core) ||
+			    (judged && judged->verdict == VERDICT_UNKNOWN && !core->events);
+	sighting->lossy = (!logged && core->losses) || damage_on(evidence, core->cpu) ||
+			  has_unpaired_events(core);
+	if (logged)
+		vec_for_each(loss, &logged->losses)
+			sighting->lossy |= loss->from_ns < search->range.to_ns &&
+					   loss->to_ns > search->range.from_ns;
+}
+
+static void shift_episode(struct episode *episode, u64 ns)
+{
+	episode->start_ns += ns;
+	episode->end_ns += ns;
+	for (struct span *span = episode->spans; span < episode->spans + episode->nr_spans;
+	     span++) {
+		span->start_ns += ns;
+		span->sent_ns += span->sent_ns == UNMEASURED ? 0 : ns;
+	}
+}
+
+static void take_replayed(void *context, const struct episode *episode, const struct cause *cause)
+{
+	struct search *search = context;
+	struct sighting *sighting = sighting_of(search, episode->cpu);
+	struct time_range range = { search->range.from_ns - search->replay_start,
+				    search->range.to_ns - search->replay_start };
+
+	/* One above the bound was kept whole, or is an artefact of starting in the middle. */
+	if (!touches(episode, range) || episode->noise_ns > sighting->bound_ns ||
+	    !beats(episode, sighting->worst.episode))
+		return;
+	sighting->worst.episode = pool_adopt(&search->report->pool, episode_copy(episode));
+	sighting->worst.cause = cause->key;
+	shift_episode(sighting->worst.episode, search->replay_start);
+}
+
+static void replay(struct search *search, struct time_range covered)
+{
+	const struct evidence *evidence = search->report->evidence;
+	struct focus focus = evidence->focus;
+	struct analysis *analysis;
+	struct event_sink sink;
+
+	/* What /proc said as the window opened no longer holds in the middle of it. */
+	focus.from_census |= covered.from_ns != 0;
+	search->replay_start = covered.from_ns;
+	analysis = analysis_new(&focus, evidence->machine, &search->measurement->facts);
+	analysis_set_hook(analysis, (struct episode_hook){ take_replayed, search });
+	analysis_start(analysis, search->log->clock_start + covered.from_ns);
+	sink = analysis_sink(analysis);
+	event_log_replay(search->log, covered, &sink);
+	measurement_free(analysis_finish(analysis, search->log->clock_start + covered.to_ns - 1));
+}
+
+static u64 longest_known(const struct sighting *sighting)
+{
+	return sighting->worst.episode ? sighting->worst.episode->noise_ns : 0;
+}
+
+/* The events must reach far enough each way to hold the whole of any episode that was dropped. */
+static const struct time_range *events_around(const struct search *search)
+{
+	struct time_range range = search->range;
+	u64 margin = 0;
+
+	for (size_t i = 0; i < search->measurement->cores.len; i++)
+		if (search->sightings[i].bound_ns > longest_known(&search->sightings[i]))
+			margin = MAX(margin, search->sightings[i].bound_ns);
+	if (!margin || !search->log)
+		return NULL;
+	range.from_ns -= MIN(range.from_ns, margin);
+	range.to_ns = MAX(range.to_ns, MIN(range.to_ns + margin, search->measurement->window_ns));
+	return event_log_covering(search->log, range);
+}
+
+struct sighting *sight_cores(struct report *report, struct time_range range)
+{
+	const struct evidence *evidence = report->evidence;
+	size_t count = evidence->measurement->cores.len;
+	struct search search = {
+		.report = report,
+		.measurement = evidence->measurement,
+		.log = evidence->events,
+		.range = range,
+		.sightings = pool_zalloc(&report->pool, count * sizeof(struct sighting)),
+	};
+	const struct time_range *covered;
+
+	visit_kept(evidence, range, take_kept, &search);
+	vec_for_each(core, &evidence->measurement->cores)
+		bound_core(&search, core);
+	covered = events_around(&search);
+	if (covered)
+		replay(&search, *covered);
+	for (struct sighting *each = search.sightings; each < search.sightings + count; each++)
+		each->bound_ns = MAX(longest_known(each), covered ? 0 : each->bound_ns);
+	return search.sightings;
+}

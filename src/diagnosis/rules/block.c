@@ -1,0 +1,286 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* block-completion: where a disk's completions land, why, and where each fix would send them. */
+#include <corenoise/machine/steering.h>
+
+#include "diagnosis/fixes/remedies.h"
+
+/* The route of a request. What is unknown is NULL, -1 or NO_CPU. */
+struct route {
+	const struct disk *disk;
+	const char *name, *rq_path;
+	int rq_affinity;
+	int irq, irq_cpu, submit_cpu;
+	const char *irq_name;
+};
+
+bool name_is_storage(const char *handler)
+{
+	static const char *const parts[] = {
+		"ahci",	 "ata_",     "sata",   "libata", "nvme", "scsi", "sas", "raid", "hpsa",
+		"cciss", "smartpqi", "mpi3mr", "lpfc",	 "qla",	 "aic7", "mmc", "-req", "ufshcd"
+	};
+
+	array_for_each(part, parts)
+		if (contains(handler, *part))
+			return true;
+	return false;
+}
+
+const struct disk *disk_of(const struct machine *machine, const struct cause_key *key)
+{
+	const struct disk *found = NULL;
+
+	if (key->dev)
+		return machine_disk(machine, key->dev);
+	vec_for_each(disk, &machine->disks) {
+		vec_for_each(irq, &disk->irqs) {
+			/* A controller with several disks does not say which. */
+			if (*irq == key->irq && found)
+				return NULL;
+			found = *irq == key->irq ? disk : found;
+		}
+	}
+	return found;
+}
+
+/* The disk's interrupt that serves the submitter, from the machine's tables. */
+static void look_up_irq(const struct machine *machine, struct route *route)
+{
+	vec_for_each(number, &route->disk->irqs) {
+		const struct irq *irq = machine_irq(machine, *number);
+
+		if (!irq ||
+		    (route->disk->irqs.len > 1 &&
+		     (irq->managed == NO || !cpuset_has(&irq->affinity, route->submit_cpu))))
+			continue;
+		route->irq = irq->number;
+		route->irq_name = irq->name;
+		route->irq_cpu = cpuset_first(&irq->effective);
+	}
+}
+
+/* Under NVMe multipath the queues, and rq_affinity, are those of a hidden disk beside it. */
+static const struct disk *disk_with_queues(const struct machine *machine, const struct disk *disk,
+					   int irq)
+{
+	vec_for_each(other, &machine->disks)
+		vec_for_each(number, &other->irqs)
+			if (!disk->queues.len && other->queues.len && !other->dev && *number == irq)
+				return other;
+	return disk;
+}
+
+static struct route find_route(struct inquiry *inquiry)
+{
+	const struct cause_key *key = inquiry->key;
+	const struct origin *origin = &key->origin;
+	struct route route = {
+		.disk = disk_of(inquiry->machine, key),
+		.name = key->dev
+				? text_of(inquiry, "disk %u:%u", key->dev >> 20, key->dev & 0xfffff)
+				: "a disk",
+		.rq_affinity = -1,
+		.irq = -1,
+		.irq_cpu = NO_CPU,
+		.submit_cpu = key->submitter.kind == ORIGIN_UNKNOWN ? NO_CPU : key->submitter.cpu,
+	};
+
+	if (route.disk) {
+		route.name = route.disk->name;
+		route.disk = disk_with_queues(inquiry->machine, route.disk,
+					      key->irq >= 0 ? key->irq : origin->irq);
+		route.rq_affinity = route.disk->rq_affinity;
+		route.rq_path =
+			text_of(inquiry, "/sys/block/%s/queue/rq_affinity", route.disk->name);
+	}
+	if (key->mechanism == BY_DEVICE_IRQ) {
+		route.irq = key->irq;
+		route.irq_name = key->subject;
+		route.irq_cpu = inquiry->cpu;
+	} else if (origin->kind != ORIGIN_UNKNOWN && origin->irq >= 0) {
+		route.irq = origin->irq;
+		route.irq_name = origin->kind == ORIGIN_IRQ ? origin->name : NULL;
+		route.irq_cpu = origin->cpu;
+	} else if (route.disk) {
+		look_up_irq(inquiry->machine, &route);
+	}
+	return route;
+}
+
+static bool is_first_core_rule(const struct inquiry *inquiry, const struct route *route)
+{
+	const struct cpu *submitter = machine_cpu(inquiry->machine, route->submit_cpu);
+	const struct cpu *here = machine_cpu(inquiry->machine, inquiry->cpu);
+
+	if (route->irq_cpu == inquiry->cpu || route->submit_cpu == inquiry->cpu ||
+	    route->rq_affinity == 0 || route->rq_affinity == 2)
+		return false;
+	if (completes_on_first_core(inquiry->machine))
+		return !here || here->socket_leader < 0 || here->socket_leader == inquiry->cpu;
+	/* No later kernel chooses a third CPU, so without a version the trace itself shows the
+	 * rule. */
+	return !inquiry->machine->kernel && route->irq_cpu != NO_CPU &&
+	       route->submit_cpu != NO_CPU &&
+	       (!submitter || submitter->socket_leader == inquiry->cpu);
+}
+
+static void explain_route(struct inquiry *inquiry, const struct route *route)
+{
+	const struct cause_key *key = inquiry->key;
+	const char *submitter = origin_text(inquiry, &key->submitter);
+	const char *rq = route->rq_affinity < 0 ? NULL : text_of(inquiry, "%d", route->rq_affinity);
+	const char *how = key->displacer.tid ? "its thread"
+			  : key->mechanism != BY_DEVICE_IRQ || key->function ||
+					  !is_timed(inquiry->group->lead)
+				  ? "the BLOCK softirq"
+				  : "its handler";
+
+	if (submitter)
+		step(inquiry, "%s %s %s", submitter,
+		     key->flags & CAUSE_WRITE ? "writes to" : "reads from", route->name);
+	if (route->irq_cpu != NO_CPU)
+		step_irq_delivery(inquiry, route->irq, route->irq_name, route->irq_cpu);
+	if (route->irq_cpu == inquiry->cpu)
+		step_at(inquiry, route->rq_path, rq, "the completion runs there, in %s", how);
+	else if (is_first_core_rule(inquiry, route))
+		step_at(inquiry, route->rq_path, rq,
+			"this old kernel sends the completion to the first core of the "
+			"submitter's socket, CPU %d",
+			inquiry->cpu);
+	else if (key->flags & CAUSE_VIA_IPI)
+		step_at(inquiry, route->rq_path, rq, "an IPI hands the completion to CPU %d, %s",
+			inquiry->cpu,
+			route->submit_cpu == inquiry->cpu ? "which submitted it"
+							  : "because of rq_affinity");
+	else
+		step(inquiry,
+		     "the BLOCK softirq runs on CPU %d: the disk's IRQ lands there, or rq_affinity sends it",
+		     inquiry->cpu);
+}
+
+static void check_prediction(struct inquiry *inquiry, const struct route *route)
+{
+	int predicted = completion_cpu(inquiry->machine, route->rq_affinity, route->irq_cpu,
+				       route->submit_cpu);
+
+	if (predicted == NO_CPU || route->irq_cpu == NO_CPU || route->submit_cpu == NO_CPU)
+		return;
+	if (predicted == inquiry->cpu)
+		remark(inquiry,
+		       "That is as predicted for rq_affinity %d and %zu queue%s, with the IRQ on CPU %d and the "
+		       "submitter on CPU %d.",
+		       route->rq_affinity, route->disk ? route->disk->queues.len : 1,
+		       !route->disk || route->disk->queues.len == 1 ? "" : "s", route->irq_cpu,
+		       route->submit_cpu);
+	else
+		remark(inquiry,
+		       "By rq_affinity %d the work should land on CPU %d, but it was seen here. Another task may "
+		       "submit too, or a setting changed during the run.",
+		       route->rq_affinity, predicted);
+}
+
+static struct fix *fix_rq_affinity(struct inquiry *inquiry, const struct route *route, int value,
+				   const char *effect)
+{
+	if (!route->rq_path || route->rq_affinity < 0)
+		return advise(inquiry,
+			      "write %d to the disk's /sys/block/*/queue/rq_affinity: it %s", value,
+			      effect);
+	return finding_fix_write(inquiry->report, inquiry->finding, effect, route->rq_path,
+				 text_of(inquiry, "%d", value),
+				 text_of(inquiry, "%d", route->rq_affinity));
+}
+
+static const char *submitter_cpu_text(struct inquiry *inquiry, const struct route *route)
+{
+	return route->submit_cpu == NO_CPU ? "the submitter's CPU"
+					   : text_of(inquiry, "CPU %d", route->submit_cpu);
+}
+
+static void fix_irq_here(struct inquiry *inquiry, const struct route *route)
+{
+	const struct irq *irq = machine_irq(inquiry->machine, route->irq);
+	struct cpuset to = spare_cpus(inquiry, irq ? irq->node : -1);
+	struct fix *move = fix_move_irq(inquiry, route->irq, route->irq_name);
+	int lands = completion_cpu(inquiry->machine, route->rq_affinity, cpuset_first(&to),
+				   route->submit_cpu);
+
+	if (move && lands == inquiry->cpu && route->rq_path) {
+		/* With the IRQ gone, rq_affinity would send the work straight back. */
+		fix_rq_affinity(inquiry, route, 0, "");
+		fix_combine(inquiry,
+			    text_of(inquiry, "moves the IRQ to %s, and keeps the completions there",
+				    format_cpus(&to).text));
+	} else if (move && lands != NO_CPU) {
+		move->text =
+			text_of(inquiry, "%s; the completions %s", move->text,
+				cpuset_has(&to, lands) ? "go with it"
+						       : text_of(inquiry, "go to CPU %d", lands));
+	}
+	if (route->rq_affinity != 2 && route->submit_cpu != inquiry->cpu &&
+	    !irqs_are_threaded(inquiry->machine))
+		fix_rq_affinity(inquiry, route, 2,
+				text_of(inquiry, "moves the completions to %s; the IRQ stays",
+					submitter_cpu_text(inquiry, route)));
+}
+
+static void fix_submitter(struct inquiry *inquiry, const struct route *route)
+{
+	const struct who *who = &inquiry->key->submitter.task;
+	struct cpuset spare = spare_cpus(inquiry, -1);
+
+	if (route->submit_cpu != inquiry->cpu)
+		return;
+	if (who->tid == inquiry->finding->victim.tid || !fix_move_thread(inquiry, who, &spare))
+		advise(inquiry, "do the disk I/O from a thread on a housekeeping core");
+}
+
+static void fix_route(struct inquiry *inquiry, const struct route *route)
+{
+	bool managed =
+		route->irq >= 0 && irq_is_managed(inquiry->machine, route->irq, route->irq_name);
+
+	if (route->irq_cpu == inquiry->cpu) {
+		fix_irq_here(inquiry, route);
+	} else if (route->submit_cpu == inquiry->cpu) {
+		fix_rq_affinity(inquiry, route, 0,
+				route->irq_cpu == NO_CPU
+					? "leaves the completions where the IRQ lands"
+					: text_of(inquiry,
+						  "leaves the completions on CPU %d, with the IRQ",
+						  route->irq_cpu));
+	} else {
+		if (route->irq_cpu == NO_CPU && !(inquiry->key->flags & CAUSE_VIA_IPI))
+			advise(inquiry,
+			       "if /proc/interrupts shows the disk's IRQ on CPU %d, move it to a housekeeping core",
+			       inquiry->cpu);
+		if (route->rq_affinity != 2)
+			fix_rq_affinity(inquiry, route, 2,
+					text_of(inquiry, "moves the completions to %s",
+						submitter_cpu_text(inquiry, route)));
+	}
+	fix_submitter(inquiry, route);
+	if (managed && route->irq_cpu == inquiry->cpu)
+		fix_managed_irq(inquiry, route->irq);
+	if (!inquiry->finding->fixes.len)
+		advise(inquiry, "submit no disk I/O from %s", where_text(inquiry));
+}
+
+void explain_block(struct inquiry *inquiry)
+{
+	struct route route = find_route(inquiry);
+
+	blame_origin(inquiry, &inquiry->key->submitter);
+	summarise(inquiry, "Completions of %s land on %s%s", route.name, where_text(inquiry),
+		  route.irq_cpu == inquiry->cpu
+			  ? text_of(inquiry, ", with %s",
+				    irq_text(inquiry, route.irq, route.irq_name))
+			  : "");
+	explain_route(inquiry, &route);
+	fix_route(inquiry, &route);
+	check_prediction(inquiry, &route);
+	remark_other_origins(inquiry);
+	if (route.submit_cpu == NO_CPU)
+		remark_how_to_trace(inquiry, route.disk ? "who submits the requests"
+							: "the disk, and who submits the requests");
+}

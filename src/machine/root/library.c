@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What libraries know of the live machine, put as files so that a capture holds it too. */
+#include <unistd.h>
+
+#include "machine/read.h"
+#include "source.h"
+
+#ifdef HAVE_LIBCPUPOWER
+#include <cpufreq.h>
+#include <cpuidle.h>
+
+static char *read_governor(int cpu)
+{
+	struct cpufreq_policy *policy = cpufreq_get_policy(cpu);
+	char *content;
+
+	if (!policy)
+		return NULL;
+	content = xasprintf("%s\n", policy->governor);
+	cpufreq_put_policy(policy);
+	return content;
+}
+
+static char *read_idle_state(int cpu, int state, const char *file)
+{
+	char *name, *content;
+	int disabled;
+
+	if (streq(file, "/latency"))
+		return xasprintf("%lu\n", cpuidle_state_latency(cpu, state));
+	if (streq(file, "/disable")) {
+		disabled = cpuidle_is_state_disabled(cpu, state);
+		return disabled < 0 ? NULL : xasprintf("%d\n", disabled);
+	}
+	name = streq(file, "/name") ? cpuidle_state_name(cpu, state) : NULL;
+	content = name ? xasprintf("%s\n", name) : NULL;
+	free(name);
+	return content;
+}
+
+/* Moves past a prefix and the number that follows it. */
+static bool take_numbered(const char **at, const char *prefix, int *number)
+{
+	const char *digits;
+	char *end;
+
+	if (!starts_with(*at, prefix))
+		return false;
+	digits = *at + strlen(prefix);
+	*number = strtol(digits, &end, 10);
+	*at = end;
+	return end != digits;
+}
+
+static bool cpupower_read(const char *path, char **content)
+{
+	int cpu, state;
+
+	if (!take_numbered(&path, CPU_DIR "/cpu", &cpu))
+		return false;
+	if (streq(path, "/cpufreq/scaling_governor"))
+		*content = read_governor(cpu);
+	else if (take_numbered(&path, "/cpuidle/state", &state))
+		*content = read_idle_state(cpu, state, path);
+	else
+		return false;
+	return true;
+}
+#else
+/* The files are then read like any others. */
+static bool cpupower_read(const char *path __unused, char **content __unused)
+{
+	return false;
+}
+#endif
+
+bool library_read(const char *path, char **content)
+{
+	if (streq(path, USER_HZ_PATH)) {
+		*content = xasprintf("%ld\n", sysconf(_SC_CLK_TCK));
+		return true;
+	}
+	return cpupower_read(path, content);
+}

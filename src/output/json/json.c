@@ -1,0 +1,281 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The JSON report. Every key is always there, and keys are never renamed or removed. */
+#include <math.h>
+
+#include <corenoise/compare/budget.h>
+
+#include "output/formats.h"
+
+#define SCHEMA 1
+
+static void add_identity(cJSON *json, const struct who *who)
+{
+	json_add_text(json, "comm", who->comm);
+	json_add_int(json, "pid", who->pid ?: -1);
+	json_add_int(json, "tid", who->tid ?: -1);
+}
+
+cJSON *json_add_who(cJSON *parent, const char *key, const struct who *who)
+{
+	cJSON *json;
+
+	if (!who->tid && !who->comm) {
+		json_add_null(parent, key);
+		return NULL;
+	}
+	json = json_add_object(parent, key);
+	add_identity(json, who);
+	return json;
+}
+
+static void add_run(cJSON *root, const struct report *report)
+{
+	const struct evidence *evidence = report->evidence;
+	const struct measurement *measurement = evidence->measurement;
+	u64 start = evidence->started_at;
+
+	json_add_int(root, "schema", SCHEMA);
+	json_add_text(root, "version", CORENOISE_VERSION);
+	json_add_text(root, "summary", report->headline);
+	json_add_text(root, "started_at", start ? phrase_utc(start).text : NULL);
+	json_add_u64(root, "started_at_ns", start ?: UNMEASURED);
+	json_add_bool(root, "complete", evidence->complete);
+	json_add_int(root, "command_status", evidence->child_status);
+	json_add_text(root, "engine", engine_names[evidence->engine]);
+	json_add_u64(root, "window_ns", evidence->window_ns);
+	json_add_u64(root, "events", measurement ? measurement->events : UNMEASURED);
+	json_add_u64(root, "lost_events", measurement ? measurement->lost_events : UNMEASURED);
+	json_add_u64(root, "smi_count", evidence->smi_count);
+}
+
+static void add_caveats(cJSON *root, const struct report *report)
+{
+	const struct own_cost *cost = &report->evidence->cost;
+	cJSON *list = json_add_array(root, "blind_spots"), *json;
+
+	vec_for_each(spot, &report->blind_spots) {
+		json = json_add_object(list, NULL);
+		json_add_text(json, "id", spot->id);
+		json_add_cpus(json, "cpus", &spot->cpus);
+		json_add_text(json, "text", spot->text);
+	}
+	json_add_texts(root, "notes", report->notes.items, report->notes.len);
+	json = json_add_object(root, "own_cost");
+	json_add_u64(json, "arm_ipis", cost->measured ? cost->arm_ipis : UNMEASURED);
+	json_add_u64(json, "disarm_ipis", cost->measured ? cost->disarm_ipis : UNMEASURED);
+}
+
+static void add_totals(cJSON *json, u64 count, u64 total_ns, u64 max_ns)
+{
+	json_add_u64(json, "count", count);
+	json_add_u64(json, "total_ns", total_ns);
+	json_add_u64(json, "max_ns", max_ns);
+}
+
+static void add_histogram(cJSON *list, const struct histogram *histogram)
+{
+	struct histogram_bars bars;
+
+	histogram_fold(histogram, &bars);
+	for (size_t i = 0; i < bars.len; i++) {
+		cJSON *json = json_add_object(list, NULL);
+
+		json_add_u64(json, "le_ns", bars.items[i].le_ns);
+		json_add_u64(json, "count", bars.items[i].count);
+	}
+}
+
+static void add_core(cJSON *json, const struct core_report *core)
+{
+	cJSON *list;
+
+	json_add_int(json, "cpu", core->cpu);
+	json_add_text(json, "verdict", verdict_names[core->verdict]);
+	json_add_text(json, "severity", severity_names[core->severity]);
+	json_add_who(json, "victim", &core->victim);
+	json_add_u64(json, "noise_ns", core->noise_ns);
+	json_add_u64(json, "max_ns", core->max_ns);
+	json_add_u64(json, "p99_ns", core->p99_ns);
+	json_add_u64(json, "episodes", core->episodes);
+	json_add_u64(json, "lost_events",
+		     core->measured ? core->measured->lost_events : UNMEASURED);
+	list = json_add_object(json, "graded");
+	json_add_u64(list, "noise_ns", core->graded_noise_ns);
+	json_add_u64(list, "max_ns", core->graded_max_ns);
+	json_add_u64(list, "episodes", core->graded_episodes);
+	list = json_add_array(json, "histogram");
+	if (core->measured)
+		add_histogram(list, &core->measured->histogram);
+	list = json_add_array(json, "sources");
+	vec_for_each(source, &core->sources) {
+		cJSON *item = json_add_object(list, NULL);
+
+		json_add_text(item, "kind", source_kind_names[source->kind]);
+		json_add_text(item, "name", source->name ?: source_kind_names[source->kind]);
+		json_add_int(item, "irq", source->irq);
+		add_totals(item, source->count, source->total_ns, source->max_ns);
+	}
+}
+
+static double rounded(double value)
+{
+	return round(value * 1e6) / 1e6;
+}
+
+static void add_task(cJSON *json, const struct task_report *task)
+{
+	add_identity(json, &task->who);
+	json_add_text(json, "policy", policy_name(task->policy));
+	if (cpuset_empty(&task->affinity))
+		json_add_null(json, "affinity");
+	else
+		json_add_cpus(json, "affinity", &task->affinity);
+	json_add_real(json, "cpu_share", rounded(task->cpu_share));
+	json_add_u64(json, "switches", task->switches);
+	json_add_u64(json, "migrations", task->migrations);
+}
+
+static void add_wait(cJSON *json, const struct work_wait *wait)
+{
+	json_add_text(json, "function", wait->function);
+	json_add_text(json, "workqueue", wait->workqueue);
+	json_add_int(json, "cpu", wait->cpu);
+	json_add_bool(json, "unbound", wait->unbound);
+	json_add_who(json, "worker", &wait->worker);
+	json_add_who(json, "blocker", &wait->blocker);
+	add_totals(json, wait->count, wait->total_ns, wait->max_ns);
+	json_add_u64(json, "max_at_ns", wait->max_at_ns);
+	json_add_u64(json, "never_ran", wait->never_ran);
+}
+
+static void add_advice(cJSON *json, const struct finding *finding)
+{
+	cJSON *list = json_add_array(json, "chain"), *item;
+
+	vec_for_each(link, &finding->chain) {
+		item = json_add_object(list, NULL);
+		json_add_text(item, "text", link->text);
+		json_add_text(item, "path", link->path);
+		json_add_text(item, "value", link->value);
+	}
+	list = json_add_array(json, "fixes");
+	vec_for_each(fix, &finding->fixes) {
+		item = json_add_object(list, NULL);
+		json_add_text(item, "text", fix->text);
+		json_add_text(item, "command", fix->command);
+		json_add_text(item, "undo", fix->undo);
+		json_add_bool(item, "reboot", fix->reboot);
+		json_add_text(item, "risk", fix->risk);
+	}
+	json_add_texts(json, "notes", finding->notes.items, finding->notes.len);
+}
+
+static void add_finding(cJSON *json, const struct finding *finding)
+{
+	cJSON *culprit;
+
+	json_add_text(json, "id", finding->id);
+	json_add_text(json, "key", finding->key);
+	json_add_text(json, "subject", finding->subject);
+	json_add_text(json, "severity", severity_names[finding->severity]);
+	json_add_cpus(json, "cpus", &finding->cpus);
+	json_add_text(json, "summary", finding->summary);
+	add_totals(json, finding->count, finding->total_ns, finding->max_ns);
+	json_add_u64(json, "max_at_ns", finding->max_at_ns);
+	json_add_u64(json, "period_ns", finding->period_ns);
+	json_add_who(json, "victim", &finding->victim);
+	culprit = json_add_who(json, "culprit", &finding->culprit);
+	if (culprit)
+		json_add_int(culprit, "cpu", finding->culprit_cpu);
+	json_add_text(json, "confidence", finding->inferred ? "inferred" : "measured");
+	json_add_bool(json, "expected", finding->expected);
+	json_add_bool(json, "setting", finding->setting);
+	add_advice(json, finding);
+}
+
+static void add_metric(cJSON *json, const char *key, enum metric metric, double value)
+{
+	enum unit unit = metrics[metric].unit;
+
+	if (value < 0)
+		json_add_null(json, key);
+	else if (unit == UNIT_SEVERITY)
+		json_add_text(json, key, severity_names[(int)value]);
+	else if (unit == UNIT_BOOLEAN)
+		json_add_bool(json, key, value);
+	else if (unit == UNIT_NS)
+		json_add_u64(json, key, MIN(value, 0x1p63));
+	else
+		json_add_real(json, key, value);
+}
+
+static void add_check(cJSON *json, const struct check *check)
+{
+	cJSON *list, *item;
+
+	json_add_text(json, "result", result_names[check->result]);
+	json_add_text(json, "summary", check->line);
+	list = json_add_array(json, "budgets");
+	vec_for_each(judgement, &check->judgements) {
+		item = json_add_object(list, NULL);
+		json_add_text(item, "metric", metrics[judgement->metric].name);
+		json_add_int(item, "cpu", judgement->cpu);
+		json_add_text(item, "subject", judgement->subject);
+		add_metric(item, "limit", judgement->metric, judgement->limit);
+		add_metric(item, "actual", judgement->metric, judgement->actual);
+		json_add_text(item, "result", result_names[judgement->result]);
+		json_add_text(item, "reason", judgement->reason);
+		json_add_text(item, "finding", judgement->finding ? judgement->finding->key : NULL);
+	}
+	list = json_add_array(json, "waived");
+	vec_for_each(waived, &check->waived) {
+		item = json_add_object(list, NULL);
+		json_add_text(item, "finding", waived->finding->key);
+		json_add_text(item, "reason", waived->reason);
+		json_add_text(item, "expires", waived->expires);
+	}
+}
+
+cJSON *report_to_json(const struct report *report)
+{
+	const struct evidence *evidence = report->evidence;
+	cJSON *root = cJSON_CreateObject(), *list;
+
+	add_run(root, report);
+	add_caveats(root, report);
+	json_add_machine(root, evidence->machine);
+	json_add_counters(root, evidence->machine);
+	list = json_add_array(root, "cpus");
+	vec_for_each(core, &report->cores)
+		add_core(json_add_object(list, NULL), core);
+	list = json_add_array(root, "tasks");
+	vec_for_each(task, &report->tasks)
+		add_task(json_add_object(list, NULL), task);
+	list = json_add_array(root, "work_waits");
+	if (evidence->measurement)
+		vec_for_each(wait, &evidence->measurement->waits)
+			add_wait(json_add_object(list, NULL), wait);
+	list = json_add_array(root, "findings");
+	vec_for_each(finding, &report->findings)
+		add_finding(json_add_object(list, NULL), *finding);
+	if (report->check)
+		add_check(json_add_object(root, "check"), report->check);
+	else
+		json_add_null(root, "check");
+	if (report->moment)
+		json_add_moment(root, report);
+	else
+		json_add_null(root, "moment");
+	return root;
+}
+
+void render_json(struct strbuf *out, const struct report *report, const struct style *style)
+{
+	cJSON *root = report_to_json(report);
+
+	if (style->one_line)
+		json_print_line(out, root);
+	else
+		json_print(out, root);
+	cJSON_Delete(root);
+}

@@ -1,0 +1,156 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Inside the decoder: where each tracepoint keeps its fields, and how to load them. */
+#ifndef CORENOISE_TRACE_BINARY_RECORD_H
+#define CORENOISE_TRACE_BINARY_RECORD_H
+
+#include <string.h>
+
+#include <corenoise/base/table.h>
+#include <corenoise/base/vec.h>
+#include <corenoise/trace/decoder.h>
+
+#define MAX_FIELDS 8
+
+enum field_shape {
+	FIELD_ABSENT,
+	FIELD_UNSIGNED,
+	FIELD_SIGNED,
+	FIELD_ARRAY,
+	FIELD_DYNAMIC,	/* __data_loc: a word that gives a length, and an offset in the record */
+	FIELD_RELATIVE, /* __rel_loc: the same, with the offset from the end of that word */
+};
+
+struct field {
+	u16 offset, size;
+	u8 shape;
+};
+
+struct record;
+
+typedef VEC(struct event) event_run;
+
+/* A tracepoint that corenoise understands. */
+struct tracepoint {
+	const char *system, *name;
+	enum event_type type;
+	/* Fills in the event's own member; false if the record is malformed. May be NULL. */
+	bool (*decode)(const struct record *record, struct event *event);
+	/* In the order that decode() numbers them. A leading ? marks one that some kernels lack. */
+	const char *fields[MAX_FIELDS];
+};
+
+/* A tracepoint as one kernel lays it out. */
+struct layout {
+	bool (*decode)(const struct record *record, struct event *event);
+	u32 min_size; /* covers the fixed part of every field */
+	u8 type, vector_kind;
+	struct field fields[MAX_FIELDS];
+	const char *vector_name;
+	struct tep_event *format;
+};
+
+struct decoder {
+	struct tep_handle *tep;
+	bool big_endian, swap;
+	unsigned int long_size;
+	struct field id, flags, pid;
+	struct layout other;
+	struct layout **layouts; /* by event id; &other where there is no use for it */
+	size_t nr_layouts;
+	/* Once the better of two events for one fact has been seen, the other is ignored. */
+	bool saw_newtask, saw_ipi_send;
+	struct table functions, callsites, reasons, stacks, kinds;
+	event_run scratch; /* for decoder_record() */
+};
+
+struct record {
+	struct decoder *decoder;
+	const struct layout *layout;
+	const u8 *data;
+	size_t size;
+	event_run *run; /* ends with its event, to which it may add others */
+};
+
+struct bytes {
+	const u8 *at;
+	size_t len;
+};
+
+/* Any size but 1, 2, 4 or 8 loads as 0. */
+static inline u64 load_unsigned(const u8 *at, size_t size, bool swap)
+{
+	u16 half;
+	u32 word;
+	u64 giant;
+
+	if (size == sizeof(word)) {
+		memcpy(&word, at, sizeof(word));
+		return unlikely(swap) ? __builtin_bswap32(word) : word;
+	}
+	if (size == sizeof(giant)) {
+		memcpy(&giant, at, sizeof(giant));
+		return unlikely(swap) ? __builtin_bswap64(giant) : giant;
+	}
+	if (size == sizeof(half)) {
+		memcpy(&half, at, sizeof(half));
+		return unlikely(swap) ? __builtin_bswap16(half) : half;
+	}
+	return size == 1 ? *at : 0;
+}
+
+static inline bool has_field(const struct record *record, int index)
+{
+	return record->layout->fields[index].shape != FIELD_ABSENT;
+}
+
+/* 0 if the field is absent. */
+static inline u64 field_bits(const struct record *record, int index)
+{
+	const struct field *field = &record->layout->fields[index];
+
+	return load_unsigned(record->data + field->offset, field->size, record->decoder->swap);
+}
+
+/* An int, whether or not the format calls it signed, or a narrower number by its own sign. */
+static inline s32 field_int(const struct record *record, int index)
+{
+	const struct field *field = &record->layout->fields[index];
+	u64 bits = field_bits(record, index);
+
+	if (unlikely(field->size < sizeof(s32)) && field->shape == FIELD_SIGNED)
+		return field->size == 1 ? (int8_t)bits : (s16)bits;
+	return (s32)bits;
+}
+
+/* A string or a mask, fixed or dynamic. Empty if it is neither, or lies outside the record. */
+static inline struct bytes field_bytes(const struct record *record, int index)
+{
+	const struct field *field = &record->layout->fields[index];
+	size_t offset, len;
+	u32 place;
+
+	if (field->shape == FIELD_ARRAY)
+		return (struct bytes){ record->data + field->offset, field->size };
+	place = field->shape >= FIELD_DYNAMIC ? field_bits(record, index) : 0;
+	offset = (place & 0xffff) + (field->shape == FIELD_RELATIVE ? field->offset + 4 : 0);
+	len = place >> 16;
+	if (offset + len > record->size)
+		return (struct bytes){ record->data, 0 };
+	return (struct bytes){ record->data + offset, len };
+}
+
+/* As decoder_record(), but in place: to copy an event that was just written stalls the CPU. */
+bool decoder_append(struct decoder *decoder, int cpu, u64 time, struct bytes bytes, event_run *run);
+
+/* NULL if corenoise has no use for it. */
+const struct tracepoint *tracepoint_find(const char *system, const char *name);
+
+/* These give interned names, and NULL where the kernel's symbols do not say. */
+const char *name_function(struct decoder *decoder, u64 address);
+const char *name_callsite(struct decoder *decoder, u64 address);
+const char *name_stack(struct decoder *decoder, struct bytes addresses);
+const char *name_ipi_reason(const struct record *record, u64 address);
+/* hard_kind_by_name(), remembered for each interned name. */
+enum hard_kind kind_of_name(struct decoder *decoder, const char *name);
+
+#endif

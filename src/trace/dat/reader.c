@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The reading process: its limits, and its end of the hand-over. */
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <corenoise/base/table.h>
+
+#include "reader.h"
+#include "trace/worker.h"
+
+#define MAX_HEAP_BYTES (1ULL << 30)
+
+/* In shared memory, so that each segment's process carries on where the last left off. */
+struct handover {
+	struct dat_shared *shared;
+	int socket;
+	u64 sent;
+	u32 len, last_name;
+};
+
+static void send_batch(struct handover *handover)
+{
+	char room;
+
+	if (write(handover->socket, &handover->len, sizeof(handover->len)) < 0)
+		_exit(1);
+	handover->len = 0;
+	if (++handover->sent >= NR_BATCHES && read(handover->socket, &room, 1) != 1)
+		_exit(1);
+	restart_watchdog();
+}
+
+static uintptr_t share_name(struct handover *handover, const char *name)
+{
+	for (u32 number = 1; number <= handover->last_name; number++)
+		if (streq(name, handover->shared->names[number]))
+			return number;
+	if (handover->last_name + 1 == MAX_SHARED_NAMES)
+		return 0;
+	copy_text(handover->shared->names[++handover->last_name], NAME_MAX_LEN + 1, name);
+	return handover->last_name;
+}
+
+static const char *number_of(struct handover *handover, const char *name)
+{
+	static struct table numbers; /* by this process's pointers */
+	void *number = name ? table_get(&numbers, (uintptr_t)name) : NULL;
+
+	if (unlikely(name && !number) && (number = (void *)share_name(handover, name)))
+		table_put(&numbers, (uintptr_t)name, number);
+	return number;
+}
+
+static void hand_over(void *context, const struct event *event)
+{
+	struct handover *handover = context;
+	struct event *slot = &handover->shared->batches[handover->sent % NR_BATCHES][handover->len];
+	const char **places[2];
+
+	*slot = *event;
+	for (int i = names_in(slot, places); i--;)
+		*places[i] = number_of(handover, *places[i]);
+	if (++handover->len == BATCH_EVENTS)
+		send_batch(handover);
+}
+
+void dat_reader_process(int file, int socket, struct dat_shared *shared)
+{
+	struct handover *handover = worker_share(sizeof(*handover));
+	struct event_sink sink = { hand_over, handover };
+	int chatter = memfd_create("libtracecmd", 0);
+
+	if (!handover || dup2(chatter, STDOUT_FILENO) < 0 || dup2(chatter, STDERR_FILENO) < 0)
+		_exit(1);
+	*handover = (struct handover){ .shared = shared, .socket = socket };
+#ifndef __SANITIZE_ADDRESS__
+	setrlimit(RLIMIT_DATA, &(struct rlimit){ MAX_HEAP_BYTES, MAX_HEAP_BYTES });
+#endif
+	restart_watchdog();
+	if (dat_read_records(file, &sink, &shared->failure))
+		_exit(1);
+	if (handover->len)
+		send_batch(handover);
+	send_batch(handover);
+	_exit(0);
+}

@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * libtracecmd trusts its file: a damaged one can crash it, or send it round in circles. So it
+ * runs in a process of its own, which hands events over in batches through shared memory.
+ */
+#ifndef CORENOISE_TRACE_DAT_READER_H
+#define CORENOISE_TRACE_DAT_READER_H
+
+#include <sys/time.h>
+
+#include <corenoise/base/names.h>
+#include <corenoise/trace/event.h>
+
+#define BATCH_EVENTS 2048
+#define NR_BATCHES 4
+#define MAX_SHARED_NAMES 65536
+
+/*
+ * The reader sends the length of each batch, in turn, down a socket, and 0 at the end. It gets
+ * a byte back for each batch that it may fill again.
+ */
+struct dat_shared {
+	struct event batches[NR_BATCHES][BATCH_EVENTS];
+	struct error failure; /* why it stopped early, if it knows */
+	/* In a batch, each name is an index into this; 0 stays NULL. */
+	char names[MAX_SHARED_NAMES][NAME_MAX_LEN + 1];
+};
+
+/* The places in an event that hold a name; returns how many. */
+static inline int names_in(struct event *event, const char **places[2])
+{
+	switch (event->type) {
+	case EVENT_HARD_ENTRY:
+	case EVENT_HARD_EXIT:
+		places[0] = &event->hard.name;
+		return 1;
+	case EVENT_TIMER_ENTRY:
+	case EVENT_CALL_ENTRY:
+	case EVENT_CALL_QUEUE:
+	case EVENT_IPI_SEND:
+		places[0] = &event->call.function;
+		places[1] = &event->call.callsite;
+		return 2;
+	case EVENT_WORK_QUEUE:
+	case EVENT_WORK_START:
+	case EVENT_WORK_END:
+		places[0] = &event->work.function;
+		places[1] = &event->work.workqueue;
+		return 2;
+	case EVENT_STACK:
+		places[0] = &event->stack.functions;
+		return 1;
+	case EVENT_NMI:
+	case EVENT_IRQ_NOISE:
+	case EVENT_SOFTIRQ_NOISE:
+		places[0] = &event->span.name;
+		return 1;
+	default:
+		return 0;
+	}
+}
+
+/* The process dies unless it calls this again within five seconds of CPU time. */
+static inline void restart_watchdog(void)
+{
+	setitimer(ITIMER_PROF, &(struct itimerval){ .it_value.tv_sec = 5 }, NULL);
+}
+
+/* The whole life of the forked process. */
+_Noreturn void dat_reader_process(int file, int socket, struct dat_shared *shared);
+
+/*
+ * Gives the sink the file's events, from one forked process after another: so the sink's state and
+ * the error must be in shared memory. What the library prints must go to a seekable stderr.
+ */
+int dat_read_records(int file, const struct event_sink *sink, struct error *err);
+
+#endif

@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Starts the reading process, and takes events from it. */
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <corenoise/base/vec.h>
+#include <corenoise/trace/tracedat.h>
+
+#include "reader.h"
+#include "trace/worker.h"
+
+static const char magic[10] = "\x17\x08\x44tracing";
+
+struct tracedat {
+	char *name;
+	struct dat_shared *shared;
+	pid_t reader;
+	int socket;
+	u64 batches; /* received so far */
+	struct event *next, *end;
+	bool ended;
+	string_vec names; /* interned, by the reader's numbers */
+};
+
+bool tracedat_detect(const char *bytes, size_t len)
+{
+	return len >= sizeof(magic) && !memcmp(bytes, magic, sizeof(magic));
+}
+
+/* -1 unless the path is an uncompressed trace.dat that can be mapped. */
+static int open_plain(const char *path)
+{
+	char start[sizeof(magic)];
+	struct stat status;
+	int file;
+
+	if (!path || streq(path, "-") || stat(path, &status) || !S_ISREG(status.st_mode))
+		return -1;
+	file = open(path, O_RDONLY | O_CLOEXEC);
+	if (file >= 0 && (pread(file, start, sizeof(start), 0) != sizeof(start) ||
+			  !tracedat_detect(start, sizeof(start)))) {
+		close(file);
+		return -1;
+	}
+	return file;
+}
+
+/* On a disk if there is one to write to, since the file may be bigger than memory. */
+static int open_scratch(void)
+{
+	int file = open(getenv("TMPDIR") ?: "/var/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+
+	return file >= 0 ? file : memfd_create("trace.dat", MFD_CLOEXEC);
+}
+
+static int copy_stream(struct stream *stream, struct error *err)
+{
+	int file = open_scratch();
+	ssize_t left = 0, written = 0;
+	const char *bytes;
+
+	while (file >= 0 && written >= 0 && (left = stream_read(stream, &bytes, err)) > 0)
+		for (; left && (written = write(file, bytes, left)) > 0; left -= written)
+			bytes += written;
+	if (file < 0 || written < 0)
+		error_set(err, false,
+			  "%s: cannot make a temporary copy: %s; point TMPDIR at more room",
+			  stream_name(stream), strerror(errno));
+	else if (!left && !lseek(file, 0, SEEK_SET))
+		return file;
+	if (file >= 0)
+		close(file);
+	return -1;
+}
+
+static int start_reader(struct tracedat *dat, int file)
+{
+	int ends[2];
+
+	dat->shared = worker_share(sizeof(*dat->shared));
+	if (!dat->shared || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		return -1;
+	dat->socket = ends[0];
+	dat->reader = worker_fork();
+	if (!dat->reader) {
+		close(ends[0]);
+		dat_reader_process(file, ends[1], dat->shared);
+	}
+	close(ends[1]);
+	return dat->reader < 0 ? -1 : 0;
+}
+
+struct tracedat *tracedat_open(const char *path, struct stream *stream, struct error *err)
+{
+	int file = open_plain(path);
+	struct tracedat *dat;
+
+	if (file < 0 && (file = copy_stream(stream, err)) < 0)
+		return NULL;
+	dat = xcalloc(1, sizeof(*dat));
+	dat->name = xstrdup(stream_name(stream));
+	dat->socket = -1;
+	*vec_push(&dat->names) = NULL;
+	if (start_reader(dat, file)) {
+		error_set(err, false, "%s: cannot start a process to read it: %s", dat->name,
+			  strerror(errno));
+		tracedat_close(dat);
+		dat = NULL;
+	}
+	close(file);
+	return dat;
+}
+
+static int reader_failed(const struct tracedat *dat, struct error *err)
+{
+	const char *reason = dat->shared->failure.text;
+
+	return fail(
+		err, "%s: %.200s", dat->name,
+		*reason ? reason
+			: "the trace is cut short or damaged, and libtracecmd broke down on it");
+}
+
+static int next_batch(struct tracedat *dat, struct error *err)
+{
+	u32 len;
+
+	if (dat->ended)
+		return 0;
+	/* If the reader has gone, what it sent before is still to be had. */
+	if (dat->batches)
+		send(dat->socket, "", 1, MSG_NOSIGNAL);
+	if (TEMP_FAILURE_RETRY(recv(dat->socket, &len, sizeof(len), MSG_WAITALL)) != sizeof(len) ||
+	    len > BATCH_EVENTS)
+		return reader_failed(dat, err);
+	dat->next = dat->shared->batches[dat->batches++ % NR_BATCHES];
+	dat->end = dat->next + len;
+	dat->ended = !len;
+	return len > 0;
+}
+
+static const char *name_of(struct tracedat *dat, uintptr_t number)
+{
+	if (unlikely(number >= MAX_SHARED_NAMES))
+		return NULL;
+	while (unlikely(dat->names.len <= number)) {
+		const char *name = intern_len(dat->shared->names[dat->names.len], NAME_MAX_LEN);
+
+		*vec_push(&dat->names) = name;
+	}
+	return dat->names.items[number];
+}
+
+int tracedat_next(struct tracedat *dat, struct event *event, struct error *err)
+{
+	const char **places[2];
+
+	if (unlikely(dat->next == dat->end)) {
+		int status = next_batch(dat, err);
+
+		if (status <= 0)
+			return status;
+	}
+	*event = *dat->next++;
+	if (unlikely(event->type >= NR_EVENT_TYPES || event->cpu >= MAX_CPUS))
+		return reader_failed(dat, err);
+	for (int i = names_in(event, places); i--;)
+		*places[i] = name_of(dat, (uintptr_t)*places[i]);
+	return 1;
+}
+
+void tracedat_close(struct tracedat *dat)
+{
+	if (!dat)
+		return;
+	if (dat->reader > 0)
+		worker_end(dat->reader);
+	if (dat->socket >= 0)
+		close(dat->socket);
+	if (dat->shared)
+		munmap(dat->shared, sizeof(*dat->shared));
+	vec_free(&dat->names);
+	free(dat->name);
+	free(dat);
+}

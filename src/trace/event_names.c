@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+
+#include <corenoise/base/duration.h>
+#include <corenoise/base/names.h>
+
+#include "event_names.h"
+
+static bool is_tracing_frame(const char *name)
+{
+	static const char *const prefixes[] = {
+		"trace_",	  "__trace",	 "ftrace_",	   "__ftrace_",
+		"event_triggers", "stacktrace_", "do_trace_event", "__event_trigger",
+	};
+
+	array_for_each(prefix, prefixes)
+		if (starts_with(name, *prefix))
+			return true;
+	return false;
+}
+
+bool stack_add_frame(struct strbuf *stack, const char *function)
+{
+	if (!function || (!stack->len && is_tracing_frame(function)))
+		return true;
+	if (stack->len + strlen(" < ") + strlen(function) > NAME_MAX_LEN)
+		return false;
+	strbuf_separate(stack, " < ");
+	strbuf_puts(stack, function);
+	return true;
+}
+
+const char *ipi_function(enum hard_kind kind)
+{
+	static const char *const functions[HARD_OTHER + 1] = {
+		[HARD_LOCAL_TIMER] = "tick_receive_broadcast",
+		[HARD_CALL_FUNCTION] = "generic_smp_call_function_single_interrupt",
+		[HARD_IRQ_WORK] = "irq_work_run",
+	};
+
+	return intern(functions[kind]);
+}
+
+bool read_stated_latency(const char *text, struct event *event)
+{
+	static const struct {
+		const char *words;
+		const char
+			*before_us[2]; /* the greater of the numbers after these is the latency */
+	} marks[] = {
+		{ "hit latency threshold", { "(" } }, /* cyclictest */
+		{ "Trace threshold", { " with " } },  /* oslat */
+		{ "stop tracing hit", { NULL } },     /* the osnoise and timerlat tracers */
+		{ "inner/outer(us)", { ":", "/" } },  /* the hwlat tracer */
+	};
+
+	array_for_each(mark, marks) {
+		const char *at = strstr(text, mark->words);
+
+		if (!at)
+			continue;
+		at += strlen(mark->words);
+		event->type = EVENT_STATED_LATENCY;
+		array_for_each(before, mark->before_us) {
+			const char *found = *before ? strstr(at, *before) : NULL;
+			u64 us = found ? (u32)strtoul(found + strlen(*before), NULL, 10) : 0;
+
+			event->span.duration = MAX(event->span.duration, us * NS_PER_US);
+		}
+		return true;
+	}
+	return false;
+}

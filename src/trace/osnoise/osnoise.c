@@ -1,0 +1,365 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Of the events that stand for one record, the last is counted and the rest are synthetic. */
+#include <corenoise/base/duration.h>
+#include <corenoise/trace/osnoise.h>
+
+#include "reorder_buffer.h"
+#include "spans.h"
+
+#define GAP_TYPES (BIT(EVENT_GAP) | BIT(EVENT_TIMER_LATENCY))
+#define RECORD_TYPES \
+	(BIT(EVENT_IRQ_NOISE) | BIT(EVENT_SOFTIRQ_NOISE) | BIT(EVENT_THREAD_NOISE) | GAP_TYPES)
+#define FIRST_SYSTEM_VECTOR 0xe0
+#define NEAR_NS (2 * NS_PER_US)
+
+/* Stands for the sampling thread in a switch, until that is passed on: it may not be known yet. */
+static const struct event_task the_sampler = { .tid = NO_TID - 1 };
+
+struct sampled_cpu {
+	struct nesting nesting;
+	struct event_task sampler; /* tid 0 until it is seen */
+	u64 last_gap_end;
+	bool resched_asked;
+	bool awaiting_sampler; /* as events are passed on: since timerlat's timer expired */
+	/* Without a sampler, a thread's exit waits here for the next event to show who came next.
+	 */
+	struct event leaving;
+};
+
+struct osnoise_stage {
+	struct trace_facts given;
+	struct cpuset timed;
+	struct event_sink next;
+	bool holds;
+	struct holding holding;
+	VEC(struct sampled_cpu) cpus;
+};
+
+static struct event made_from(const struct event *record, enum event_type type, u64 time)
+{
+	return (struct event){ .time = time,
+			       .cpu = record->cpu,
+			       .type = type,
+			       .flags = record->flags,
+			       .task = record->task,
+			       .pid = record->pid };
+}
+
+static void hold_as_other(struct osnoise_stage *stage, const struct event *record)
+{
+	struct event other = made_from(record, EVENT_OTHER, record->time);
+
+	hold(&stage->holding, &other);
+}
+
+static void hold_handler(struct osnoise_stage *stage, const struct event *exit,
+			 enum event_type entry_type, u64 begin, enum event_flag context)
+{
+	struct event entry = *exit;
+
+	entry.type = entry_type;
+	entry.time = begin;
+	entry.flags = (exit->flags & ~FLAG_NEED_RESCHED) | FLAG_SYNTHETIC;
+	hold_around(&stage->holding, &entry, exit, context);
+}
+
+static void take_irq(struct osnoise_stage *stage, const struct event *record, struct extent extent)
+{
+	struct event exit = made_from(record, EVENT_HARD_EXIT, extent.end);
+	enum hard_kind kind = hard_kind_by_name(record->span.name);
+	bool is_vector = kind != HARD_DEVICE && record->span.number >= FIRST_SYSTEM_VECTOR;
+
+	if (!cpuset_has(&stage->timed, record->cpu) && trace_has(&stage->given, EVENT_HARD_ENTRY) &&
+	    (!is_vector || stage->given.sees_ticks))
+		return hold_as_other(stage, record);
+	exit.hard.name = record->span.name;
+	exit.hard.irq = is_vector ? -1 : record->span.number;
+	exit.hard.kind = kind;
+	hold_handler(stage, &exit, EVENT_HARD_ENTRY, extent.begin, FLAG_HARDIRQ);
+}
+
+static void take_softirq(struct osnoise_stage *stage, const struct event *record,
+			 struct extent extent)
+{
+	struct event exit = made_from(record, EVENT_SOFTIRQ_EXIT, extent.end);
+
+	if ((u32)record->span.number >= NR_SOFTIRQS ||
+	    (!cpuset_has(&stage->timed, record->cpu) &&
+	     trace_has(&stage->given, EVENT_SOFTIRQ_ENTRY)))
+		return hold_as_other(stage, record);
+	exit.softirq.vector = record->span.number;
+	hold_handler(stage, &exit, EVENT_SOFTIRQ_ENTRY, extent.begin, FLAG_SOFTIRQ);
+}
+
+/* nmi_noise covers the nmi_handler records before it, and takes its name from them. */
+static void take_nmi(struct osnoise_stage *stage, const struct event *record, struct extent extent)
+{
+	struct held *held = holding_cpu(&stage->holding, record->cpu)->events.tail;
+	struct event nmi = *record;
+	u64 claim = 0;
+
+	for (; held && !held->closes && held->event.time + NEAR_NS >= extent.begin;
+	     held = held->prev) {
+		if (held->event.type != EVENT_NMI)
+			continue;
+		if (nmi_claim(&held->event) >= claim) {
+			claim = nmi_claim(&held->event);
+			nmi.span.name = held->event.span.name;
+		}
+		held->event = made_from(&held->event, EVENT_OTHER, held->event.time);
+	}
+	nmi.time = extent.end;
+	nmi.span.start = extent.begin;
+	hold_closing(&stage->holding, &nmi);
+}
+
+static struct event switch_from(const struct event *record, u64 time, enum task_state state)
+{
+	struct event event = made_from(record, EVENT_SWITCH, time);
+
+	event.sched_switch.prev_prio = event.sched_switch.next_prio = DEFAULT_PRIO;
+	event.sched_switch.prev_state = record->task.tid == IDLE_TID ? STATE_RUNNABLE : state;
+	return event;
+}
+
+/* Thread_noise does not say why a thread left, but a preemption is asked for first. */
+static void take_passive_thread(struct sampled_cpu *cpu, const struct event *record,
+				struct extent extent)
+{
+	/* After a long run, what nested in it is no longer known. */
+	bool exact = extent.end + NEAR_NS - record->time <= 2 * NEAR_NS;
+
+	cpu->leaving = switch_from(record, exact ? extent.end : record->time,
+				   cpu->resched_asked ? STATE_RUNNABLE : STATE_SLEEPING);
+	nesting_reset(&cpu->nesting);
+}
+
+static void finish_leaving(struct osnoise_stage *stage, struct sampled_cpu *cpu,
+			   const struct event *next)
+{
+	struct event *leaving = &cpu->leaving;
+
+	if (leaving->type != EVENT_SWITCH)
+		return;
+	if (next && next->task.tid != NO_TID && next->task.tid != leaving->task.tid) {
+		leaving->sched_switch.next = next->task;
+		if (next->type == EVENT_THREAD_NOISE &&
+		    next->span.start + NEAR_NS - leaving->time <= 2 * NEAR_NS)
+			leaving->time = next->span.start;
+		hold_closing(&stage->holding, leaving);
+	} else {
+		hold_as_other(stage, leaving);
+	}
+	leaving->type = EVENT_OTHER;
+}
+
+static void take_thread(struct osnoise_stage *stage, struct sampled_cpu *cpu,
+			const struct event *record, struct extent extent)
+{
+	struct event away = switch_from(record, extent.begin, STATE_RUNNABLE);
+	struct event back = switch_from(record, extent.end, STATE_SLEEPING);
+
+	if (trace_has(&stage->given, EVENT_SWITCH))
+		return hold_as_other(stage, record);
+	if (!cpu->sampler.tid && !(stage->given.types & GAP_TYPES))
+		return take_passive_thread(cpu, record, extent);
+	/* Timerlat logs the way out of idle as a thread's noise, but nothing was displaced. */
+	if (record->task.tid == IDLE_TID ? trace_has(&stage->given, EVENT_TIMER_LATENCY)
+					 : record->task.tid == cpu->sampler.tid)
+		return hold_as_other(stage, record);
+	away.flags |= FLAG_SYNTHETIC;
+	away.task = back.sched_switch.next = the_sampler;
+	away.pid = 0;
+	away.sched_switch.next = record->task;
+	hold_around(&stage->holding, &away, &back, 0);
+}
+
+static void take_gap(struct osnoise_stage *stage, struct sampled_cpu *cpu,
+		     const struct event *record, struct extent extent)
+{
+	struct event end = made_from(record, EVENT_GAP_END, extent.end), begin;
+
+	end.gap.wakeup = record->type == EVENT_TIMER_LATENCY;
+	begin = end;
+	begin.type = EVENT_GAP_BEGIN;
+	begin.time = extent.begin;
+	begin.flags |= FLAG_SYNTHETIC;
+	hold_bracket(&stage->holding, &begin);
+	hold_bracket(&stage->holding, &end);
+	cpu->last_gap_end = extent.end;
+}
+
+static void take_record(struct osnoise_stage *stage, struct sampled_cpu *cpu,
+			const struct event *record)
+{
+	struct extent extent = nesting_place(&cpu->nesting, record);
+
+	if (record->type == EVENT_IRQ_NOISE)
+		take_irq(stage, record, extent);
+	else if (record->type == EVENT_SOFTIRQ_NOISE)
+		take_softirq(stage, record, extent);
+	else if (record->type == EVENT_NMI)
+		take_nmi(stage, record, extent);
+	else if (record->type == EVENT_THREAD_NOISE)
+		take_thread(stage, cpu, record, extent);
+	else
+		take_gap(stage, cpu, record, extent);
+}
+
+/* Arm64's ipi_entry stays: irq_noise calls every IPI just "IPI". */
+static bool is_superseded(const struct osnoise_stage *stage, const struct event *event)
+{
+	if (!cpuset_has(&stage->timed, event->cpu))
+		return false;
+	if (event->type == EVENT_HARD_ENTRY || event->type == EVENT_HARD_EXIT)
+		return event->hard.irq >= 0 || !contains(event->hard.name, " interrupts");
+	return event->type == EVENT_SOFTIRQ_ENTRY || event->type == EVENT_SOFTIRQ_EXIT;
+}
+
+static void follow_sampler(struct sampled_cpu *cpu, const struct event *event)
+{
+	if (event->task.tid > 0 &&
+	    (BIT(event->type) & GAP_TYPES || starts_with(event->task.comm, "osnoise/") ||
+	     starts_with(event->task.comm, "timerlat/")))
+		cpu->sampler = event->task;
+}
+
+/* While something else runs in the sampler's place, a gap is open, however long it takes. */
+static void park_if_displaced(struct osnoise_stage *stage, const struct sampled_cpu *cpu,
+			      const struct event *event)
+{
+	int running = event->type == EVENT_SWITCH ? event->sched_switch.next.tid : event->task.tid;
+
+	holding_cpu(&stage->holding, event->cpu)->parked_after =
+		cpu->sampler.tid && running != cpu->sampler.tid ? cpu->last_gap_end : NEVER;
+}
+
+static void take(void *context, const struct event *event)
+{
+	struct osnoise_stage *stage = context;
+	bool is_record = BIT(event->type) & RECORD_TYPES;
+	struct sampled_cpu *cpu;
+
+	if (likely(!stage->holds && !is_record)) {
+		stage->holding.floor = MAX(stage->holding.floor, event->time);
+		return sink_put(&stage->next, event);
+	}
+	stage->holds = true;
+	while (stage->cpus.len <= event->cpu)
+		vec_push(&stage->cpus);
+	cpu = &stage->cpus.items[event->cpu];
+	finish_leaving(stage, cpu, event);
+	follow_sampler(cpu, event);
+	if (event->type == EVENT_LOST)
+		nesting_reset(&cpu->nesting);
+	if (is_record || (event->type == EVENT_NMI && event->span.start))
+		take_record(stage, cpu, event);
+	else if (is_superseded(stage, event))
+		hold_as_other(stage, event);
+	else
+		hold(&stage->holding, event);
+	cpu->resched_asked = event->type != EVENT_THREAD_NOISE && event->flags & FLAG_NEED_RESCHED;
+	park_if_displaced(stage, cpu, event);
+	holding_make_room(&stage->holding);
+}
+
+/*
+ * Timerlat's thread does not run as its gap begins. Real switches show that. Without them, the
+ * gap is told like the osnoise thread's: the CPU is the sampler's, but for each thread's noise.
+ */
+static void stand_in_for_sampler(const struct osnoise_stage *stage, struct sampled_cpu *cpu,
+				 struct event *event)
+{
+	bool begins = event->type == EVENT_GAP_BEGIN && event->gap.wakeup;
+
+	if (trace_has(&stage->given, EVENT_SWITCH)) {
+		if (begins)
+			event->task = (struct event_task){ .tid = NO_TID };
+	} else if (begins || event->type == EVENT_GAP_END || event->type == EVENT_SWITCH) {
+		cpu->awaiting_sampler = begins;
+	} else if (cpu->awaiting_sampler && event->type != EVENT_LOST) {
+		event->task = cpu->sampler;
+		event->pid = 0;
+	}
+}
+
+static void pass_on(void *context, const struct event *held)
+{
+	struct osnoise_stage *stage = context;
+	struct sampled_cpu *cpu = &stage->cpus.items[held->cpu];
+	const struct event_task *sampler = &cpu->sampler;
+	struct event event = *held;
+	bool leaves = event.task.tid == the_sampler.tid;
+
+	if (event.type == EVENT_SWITCH &&
+	    (leaves || event.sched_switch.next.tid == the_sampler.tid)) {
+		if (sampler->tid)
+			*(leaves ? &event.task : &event.sched_switch.next) = *sampler;
+		else if (event.flags & FLAG_SYNTHETIC)
+			return;
+		else
+			event = made_from(held, EVENT_OTHER, held->time);
+	}
+	stand_in_for_sampler(stage, cpu, &event);
+	sink_put(&stage->next, &event);
+}
+
+static void describe_output(struct trace_facts *facts)
+{
+	if (trace_has(facts, EVENT_IRQ_NOISE)) {
+		facts->types |= BIT(EVENT_HARD_ENTRY) | BIT(EVENT_HARD_EXIT);
+		facts->sees_ticks = true;
+	}
+	if (trace_has(facts, EVENT_SOFTIRQ_NOISE))
+		facts->types |= BIT(EVENT_SOFTIRQ_ENTRY) | BIT(EVENT_SOFTIRQ_EXIT);
+	if (trace_has(facts, EVENT_THREAD_NOISE))
+		facts->types |= BIT(EVENT_SWITCH);
+	if (facts->types & GAP_TYPES)
+		facts->types |= BIT(EVENT_GAP_BEGIN) | BIT(EVENT_GAP_END);
+}
+
+struct osnoise_stage *osnoise_stage_new(struct trace_facts *facts, struct event_sink next)
+{
+	struct osnoise_stage *stage = xcalloc(1, sizeof(*stage));
+
+	stage->given = *facts;
+	stage->next = next;
+	stage->holds = facts->types & RECORD_TYPES;
+	stage->holding.next = (struct event_sink){ pass_on, stage };
+	describe_output(facts);
+	return stage;
+}
+
+void osnoise_stage_time(struct osnoise_stage *stage, const struct cpuset *cpus)
+{
+	stage->timed = *cpus;
+}
+
+struct event_sink osnoise_stage_sink(struct osnoise_stage *stage)
+{
+	return (struct event_sink){ take, stage };
+}
+
+void osnoise_stage_advance(struct osnoise_stage *stage, u64 now)
+{
+	holding_release_old(&stage->holding, now);
+}
+
+void osnoise_stage_flush(struct osnoise_stage *stage, u64 until)
+{
+	vec_for_each(cpu, &stage->cpus)
+		if (cpu->leaving.time <= until)
+			finish_leaving(stage, cpu, NULL);
+	holding_release_all(&stage->holding, until);
+}
+
+void osnoise_stage_free(struct osnoise_stage *stage)
+{
+	if (!stage)
+		return;
+	vec_for_each(cpu, &stage->cpus)
+		nesting_reset(&cpu->nesting);
+	vec_free(&stage->cpus);
+	holding_free(&stage->holding);
+	free(stage);
+}

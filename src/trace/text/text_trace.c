@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Turns lines into events. Each event is held until the next one starts, as the lines between
+ * may be its stack frames or its wrapped tail, and only the next can show that its time is wrong.
+ */
+#include <stdlib.h>
+
+#include <corenoise/base/duration.h>
+#include <corenoise/base/names.h>
+
+#include "reader.h"
+#include "trace/event_names.h"
+
+/* A time this far past those of the lines on both sides is damage. */
+#define WILD_LEAP_NS NS_PER_SEC
+
+struct text_trace *text_trace_new(struct event_sink sink)
+{
+	static const struct text_event *const lists[] = {
+		text_sched_events,
+		text_irq_events,
+		text_work_events,
+		text_osnoise_events,
+	};
+	struct text_trace *trace = xcalloc(1, sizeof(*trace));
+
+	trace->sink = sink;
+	array_for_each(list, lists)
+		for (const struct text_event *known = *list; known->name; known++)
+			table_put(&trace->known, hash_bytes(known->name, strlen(known->name)),
+				  (void *)known);
+	return trace;
+}
+
+void text_trace_free(struct text_trace *trace)
+{
+	if (!trace)
+		return;
+	table_free(&trace->known);
+	table_free(&trace->stacks);
+	table_free(&trace->context.kinds);
+	strbuf_free(&trace->fields);
+	strbuf_free(&trace->stack);
+	free(trace);
+}
+
+const struct text_tally *text_trace_tally(const struct text_trace *trace)
+{
+	return &trace->tally;
+}
+
+static const char *take_stack(struct text_trace *trace)
+{
+	u64 key = hash_bytes(trace->stack.text, trace->stack.len);
+	const char *functions = table_get(&trace->stacks, key);
+
+	if (!functions && trace->stack.len && trace->stacks.len < MAX_STACKS) {
+		functions = intern(trace->stack.text);
+		table_put(&trace->stacks, key, (void *)functions);
+	}
+	strbuf_truncate(&trace->stack, 0);
+	trace->stack_full = false;
+	return functions;
+}
+
+static void put_sends(struct text_trace *trace, struct event *event)
+{
+	for_each_cpu(cpu, &trace->context.targets) {
+		event->call.target = cpu;
+		sink_put(&trace->sink, event);
+		event->flags |= FLAG_SYNTHETIC;
+	}
+}
+
+/* Any number past the last CPU says that it is unknown. */
+void text_note_damage(struct text_trace *trace, u64 cpu)
+{
+	trace->tally.damaged++;
+	if (cpu < MAX_CPUS)
+		cpuset_add(&trace->tally.damaged_on, cpu);
+	else
+		trace->tally.damaged_anywhere = true;
+}
+
+static void settle_time(struct text_trace *trace, struct event *event, u64 next_time)
+{
+	u64 *cpu_time = &trace->cpu_time[event->cpu];
+
+	if (unlikely(trace->last_time && event->time > next_time + WILD_LEAP_NS &&
+		     next_time + WILD_LEAP_NS >= trace->last_time &&
+		     event->time > trace->last_time + WILD_LEAP_NS)) {
+		text_note_damage(trace, event->cpu);
+		event->time = MAX(trace->last_time, *cpu_time);
+	}
+	if (unlikely(event->time < *cpu_time)) {
+		trace->tally.backwards++;
+		cpuset_add(&trace->tally.backwards_on, event->cpu);
+		event->time = *cpu_time;
+	}
+	trace->last_time = *cpu_time = event->time;
+}
+
+static void release_held(struct text_trace *trace, u64 next_time)
+{
+	struct event *event = &trace->held;
+
+	if (!trace->holding)
+		return;
+	trace->holding = false;
+	settle_time(trace, event, next_time);
+	if (unlikely(trace->unparsed)) {
+		text_note_damage(trace, event->cpu);
+		trace->unparsed = NULL;
+	}
+	if (unlikely(trace->stated.type)) {
+		trace->stated.time = event->time;
+		sink_put(&trace->sink, &trace->stated);
+		trace->stated.type = EVENT_OTHER;
+	}
+	if (event->type == EVENT_STACK && !(event->stack.functions = take_stack(trace)))
+		event->type = EVENT_OTHER;
+	if (event->type == EVENT_SWITCH)
+		trace->full_names[event->sched_switch.next.tid % REMEMBERED_TASKS] =
+			event->sched_switch.next;
+	trace->tally.events += event->type != EVENT_LOST;
+	if (event->type == EVENT_IPI_SEND && event->call.target == NO_CPU)
+		put_sends(trace, event);
+	else
+		sink_put(&trace->sink, event);
+}
+
+/* A loss is dated by the event that follows it. */
+static void release_lost(struct text_trace *trace, u64 time)
+{
+	if (!trace->losing)
+		return;
+	trace->losing = false;
+	trace->lost.time = MAX(time, trace->cpu_time[trace->lost.cpu]);
+	trace->cpu_time[trace->lost.cpu] = trace->lost.time;
+	sink_put(&trace->sink, &trace->lost);
+}
+
+void text_trace_finish(struct text_trace *trace)
+{
+	release_held(trace, trace->held.time);
+	release_lost(trace, trace->last_time);
+}
+
+static const struct text_event *look_up(const struct text_trace *trace, const char *name,
+					size_t len)
+{
+	const struct text_event *known = table_get(&trace->known, hash_bytes(name, len));
+
+	return known && !strncmp(known->name, name, len) && !known->name[len] ? known : NULL;
+}
+
+/* "NAME: FIELDS", or from perf "[PERIOD] SYSTEM:NAME: FIELDS". */
+const struct text_event *text_find_event(const struct text_trace *trace, const char *name,
+					 const char **fields)
+{
+	const char *end = strchrnul(name, ':');
+	const struct text_event *known =
+		*end && end[1] == ' ' ? look_up(trace, name, end - name) : NULL;
+	u64 period;
+
+	if (likely(known)) {
+		*fields = skip_spaces(end + 1);
+		return known;
+	}
+	if (is_digit(*name))
+		name = skip_spaces(scan_number(name, &period) ?: name);
+	end = name + strcspn(name, ": ");
+	if (*end == ':' && end[1] > ' ') {
+		name = end + 1;
+		end = name + strcspn(name, ": ");
+	}
+	*fields = skip_spaces(end + (*end == ':'));
+	return look_up(trace, name, end - name);
+}
+
+/* Sets the held event to what the start of its line says. */
+static void reset_held(struct text_trace *trace, u64 time)
+{
+	const struct line_head *head = &trace->held_head;
+	struct event *event = &trace->held;
+
+	/* Padding too, so that equal events are equal bytes. */
+	memset(event, 0, sizeof(*event));
+	event->time = time;
+	event->cpu = head->cpu;
+	event->flags = head->flags;
+	event->task = head->task;
+	event->pid = head->pid;
+	if (head->short_comm) {
+		const struct event_task *full =
+			&trace->full_names[head->task.tid % REMEMBERED_TASKS];
+
+		if (full->tid == head->task.tid && starts_with(full->comm, head->task.comm))
+			event->task = *full;
+	}
+}
+
+/* If the fields are damaged, the held event still shows who was running. */
+bool text_parse_fields(struct text_trace *trace, const struct text_event *known, const char *fields)
+{
+	trace->held.type = known->type;
+	trace->context.name = known->name;
+	if (likely(!known->parse || known->parse(&trace->context, fields, &trace->held)))
+		return true;
+	reset_held(trace, trace->held.time);
+	return false;
+}
+
+static void parse_body(struct text_trace *trace, const char *body)
+{
+	struct text_context *context = &trace->context;
+	const char *fields;
+	const struct text_event *known = text_find_event(trace, body, &fields);
+
+	if (known && unlikely(!text_parse_fields(trace, known, fields))) {
+		trace->unparsed = known;
+		strbuf_truncate(&trace->fields, 0);
+		strbuf_puts(&trace->fields, fields);
+	} else if (known || read_stated_latency(body, &trace->held)) {
+		return;
+	} else if (*body == '#') {
+		parse_timerlat_sample(context, body, &trace->held);
+	} else if (is_digit(*body) && !parse_old_sched_tracer(context, body, &trace->held)) {
+		parse_osnoise_summary(context, body, &trace->held);
+	}
+}
+
+static void take_event_line(struct text_trace *trace, const struct line_start *start)
+{
+	/* trace-cmd report --ts-diff */
+	const char *gap = *start->body == '(' ? strchr(start->body, ')') : NULL;
+
+	release_held(trace, start->time);
+	release_lost(trace, start->time);
+	trace->tally.elisions += trace->since_event.elisions;
+	trace->tally.other_lines += trace->since_event.other_lines;
+	trace->since_event.elisions = trace->since_event.other_lines = 0;
+	trace->context.nr_cpus = MAX(trace->context.nr_cpus, start->head->cpu + 1);
+	trace->holding = true;
+	trace->held_head = *start->head;
+	reset_held(trace, start->time);
+	parse_body(trace, gap ? skip_spaces(gap + 1) : start->body);
+}
+
+bool text_trace_line(struct text_trace *trace, const char *line, size_t len)
+{
+	struct line_start start;
+
+	if (unlikely(!parse_line_start(&trace->heads, line, len, &start))) {
+		text_take_other_line(trace, line);
+		return false;
+	}
+	if (likely(start.timed)) {
+		take_event_line(trace, &start);
+	} else {
+		trace->tally.untimed++;
+		cpuset_add(&trace->tally.damaged_on, start.head->cpu);
+	}
+	return true;
+}

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Sizing the ring buffers. A resize waits, unkillably, for a kworker on that CPU, which a
+ * real-time spinner can starve for ever. So each is made from the CPU itself: where we can
+ * run, a kworker can.
+ */
+#include <sched.h>
+
+#include <corenoise/base/affinity.h>
+
+#include "private.h"
+
+#define NOT_YET_EXPANDED "(expanded:"
+#define LARGE_BUFFER_KB 8192
+#define EXTRA_MEMORY_KB 65536
+
+static const char *size_file(struct tracing *tracing, int cpu)
+{
+	return pool_printf(&tracing->pool, "per_cpu/cpu%d/buffer_size_kb", cpu);
+}
+
+static int resize(struct tracing *tracing, int cpu, u64 kb, struct error *err)
+{
+	struct cpuset home = affinity_of(0), there = cpuset_of(cpu);
+	int failed;
+
+	if (cpuset_empty(&home) || (!tracing->script && set_affinity(0, &there)))
+		return fail_to_measure(err, "cannot run on CPU %d to size its buffer", cpu);
+	failed = instance_write(tracing, size_file(tracing, cpu), label_printf("%llu", kb).text,
+				err);
+	set_affinity(0, &home);
+	return failed;
+}
+
+static bool awaits_expansion(struct tracing *tracing, struct tracefs_instance *instance)
+{
+	return contains(read_file(tracing, instance, "buffer_size_kb"), NOT_YET_EXPANDED);
+}
+
+/*
+ * In older kernels the first event to be enabled since boot, in any instance, resizes the
+ * top-level buffer on every CPU. Any resize, even one that changes nothing, calls that off.
+ */
+static int forestall_expansion(struct tracing *tracing, struct error *err)
+{
+	int cpu = sched_getcpu();
+	const char *size;
+
+	if (!awaits_expansion(tracing, tracing->instance))
+		return 0;
+	if (tracing->script) {
+		strbuf_puts(tracing->script, "# only if its buffer_size_kb says \"expanded\":\n");
+		return resize(tracing, cpu, DEFAULT_BUFFER_KB, err);
+	}
+	size = read_file(tracing, tracing->instance, size_file(tracing, cpu));
+	if (size && resize(tracing, cpu, strtoull(size, NULL, 10), err))
+		return -1;
+	if (awaits_expansion(tracing, tracing->top))
+		return fail_to_measure(err,
+				       "arming would resize a trace buffer on every CPU, and could "
+				       "hang behind a real-time task; boot with alloc_snapshot");
+	tracing_note(
+		tracing,
+		"So that arming could not hang, the top-level trace buffer was kept from growing. "
+		"Before using it by hand: echo %d > %s",
+		DEFAULT_BUFFER_KB, top_path(tracing, "buffer_size_kb"));
+	return 0;
+}
+
+/* Housekeeping CPUs log the most. If memory is short, the default size has to do. */
+static void enlarge(struct tracing *tracing)
+{
+	const struct cpuset *safe = &tracing->arming.safe;
+	int kb = MIN(LARGE_BUFFER_KB, EXTRA_MEMORY_KB / MAX(cpuset_count(safe), 1));
+	struct error ignored;
+
+	if (kb < 2 * DEFAULT_BUFFER_KB)
+		return;
+	for_each_cpu(cpu, safe)
+		resize(tracing, cpu, kb, &ignored);
+}
+
+int buffers_prepare(struct tracing *tracing, struct error *err)
+{
+	if (forestall_expansion(tracing, err))
+		return -1;
+	if (!tracing->reused)
+		enlarge(tracing);
+	return 0;
+}

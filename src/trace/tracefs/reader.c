@@ -1,0 +1,281 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/resource.h>
+
+#include <event-parse.h>
+#include <tracefs.h>
+
+#include <corenoise/trace/decoder.h>
+#include <corenoise/trace/reader.h>
+#include <corenoise/trace/symbols.h>
+
+#include "private.h"
+
+/* A busy CPU can fill a default buffer in about 15 ms. */
+#define SHORTEST_SLEEP_NS (NS_PER_MS / 2)
+#define LONGEST_SLEEP_NS (10 * NS_PER_MS)
+/* Read in one run from one CPU: a reason to hurry, and on a watched CPU, to shed the others. */
+#define BUSY_BYTES (DEFAULT_BUFFER_KB * 1024 / 4)
+#define OVERLOAD_BYTES (DEFAULT_BUFFER_KB * 1024 / 2)
+
+struct cpu_pipe {
+	struct tracefs_cpu *pipe;
+	void *page;
+	size_t bytes; /* read in this run */
+	u64 lost;     /* events reported as lost so far */
+};
+
+struct reader {
+	struct tracing *tracing;
+	struct cpuset cpus;
+	struct cpu_pipe *pipes; /* indexed by CPU number */
+	size_t page_size;
+	struct tep_handle *tep;
+	struct symbols *symbols;
+	struct decoder *decoder;
+	struct page_merger *merger;
+	const struct event_sink *sink; /* of this run */
+	u64 latest, sleep_ns;
+	bool shedding;
+	bool shares_clock; /* the trace's is our CLOCK_MONOTONIC, which a time namespace shifts */
+	struct reader_findings findings;
+};
+
+/* To free(). */
+static char *read_stats(const struct reader *reader, int cpu)
+{
+	return tracefs_instance_file_read(reader->tracing->instance,
+					  label_printf("per_cpu/cpu%d/stats", cpu).text, NULL);
+}
+
+static u64 stat_value(const char *stats, const char *label, char **end)
+{
+	const char *line = stats ? strstr(stats, label) : NULL;
+
+	return line ? strtoull(line + strlen(label), end, 10) : 0;
+}
+
+static u64 unreported_losses(const struct reader *reader, int cpu)
+{
+	char *stats = read_stats(reader, cpu);
+	u64 lost = stat_value(stats, "\noverrun:", NULL) +
+		   stat_value(stats, "\ncommit overrun:", NULL) +
+		   stat_value(stats, "\ndropped events:", NULL);
+
+	free(stats);
+	return lost - MIN(lost, reader->pipes[cpu].lost);
+}
+
+/* The stats give the clock to the microsecond. */
+static u64 now_from_stats(const struct reader *reader)
+{
+	char *stats = read_stats(reader, sched_getcpu()), *end = NULL;
+	u64 now = stat_value(stats, "\nnow ts:", &end) * NS_PER_SEC;
+
+	if (end && *end == '.')
+		now += strtoull(end + 1, NULL, 10) * NS_PER_US;
+	free(stats);
+	return now;
+}
+
+u64 reader_now(struct reader *reader)
+{
+	return reader->shares_clock ? clock_ns(CLOCK_MONOTONIC) : now_from_stats(reader);
+}
+
+s64 reader_clock_offset(struct reader *reader)
+{
+	u64 before, now;
+
+	if (reader->shares_clock)
+		return 0;
+	before = clock_ns(CLOCK_MONOTONIC);
+	now = now_from_stats(reader);
+	return now - (before + clock_ns(CLOCK_MONOTONIC)) / 2;
+}
+
+static bool clocks_agree(const struct reader *reader)
+{
+	u64 before = clock_ns(CLOCK_MONOTONIC), now = now_from_stats(reader);
+
+	return now + NS_PER_US >= before && now <= clock_ns(CLOCK_MONOTONIC) + NS_PER_US;
+}
+
+static void put_loss(struct reader *reader, int cpu, u64 time, u64 count)
+{
+	struct event event = { .time = time, .cpu = cpu, .type = EVENT_LOST, .task.tid = NO_TID };
+
+	event.lost.count = count;
+	reader->pipes[cpu].lost += count;
+	sink_put(reader->sink, &event);
+}
+
+/* A page says how many events were lost before it only if it has room to. */
+static void take(void *context, const struct event *event)
+{
+	struct reader *reader = context;
+
+	reader->latest = event->time;
+	if (likely(event->type != EVENT_LOST))
+		sink_put(reader->sink, event);
+	else
+		put_loss(reader, event->cpu, event->time,
+			 event->lost.count ?: unreported_losses(reader, event->cpu));
+}
+
+static bool read_page(const struct reader *reader, struct cpu_pipe *pipe)
+{
+	if (tracefs_cpu_read(pipe->pipe, pipe->page, true) <= 0)
+		return false;
+	pipe->bytes += reader->page_size;
+	return true;
+}
+
+/* Emptying a buffer costs a tenth of analysing it. A CPU that is not busy is spared. */
+static void shed(struct reader *reader, int cpu)
+{
+	struct cpu_pipe *pipe = &reader->pipes[cpu];
+	size_t enough = pipe->bytes + 32 * (size_t)OVERLOAD_BYTES;
+	bool dropped = false;
+
+	while (pipe->bytes < enough && read_page(reader, pipe))
+		dropped = true;
+	if (!dropped)
+		return;
+	cpuset_add(&reader->findings.shed, cpu);
+	put_loss(reader, cpu, reader->latest, 0);
+}
+
+static const void *next_page(void *context, int cpu, size_t *size)
+{
+	struct reader *reader = context;
+	struct cpu_pipe *pipe = &reader->pipes[cpu];
+
+	if (reader->shedding && pipe->bytes >= BUSY_BYTES / 4 &&
+	    !cpuset_has(&reader->tracing->arming.watched, cpu)) {
+		shed(reader, cpu);
+		return NULL;
+	}
+	*size = reader->page_size;
+	return read_page(reader, pipe) ? pipe->page : NULL;
+}
+
+static void adapt(struct reader *reader)
+{
+	size_t most = 0, most_watched = 0;
+
+	for_each_cpu(cpu, &reader->cpus) {
+		size_t bytes = reader->pipes[cpu].bytes;
+
+		most = MAX(most, bytes);
+		if (cpuset_has(&reader->tracing->arming.watched, cpu))
+			most_watched = MAX(most_watched, bytes);
+		reader->pipes[cpu].bytes = 0;
+	}
+	reader->shedding = most_watched >= OVERLOAD_BYTES;
+	if (most >= BUSY_BYTES)
+		reader->sleep_ns = MAX(reader->sleep_ns / 4, SHORTEST_SLEEP_NS);
+	else if (most < BUSY_BYTES / 2)
+		reader->sleep_ns = MIN(reader->sleep_ns * 2, LONGEST_SLEEP_NS);
+}
+
+u64 reader_run(struct reader *reader, u64 until, const struct event_sink *sink)
+{
+	reader->sink = sink;
+	page_merger_run(reader->merger, until, &(struct event_sink){ take, reader });
+	adapt(reader);
+	return reader->sleep_ns;
+}
+
+void reader_finish(struct reader *reader, u64 until, const struct event_sink *sink)
+{
+	reader->shedding = false;
+	reader_run(reader, until, sink);
+	for_each_cpu(cpu, &reader->cpus) {
+		u64 lost = unreported_losses(reader, cpu);
+
+		if (lost)
+			put_loss(reader, cpu, until, lost);
+	}
+}
+
+static int open_pipes(struct reader *reader, struct error *err)
+{
+	struct rlimit files;
+
+	/* There may be more CPUs than the usual soft limit allows files. */
+	if (!getrlimit(RLIMIT_NOFILE, &files))
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
+	for_each_cpu(cpu, &reader->cpus) {
+		struct cpu_pipe *pipe = &reader->pipes[cpu];
+		const char *path = instance_path(
+			reader->tracing, label_printf("per_cpu/cpu%d/trace_pipe_raw", cpu).text);
+		int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+		if (fd >= 0) {
+			change_later((struct change){ CHANGE_CLOSE, .fd = fd });
+			pipe->pipe = tracefs_cpu_alloc_fd(fd, reader->page_size, true);
+		}
+		if (!pipe->pipe)
+			return fail_to_measure(err, "%s: %s", path, strerror(errno));
+		pipe->page = xcalloc(1, reader->page_size);
+	}
+	return 0;
+}
+
+struct reader *reader_open(struct tracing *tracing, const struct cpuset *cpus, struct error *err)
+{
+	struct reader *reader = xcalloc(1, sizeof(*reader));
+
+	reader->tracing = tracing;
+	reader->cpus = *cpus;
+	reader->pipes = xcalloc(cpuset_last(cpus) + 1, sizeof(*reader->pipes));
+	reader->sleep_ns = SHORTEST_SLEEP_NS;
+	reader->tep = formats_load(tracing, err);
+	if (!reader->tep)
+		goto close;
+	reader->symbols = formats_load_symbols(reader->tep);
+	reader->findings.symbols_hidden = !reader->symbols;
+	reader->page_size = tep_get_page_size(reader->tep);
+	reader->decoder = decoder_new(reader->tep);
+	reader->merger =
+		page_merger_new(reader->decoder, cpus, (struct page_source){ next_page, reader });
+	if (open_pipes(reader, err) || tracing_record(tracing, true, err))
+		goto close;
+	reader->shares_clock = tracing->mono_clock && clocks_agree(reader);
+	reader->findings.own_tid = self_check(reader, &tracing->facts);
+	/* That also drained what earlier scans left. Clearing it instead would wait for RCU. */
+	reader->findings.shed = (struct cpuset){ 0 };
+	for_each_cpu(cpu, cpus)
+		reader->pipes[cpu].lost += unreported_losses(reader, cpu);
+	return reader;
+
+close:
+	reader_close(reader);
+	return NULL;
+}
+
+const struct reader_findings *reader_findings(const struct reader *reader)
+{
+	return &reader->findings;
+}
+
+void reader_close(struct reader *reader)
+{
+	if (!reader)
+		return;
+	for_each_cpu(cpu, &reader->cpus) {
+		if (reader->pipes[cpu].pipe)
+			tracefs_cpu_free_fd(reader->pipes[cpu].pipe);
+		free(reader->pipes[cpu].page);
+	}
+	page_merger_free(reader->merger);
+	decoder_free(reader->decoder);
+	if (reader->tep)
+		tep_free(reader->tep);
+	symbols_free(reader->symbols);
+	free(reader->pipes);
+	free(reader);
+}
