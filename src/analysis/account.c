@@ -78,7 +78,7 @@ static struct cause *overflow_cause(struct analysis *analysis, const struct caus
 		.mechanism = key->mechanism,
 		.cpu = key->cpu,
 		.irq = -1,
-		.flags = CAUSE_OVERFLOW | (key->flags & (CAUSE_PHANTOM | CAUSE_BLOCK)),
+		.flags = CAUSE_OVERFLOW | (key->flags & (CAUSE_NO_VICTIM | CAUSE_BLOCK)),
 	};
 
 	return table_get(&analysis->causes, hash_key(&rest)) ?: add_cause(analysis, &rest);

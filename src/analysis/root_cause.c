@@ -129,7 +129,7 @@ static struct cause *find_cause(struct analysis *analysis, struct watch *watch,
 	if (key.displacer.tid && key.displacer.tid == watch->facts.waker)
 		key.flags |= CAUSE_WAKER;
 	if (watch->phantom)
-		key.flags = (key.flags & ~CAUSE_BY_VICTIM) | CAUSE_PHANTOM;
+		key.flags = (key.flags & ~CAUSE_BY_VICTIM) | CAUSE_NO_VICTIM;
 	cause = ledger_cause(analysis, &key, watch->episode->noise_ns);
 	cause->stack = suspect->stack ?: cause->stack;
 	return cause;

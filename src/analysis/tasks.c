@@ -178,7 +178,7 @@ void tasks_seed(struct analysis *analysis)
 		task->pid = task->pid ?: victim->who.pid;
 		task_make_victim(task, victim->group);
 	}
-	if (analysis->focus->from_census)
+	if (analysis->focus->from_prescan)
 		return;
 	seed_claims(analysis);
 	vec_for_each(thread, &analysis->machine->threads)

@@ -62,18 +62,18 @@ static int choose_victims(const struct evidence *evidence, const struct request 
 			  struct focus *focus, struct error *err)
 {
 	struct request named = { .pids = request->pids, .tasks = request->tasks };
-	struct census *census;
+	struct prescan *prescan;
 	struct event_sink sink;
 	int failed = focus_choose(focus, &named, evidence->machine, NULL, err);
 
-	if (!evidence->events || (!failed && !evidence->focus.from_census))
+	if (!evidence->events || (!failed && !evidence->focus.from_prescan))
 		return failed;
 	focus_free(focus);
-	census = census_new();
-	sink = census_sink(census);
+	prescan = prescan_new();
+	sink = prescan_sink(prescan);
 	event_log_replay(evidence->events, (struct time_range){ 0, LARGEST_FIGURE }, &sink);
-	failed = focus_choose(focus, &named, evidence->machine, census, err);
-	census_free(census);
+	failed = focus_choose(focus, &named, evidence->machine, prescan, err);
+	prescan_free(prescan);
 	return failed;
 }
 
@@ -117,7 +117,7 @@ static int change_victims(struct evidence *evidence, const struct request *reque
 	add_names(&chosen.works, &focus->works);
 	add_names(&chosen.expects, &focus->expects);
 	chosen.cpus = *cpus;
-	chosen.from_census = focus->from_census;
+	chosen.from_prescan = focus->from_prescan;
 	chosen.lone_trace = focus->lone_trace;
 	spare = *focus;
 	*focus = chosen;

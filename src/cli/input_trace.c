@@ -16,9 +16,9 @@ struct look_ahead {
 	const struct options *options;
 	struct inputs *inputs;
 	struct evidence *evidence;
-	struct census *census;
+	struct prescan *prescan;
 	struct spool *spool;	/* NULL once the first look is over */
-	struct event_sink sink; /* the census's, then the stage's */
+	struct event_sink sink; /* the prescan's, then the stage's */
 	u64 events;
 
 	struct trace_facts facts;
@@ -39,9 +39,9 @@ struct look_ahead *look_ahead_new(const struct options *options, struct inputs *
 	look->options = options;
 	look->inputs = inputs;
 	look->evidence = evidence;
-	look->census = census_new();
+	look->prescan = prescan_new();
 	look->spool = spool_new(SPOOL_MEMORY_BYTES, SPOOL_EVENTS);
-	look->sink = census_sink(look->census);
+	look->sink = prescan_sink(look->prescan);
 	return look;
 }
 
@@ -54,7 +54,7 @@ void look_ahead_free(struct look_ahead *look)
 		measurement_free(analysis_finish(look->analysis, 0));
 	recorder_finish(look->recorder, NULL);
 	spool_free(look->spool);
-	census_free(look->census);
+	prescan_free(look->prescan);
 	free(look);
 }
 
@@ -70,7 +70,7 @@ static int choose_focus(struct look_ahead *look, struct error *err)
 	if (combine_inputs(look->inputs, evidence, err))
 		return -1;
 	return focus_choose(&evidence->focus, &look->options->request, evidence->machine,
-			    look->events ? look->census : NULL, err);
+			    look->events ? look->prescan : NULL, err);
 }
 
 static void measure(void *context, const struct event *event)
@@ -87,7 +87,7 @@ static int start_analysis(struct look_ahead *look, struct error *err)
 
 	if (choose_focus(look, err))
 		return -1;
-	look->facts = *census_facts(look->census);
+	look->facts = *prescan_facts(look->prescan);
 	evidence->engine = look->facts.types & OSNOISE_TYPES ? ENGINE_OSNOISE : ENGINE_TRACE;
 	/* The stage comes first, as it amends the facts. */
 	look->stage = osnoise_stage_new(&look->facts, (struct event_sink){ measure, look });

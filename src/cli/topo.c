@@ -4,22 +4,22 @@
 
 #include "settings.h"
 
-static int write_survey(const struct options *options, struct survey *survey, struct error *err)
+static int write_topo(const struct options *options, struct topo *topo, struct error *err)
 {
-	const struct evidence *evidence = survey->evidence;
+	const struct evidence *evidence = topo->evidence;
 	u64 count = options->pick == UNMEASURED ? !!options->near : options->pick;
 	struct strbuf out = { 0 };
 	int failed;
 
-	if (count && survey_pick(survey,
-				 options->request.cpu_list ? &evidence->focus.cpus
-							   : &evidence->machine->online,
-				 count, options->near, err))
+	if (count && topo_pick(topo,
+			       options->request.cpu_list ? &evidence->focus.cpus
+							 : &evidence->machine->online,
+			       count, options->near, err))
 		return -1;
 	if (options->format == FORMAT_JSON)
-		render_topo_json(&out, survey);
+		render_topo_json(&out, topo);
 	else
-		render_topo_text(&out, survey, &options->style);
+		render_topo_text(&out, topo, &options->style);
 	failed = write_file(options->output, out.text, out.len, 0666, err);
 	strbuf_free(&out);
 	return failed;
@@ -27,7 +27,7 @@ static int write_survey(const struct options *options, struct survey *survey, st
 
 static int run_topo(const struct options *options, struct evidence *evidence, struct error *err)
 {
-	struct survey survey;
+	struct topo topo;
 	int failed;
 
 	if (options->format != FORMAT_TEXT && options->format != FORMAT_JSON)
@@ -39,9 +39,9 @@ static int run_topo(const struct options *options, struct evidence *evidence, st
 	if (cpuset_empty(&evidence->machine->online))
 		return fail_to_measure(err, "%s: does not say which CPUs the machine has",
 				       options->inputs.len ? options->inputs.items[0] : "/sys");
-	survey_init(&survey, evidence);
-	failed = write_survey(options, &survey, err);
-	survey_free(&survey);
+	topo_init(&topo, evidence);
+	failed = write_topo(options, &topo, err);
+	topo_free(&topo);
 	return failed;
 }
 

@@ -26,7 +26,7 @@ static void episode_ended(void *context, const struct episode *episode, const st
 	struct evidence *evidence = watch->evidence;
 
 	/* The cores that COMMAND never came to are watched only in case it does. */
-	if (watch->roaming && cause->key.flags & CAUSE_PHANTOM)
+	if (watch->roaming && cause->key.flags & CAUSE_NO_VICTIM)
 		return;
 	intervals_add(watch->intervals, episode, cause);
 	if (episode->noise_ns > watch->options->stop_on_gap_ns &&

@@ -132,7 +132,7 @@ static void find_in_trace(struct report *report, const struct measurement *measu
 	find_losses(report, measurement);
 	find_missing_events(report, measurement);
 	find_unseen_cores(report, measurement);
-	if (evidence->focus.from_census && !evidence->focus.victims_named &&
+	if (evidence->focus.from_prescan && !evidence->focus.victims_named &&
 	    evidence->focus.victims.len && !trace_has(&measurement->facts, EVENT_GAP_BEGIN))
 		blind(report, "victim-guessed", NULL,
 		      "which task matters: taken to be the first that stays on each core (see --task)");

@@ -82,7 +82,7 @@ bool tick_is_normal(const struct evidence *evidence, const struct group *group)
 /* Tasks on a core that is neither isolated, nor named, nor any application's. */
 bool is_ordinary_load(const struct evidence *evidence, const struct group *group)
 {
-	return group->rule == RULE_TASK_PREEMPTION && group->lead->key.flags & CAUSE_PHANTOM &&
+	return group->rule == RULE_TASK_PREEMPTION && group->lead->key.flags & CAUSE_NO_VICTIM &&
 	       !is_strict(evidence, group->cpu);
 }
 

@@ -24,7 +24,7 @@ struct candidate {
 
 /* What is worked out once for all the candidates. */
 struct judge {
-	struct survey *survey;
+	struct topo *topo;
 	const struct machine *machine;
 	struct cpuset first_cores, slow;
 };
@@ -38,30 +38,30 @@ static int by_cpu(const void *left, const void *right)
 		       ?: COMPARE(a->tid, b->tid);
 }
 
-void survey_init(struct survey *survey, const struct evidence *evidence)
+void topo_init(struct topo *topo, const struct evidence *evidence)
 {
 	const struct machine *machine = evidence->machine;
 	u64 *load = device_load(machine);
 
-	*survey = (struct survey){ .evidence = evidence, .near_node = -1 };
-	survey->use = pool_zalloc(&survey->pool, MAX_CPUS * sizeof(*survey->use));
+	*topo = (struct topo){ .evidence = evidence, .near_node = -1 };
+	topo->use = pool_zalloc(&topo->pool, MAX_CPUS * sizeof(*topo->use));
 	for_each_cpu(cpu, &machine->online)
-		survey->use[cpu].interrupts = load[cpu];
+		topo->use[cpu].interrupts = load[cpu];
 	free(load);
 	vec_for_each(irq, &machine->irqs)
 		if (irq_is_device(irq))
 			for_each_cpu(cpu, irq_targets(irq))
-				survey->use[cpu].irqs++;
+				topo->use[cpu].irqs++;
 	if (cpuset_count(&machine->online) < 2)
 		return;
 	vec_for_each(thread, &machine->threads) {
 		if (thread->kernel || thread->state == 'Z' || thread->pid == evidence->own_pid ||
 		    cpuset_count(&thread->affinity) != 1)
 			continue;
-		survey->use[cpuset_first(&thread->affinity)].pinned++;
-		*vec_push(&survey->pinned) = thread;
+		topo->use[cpuset_first(&thread->affinity)].pinned++;
+		*vec_push(&topo->pinned) = thread;
 	}
-	vec_sort(&survey->pinned, by_cpu);
+	vec_sort(&topo->pinned, by_cpu);
 }
 
 static void free_pick(struct pick *pick)
@@ -70,31 +70,31 @@ static void free_pick(struct pick *pick)
 	vec_free(&pick->caveats);
 }
 
-void survey_free(struct survey *survey)
+void topo_free(struct topo *topo)
 {
-	if (!survey)
+	if (!topo)
 		return;
-	vec_for_each(pick, &survey->picks)
+	vec_for_each(pick, &topo->picks)
 		free_pick(pick);
-	vec_free(&survey->picks);
-	vec_free(&survey->pinned);
-	pool_free(&survey->pool);
+	vec_free(&topo->picks);
+	vec_free(&topo->pinned);
+	pool_free(&topo->pool);
 }
 
-static int find_near(struct survey *survey, const char *name, struct error *err)
+static int find_near(struct topo *topo, const char *name, struct error *err)
 {
-	const struct machine *machine = survey->evidence->machine;
+	const struct machine *machine = topo->evidence->machine;
 	string_vec names = { 0 };
 	const char *nearest;
 	bool found;
 
 	vec_for_each(nic, &machine->nics) {
 		*vec_push(&names) = nic->name;
-		survey->near_node = streq(nic->name, name) ? nic->node : survey->near_node;
+		topo->near_node = streq(nic->name, name) ? nic->node : topo->near_node;
 	}
 	vec_for_each(disk, &machine->disks) {
 		*vec_push(&names) = disk->name;
-		survey->near_node = streq(disk->name, name) ? disk->node : survey->near_node;
+		topo->near_node = streq(disk->name, name) ? disk->node : topo->near_node;
 	}
 	found = string_vec_has(&names, name);
 	nearest = nearest_name(name, names.items, names.len);
@@ -102,11 +102,11 @@ static int find_near(struct survey *survey, const char *name, struct error *err)
 	/* A copy that lacks the devices may still name them in its IRQs. */
 	vec_for_each(irq, &machine->irqs) {
 		if (!found && irq_mentions(irq, name)) {
-			survey->near_node = irq->node;
+			topo->near_node = irq->node;
 			found = true;
 		}
 	}
-	survey->near = name;
+	topo->near = name;
 	if (found)
 		return 0;
 	if (nearest)
@@ -129,7 +129,7 @@ static void weigh(struct candidate *candidate, enum flaw flaw, bool flawed, cons
 static void weigh_place(const struct judge *judge, struct candidate *candidate)
 {
 	const struct machine *machine = judge->machine;
-	struct survey *survey = judge->survey;
+	struct topo *topo = judge->topo;
 	const struct cpu *cpu = candidate->cpu;
 
 	if (machine_knows_isolation(machine)) {
@@ -139,10 +139,10 @@ static void weigh_place(const struct judge *judge, struct candidate *candidate)
 		weigh(candidate, FLAW_TICK, !cpuset_has(&machine->nohz_full, cpu->number),
 		      "tickless", isolated ? "has a tick" : NULL);
 	}
-	if (survey->near_node >= 0 && cpu->node >= 0)
-		weigh(candidate, FLAW_FAR, cpu->node != survey->near_node,
-		      pool_printf(&survey->pool, "near %s", survey->near),
-		      pool_printf(&survey->pool, "far from %s", survey->near));
+	if (topo->near_node >= 0 && cpu->node >= 0)
+		weigh(candidate, FLAW_FAR, cpu->node != topo->near_node,
+		      pool_printf(&topo->pool, "near %s", topo->near),
+		      pool_printf(&topo->pool, "far from %s", topo->near));
 	weigh(candidate, FLAW_FIRST_CORE, cpuset_has(&judge->first_cores, cpu->number),
 	      cpu->socket_leader == NO_CPU ? NULL : "not a socket's first core",
 	      "a socket's first core");
@@ -152,26 +152,26 @@ static void weigh_place(const struct judge *judge, struct candidate *candidate)
 static void weigh_use(const struct judge *judge, struct candidate *candidate)
 {
 	const struct machine *machine = judge->machine;
-	struct survey *survey = judge->survey;
-	const struct cpu_use *use = &survey->use[candidate->cpu->number];
+	struct topo *topo = judge->topo;
+	const struct cpu_use *use = &topo->use[candidate->cpu->number];
 	struct cpuset siblings = machine_siblings(machine, candidate->cpu->number);
 	bool busy = is_steady_flow(machine, use->interrupts), sibling_busy = false,
 	     sibling_taken = false;
 
 	candidate->interrupts = use->interrupts;
 	for_each_cpu(sibling, &siblings) {
-		candidate->interrupts += survey->use[sibling].interrupts;
-		sibling_busy |= is_steady_flow(machine, survey->use[sibling].interrupts);
-		sibling_taken |= survey->use[sibling].pinned > 0;
+		candidate->interrupts += topo->use[sibling].interrupts;
+		sibling_busy |= is_steady_flow(machine, topo->use[sibling].interrupts);
+		sibling_taken |= topo->use[sibling].pinned > 0;
 	}
 	weigh(candidate, FLAW_TAKEN, use->pinned, NULL, "a thread is pinned there");
 	weigh(candidate, FLAW_BUSY_IRQS, busy, NULL,
-	      pool_printf(&survey->pool, "device interrupts, %s",
+	      pool_printf(&topo->pool, "device interrupts, %s",
 			  format_flow(machine, use->interrupts).text));
 	if (machine->interrupts)
 		weigh(candidate, FLAW_STRAY_IRQS, use->irqs || busy, "no IRQs",
 		      busy ? NULL
-			   : pool_printf(&survey->pool, "%d quiet IRQ%s", use->irqs,
+			   : pool_printf(&topo->pool, "%d quiet IRQ%s", use->irqs,
 					 use->irqs > 1 ? "s" : ""));
 	if (cpuset_empty(&siblings))
 		return;
@@ -181,7 +181,7 @@ static void weigh_use(const struct judge *judge, struct candidate *candidate)
 	if (!sibling_busy && !sibling_taken)
 		weigh(candidate, FLAW_OPEN_SIBLING, !cpuset_subset(&siblings, &machine->isolated),
 		      "a free sibling",
-		      pool_printf(&survey->pool, "keep its sibling (%s) empty",
+		      pool_printf(&topo->pool, "keep its sibling (%s) empty",
 				  format_cpus(&siblings).text));
 }
 
@@ -212,16 +212,16 @@ static int best_first(const void *left, const void *right)
 	       COMPARE(a->interrupts, b->interrupts) ?: COMPARE(a->cpu->number, b->cpu->number);
 }
 
-int survey_pick(struct survey *survey, const struct cpuset *cpus, u64 count, const char *near,
-		struct error *err)
+int topo_pick(struct topo *topo, const struct cpuset *cpus, u64 count, const char *near,
+	      struct error *err)
 {
-	const struct machine *machine = survey->evidence->machine;
-	const struct judge judge = { survey, machine, machine_first_cores(machine),
+	const struct machine *machine = topo->evidence->machine;
+	const struct judge judge = { topo, machine, machine_first_cores(machine),
 				     slow_cpus(machine) };
 	VEC(struct candidate) candidates = { 0 };
 	struct cpuset cores_taken = { 0 };
 
-	if (near && find_near(survey, near, err))
+	if (near && find_near(topo, near, err))
 		return -1;
 	vec_for_each(cpu, &machine->cpus) {
 		struct candidate candidate = { cpu, .pick.cpu = cpu->number };
@@ -234,17 +234,17 @@ int survey_pick(struct survey *survey, const struct cpuset *cpus, u64 count, con
 	}
 	vec_sort(&candidates, best_first);
 	vec_for_each(candidate, &candidates) {
-		if (survey->picks.len < count &&
+		if (topo->picks.len < count &&
 		    !cpuset_has(&cores_taken, candidate->cpu->core_leader))
-			*vec_push(&survey->picks) = candidate->pick;
+			*vec_push(&topo->picks) = candidate->pick;
 		else
 			free_pick(&candidate->pick);
 		cpuset_add(&cores_taken, candidate->cpu->core_leader);
 	}
 	vec_free(&candidates);
-	if (survey->picks.len < count)
+	if (topo->picks.len < count)
 		return fail(err, "--pick %llu: there %s only %zu core%s to pick from", count,
-			    survey->picks.len == 1 ? "is" : "are", survey->picks.len,
-			    survey->picks.len == 1 ? "" : "s");
+			    topo->picks.len == 1 ? "is" : "are", topo->picks.len,
+			    topo->picks.len == 1 ? "" : "s");
 	return 0;
 }

@@ -31,7 +31,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	struct strbuf out = { 0 };
 	struct evidence evidence;
 	struct report *report;
-	struct survey survey;
+	struct topo topo;
 	struct error err;
 
 	evidence_init(&evidence);
@@ -39,10 +39,10 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	report = audit(&evidence);
 	render_plan(&out, report);
 	if (!cpuset_empty(&evidence.machine->online)) {
-		survey_init(&survey, &evidence);
-		require(!survey_pick(&survey, &evidence.machine->online, 1, NULL, &err));
-		render_topo_text(&out, &survey, &(struct style){ .verbose = true });
-		survey_free(&survey);
+		topo_init(&topo, &evidence);
+		require(!topo_pick(&topo, &evidence.machine->online, 1, NULL, &err));
+		render_topo_text(&out, &topo, &(struct style){ .verbose = true });
+		topo_free(&topo);
 	}
 	require(!strchr(out.text, '\033'));
 	strbuf_free(&out);

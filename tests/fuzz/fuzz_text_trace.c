@@ -11,7 +11,7 @@
 #define MAX_EVENTS 20000
 
 struct reading {
-	struct event_sink sink; /* the census's, then the analysis's */
+	struct event_sink sink; /* the prescan's, then the analysis's */
 	struct spool *spool;
 	bool full;
 };
@@ -71,21 +71,21 @@ static void analyse(struct reading *reading, struct trace_facts facts, struct ev
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-	struct census *census = census_new();
-	struct reading reading = { census_sink(census), spool_new(1 << 16, MAX_EVENTS), false };
+	struct prescan *prescan = prescan_new();
+	struct reading reading = { prescan_sink(prescan), spool_new(1 << 16, MAX_EVENTS), false };
 	struct evidence evidence;
 	struct error err;
 
 	read_trace(&reading, data, size);
 	evidence_init(&evidence);
 	evidence.machine = machine_read(root_new(), NULL);
-	if (!cpuset_empty(&census->cpus) && !focus_choose(&evidence.focus, &(struct request){ 0 },
-							  evidence.machine, census, &err)) {
-		analyse(&reading, *census_facts(census), &evidence);
+	if (!cpuset_empty(&prescan->cpus) && !focus_choose(&evidence.focus, &(struct request){ 0 },
+							   evidence.machine, prescan, &err)) {
+		analyse(&reading, *prescan_facts(prescan), &evidence);
 		report_in_some_format(&evidence, size);
 	}
 	evidence_free(&evidence);
 	spool_free(reading.spool);
-	census_free(census);
+	prescan_free(prescan);
 	return 0;
 }

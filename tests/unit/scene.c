@@ -171,7 +171,7 @@ static void replay(struct event_sink sink)
 void scene_run(double start, double end)
 {
 	struct evidence *evidence = &scene.evidence;
-	struct census *census = scene.root ? NULL : census_new();
+	struct prescan *prescan = scene.root ? NULL : prescan_new();
 	struct analysis *analysis;
 	struct error err;
 
@@ -179,20 +179,20 @@ void scene_run(double start, double end)
 	evidence->engine = ENGINE_TRACE;
 	evidence->live = scene.root;
 	evidence->machine = machine_read(scene.root, NULL);
-	if (census)
-		replay(census_sink(census));
-	if (focus_choose(&evidence->focus, &scene.request, evidence->machine, census, &err))
+	if (prescan)
+		replay(prescan_sink(prescan));
+	if (focus_choose(&evidence->focus, &scene.request, evidence->machine, prescan, &err))
 		fail_msg("%s", err.text);
 	analysis = analysis_new(&evidence->focus, evidence->machine,
-				census ? census_facts(census) : &scene.facts);
-	if (!census)
+				prescan ? prescan_facts(prescan) : &scene.facts);
+	if (!prescan)
 		analysis_start(analysis, instant(start));
 	replay(analysis_sink(analysis));
-	evidence->measurement = analysis_finish(analysis, census ? 0 : instant(end));
+	evidence->measurement = analysis_finish(analysis, prescan ? 0 : instant(end));
 	focus_settle(&evidence->focus, evidence->machine, evidence->measurement);
 	evidence->window_ns = evidence->measurement->window_ns;
 	scene.report = diagnose(evidence);
-	census_free(census);
+	prescan_free(prescan);
 }
 
 int scene_free(void **state __unused)

@@ -118,18 +118,18 @@ static void assert_picks(const struct evidence *evidence, u64 count, const char 
 			 const char *expected)
 {
 	struct strbuf picks = { 0 };
-	struct survey survey;
+	struct topo topo;
 	struct error err;
 
-	survey_init(&survey, evidence);
-	if (survey_pick(&survey, &evidence->machine->online, count, near, &err))
+	topo_init(&topo, evidence);
+	if (topo_pick(&topo, &evidence->machine->online, count, near, &err))
 		strbuf_puts(&picks, err.text);
 	else
-		vec_for_each(pick, &survey.picks)
+		vec_for_each(pick, &topo.picks)
 			strbuf_printf(&picks, "%d ", pick->cpu);
 	assert_string_equal(strbuf_text(&picks), expected);
 	strbuf_free(&picks);
-	survey_free(&survey);
+	topo_free(&topo);
 }
 
 TEST(picks_avoid_irqs_tenants_and_first_cores)

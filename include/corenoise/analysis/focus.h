@@ -43,25 +43,25 @@ struct focus {
 	bool victims_named;    /* by -p, --task or COMMAND, so their new threads are victims too */
 	bool lone_trace;       /* a trace, and nothing about the machine's isolation */
 	bool follows_children; /* a victim's new processes are victims too */
-	bool from_census;      /* a saved trace: /proc was not read as it began */
+	bool from_prescan;     /* a saved trace: /proc was not read as it began */
 	string_vec tasks, works, expects; /* interned */
 };
 
 /* Who ran where, from a first look at a saved trace. */
-struct census;
+struct prescan;
 struct measurement;
 
-struct census *census_new(void);
-struct event_sink census_sink(struct census *census);
-const struct trace_facts *census_facts(const struct census *census);
-void census_free(struct census *census);
+struct prescan *prescan_new(void);
+struct event_sink prescan_sink(struct prescan *prescan);
+const struct trace_facts *prescan_facts(const struct prescan *prescan);
+void prescan_free(struct prescan *prescan);
 
 /*
- * Applies the defaults for -c, -p and --task. With a census the trace's threads are the
+ * Applies the defaults for -c, -p and --task. With a prescan the trace's threads are the
  * candidates, otherwise the machine's. An absent victim is an error that says cannot_measure.
  */
 int focus_choose(struct focus *focus, const struct request *request, const struct machine *machine,
-		 const struct census *census, struct error *err);
+		 const struct prescan *prescan, struct error *err);
 /* Chooses afresh, from the machine's threads, the victims that nobody named. */
 void focus_choose_victims(struct focus *focus, const struct machine *machine);
 /* After a window, keeps the claimants that the measurement or, without one, the counters chose. */

@@ -76,17 +76,17 @@ enum mechanism {
 };
 
 enum cause_flag {
-	CAUSE_UNBOUND = 1,    /* the work item's pool is not tied to a CPU */
-	CAUSE_VIA_IPI = 2,    /* the softirq was raised by an IPI from the origin */
-	CAUSE_WENT_IDLE = 4,  /* the CPU idled while the victim was runnable */
-	CAUSE_RT_PERIOD = 8,  /* sched_rt_period_timer fired as the episode ended */
-	CAUSE_DL_TIMER = 16,  /* dl_task_timer fired as it began */
-	CAUSE_BY_VICTIM = 32, /* the victim's own timer, or its own move */
-	CAUSE_BLOCK = 64,     /* it completed disk requests */
-	CAUSE_WRITE = 128,    /* ...which were writes */
-	CAUSE_PHANTOM = 256,  /* there was no victim: judged as if a spinner ran there */
-	CAUSE_OVERFLOW = 512, /* stands for all that found the table of causes full */
-	CAUSE_WAKER = 1024,   /* the displacer had just woken the victim */
+	CAUSE_UNBOUND = 1,     /* the work item's pool is not tied to a CPU */
+	CAUSE_VIA_IPI = 2,     /* the softirq was raised by an IPI from the origin */
+	CAUSE_WENT_IDLE = 4,   /* the CPU idled while the victim was runnable */
+	CAUSE_RT_PERIOD = 8,   /* sched_rt_period_timer fired as the episode ended */
+	CAUSE_DL_TIMER = 16,   /* dl_task_timer fired as it began */
+	CAUSE_BY_VICTIM = 32,  /* the victim's own timer, or its own move */
+	CAUSE_BLOCK = 64,      /* it completed disk requests */
+	CAUSE_WRITE = 128,     /* ...which were writes */
+	CAUSE_NO_VICTIM = 256, /* there was no victim: judged as if a spinner ran there */
+	CAUSE_OVERFLOW = 512,  /* stands for all that found the table of causes full */
+	CAUSE_WAKER = 1024,    /* the displacer had just woken the victim */
 };
 
 /* Episodes are filed together when they agree in all of this, thread ids apart. */

@@ -16,7 +16,7 @@ struct pick {
 	string_vec reasons, caveats;
 };
 
-struct survey {
+struct topo {
 	const struct evidence *evidence;
 	struct cpu_use *use;		   /* by CPU number */
 	VEC(const struct thread *) pinned; /* user threads that have one CPU, by CPU */
@@ -27,10 +27,10 @@ struct survey {
 };
 
 /* It borrows the evidence. */
-void survey_init(struct survey *survey, const struct evidence *evidence);
+void topo_init(struct topo *topo, const struct evidence *evidence);
 /* One CPU from each of the best cores among the candidates. near may be NULL. */
-int survey_pick(struct survey *survey, const struct cpuset *candidates, u64 count, const char *near,
-		struct error *err);
-void survey_free(struct survey *survey);
+int topo_pick(struct topo *topo, const struct cpuset *candidates, u64 count, const char *near,
+	      struct error *err);
+void topo_free(struct topo *topo);
 
 #endif

@@ -12,7 +12,7 @@
 #define LAUNCHER_START_WAKEUPS 100
 #define LAUNCHER_PERIOD_NS (100 * NS_PER_MS)
 
-/* A thread that could be a victim, from /proc or from a census. */
+/* A thread that could be a victim, from /proc or from a prescan. */
 struct candidate {
 	struct who who;
 	bool user;
@@ -117,10 +117,10 @@ static void mark_launchers(candidate_vec *list, const struct machine *machine)
 }
 
 static void list_candidates(candidate_vec *list, const struct machine *machine,
-			    const struct census *census)
+			    const struct prescan *prescan)
 {
-	if (census) {
-		table_for_each(slot, &census->residents)
+	if (prescan) {
+		table_for_each(slot, &prescan->residents)
 			*vec_push(list) = from_resident(slot->value, machine);
 	} else {
 		vec_for_each(thread, &machine->threads)
@@ -163,12 +163,12 @@ static void add_victim(struct focus *focus, const struct candidate *candidate, i
 }
 
 static void add_reach(struct cpuset *reach, const struct candidate *candidate,
-		      const struct census *census)
+		      const struct prescan *prescan)
 {
 	if (candidate->affinity)
 		cpuset_or(reach, candidate->affinity);
 	else
-		for_each_cpu(cpu, &census->cpus)
+		for_each_cpu(cpu, &prescan->cpus)
 			if (candidate->resident->cpus & BIT(cpu % 64))
 				cpuset_add(reach, cpu);
 }
@@ -194,10 +194,10 @@ static int absent_task(const char *name, const candidate_vec *candidates, const 
 
 /* "reach" collects the CPUs that the victims may run on. */
 static int add_named_victims(struct focus *focus, const struct request *request,
-			     const candidate_vec *candidates, const struct census *census,
+			     const candidate_vec *candidates, const struct prescan *prescan,
 			     struct cpuset *reach, struct error *err)
 {
-	const char *where = census ? "in the trace" : "on the machine";
+	const char *where = prescan ? "in the trace" : "on the machine";
 
 	vec_for_each(pid, &request->pids) {
 		bool found = false;
@@ -206,7 +206,7 @@ static int add_named_victims(struct focus *focus, const struct request *request,
 			if (candidate->who.pid != *pid && candidate->who.tid != *pid)
 				continue;
 			add_victim(focus, candidate, candidate->who.pid ?: *pid);
-			add_reach(reach, candidate, census);
+			add_reach(reach, candidate, prescan);
 			found = true;
 		}
 		if (!found)
@@ -221,7 +221,7 @@ static int add_named_victims(struct focus *focus, const struct request *request,
 			if (focus_group_of_name(focus, candidate->who.comm) != group)
 				continue;
 			add_victim(focus, candidate, group);
-			add_reach(reach, candidate, census);
+			add_reach(reach, candidate, prescan);
 			found = true;
 		}
 		if (!found)
@@ -248,7 +248,7 @@ static void choose_among_claimants(struct focus *focus, const struct machine *ma
 	int *group_on = xcalloc(MAX_CPUS, sizeof(*group_on));
 
 	vec_for_each(claimant, &focus->claimants)
-		if (!focus->from_census && !group_on[claimant->cpu] &&
+		if (!focus->from_prescan && !group_on[claimant->cpu] &&
 		    turned_out_victim(claimant, machine, measurement))
 			group_on[claimant->cpu] = claimant->group;
 	focus->victims.len = 0;
@@ -345,9 +345,9 @@ static void intern_all(string_vec *to, const string_vec *from)
 }
 
 int focus_choose(struct focus *focus, const struct request *request, const struct machine *machine,
-		 const struct census *census, struct error *err)
+		 const struct prescan *prescan, struct error *err)
 {
-	const struct cpuset *known = census ? &census->cpus : &machine->online;
+	const struct cpuset *known = prescan ? &prescan->cpus : &machine->online;
 	candidate_vec candidates = { 0 };
 	struct cpuset reach = { 0 };
 	int failed;
@@ -355,16 +355,16 @@ int focus_choose(struct focus *focus, const struct request *request, const struc
 	*focus = (struct focus){
 		.victims_named = request->pids.len || request->tasks.len,
 		.follows_children = request->follow_children,
-		.from_census = census,
-		.lone_trace = census && cpuset_empty(&machine->isolated) && !machine->threads.len,
+		.from_prescan = prescan,
+		.lone_trace = prescan && cpuset_empty(&machine->isolated) && !machine->threads.len,
 	};
 	intern_all(&focus->tasks, &request->tasks);
 	intern_all(&focus->works, &request->works);
 	intern_all(&focus->expects, &request->expects);
-	list_candidates(&candidates, machine, census);
+	list_candidates(&candidates, machine, prescan);
 
 	failed = request->cpu_list && choose_listed_cpus(focus, request, known, machine, err);
-	failed = failed || add_named_victims(focus, request, &candidates, census, &reach, err);
+	failed = failed || add_named_victims(focus, request, &candidates, prescan, &reach, err);
 	if (failed)
 		goto out;
 	if (!request->cpu_list)
@@ -373,7 +373,7 @@ int focus_choose(struct focus *focus, const struct request *request, const struc
 		add_default_victims(focus, &candidates, machine);
 	focus->strict = focus->cpus;
 	if (!request->cpu_list && !focus->victims_named && !focus->lone_trace &&
-	    (!census || cpuset_empty(&machine->isolated) ||
+	    (!prescan || cpuset_empty(&machine->isolated) ||
 	     cpuset_intersects(&focus->cpus, &machine->isolated)))
 		cpuset_and(&focus->strict, &machine->isolated);
 out:

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The census as focus_choose() reads it. */
+/* The prescan as focus_choose() reads it. */
 #ifndef CORENOISE_ANALYSIS_FOCUS_PRESCAN_H
 #define CORENOISE_ANALYSIS_FOCUS_PRESCAN_H
 
@@ -16,7 +16,7 @@ struct resident {
 	u64 cpus;    /* bit N stands for every CPU whose number is N modulo 64 */
 };
 
-struct census {
+struct prescan {
 	struct trace_facts facts;
 	struct cpuset cpus;
 	struct table residents;

@@ -148,7 +148,7 @@ static void replay(struct search *search, struct time_range covered)
 	struct event_sink sink;
 
 	/* What /proc said as the window opened no longer holds in the middle of it. */
-	focus.from_census |= covered.from_ns != 0;
+	focus.from_prescan |= covered.from_ns != 0;
 	search->replay_start = covered.from_ns;
 	analysis = analysis_new(&focus, evidence->machine, &search->measurement->facts);
 	analysis_set_hook(analysis, (struct episode_hook){ take_replayed, search });

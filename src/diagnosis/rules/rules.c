@@ -220,7 +220,7 @@ void explain_group(struct report *report, const group_vec *groups, const struct 
 	finding->expected = group->expected;
 	finding->count = group->count;
 	finding->victim = group->lead->victim;
-	finding->inferred = !is_timed(group->lead) || inquiry.key->flags & CAUSE_PHANTOM;
+	finding->inferred = !is_timed(group->lead) || inquiry.key->flags & CAUSE_NO_VICTIM;
 	if (is_timed(group->lead))
 		take_measurements(&inquiry, group);
 	explainers[group->rule](&inquiry);

@@ -96,7 +96,7 @@ void explain_task(struct inquiry *inquiry)
 					   : "");
 	fix_move_namesakes(inquiry, intruder, &spare);
 	fix_isolate_core(inquiry);
-	if (inquiry->key->flags & CAUSE_PHANTOM && intruder->comm && inquiry->finding->severity)
+	if (inquiry->key->flags & CAUSE_NO_VICTIM && intruder->comm && inquiry->finding->severity)
 		remark(inquiry, "If %s is your application, name it: --task %s", intruder->comm,
 		       report_shell_word(inquiry->report, intruder->comm));
 	if (!is_timed(inquiry->group->lead))

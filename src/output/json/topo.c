@@ -4,9 +4,9 @@
 
 #define TOPO_SCHEMA 1
 
-static void add_cores(cJSON *list, const struct survey *survey)
+static void add_cores(cJSON *list, const struct topo *topo)
 {
-	const struct machine *machine = survey->evidence->machine;
+	const struct machine *machine = topo->evidence->machine;
 
 	vec_for_each(cpu, &machine->cpus) {
 		struct cpuset self = cpuset_of(cpu->number), cpus;
@@ -52,9 +52,9 @@ static void add_pick(cJSON *json, const struct pick *pick)
 	json_add_texts(json, "caveats", pick->caveats.items, pick->caveats.len);
 }
 
-void render_topo_json(struct strbuf *out, const struct survey *survey)
+void render_topo_json(struct strbuf *out, const struct topo *topo)
 {
-	const struct machine *machine = survey->evidence->machine;
+	const struct machine *machine = topo->evidence->machine;
 	struct cpuset housekeeping = machine_housekeeping(machine, NULL);
 	cJSON *root = cJSON_CreateObject(), *list;
 
@@ -63,17 +63,17 @@ void render_topo_json(struct strbuf *out, const struct survey *survey)
 	json_add_machine(root, machine);
 	json_add_counters(root, machine);
 	json_add_cpus(root, "housekeeping", &housekeeping);
-	add_cores(json_add_array(root, "cores"), survey);
+	add_cores(json_add_array(root, "cores"), topo);
 	list = json_add_array(root, "devices");
 	vec_for_each(nic, &machine->nics)
 		add_device(list, nic->name, "nic", nic->node, &nic->irqs);
 	vec_for_each(disk, &machine->disks)
 		add_device(list, disk->name, "disk", disk->node, &disk->irqs);
 	list = json_add_array(root, "pinned");
-	vec_for_each(thread, &survey->pinned)
+	vec_for_each(thread, &topo->pinned)
 		add_pinned(json_add_object(list, NULL), *thread);
 	list = json_add_array(root, "picks");
-	vec_for_each(pick, &survey->picks)
+	vec_for_each(pick, &topo->picks)
 		add_pick(json_add_object(list, NULL), pick);
 	json_print(out, root);
 	cJSON_Delete(root);

@@ -161,16 +161,16 @@ static void add_thread(struct grid *grid, const struct thread *thread)
 	grid_add(grid, INK_PLAIN, thread->state == 'R' ? "running" : "sleeping");
 }
 
-static void put_pinned(const struct page *page, const struct survey *survey)
+static void put_pinned(const struct page *page, const struct topo *topo)
 {
-	const struct cpuset *watched = &survey->evidence->focus.cpus;
+	const struct cpuset *watched = &topo->evidence->focus.cpus;
 	struct grid grid = { .align = "rlll" };
 	size_t rows = 0;
 
 	grid_add_all(&grid, "CPU|pinned thread|policy|state");
 	/* Those on the watched cores first, in case the rest do not fit. */
 	for (int wanted = 1; wanted >= 0; wanted--)
-		vec_for_each(thread, &survey->pinned)
+		vec_for_each(thread, &topo->pinned)
 			if (cpuset_intersects(&(*thread)->affinity, watched) == wanted &&
 			    has_room(page, &rows))
 				add_thread(&grid, *thread);
@@ -183,15 +183,15 @@ static void add_words(struct strbuf *text, const char *lead, const string_vec *w
 		strbuf_printf(text, "%s%s", word == words->items ? lead : ", ", *word);
 }
 
-static void put_picks(const struct page *page, const struct survey *survey)
+static void put_picks(const struct page *page, const struct topo *topo)
 {
-	const struct machine *machine = survey->evidence->machine;
+	const struct machine *machine = topo->evidence->machine;
 	struct grid grid = { .align = "rrrl" };
 	struct strbuf text = { 0 };
 	struct cpuset cpus = { 0 };
 
 	grid_add_all(&grid, "CPU|socket|node|why");
-	vec_for_each(pick, &survey->picks) {
+	vec_for_each(pick, &topo->picks) {
 		const struct cpu *cpu = machine_cpu(machine, pick->cpu);
 
 		cpuset_add(&cpus, pick->cpu);
@@ -205,35 +205,35 @@ static void put_picks(const struct page *page, const struct survey *survey)
 	}
 	strbuf_add_cpu_list(&text, &cpus);
 	page_printf(page, INK_BOLD, "Best for latency work: CPU%s %s",
-		    survey->picks.len > 1 ? "s" : "", text.text);
+		    topo->picks.len > 1 ? "s" : "", text.text);
 	page_end_line(page);
 	strbuf_free(&text);
 	page_gap(page);
 	page_grid(page, 0, &grid);
-	if (survey->near && survey->near_node < 0) {
+	if (topo->near && topo->near_node < 0) {
 		page_gap(page);
 		page_printf(page, INK_PLAIN,
 			    "%s belongs to no known node, so no core counts as nearer.",
-			    survey->near);
+			    topo->near);
 		page_end_line(page);
 	}
 }
 
-void render_topo_text(struct strbuf *out, const struct survey *survey, const struct style *style)
+void render_topo_text(struct strbuf *out, const struct topo *topo, const struct style *style)
 {
-	const struct machine *machine = survey->evidence->machine;
+	const struct machine *machine = topo->evidence->machine;
 	const struct page page = { out, style };
 
-	if (survey->picks.len)
-		put_picks(&page, survey);
-	if (survey->picks.len && !style->verbose)
+	if (topo->picks.len)
+		put_picks(&page, topo);
+	if (topo->picks.len && !style->verbose)
 		return;
 	page_gap(&page);
 	put_topo_summary(&page, machine);
 	put_isolation(&page, machine);
 	page_gap(&page);
-	put_topo_map(&page, survey);
+	put_topo_map(&page, topo);
 	put_devices(&page, machine);
 	put_irqs(&page, machine);
-	put_pinned(&page, survey);
+	put_pinned(&page, topo);
 }

@@ -79,29 +79,29 @@ void put_topo_summary(const struct page *page, const struct machine *machine)
 	strbuf_free(&line);
 }
 
-static u64 marks_of(const struct survey *survey, const struct cpuset *cpus)
+static u64 marks_of(const struct topo *topo, const struct cpuset *cpus)
 {
-	const struct machine *machine = survey->evidence->machine;
+	const struct machine *machine = topo->evidence->machine;
 	u64 marks = 0;
 
 	if (cpuset_intersects(cpus, &machine->isolated))
 		marks = BIT(cpuset_subset(cpus, &machine->isolated) ? MARK_ISOLATED
 								    : MARK_PARTLY_ISOLATED);
 	for_each_cpu(cpu, cpus) {
-		marks |= is_steady_flow(machine, survey->use[cpu].interrupts) ? BIT(MARK_INTERRUPTS)
-									      : 0;
-		marks |= survey->use[cpu].pinned ? BIT(MARK_PINNED) : 0;
+		marks |= is_steady_flow(machine, topo->use[cpu].interrupts) ? BIT(MARK_INTERRUPTS)
+									    : 0;
+		marks |= topo->use[cpu].pinned ? BIT(MARK_PINNED) : 0;
 	}
 	return marks;
 }
 
-static struct cell cell_of(const struct survey *survey, const struct cpu *cpu, const bool *shown)
+static struct cell cell_of(const struct topo *topo, const struct cpu *cpu, const bool *shown)
 {
 	struct cpuset self = cpuset_of(cpu->number);
-	struct cpuset cpus = machine_cores_of(survey->evidence->machine, &self);
+	struct cpuset cpus = machine_cores_of(topo->evidence->machine, &self);
 	struct cell cell = { { cpu->socket, cpu->node, cpu->llc },
 			     cpu->number,
-			     .marks = marks_of(survey, &cpus) };
+			     .marks = marks_of(topo, &cpus) };
 	struct strbuf text = { 0 };
 
 	for (int level = 0; level < NR_LEVELS; level++)
@@ -199,9 +199,9 @@ static void put_legend(const struct page *page, const cell_vec *cells)
 	strbuf_free(&line);
 }
 
-void put_topo_map(const struct page *page, const struct survey *survey)
+void put_topo_map(const struct page *page, const struct topo *topo)
 {
-	const struct machine *machine = survey->evidence->machine;
+	const struct machine *machine = topo->evidence->machine;
 	struct tally tally = tally_of(machine);
 	cell_vec cells = { 0 };
 	bool shown[NR_LEVELS];
@@ -212,7 +212,7 @@ void put_topo_map(const struct page *page, const struct survey *survey)
 			       (tally.levels[level] && tally.levels[level] < tally.cores);
 	vec_for_each(cpu, &machine->cpus)
 		if (cpu->online && (cpu->core_leader == cpu->number || cpu->core_leader == NO_CPU))
-			*vec_push(&cells) = cell_of(survey, cpu, shown);
+			*vec_push(&cells) = cell_of(topo, cpu, shown);
 	vec_sort(&cells, by_place);
 	put_cells(page, &cells, shown);
 	put_legend(page, &cells);

@@ -7,6 +7,6 @@
 
 /* A line that counts the machine's parts, and the grid of its cores. */
 void put_topo_summary(const struct page *page, const struct machine *machine);
-void put_topo_map(const struct page *page, const struct survey *survey);
+void put_topo_map(const struct page *page, const struct topo *topo);
 
 #endif

@@ -39,7 +39,7 @@ static int time_pages(int cpus, u64 events)
 	struct fake_kernel *kernel = workload_run(cpus, events);
 	struct request request = { .cpu_list = "3-N:1/4" };
 	struct machine *machine = machine_read(NULL, NULL);
-	struct census *census = census_new();
+	struct prescan *prescan = prescan_new();
 	struct measurement *result;
 	struct analysis *analysis;
 	struct focus focus = { 0 };
@@ -47,11 +47,11 @@ static int time_pages(int cpus, u64 events)
 	u64 began;
 
 	*vec_push(&request.tasks) = "app";
-	play(kernel, census_sink(census));
-	if (focus_choose(&focus, &request, machine, census, &err))
+	play(kernel, prescan_sink(prescan));
+	if (focus_choose(&focus, &request, machine, prescan, &err))
 		return complain(err.text);
 	began = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-	analysis = analysis_new(&focus, machine, census_facts(census));
+	analysis = analysis_new(&focus, machine, prescan_facts(prescan));
 	play(kernel, analysis_sink(analysis));
 	result = analysis_finish(analysis, 0);
 	printf("%.6f\n", (double)(clock_ns(CLOCK_PROCESS_CPUTIME_ID) - began) / NS_PER_SEC);
