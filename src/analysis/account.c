@@ -56,8 +56,7 @@ static u64 hash_key(const struct cause_key *key)
 	const char *displacer = key->mechanism == BY_KWORKER ? NULL : key->displacer.comm;
 	u64 hash = hash_u64((u64)key->mechanism << 48 | (u64)key->flags << 16 | key->cpu);
 
-	hash = hash_u64(
-		mix(mix(hash, (uintptr_t)key->subject), (u64)key->dev << 32 | (u32)key->irq));
+	hash = hash_u64(mix(mix(hash, (uintptr_t)key->name), (u64)key->dev << 32 | (u32)key->irq));
 	hash = hash_u64(mix(mix(hash, (uintptr_t)key->function), (uintptr_t)displacer));
 	return hash_origin(hash_origin(hash, &key->origin) + 1, &key->submitter);
 }
@@ -194,7 +193,7 @@ void ledger_sharing(struct analysis *analysis, int cpu, struct task *runner, str
 	start = MAX(start, analysis->start);
 	if (end <= start)
 		return;
-	key.subject = key.displacer.comm;
+	key.comm = key.displacer.comm;
 	count_episode(ledger_cause(analysis, &key, end - start), &victim, start - analysis->start,
 		      end - start);
 }

@@ -39,7 +39,7 @@ static void describe_softirq(struct suspect *suspect, const struct cpu_state *cp
 	const struct raise *raise = &cpu->raises[vector];
 	const struct origin *origin = &raise->trail.origin;
 
-	suspect->key.subject = softirq_name(vector);
+	suspect->key.softirq = softirq_name(vector);
 	suspect->key.flags |= vector == SOFTIRQ_BLOCK ? CAUSE_BLOCK : 0;
 	if (origin->kind == ORIGIN_UNKNOWN)
 		return;
@@ -52,7 +52,7 @@ static void describe_softirq(struct suspect *suspect, const struct cpu_state *cp
 static void describe_work(struct suspect *suspect, const struct work_item *work)
 {
 	suspect->key.function = work->function;
-	suspect->key.subject = work->workqueue;
+	suspect->key.workqueue = work->workqueue;
 	suspect->key.flags |= work->unbound ? CAUSE_UNBOUND : 0;
 	suspect->key.origin = work->queued.origin;
 	suspect->stack = work->queued.stack;
@@ -67,7 +67,7 @@ static void describe_irq_thread(struct analysis *analysis, struct suspect *suspe
 	const struct irq *irq = machine_irq(analysis->machine, number);
 
 	suspect->key.irq = number;
-	suspect->key.subject = intern(irq && irq->name ? irq->name : dash + (*dash == '-'));
+	suspect->key.handler = intern(irq && irq->name ? irq->name : dash + (*dash == '-'));
 }
 
 void suspect_init_task(struct analysis *analysis, struct suspect *suspect, struct cpu_state *cpu,
@@ -86,12 +86,12 @@ void suspect_init_task(struct analysis *analysis, struct suspect *suspect, struc
 	suspect->key.displacer = task_who(task);
 	switch (task->class) {
 	case TASK_KSOFTIRQD:
-		for (int vector = NR_SOFTIRQS; vector-- && !suspect->key.subject;)
+		for (int vector = NR_SOFTIRQS; vector-- && !suspect->key.softirq;)
 			if (cpu->raises[vector].pending)
 				describe_softirq(suspect, cpu, vector);
 		break;
 	case TASK_KWORKER:
-		suspect->key.flags |= starts_with(task->comm, "kworker/u") ? CAUSE_UNBOUND : 0;
+		suspect->key.flags |= name_is(task->comm, COMM_UNBOUND_KWORKER) ? CAUSE_UNBOUND : 0;
 		if (task->work.function)
 			describe_work(suspect, &task->work);
 		break;
@@ -99,10 +99,10 @@ void suspect_init_task(struct analysis *analysis, struct suspect *suspect, struc
 		describe_irq_thread(analysis, suspect, task);
 		break;
 	default:
-		suspect->key.subject = suspect->key.displacer.comm;
+		suspect->key.comm = suspect->key.displacer.comm;
 	}
 	/* The lockup detector's timer wakes a thread only to see that it can run. */
-	if (task->class != TASK_USER && streq(suspect->key.origin.name, "watchdog_timer_fn")) {
+	if (task->class != TASK_USER && name_is(suspect->key.origin.name, TIMER_LOCKUP_WATCHDOG)) {
 		suspect->key.mechanism = BY_TIMER;
 		suspect->key.function = suspect->key.origin.name;
 	}
@@ -116,7 +116,7 @@ static void displace(struct watch *watch, const struct suspect *new)
 	while (suspect < end &&
 	       (suspect->rank != RANK_TASK ||
 		suspect->key.displacer.tid != new->key.displacer.tid ||
-		suspect->key.subject != new->key.subject ||
+		suspect->key.name != new->key.name ||
 		(new->key.mechanism == BY_KWORKER && suspect->key.function != new->key.function)))
 		suspect++;
 	if (suspect == end) {
@@ -149,7 +149,7 @@ static void suspect_ksoftirqd(struct cpu_state *cpu, enum softirq vector)
 	suspect_init(&new, RANK_TASK, BY_KSOFTIRQD, cpu, &nobody);
 	new.key.displacer = old->key.displacer;
 	describe_softirq(&new, cpu, vector);
-	if (old->key.subject) {
+	if (old->key.softirq) {
 		displace(cpu->watch, &new);
 	} else {
 		new.ns = old->ns;
@@ -157,16 +157,11 @@ static void suspect_ksoftirqd(struct cpu_state *cpu, enum softirq vector)
 	}
 }
 
-static bool is_tick(const char *function)
-{
-	return streq(function, "tick_sched_timer") || starts_with(function, "tick_nohz_");
-}
-
 static void describe_call(struct suspect *suspect, const char *function)
 {
 	suspect->key.function = function;
-	suspect->rank = function_only_kicks(function) ? RANK_SYMPTOM : RANK_HANDLER;
-	if (starts_with(function, "flush_tlb_func"))
+	suspect->rank = name_is(function, CALL_KICK) ? RANK_SYMPTOM : RANK_HANDLER;
+	if (name_is(function, CALL_TLB))
 		suspect->key.mechanism = BY_TLB;
 }
 
@@ -188,12 +183,12 @@ void suspect_init_handler(struct analysis *analysis, struct suspect *suspect, st
 		key->mechanism = BY_TICK;
 	} else if (frame->kind == SOURCE_IRQ) {
 		key->mechanism = BY_DEVICE_IRQ;
-		key->subject = frame->name;
+		key->handler = frame->name;
 		key->irq = frame->irq;
 		/* NVMe completes its requests in the handler, which only block events would show.
 		 */
 		if (!trace_has(&analysis->facts, EVENT_BLOCK_COMPLETE) &&
-		    starts_with(frame->name, "nvme"))
+		    name_is(frame->name, HANDLER_NVME))
 			key->flags = CAUSE_BLOCK;
 	} else if (frame->subtype == HARD_CALL_FUNCTION) {
 		key->mechanism = BY_CALL;
@@ -204,9 +199,9 @@ void suspect_init_handler(struct analysis *analysis, struct suspect *suspect, st
 			suspect->rank = RANK_SYMPTOM;
 		cpu->watch->contender_ipi_due = false;
 	} else {
-		key->subject = frame->name;
+		key->vector = frame->name;
 		key->function = frame->function;
-		if (!frame->function || function_only_kicks(frame->function))
+		if (!frame->function || name_is(frame->function, CALL_KICK))
 			suspect->rank = RANK_SYMPTOM;
 	}
 }
@@ -223,7 +218,7 @@ static void refine(struct suspect *suspect, const struct frame *frame)
 		describe_call(suspect, frame->name);
 		key->origin = frame->trail.origin;
 		suspect->stack = frame->trail.stack;
-	} else if (is_tick(frame->name) || key->mechanism == BY_TIMER) {
+	} else if (name_is(frame->name, TIMER_TICK) || key->mechanism == BY_TIMER) {
 		return;
 	} else if (key->mechanism == BY_KSOFTIRQD) {
 		key->function = key->function ?: frame->name;
@@ -303,10 +298,10 @@ void suspect_raised(struct suspect *suspect, enum softirq vector)
 	struct cause_key *key = &suspect->key;
 
 	if (key->mechanism == BY_DEVICE_IRQ) {
-		key->function = key->function ?: softirq_name(vector);
+		key->raised = key->raised ?: softirq_name(vector);
 	} else if (key->mechanism == BY_CALL) {
 		key->mechanism = BY_SOFTIRQ;
-		key->subject = softirq_name(vector);
+		key->softirq = softirq_name(vector);
 		key->function = NULL;
 		key->flags |= CAUSE_VIA_IPI;
 		suspect->rank = RANK_HANDLER;
@@ -325,7 +320,7 @@ void suspect_woke(struct cpu_state *cpu)
 	if (!suspect || suspect->rank != RANK_HANDLER)
 		return;
 	if (suspect->key.mechanism == BY_TIMER
-		    ? function_only_wakes(suspect->key.function)
+		    ? name_is(suspect->key.function, TIMER_WAKER)
 		    : suspect->key.mechanism == BY_CALL && !suspect->key.function)
 		suspect->rank = RANK_SYMPTOM;
 }

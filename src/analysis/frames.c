@@ -189,9 +189,9 @@ void on_softirq_exit(struct analysis *analysis, struct cpu_state *cpu, const str
 
 static void note_scheduler_timer(struct analysis *analysis, const char *function, u64 now)
 {
-	if (streq(function, "sched_rt_period_timer"))
+	if (name_is(function, TIMER_RT_PERIOD))
 		analysis->last_rt_period = now;
-	else if (streq(function, "dl_task_timer"))
+	else if (name_is(function, TIMER_DEADLINE))
 		analysis->last_dl_timer = now;
 }
 

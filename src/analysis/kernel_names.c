@@ -1,65 +1,70 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <corenoise/analysis/kernel_names.h>
-#include <corenoise/base/text.h>
 
-static bool has_prefix(const char *name, const char *const *prefixes)
+/* A star stands for any text, such as a CPU's number or the compiler's ".isra.0". */
+#define ANY_OF(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+/* clang-format off */
+static const char *const *const patterns[NR_NAME_CLASSES] = {
+	[COMM_KERNEL] = ANY_OF(
+		"kworker/*", "ksoftirqd*", "ktimer*", "irq/*", "irq_work/*", "migration/*",
+		"watchdog/*", "watchdogd*", "cpuhp/*", "idle_inject/*", "swapper*", "rcu_*", "rcuc/*",
+		"rcub/*", "rcuo*", "kthreadd*", "kcompactd*", "khugepaged*", "ksmd*", "kswapd*",
+		"khungtaskd*", "kauditd*", "kdevtmpfs*", "oom_reaper*", "jbd2/*", "xfsaild/*",
+		"btrfs-*", "scsi_eh_*", "mmcqd/*", "events/*", "kblockd*", "flush-*", "sugov:*",
+		"napi/*", "backlog_napi*", "posixcputmr/*", "sirq-*", "kondemand/*",
+		"cfinteractive*", "kipmi*", "kjournald*", "kinteractive*", "kdamond.*"),
+	[COMM_KSOFTIRQD]	= ANY_OF("ksoftirqd*", "ktimer*"),
+	[COMM_KWORKER]		= ANY_OF("kworker/*"),
+	[COMM_UNBOUND_KWORKER]	= ANY_OF("kworker/u*"),
+	[COMM_STOPPER]		= ANY_OF("migration/*"),
+	[COMM_IRQ_THREAD]	= ANY_OF("irq/*"),
+	[COMM_SAMPLER]		= ANY_OF("osnoise/*", "timerlat/*", "timerlatu/*"),
+
+	[TIMER_TICK]		= ANY_OF("tick_sched_timer", "tick_nohz_*"),
+	[TIMER_TICK_ANY]	= ANY_OF("tick_*"),
+	[TIMER_WAKER]		= ANY_OF("hrtimer_wakeup*", "process_timeout*", "timerfd_tmrproc*",
+					 "posix_timer_fn*", "it_real_fn*", "delayed_work_timer_fn*",
+					 "kthread_delayed_work_timer_fn*"),
+	[TIMER_SCHEDULER]	= ANY_OF("sched_*", "dl_task_timer", "hrtick"),
+	[TIMER_RT_PERIOD]	= ANY_OF("sched_rt_period_timer"),
+	[TIMER_DEADLINE]	= ANY_OF("dl_task_timer"),
+	[TIMER_LOCKUP_WATCHDOG]	= ANY_OF("watchdog_timer_fn"),
+	[TIMER_RCU_NOCB]	= ANY_OF("do_nocb_deferred_wakeup_timer"),
+	[TIMER_RANDOMNESS]	= ANY_OF("mix_interrupt_randomness"),
+
+	[CALL_KICK]		= ANY_OF("sched_ttwu_pending*", "nohz_full_kick*",
+					 "rto_push_irq_work_func*", "__hrtick_start*"),
+	[CALL_TLB]		= ANY_OF("flush_tlb_func*"),
+	[CALL_DISPATCH]		= ANY_OF("generic_smp_call_function*"),
+
+	[WORK_BARRIER]		= ANY_OF("wq_barrier_func"),
+
+	[HANDLER_STORAGE] = ANY_OF(
+		"*ahci*", "*ata_*", "*sata*", "*libata*", "*nvme*", "*scsi*", "*sas*", "*raid*",
+		"*hpsa*", "*cciss*", "*smartpqi*", "*mpi3mr*", "*lpfc*", "*qla*", "*aic7*", "*mmc*",
+		"*-req*", "*ufshcd*"),
+	[HANDLER_NVME]		= ANY_OF("nvme*"),
+};
+/* clang-format on */
+
+/* This runs for every timer and IPI, where fnmatch() costs too much. */
+static bool matches(const char *name, const char *pattern)
 {
-	for (; name && *prefixes; prefixes++)
-		if (**prefixes == *name && starts_with(name, *prefixes))
+	for (; *pattern != '*'; name++, pattern++)
+		if (*name != *pattern || !*name)
+			return *name == *pattern;
+	if (!*++pattern)
+		return true;
+	while (*name && !matches(name, pattern))
+		name++;
+	return *name;
+}
+
+bool name_is(const char *name, enum name_class class)
+{
+	for (const char *const *pattern = patterns[class]; name && *pattern; pattern++)
+		if ((**pattern == *name || **pattern == '*') && matches(name, *pattern))
 			return true;
 	return false;
-}
-
-bool comm_is_kernel(const char *comm)
-{
-	static const char *const prefixes[] = {
-		"kworker/",   "ksoftirqd",    "ktimer",	       "irq/",
-		"irq_work/",  "migration/",   "watchdog/",     "watchdogd",
-		"cpuhp/",     "idle_inject/", "swapper",       "rcu_",
-		"rcuc/",      "rcub/",	      "rcuo",	       "kthreadd",
-		"kcompactd",  "khugepaged",   "ksmd",	       "kswapd",
-		"khungtaskd", "kauditd",      "kdevtmpfs",     "oom_reaper",
-		"jbd2/",      "xfsaild/",     "btrfs-",	       "scsi_eh_",
-		"mmcqd/",     "events/",      "kblockd",       "flush-",
-		"sugov:",     "napi/",	      "backlog_napi",  "posixcputmr/",
-		"sirq-",      "kondemand/",   "cfinteractive", "kipmi",
-		"kjournald",  "kinteractive", "kdamond.",      NULL,
-	};
-
-	return has_prefix(comm, prefixes);
-}
-
-bool comm_is_sampler(const char *comm)
-{
-	return has_prefix(comm,
-			  (const char *const[]){ "osnoise/", "timerlat/", "timerlatu/", NULL });
-}
-
-bool function_only_kicks(const char *function)
-{
-	static const char *const prefixes[] = {
-		"sched_ttwu_pending",
-		"nohz_full_kick",
-		"rto_push_irq_work_func",
-		"__hrtick_start",
-		NULL,
-	};
-
-	return has_prefix(function, prefixes);
-}
-
-bool function_only_wakes(const char *function)
-{
-	static const char *const prefixes[] = {
-		"hrtimer_wakeup",
-		"process_timeout",
-		"delayed_work_timer_fn",
-		"kthread_delayed_work_timer_fn",
-		"timerfd_tmrproc",
-		"posix_timer_fn",
-		"it_real_fn",
-		NULL,
-	};
-
-	return has_prefix(function, prefixes);
 }

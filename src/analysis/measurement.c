@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <corenoise/analysis/measurement.h>
+#include <corenoise/base/names.h>
+#include <corenoise/base/text.h>
 
 const char *const source_kind_names[NR_SOURCE_KINDS] = {
 	"nmi",	  "irq",  "ipi",      "timer",	  "softirq",
@@ -22,6 +24,46 @@ const char *const mechanism_names[NR_MECHANISMS] = {
 	[BY_QUOTA] = "quota",	    [BY_MIGRATION] = "migration",
 	[BY_HARDWARE] = "hardware",
 };
+
+static const char *const tick_dependency_names[] = {
+	"posix-timer", "perf", "scheduler", "unstable-clock", "rcu", "rcu-expedited",
+};
+
+const char *tick_dependency_name(enum tick_dependency dependency)
+{
+	unsigned int bit = __builtin_ffs(dependency) - 1;
+
+	return bit < ARRAY_SIZE(tick_dependency_names) ? intern(tick_dependency_names[bit]) : NULL;
+}
+
+enum tick_dependency cause_tick_dependency(const struct cause_key *key)
+{
+	array_for_each(name, tick_dependency_names)
+		if (key->mechanism == BY_TICK && streq(key->dependency, *name))
+			return BIT(name - tick_dependency_names);
+	return 0;
+}
+
+enum softirq cause_softirq(const struct cause_key *key)
+{
+	const char *name = NULL;
+	enum softirq vector = 0;
+
+	if (key->mechanism == BY_SOFTIRQ || key->mechanism == BY_KSOFTIRQD)
+		name = key->softirq;
+	else if (key->mechanism == BY_DEVICE_IRQ || key->mechanism == BY_WAKEUP)
+		name = key->raised;
+	while (vector < NR_SOFTIRQS && !streq(name, softirq_name(vector)))
+		vector++;
+	return vector;
+}
+
+enum hard_kind cause_ipi(const struct cause_key *key)
+{
+	enum hard_kind kind = hard_kind_by_name(key->mechanism == BY_IPI ? key->vector : NULL);
+
+	return kind == HARD_DEVICE ? HARD_OTHER : kind;
+}
 
 const struct core *measurement_core(const struct measurement *measurement, int cpu)
 {

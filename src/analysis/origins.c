@@ -66,7 +66,7 @@ void on_send(struct analysis *analysis, struct cpu_state *cpu, const struct even
 		return;
 	}
 	/* The IPI that carries a queued call names only the dispatcher. */
-	if (event->type == EVENT_IPI_SEND && starts_with(function, "generic_smp_call_function")) {
+	if (event->type == EVENT_IPI_SEND && name_is(function, CALL_DISPATCH)) {
 		if (trace_has(&analysis->facts, EVENT_CALL_QUEUE))
 			return;
 		function = NULL;

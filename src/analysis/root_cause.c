@@ -34,15 +34,6 @@ static const struct suspect *prime_suspect(const struct watch *watch)
 	return best;
 }
 
-static const char *dependency_name(int dependency)
-{
-	static const char *const names[] = { "posix-timer",    "perf", "scheduler",
-					     "unstable-clock", "rcu",  "rcu-expedited" };
-	unsigned int bit = __builtin_ffs(dependency);
-
-	return bit && bit <= ARRAY_SIZE(names) ? intern(names[bit - 1]) : NULL;
-}
-
 static const char *idle_state_name(const struct analysis *analysis, const struct watch *watch)
 {
 	const struct cpu *cpu = machine_cpu(analysis->machine, watch->core->cpu);
@@ -92,7 +83,7 @@ static bool circumstance(const struct analysis *analysis, const struct watch *wa
 	bool by_task = best && best->rank == RANK_TASK;
 
 	*key = (struct cause_key){ .cpu = watch->core->cpu, .irq = -1 };
-	if (facts->migrated && (!by_task || starts_with(best->key.subject, "migration/"))) {
+	if (facts->migrated && (!by_task || name_is(best->key.name, COMM_STOPPER))) {
 		key->mechanism = BY_MIGRATION;
 		key->origin = facts->mover;
 		if (facts->mover.task.tid && facts->mover.task.tid == watch->episode->victim.tid)
@@ -108,10 +99,10 @@ static bool circumstance(const struct analysis *analysis, const struct watch *wa
 		key->mechanism = facts->unexplained;
 	} else if (facts->woken && only_waits_to_run(watch, best)) {
 		key->mechanism = BY_WAKEUP;
-		key->subject = idle_state_name(analysis, watch);
+		key->idle_state = idle_state_name(analysis, watch);
 		if (best && best->key.mechanism == BY_SOFTIRQ &&
 		    best->ns * 2 > watch->episode->noise_ns)
-			key->function = best->key.subject;
+			key->raised = best->key.softirq;
 	} else {
 		return !best;
 	}
@@ -125,7 +116,7 @@ static struct cause *find_cause(struct analysis *analysis, struct watch *watch,
 	struct cause *cause;
 
 	if (key.mechanism == BY_TICK)
-		key.subject = dependency_name(watch->tick_dependency);
+		key.dependency = tick_dependency_name(watch->tick_dependency);
 	if (key.displacer.tid && key.displacer.tid == watch->facts.waker)
 		key.flags |= CAUSE_WAKER;
 	if (watch->phantom)

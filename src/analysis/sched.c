@@ -278,7 +278,7 @@ static void wake_victim(struct analysis *analysis, struct cpu_state *cpu, struct
 		leave_queue(analysis, task, cpu->now, false);
 	/* Its own timer can fire before it has fallen asleep. */
 	if (suspect && suspect->key.mechanism == BY_TIMER &&
-	    function_only_wakes(suspect->key.function))
+	    name_is(suspect->key.function, TIMER_WAKER))
 		suspect->key.flags |= CAUSE_BY_VICTIM;
 	if (victim->state == VICTIM_WAITING || victim->state == VICTIM_RUNNING)
 		return;

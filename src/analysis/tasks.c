@@ -11,13 +11,13 @@ static enum task_class classify(const struct task *task)
 {
 	if (task->kernel == NO || (task->kernel == UNKNOWN && !comm_is_kernel(task->comm)))
 		return TASK_USER;
-	if (starts_with(task->comm, "ksoftirqd") || starts_with(task->comm, "ktimer"))
+	if (name_is(task->comm, COMM_KSOFTIRQD))
 		return TASK_KSOFTIRQD;
-	if (starts_with(task->comm, "kworker/"))
+	if (name_is(task->comm, COMM_KWORKER))
 		return TASK_KWORKER;
-	if (starts_with(task->comm, "migration/"))
+	if (name_is(task->comm, COMM_STOPPER))
 		return TASK_STOPPER;
-	return starts_with(task->comm, "irq/") ? TASK_IRQ_THREAD : TASK_KTHREAD;
+	return name_is(task->comm, COMM_IRQ_THREAD) ? TASK_IRQ_THREAD : TASK_KTHREAD;
 }
 
 void task_make_victim(struct task *task, int group)

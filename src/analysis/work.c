@@ -136,13 +136,13 @@ void on_work_start(struct analysis *analysis, struct cpu_state *cpu, const struc
 	if (!worker || worker->class == TASK_IDLE || is_bh_work(cpu, event))
 		goto out;
 	/* flush_work() puts a barrier behind the item that it waits for: it is part of that. */
-	if (streq(event->work.function, "wq_barrier_func"))
+	if (name_is(event->work.function, WORK_BARRIER))
 		goto out;
 	/* Whatever its name, a task that runs work items is a worker. */
 	worker->class = TASK_KWORKER;
 	worker->work = item ? *item : (struct work_item){ 0 };
 	worker->work.function = event->work.function ?: worker->work.function;
-	worker->work.unbound |= starts_with(worker->comm, "kworker/u");
+	worker->work.unbound |= name_is(worker->comm, COMM_UNBOUND_KWORKER);
 	worker->work.worker = worker->tid;
 	worker->work.cpu = cpu->number;
 	if (item)

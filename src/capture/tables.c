@@ -83,7 +83,7 @@ static const struct field episode_fields[] = {
 static const struct field cause_key_fields[] = {
 	MEMBER("mechanism", mechanism, ONE_OF(mechanism_names)),
 	MEMBER("cpu", cpu, A_CPU_OR_NONE),
-	MEMBER("subject", subject, A_NAME),
+	MEMBER("subject", name, A_NAME),
 	MEMBER("function", function, A_NAME),
 	MEMBER("irq", irq, AN_IRQ),
 	MEMBER("dev", dev, ANY_U32),

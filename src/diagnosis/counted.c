@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Causes from counters alone: a count, no times and no origin. */
+#include <corenoise/analysis/kernel_names.h>
 #include <corenoise/base/names.h>
 
 #include "diagnosis/fixes/remedies.h"
@@ -106,7 +107,7 @@ static void tally_devices(const struct tally *tally, u64 *block, u64 *network)
 	vec_for_each(row, &table->rows) {
 		u64 count = counter_get(table, row, tally->cpu);
 		struct cause_key key = { .mechanism = BY_DEVICE_IRQ,
-					 .subject = row->name,
+					 .handler = row->name,
 					 .irq = row->irq };
 		const struct disk *disk;
 
@@ -115,7 +116,7 @@ static void tally_devices(const struct tally *tally, u64 *block, u64 *network)
 		disk = disk_of(tally->machine, &key);
 		/* A disk with many queues completes its requests in the handler, with no softirq.
 		 */
-		if ((disk || name_is_storage(row->name)) &&
+		if ((disk || name_is(row->name, HANDLER_STORAGE)) &&
 		    (*block >= count / 2 || !tally->machine->softirqs ||
 		     (disk && disk->queues.len > 1))) {
 			key.flags = CAUSE_BLOCK;
@@ -131,7 +132,7 @@ static void tally_devices(const struct tally *tally, u64 *block, u64 *network)
 /* Softirq work that no interrupt on this CPU explains was sent here, one call for each run. */
 static void tally_steered(const struct tally *tally, const char *name, u64 runs, u64 *calls)
 {
-	struct cause_key key = { .mechanism = BY_SOFTIRQ, .subject = intern(name), .irq = -1 };
+	struct cause_key key = { .mechanism = BY_SOFTIRQ, .softirq = intern(name), .irq = -1 };
 	bool is_block = streq(name, "BLOCK");
 	bool outlier =
 		is_block && stands_out(tally->machine->softirqs, ROW_SOFTIRQ, name, tally->cpu);
@@ -145,7 +146,7 @@ static void tally_steered(const struct tally *tally, const char *name, u64 runs,
 }
 
 static void tally_row(const struct tally *tally, enum row_kind kind, enum mechanism mechanism,
-		      const char *subject, u64 count)
+		      const char *vector, u64 count)
 {
 	bool may_stand_out = kind == ROW_CALL_FUNCTION || kind == ROW_TLB;
 	u64 least = tally->since_boot ? STORM_LEAST_SINCE_BOOT : OUTLIER_LEAST;
@@ -154,7 +155,7 @@ static void tally_row(const struct tally *tally, enum row_kind kind, enum mechan
 	    (may_stand_out && count >= least &&
 	     stands_out(tally->machine->interrupts, kind, NULL, tally->cpu)))
 		add(tally,
-		    (struct cause_key){ .mechanism = mechanism, .subject = subject, .irq = -1 },
+		    (struct cause_key){ .mechanism = mechanism, .vector = vector, .irq = -1 },
 		    count);
 }
 
@@ -188,9 +189,9 @@ static void tally_preemptions(const struct tally *tally)
 	if (intruder) {
 		key.mechanism = BY_TASK;
 		key.displacer = who_of(intruder);
-		key.subject = intruder->comm;
+		key.comm = intruder->comm;
 	} else {
-		key.subject = "preempted";
+		key.name = "preempted";
 	}
 	add(tally, key, victim->forced_switches);
 }
@@ -213,7 +214,7 @@ static void tally_other_softirqs(const struct tally *tally)
 		else if (vector != SOFTIRQ_BLOCK && vector != SOFTIRQ_NET_RX && runs > 2 * riders)
 			add(tally,
 			    (struct cause_key){
-				    .mechanism = BY_SOFTIRQ, .subject = name, .irq = -1 },
+				    .mechanism = BY_SOFTIRQ, .softirq = name, .irq = -1 },
 			    runs);
 	}
 }
@@ -223,7 +224,7 @@ static void tally_core(const struct tally *tally)
 	static const struct {
 		enum row_kind kind;
 		enum mechanism mechanism;
-		const char *subject;
+		const char *vector;
 	} rows[] = {
 		{ ROW_LOCAL_TIMER, BY_TICK, NULL },
 		{ ROW_TLB, BY_TLB, NULL },
@@ -248,7 +249,7 @@ static void tally_core(const struct tally *tally)
 		calls += flushes;
 	tally_row(tally, ROW_CALL_FUNCTION, BY_CALL, NULL, calls);
 	array_for_each(row, rows)
-		tally_row(tally, row->kind, row->mechanism, row->subject,
+		tally_row(tally, row->kind, row->mechanism, row->vector,
 			  counters_sum(table, row->kind, tally->cpu));
 	tally_preemptions(tally);
 }

@@ -91,12 +91,11 @@ static bool is_scheduler_machinery(const struct group *group)
 
 	switch (key->mechanism) {
 	case BY_IPI:
-		return !key->function || function_only_kicks(key->function);
+		return !key->function || name_is(key->function, CALL_KICK);
 	case BY_CALL:
-		return function_only_kicks(key->function);
+		return name_is(key->function, CALL_KICK);
 	case BY_TIMER:
-		return starts_with(key->function, "sched_") ||
-		       streq(key->function, "dl_task_timer") || streq(key->function, "hrtick");
+		return name_is(key->function, TIMER_SCHEDULER);
 	default:
 		return only_symptoms(group);
 	}
@@ -110,18 +109,18 @@ static bool is_aftermath(const struct group *group, const struct group *into)
 	if (!is_timed(group->lead) || group->count * AFTERMATH_PARTS > into->count)
 		return false;
 	/* ksoftirqd was woken for work that was then done inline, before it ran. */
-	if (key->mechanism == BY_KSOFTIRQD && !key->subject &&
+	if (key->mechanism == BY_KSOFTIRQD && !key->softirq &&
 	    (into->lead->key.irq >= 0 || mechanism_of(into) == BY_SOFTIRQ))
 		return true;
 	if (group->total_ns > into->total_ns)
 		return false;
-	if (streq(key->function, "do_nocb_deferred_wakeup_timer"))
+	if (name_is(key->function, TIMER_RCU_NOCB))
 		return true;
 	if (key->mechanism == BY_TICK)
-		return !key->subject;
+		return !key->dependency;
 	/* Woken for nothing, or for what a tick left. */
 	return key->mechanism == BY_KSOFTIRQD &&
-	       (!key->subject || (starts_with(key->origin.name, "tick_") && !key->function));
+	       (!key->softirq || (name_is(key->origin.name, TIMER_TICK_ANY) && !key->function));
 }
 
 /* Arming mix_interrupt_randomness kicks a tickless CPU. Before Linux 6.4 the kick has no name. */
@@ -129,7 +128,7 @@ static bool is_kick_for_randomness(const struct evidence *evidence, const struct
 				   const struct group *into)
 {
 	return into->lead->key.irq >= 0 && is_timed(group->lead) && mechanism_of(group) == BY_IPI &&
-	       is_scheduler_machinery(group) && streq(group->lead->key.subject, "irq_work") &&
+	       is_scheduler_machinery(group) && cause_ipi(&group->lead->key) == HARD_IRQ_WORK &&
 	       group->count <= MIN(into->count, 1 + evidence->window_ns / NS_PER_SEC +
 							into->count / INTERRUPTS_PER_MIX);
 }
@@ -146,7 +145,7 @@ static bool is_symptom_of(const struct evidence *evidence, const struct group *g
 	    key->origin.kind == ORIGIN_TIMER)
 		return streq(key->origin.name, into->subject);
 	/* Device interrupts arm this timer, on their own CPU. */
-	if (streq(key->function, "mix_interrupt_randomness"))
+	if (name_is(key->function, TIMER_RANDOMNESS))
 		return into->lead->key.irq >= 0;
 	if (mechanism_of(into) == BY_WAKEUP)
 		return key->mechanism == BY_IPI && !key->function && group->count <= into->count;
@@ -154,7 +153,7 @@ static bool is_symptom_of(const struct evidence *evidence, const struct group *g
 		return false;
 	/* The scheduler keeps the tick for as long as a second task, or a quota, is there. */
 	if (key->mechanism == BY_TICK)
-		return streq(key->subject, "scheduler") &&
+		return cause_tick_dependency(key) == TICK_SCHED &&
 		       (mechanism_of(into) == BY_TASK || mechanism_of(into) == BY_THROTTLING ||
 			mechanism_of(into) == BY_QUOTA ||
 			group->count <= into->count * SYMPTOMS_EACH);

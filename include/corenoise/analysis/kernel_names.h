@@ -1,17 +1,47 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What a name in a trace gives away about the kernel's own machinery. */
+/* What the name of a thread, function or IRQ handler says that it is. */
 #ifndef CORENOISE_ANALYSIS_KERNEL_NAMES_H
 #define CORENOISE_ANALYSIS_KERNEL_NAMES_H
 
 #include <corenoise/base/util.h>
 
-/* For when /proc is not there to say whether a thread is the kernel's. */
-bool comm_is_kernel(const char *comm);
-/* The osnoise and timerlat tracers' threads, which stand in for an application. */
-bool comm_is_sampler(const char *comm);
-/* An IPI's function that does nothing but prod the scheduler or the tick. */
-bool function_only_kicks(const char *function);
-/* A timer's function that does nothing but wake a task or queue a work item. */
-bool function_only_wakes(const char *function);
+/* One name may be of several classes. */
+enum name_class {
+	COMM_KERNEL, /* for when /proc is not there to say whether a thread is the kernel's */
+	COMM_KSOFTIRQD,
+	COMM_KWORKER,
+	COMM_UNBOUND_KWORKER,
+	COMM_STOPPER,
+	COMM_IRQ_THREAD,
+	COMM_SAMPLER, /* of the osnoise and timerlat tracers; it stands in for an application */
+
+	TIMER_TICK,
+	TIMER_TICK_ANY,	 /* the tick, or any other function of the tick code */
+	TIMER_WAKER,	 /* does nothing but wake a task or queue a work item */
+	TIMER_SCHEDULER, /* enforces a time slice or a bandwidth */
+	TIMER_RT_PERIOD,
+	TIMER_DEADLINE,
+	TIMER_LOCKUP_WATCHDOG,
+	TIMER_RCU_NOCB,
+	TIMER_RANDOMNESS,
+
+	CALL_KICK,     /* does nothing but prod the scheduler or the tick */
+	CALL_TLB,      /* flushes a process's mappings */
+	CALL_DISPATCH, /* runs whatever calls are queued, so it names none of them */
+
+	WORK_BARRIER, /* queued by flush_work(), behind the item that it waits for */
+
+	HANDLER_STORAGE,
+	HANDLER_NVME,
+	NR_NAME_CLASSES
+};
+
+/* NULL is of no class. */
+bool name_is(const char *name, enum name_class class);
+
+static inline bool comm_is_kernel(const char *comm)
+{
+	return name_is(comm, COMM_KERNEL);
+}
 
 #endif

@@ -51,23 +51,23 @@ struct origin {
 	struct who task; /* nobody, unless a task is answerable for it */
 };
 
-/* What lay at the root of an episode, and what its cause's subject then is. */
+/* What lay at the root of an episode. */
 enum mechanism {
 	BY_UNKNOWN,
-	BY_DEVICE_IRQ, /* the handler; its thread counts too */
-	BY_SOFTIRQ,    /* the softirq, run inline */
+	BY_DEVICE_IRQ, /* the handler, or its thread */
+	BY_SOFTIRQ,    /* run inline */
 	BY_CALL,       /* a function-call IPI */
 	BY_TLB,
-	BY_IPI,	 /* any other; the vector */
-	BY_TICK, /* the dependency that keeps it */
+	BY_IPI, /* any other */
+	BY_TICK,
 	BY_TIMER,
 	BY_NMI,
-	BY_KSOFTIRQD,  /* the softirq that it ran longest */
-	BY_KWORKER,    /* the workqueue */
-	BY_KTHREAD,    /* the thread's name */
-	BY_TASK,       /* the task's name */
+	BY_KSOFTIRQD,
+	BY_KWORKER,
+	BY_KTHREAD,
+	BY_TASK,
 	BY_OWN_THREAD, /* another thread of the victim, which is not noise */
-	BY_WAKEUP,     /* the idle state that the CPU left */
+	BY_WAKEUP,     /* the way from the victim's wakeup to its running */
 	BY_THROTTLING, /* a real-time victim gave way to a lower priority, or to nothing */
 	BY_QUOTA,      /* a normal victim gave way to nothing */
 	BY_MIGRATION,
@@ -93,15 +93,37 @@ enum cause_flag {
 struct cause_key {
 	enum mechanism mechanism;
 	int cpu;
-	const char *subject;  /* a task's name only for BY_KTHREAD, BY_TASK and BY_OWN_THREAD */
-	const char *function; /* of the work item, timer, call or NMI handler */
-	int irq;	      /* the device interrupt behind it on this CPU, or -1 */
-	u32 dev;	      /* the disk, or 0 */
+	union {				/* by mechanism */
+		const char *handler;	/* BY_DEVICE_IRQ */
+		const char *softirq;	/* BY_SOFTIRQ; BY_KSOFTIRQD: the one that it ran longest */
+		const char *vector;	/* BY_IPI */
+		const char *dependency; /* BY_TICK: what keeps it running */
+		const char *workqueue;	/* BY_KWORKER */
+		const char *comm;	/* BY_KTHREAD, BY_TASK, BY_OWN_THREAD */
+		const char *idle_state; /* BY_WAKEUP: the one that the CPU left */
+		const char *name;	/* any of those, to hash, save, redact or print it */
+		const char *subject;	/* the old spelling of name */
+	};
+	union {
+		const char *raised;   /* BY_DEVICE_IRQ, BY_WAKEUP: the softirq that ran with it */
+		const char *function; /* else: of the work item, timer, call or NMI handler */
+	};
+	int irq; /* the device interrupt behind it on this CPU, or -1 */
+	u32 dev; /* the disk, or 0 */
 	unsigned int flags;
 	struct who displacer; /* the task that ran instead */
 	struct origin origin;
 	struct origin submitter; /* of the disk requests */
 };
+
+/* The softirq that the cause ran or raised; NR_SOFTIRQS if there is none. */
+enum softirq cause_softirq(const struct cause_key *key);
+/* 0 unless it is BY_TICK, and a dependency is known. */
+enum tick_dependency cause_tick_dependency(const struct cause_key *key);
+/* HARD_OTHER unless it is BY_IPI, and of a known vector. */
+enum hard_kind cause_ipi(const struct cause_key *key);
+/* Of the lowest bit that is set; interned, or NULL. */
+const char *tick_dependency_name(enum tick_dependency dependency);
 
 /* One bar of an episode's timeline. */
 struct span {

@@ -59,12 +59,14 @@ static struct candidate from_resident(const struct resident *resident,
 	return (struct candidate){
 		.who = { *comm ? intern_comm(comm) : NULL, resident->task.tid,
 			 thread ? thread->pid : resident->pid },
-		.user = comm_is_sampler(comm) || (thread ? !thread->kernel : !comm_is_kernel(comm)),
+		.user = name_is(comm, COMM_SAMPLER) ||
+			(thread ? !thread->kernel : !comm_is_kernel(comm)),
 		.cpu = resident->moved || (thread && cpuset_count(&thread->affinity) > 1)
 			       ? NO_CPU
 			       : resident->cpu,
-		.urgency = comm_is_sampler(comm) ? 2 * FIRST_NORMAL_PRIO
-						 : MAX(FIRST_NORMAL_PRIO - 1 - resident->prio, 0),
+		.urgency = name_is(comm, COMM_SAMPLER)
+				   ? 2 * FIRST_NORMAL_PRIO
+				   : MAX(FIRST_NORMAL_PRIO - 1 - resident->prio, 0),
 		/* A trace gives no ages, only who was there first. */
 		.birth = thread ? thread->start_ticks : BIT(62) + resident->arrival,
 		.resident = resident,
