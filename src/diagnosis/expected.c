@@ -46,7 +46,7 @@ bool irq_is_expected(const struct evidence *evidence, const struct irq *irq)
 bool cause_is_expected(const struct evidence *evidence, const struct cause_key *key)
 {
 	const struct irq *irq = machine_irq(evidence->machine, key->irq);
-	const char *handler = key->mechanism == BY_DEVICE_IRQ  ? key->subject
+	const char *handler = key->mechanism == BY_DEVICE_IRQ  ? key->handler
 			      : key->origin.kind == ORIGIN_IRQ ? key->origin.name
 							       : NULL;
 	static const char *const kinds[NR_MECHANISMS] = {
@@ -72,7 +72,7 @@ bool cause_is_expected(const struct evidence *evidence, const struct cause_key *
 
 bool source_is_unexpected(const struct evidence *evidence, const struct source *source)
 {
-	struct cause_key key = { .subject = source->name, .irq = source->irq };
+	struct cause_key key = { .name = source->name, .irq = source->irq };
 
 	if (source->kind == SOURCE_THREAD && !comm_is_kernel(source->name))
 		key.mechanism = BY_TASK;

@@ -30,6 +30,5 @@ void fix_combine(struct inquiry *inquiry, const char *text);
 
 /* The disk that a cause's requests or its interrupt belong to, or NULL. */
 const struct disk *disk_of(const struct machine *machine, const struct cause_key *key);
-bool name_is_storage(const char *handler);
 
 #endif

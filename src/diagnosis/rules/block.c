@@ -13,19 +13,6 @@ struct route {
 	const char *irq_name;
 };
 
-bool name_is_storage(const char *handler)
-{
-	static const char *const parts[] = {
-		"ahci",	 "ata_",     "sata",   "libata", "nvme", "scsi", "sas", "raid", "hpsa",
-		"cciss", "smartpqi", "mpi3mr", "lpfc",	 "qla",	 "aic7", "mmc", "-req", "ufshcd"
-	};
-
-	array_for_each(part, parts)
-		if (contains(handler, *part))
-			return true;
-	return false;
-}
-
 const struct disk *disk_of(const struct machine *machine, const struct cause_key *key)
 {
 	const struct disk *found = NULL;
@@ -95,7 +82,7 @@ static struct route find_route(struct inquiry *inquiry)
 	}
 	if (key->mechanism == BY_DEVICE_IRQ) {
 		route.irq = key->irq;
-		route.irq_name = key->subject;
+		route.irq_name = key->handler;
 		route.irq_cpu = inquiry->cpu;
 	} else if (origin->kind != ORIGIN_UNKNOWN && origin->irq >= 0) {
 		route.irq = origin->irq;
@@ -129,11 +116,11 @@ static void explain_route(struct inquiry *inquiry, const struct route *route)
 	const struct cause_key *key = inquiry->key;
 	const char *submitter = origin_text(inquiry, &key->submitter);
 	const char *rq = route->rq_affinity < 0 ? NULL : text_of(inquiry, "%d", route->rq_affinity);
-	const char *how = key->displacer.tid ? "its thread"
-			  : key->mechanism != BY_DEVICE_IRQ || key->function ||
-					  !is_timed(inquiry->group->lead)
-				  ? "the BLOCK softirq"
-				  : "its handler";
+	const char *how =
+		key->displacer.tid ? "its thread"
+		: key->mechanism != BY_DEVICE_IRQ || key->raised || !is_timed(inquiry->group->lead)
+			? "the BLOCK softirq"
+			: "its handler";
 
 	if (submitter)
 		step(inquiry, "%s %s %s", submitter,

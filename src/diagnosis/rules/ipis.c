@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* cal-storm, ipi-noise and tlb-shootdown: interrupts that another CPU sends. */
+#include <corenoise/analysis/kernel_names.h>
+
 #include "diagnosis/fixes/remedies.h"
 #include "known.h"
 
@@ -20,7 +22,7 @@ static const struct counter_row *busiest_disk_elsewhere(const struct inquiry *in
 
 	vec_for_each(row, &table->rows) {
 		u64 elsewhere =
-			row->kind == ROW_DEVICE && name_is_storage(row->name)
+			row->kind == ROW_DEVICE && name_is(row->name, HANDLER_STORAGE)
 				? counter_total(table, row) - counter_get(table, row, inquiry->cpu)
 				: 0;
 
@@ -145,11 +147,11 @@ void explain_ipis(struct inquiry *inquiry)
 		explain_starved_contender(inquiry);
 	else if (key->mechanism == BY_CALL)
 		explain_calls(inquiry);
-	else if (streq(key->subject, "irq_work") && !key->function &&
+	else if (cause_ipi(key) == HARD_IRQ_WORK && !key->function &&
 		 key->origin.kind == ORIGIN_UNKNOWN)
 		explain_irq_work(inquiry);
 	else
-		explain_sent(inquiry, text_of(inquiry, "%s IPIs", key->subject ?: "other"));
+		explain_sent(inquiry, text_of(inquiry, "%s IPIs", key->vector ?: "other"));
 }
 
 void explain_tlb(struct inquiry *inquiry)

@@ -16,22 +16,26 @@ static void fix_irq(struct inquiry *inquiry, int irq, const char *name)
 void explain_device_irq(struct inquiry *inquiry)
 {
 	const struct cause_key *key = inquiry->key;
-	const char *irq = irq_text(inquiry, key->irq, key->subject), *softirq = NULL;
+	const char *irq = irq_text(inquiry, key->irq, key->handler), *softirq = NULL;
+	const struct cause_key *raiser = key;
 
-	vec_for_each(cause, &inquiry->group->causes)
-		if ((*cause)->key.mechanism == BY_DEVICE_IRQ)
-			softirq = softirq ?: (*cause)->key.function;
+	vec_for_each(cause, &inquiry->group->causes) {
+		raiser = &(*cause)->key;
+		softirq = raiser->mechanism == BY_DEVICE_IRQ ? raiser->raised : NULL;
+		if (softirq)
+			break;
+	}
 	blame(inquiry, &key->displacer, inquiry->cpu);
 	summarise(inquiry, "%s lands on %s", irq, where_text(inquiry));
-	step_irq_delivery(inquiry, key->irq, key->subject, inquiry->cpu);
+	step_irq_delivery(inquiry, key->irq, key->handler, inquiry->cpu);
 	step(inquiry, "its %s%s run%s ahead of %s",
 	     key->displacer.tid ? text_of(inquiry, "thread %s", format_who(&key->displacer).text)
 				: "handler",
 	     softirq ? text_of(inquiry, " and the %s softirq", softirq) : "", softirq ? "" : "s",
 	     victim_text(inquiry));
-	fix_irq(inquiry, key->irq, key->subject);
-	if (!inquiry->finding->expected && key->irq >= 0 && inquiry->finding->severity &&
-	    streq(softirq, "NET_RX"))
+	fix_irq(inquiry, key->irq, key->handler);
+	if (!inquiry->finding->expected && key->irq >= 0 && inquiry->finding->severity && softirq &&
+	    cause_softirq(raiser) == SOFTIRQ_NET_RX)
 		remark(inquiry,
 		       "If this is the application's own input, say so with --expect irq:%d.",
 		       key->irq);
@@ -69,19 +73,19 @@ static void fix_packet_steering(struct inquiry *inquiry, const char *direction)
 	}
 }
 
-static void fix_by_softirq(struct inquiry *inquiry, const char *softirq)
+static void fix_by_softirq(struct inquiry *inquiry, enum softirq softirq)
 {
-	if (streq(softirq, "RCU") && !cpuset_has(&inquiry->machine->rcu_nocbs, inquiry->cpu))
+	if (softirq == SOFTIRQ_RCU && !cpuset_has(&inquiry->machine->rcu_nocbs, inquiry->cpu))
 		finding_fix_boot(inquiry->report, inquiry->finding,
 				 text_of(inquiry, "rcu_nocbs=%s", isolation_list(inquiry)),
 				 "threads on other cores then run its RCU callbacks");
-	else if (streq(softirq, "SCHED"))
+	else if (softirq == SOFTIRQ_SCHED)
 		fix_isolate_core(inquiry);
-	else if (streq(softirq, "NET_RX") && !inquiry->finding->fixes.len)
+	else if (softirq == SOFTIRQ_NET_RX && !inquiry->finding->fixes.len)
 		advise(inquiry,
 		       "keep %s out of the NIC's IRQ affinity and out of /sys/class/net/*/queues/*/rps_cpus",
 		       where_text(inquiry));
-	else if (streq(softirq, "BLOCK") && !inquiry->finding->fixes.len)
+	else if (softirq == SOFTIRQ_BLOCK && !inquiry->finding->fixes.len)
 		advise(inquiry, "keep the disk's IRQ, and the tasks that use the disk, off %s",
 		       where_text(inquiry));
 }
@@ -92,7 +96,7 @@ static void explain_raising(struct inquiry *inquiry)
 	const struct cause_key *key = inquiry->key;
 	const struct origin *origin = &key->origin;
 	const char *softirq =
-		key->subject ? text_of(inquiry, "the %s softirq", key->subject) : "softirq work";
+		key->softirq ? text_of(inquiry, "the %s softirq", key->softirq) : "softirq work";
 	const char *raiser = origin->kind == ORIGIN_IPI ? NULL : origin_text(inquiry, origin);
 	struct cpuset spare = spare_cpus(inquiry, -1);
 
@@ -102,13 +106,13 @@ static void explain_raising(struct inquiry *inquiry)
 	else if (key->irq >= 0)
 		step_irq_delivery(inquiry, key->irq,
 				  origin->kind == ORIGIN_IRQ ? origin->name : NULL, inquiry->cpu);
-	else if (raiser && key->subject)
+	else if (raiser && key->softirq)
 		step(inquiry, "%s raises %s", raiser, softirq);
 	else if (key->mechanism == BY_KSOFTIRQD)
 		step(inquiry, "softirq work is left over on %s, so ksoftirqd is woken",
 		     where_text(inquiry));
 
-	if (streq(key->subject, "NET_RX") && key->irq < 0)
+	if (cause_softirq(key) == SOFTIRQ_NET_RX && key->irq < 0)
 		fix_packet_steering(inquiry, "rx-");
 	fix_irq(inquiry, key->irq, origin->name);
 	if (origin->task.tid && origin->task.tid == inquiry->finding->victim.tid)
@@ -116,13 +120,13 @@ static void explain_raising(struct inquiry *inquiry)
 		       "make the system calls that raise it from a thread on a housekeeping core");
 	else if (origin->kind == ORIGIN_TASK && origin->cpu == inquiry->cpu)
 		fix_move_thread(inquiry, &origin->task, &spare);
-	fix_by_softirq(inquiry, key->subject);
+	fix_by_softirq(inquiry, cause_softirq(key));
 	known_fix(inquiry, known_find(KNOWN_TIMER, key->function));
 }
 
 void explain_softirq(struct inquiry *inquiry)
 {
-	const char *softirq = inquiry->key->subject ?: "unnamed";
+	const char *softirq = inquiry->key->softirq ?: "unnamed";
 
 	summarise(inquiry, "The %s softirq runs on %s", softirq, where_text(inquiry));
 	explain_raising(inquiry);
@@ -135,7 +139,7 @@ void explain_softirq(struct inquiry *inquiry)
 void explain_ksoftirqd(struct inquiry *inquiry)
 {
 	const struct cause_key *key = inquiry->key;
-	const char *work = key->subject ? text_of(inquiry, "the %s softirq", key->subject)
+	const char *work = key->softirq ? text_of(inquiry, "the %s softirq", key->softirq)
 					: "deferred softirqs";
 
 	blame(inquiry, &key->displacer, inquiry->cpu);
@@ -145,7 +149,7 @@ void explain_ksoftirqd(struct inquiry *inquiry)
 	step(inquiry, "%s takes %s from %s to run %s%s", format_who(&key->displacer).text,
 	     where_text(inquiry), victim_text(inquiry), work,
 	     key->function ? text_of(inquiry, ", for the timer %s", key->function) : "");
-	if (key->subject)
+	if (key->softirq)
 		return;
 	advise(inquiry,
 	       "keep device IRQs, RPS and disk completions off %s; /proc/softirqs shows which of them it gets",

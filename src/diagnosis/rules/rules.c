@@ -94,7 +94,7 @@ static const char *disk_subject(const struct machine *machine, const struct caus
 		return disk->name;
 	if (key->dev)
 		return intern(label_printf("%u.%u", key->dev >> 20, key->dev & 0xfffff).text);
-	return key->mechanism == BY_DEVICE_IRQ ? key->subject : NULL;
+	return key->mechanism == BY_DEVICE_IRQ ? key->handler : NULL;
 }
 
 /* A kernel thread's name without its CPU, which the key has already. */
@@ -113,13 +113,13 @@ const char *subject_for(const struct machine *machine, const struct cause_key *k
 	case BY_KWORKER:
 		return key->function;
 	case BY_IPI:
-		return key->function ?: key->subject;
+		return key->function ?: key->vector;
 	case BY_KTHREAD:
-		return thread_family(key->subject);
+		return thread_family(key->comm);
 	case BY_WAKEUP:
 		return NULL;
 	default:
-		return key->subject;
+		return key->name;
 	}
 }
 

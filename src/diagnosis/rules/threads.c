@@ -60,7 +60,7 @@ static void explain_ordinary_load(struct inquiry *inquiry)
 
 	vec_for_each(cause, &inquiry->group->causes)
 		alone &= (*cause)->key.mechanism != BY_TASK ||
-			 (*cause)->key.subject == inquiry->key->subject;
+			 (*cause)->key.comm == inquiry->key->comm;
 	summarise(inquiry, "%s %s on %s", busiest.text, alone ? "runs" : "and other tasks run",
 		  where_text(inquiry));
 	step(inquiry, "the core is not isolated, and no task is pinned to it");
@@ -106,7 +106,7 @@ void explain_task(struct inquiry *inquiry)
 void explain_kthread(struct inquiry *inquiry)
 {
 	const struct cause_key *key = inquiry->key;
-	const struct known *known = known_find(KNOWN_THREAD, key->subject);
+	const struct known *known = known_find(KNOWN_THREAD, key->comm);
 	const char *waker = origin_text(inquiry, &key->origin);
 	struct cpuset spare = spare_cpus(inquiry, -1);
 	const struct thread *thread = thread_of(inquiry->machine, &key->displacer);
@@ -115,7 +115,7 @@ void explain_kthread(struct inquiry *inquiry)
 	summarise(inquiry, "The kernel thread %s runs on %s", format_who(&key->displacer).text,
 		  where_text(inquiry));
 	if (waker)
-		step(inquiry, "%s wakes the kernel thread %s", waker, key->subject ?: "");
+		step(inquiry, "%s wakes the kernel thread %s", waker, key->comm ?: "");
 	step_affinity(inquiry, &key->displacer);
 	step_displacement(inquiry, known ? text_of(inquiry, ": it %s", known->purpose) : "");
 	if (thread)

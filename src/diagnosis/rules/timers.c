@@ -1,24 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* tick-running and timer-noise. */
+#include <corenoise/analysis/kernel_names.h>
+
 #include "diagnosis/fixes/remedies.h"
 #include "known.h"
 
 static const struct dependency {
-	const char *name, *reason, *advice, *boot;
+	enum tick_dependency bit;
+	const char *reason, *advice, *boot;
 } dependencies[] = {
-	{ "scheduler",
+	{ TICK_SCHED,
 	  "more than one task is runnable there, or the task has a CPU quota or is SCHED_DEADLINE",
 	  "leave one runnable thread on the core, with no CPU quota", NULL },
-	{ "posix-timer", "the task has a POSIX CPU timer",
+	{ TICK_POSIX_TIMER, "the task has a POSIX CPU timer",
 	  "remove its CPU-time timer: setitimer(ITIMER_PROF), a CPU-clock timer_create() or RLIMIT_CPU",
 	  NULL },
-	{ "perf", "a perf event needs it; one that samples by frequency does so on every core",
+	{ TICK_PERF, "a perf event needs it; one that samples by frequency does so on every core",
 	  "stop the profiler, or have it sample by period (perf record -c)", NULL },
-	{ "unstable-clock", "the kernel does not trust the scheduler's clock", NULL,
+	{ TICK_CLOCK_UNSTABLE, "the kernel does not trust the scheduler's clock", NULL,
 	  "tsc=reliable" },
-	{ "rcu", "RCU is waiting for this CPU, which stays in the kernel",
+	{ TICK_RCU, "RCU is waiting for this CPU, which stays in the kernel",
 	  "keep the task out of long system calls", NULL },
-	{ "rcu-expedited", "an expedited RCU grace period is waiting for this CPU", NULL,
+	{ TICK_RCU_EXPEDITED, "an expedited RCU grace period is waiting for this CPU", NULL,
 	  "rcupdate.rcu_normal_after_boot=1" },
 };
 
@@ -64,11 +67,11 @@ static void explain_dependency(struct inquiry *inquiry, const struct dependency 
 {
 	summarise(inquiry, "The tick keeps running on %s: %s", where_text(inquiry),
 		  dependency->reason);
-	if (streq(dependency->name, "scheduler"))
+	if (dependency->bit == TICK_SCHED)
 		step_runnable_threads(inquiry);
-	if (streq(dependency->name, "posix-timer"))
+	if (dependency->bit == TICK_POSIX_TIMER)
 		blame(inquiry, &inquiry->finding->victim, inquiry->cpu);
-	step(inquiry, "the tick cannot stop (dependency: %s): %s", dependency->name,
+	step(inquiry, "the tick cannot stop (dependency: %s): %s", inquiry->key->dependency,
 	     dependency->reason);
 	if (dependency->advice)
 		advise(inquiry, "%s", dependency->advice);
@@ -86,7 +89,7 @@ void explain_tick(struct inquiry *inquiry)
 	step_setting(inquiry, "/sys/devices/system/cpu/nohz_full",
 		     text_of(inquiry, "the tick should stop on %s", where_text(inquiry)));
 	array_for_each(dependency, dependencies) {
-		if (streq(dependency->name, inquiry->key->subject)) {
+		if (dependency->bit == cause_tick_dependency(inquiry->key)) {
 			explain_dependency(inquiry, dependency);
 			return;
 		}
@@ -137,7 +140,7 @@ void explain_timer(struct inquiry *inquiry)
 		return;
 	}
 	summarise(inquiry, "The %s fires on %s", timer, where_text(inquiry));
-	if (streq(function, "watchdog_timer_fn"))
+	if (name_is(function, TIMER_LOCKUP_WATCHDOG))
 		fix_lockup_watchdog(inquiry);
 	step(inquiry, "the %s%s%s fires on %s", timer, known_clause(inquiry, known),
 	     known ? "," : "", where_text(inquiry));

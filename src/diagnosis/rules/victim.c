@@ -45,18 +45,18 @@ void explain_wakeup(struct inquiry *inquiry)
 {
 	summarise(inquiry, "%s sleeps, and waits up to %s to run when it is woken",
 		  victim_text(inquiry), format_duration(inquiry->finding->max_ns).text);
-	if (inquiry->key->function) {
+	if (inquiry->key->raised) {
 		step(inquiry, "its input wakes it, but the %s softirq goes on before it can run",
-		     inquiry->key->function);
+		     inquiry->key->raised);
 		advise(inquiry,
 		       "move the IRQ that wakes it to a neighbouring core, so that the two run side by side");
 		return;
 	}
 	step(inquiry, "%s sleeps between events, so %s goes idle", victim_text(inquiry),
 	     where_text(inquiry));
-	if (inquiry->key->subject)
+	if (inquiry->key->idle_state)
 		step(inquiry, "the core is in the idle state %s when the wakeup comes",
-		     inquiry->key->subject);
+		     inquiry->key->idle_state);
 	if (!suspect_idle_states(inquiry))
 		step(inquiry,
 		     "suspect: the exit from the idle state, which in a guest includes the host's wakeup");
