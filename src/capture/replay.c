@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Analysing a capture's events again: for other victims, or because an old analysis was wrong. */
+#include <corenoise/analysis/pipeline.h>
+
 #include "members.h"
 
 /* The first format whose gaps end where the victim may have run. */
@@ -33,16 +35,18 @@ static void replay(struct evidence *evidence, const struct machine *machine)
 {
 	struct measurement *old = evidence->measurement;
 	struct event_log *log = evidence->events;
-	struct recorder *recorder = recorder_new(&evidence->focus.cpus, 2 * log->events.len);
-	struct analysis *analysis = analysis_new(&evidence->focus, machine, &old->facts);
-	struct event_sink sink = recorder_sink(recorder, analysis_sink(analysis));
+	struct pipeline *pipeline = pipeline_new(&(struct pipeline_config){
+		.focus = &evidence->focus,
+		.machine = machine,
+		.facts = &old->facts,
+		.recording.max_events = 2 * log->events.len ?: 1,
+	});
+	struct event_sink sink = pipeline_sink(pipeline);
 
-	analysis_set_hook(analysis, recorder_hook(recorder, (struct episode_hook){ 0 }));
-	(evidence->live ? analysis_start : analysis_start_saved)(analysis, old->clock_start);
-	recorder_start(recorder, old->clock_start);
+	pipeline_start(pipeline, old->clock_start, evidence->live);
 	event_log_replay(log, *whole_window(evidence), &sink);
-	evidence->measurement = analysis_finish(analysis, old->clock_start + old->window_ns);
-	evidence->events = recorder_finish(recorder, evidence->measurement);
+	evidence->measurement =
+		pipeline_finish(pipeline, old->clock_start + old->window_ns, &evidence->events);
 	carry_over(evidence->measurement, old);
 	measurement_free(old);
 	event_log_free(log);

@@ -3,6 +3,7 @@
 #ifndef CORENOISE_CLI_CLI_H
 #define CORENOISE_CLI_CLI_H
 
+#include <corenoise/analysis/pipeline.h>
 #include <corenoise/capture/redact.h>
 
 #include "options.h"
@@ -48,8 +49,7 @@ struct run *load_run(const struct options *options, const char *path, struct err
 /* These fail before any work is done: on --at, --save and --redact; and on the last alone. */
 int check_conclusion(const struct options *options, struct error *err);
 int check_redaction(const struct options *options, struct error *err);
-/* A flight recorder of the size that the options call for; NULL if nothing would read it. */
-struct recorder *recorder_for(const struct options *options, const struct focus *focus);
+struct recording recording_for(const struct options *options);
 /* Under --redact, replaces every private name; evidence->machine is then a new one. */
 int apply_redaction(const struct options *options, struct evidence *evidence, struct error *err);
 /* The same, and says what became of each name; NULL without --redact. */

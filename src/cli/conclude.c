@@ -50,22 +50,21 @@ static size_t events_wanted(const struct options *options)
 	return 0;
 }
 
-struct recorder *recorder_for(const struct options *options, const struct focus *focus)
+struct recording recording_for(const struct options *options)
 {
-	size_t events = events_wanted(options);
-	struct recorder *recorder;
+	struct recording recording = { .max_events = events_wanted(options) };
 	struct instant instant;
 	struct error ignored;
 
-	/* SIGUSR1 can ask any live run for a moment. */
-	if (!events && options->inputs.len && options->format != FORMAT_HTML)
-		return NULL;
-	recorder = recorder_new(&focus->cpus, MAX(events, (size_t)EVENTS_FOR_A_MOMENT));
+	/* HTML draws the worst gaps, and SIGUSR1 can ask any live run for a moment. */
+	if (recording.max_events || !options->inputs.len || options->format == FORMAT_HTML)
+		recording.max_events = MAX(recording.max_events, (size_t)EVENTS_FOR_A_MOMENT);
 	if (options->at && !instant_parse(&instant, options->at, &ignored) &&
-	    (instant.kind == INSTANT_OFFSET || instant.kind == INSTANT_TRACE_CLOCK))
-		recorder_favour(recorder, instant_range(&instant),
-				instant.kind == INSTANT_TRACE_CLOCK);
-	return recorder;
+	    (instant.kind == INSTANT_OFFSET || instant.kind == INSTANT_TRACE_CLOCK)) {
+		recording.favoured = instant_range(&instant);
+		recording.on_trace_clock = instant.kind == INSTANT_TRACE_CLOCK;
+	}
+	return recording;
 }
 
 struct report *prepare_report_for(const struct options *options, struct evidence *evidence,

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A saved trace is seen twice: first to choose the cores and victims, then to measure them. */
-#include <corenoise/trace/osnoise.h>
 #include <corenoise/trace/spool.h>
 
 #include "input.h"
@@ -18,14 +17,9 @@ struct look_ahead {
 	struct evidence *evidence;
 	struct prescan *prescan;
 	struct spool *spool;	/* NULL once the first look is over */
-	struct event_sink sink; /* the prescan's, then the stage's */
+	struct event_sink sink; /* the prescan's, then the pipeline's */
 	u64 events;
-
-	struct trace_facts facts;
-	struct analysis *analysis;
-	struct recorder *recorder;
-	struct osnoise_stage *stage;
-	struct event_sink after_stage;
+	struct pipeline *pipeline;
 
 	bool failed;
 	struct error error;
@@ -49,10 +43,8 @@ void look_ahead_free(struct look_ahead *look)
 {
 	if (!look)
 		return;
-	osnoise_stage_free(look->stage);
-	if (look->analysis)
-		measurement_free(analysis_finish(look->analysis, 0));
-	recorder_finish(look->recorder, NULL);
+	if (look->pipeline)
+		measurement_free(pipeline_finish(look->pipeline, 0, NULL));
 	spool_free(look->spool);
 	prescan_free(look->prescan);
 	free(look);
@@ -73,30 +65,23 @@ static int choose_focus(struct look_ahead *look, struct error *err)
 			    look->events ? look->prescan : NULL, err);
 }
 
-static void measure(void *context, const struct event *event)
-{
-	const struct look_ahead *look = context;
-
-	sink_put(&look->after_stage, event);
-}
-
 static int start_analysis(struct look_ahead *look, struct error *err)
 {
 	struct evidence *evidence = look->evidence;
+	const struct trace_facts *facts = prescan_facts(look->prescan);
 	int failed;
 
 	if (choose_focus(look, err))
 		return -1;
-	look->facts = *prescan_facts(look->prescan);
-	evidence->engine = look->facts.types & OSNOISE_TYPES ? ENGINE_OSNOISE : ENGINE_TRACE;
-	/* The stage comes first, as it amends the facts. */
-	look->stage = osnoise_stage_new(&look->facts, (struct event_sink){ measure, look });
-	look->analysis = analysis_new(&evidence->focus, evidence->machine, &look->facts);
-	look->recorder = recorder_for(look->options, &evidence->focus);
-	analysis_set_hook(look->analysis,
-			  recorder_hook(look->recorder, (struct episode_hook){ 0 }));
-	look->after_stage = recorder_sink(look->recorder, analysis_sink(look->analysis));
-	look->sink = osnoise_stage_sink(look->stage);
+	evidence->engine = facts->types & OSNOISE_TYPES ? ENGINE_OSNOISE : ENGINE_TRACE;
+	look->pipeline = pipeline_new(&(struct pipeline_config){
+		.focus = &evidence->focus,
+		.machine = evidence->machine,
+		.facts = facts,
+		.osnoise_stage = true,
+		.recording = recording_for(look->options),
+	});
+	look->sink = pipeline_sink(look->pipeline);
 	failed = spool_replay(look->spool, &look->sink, err);
 	spool_free(look->spool);
 	look->spool = NULL;
@@ -152,11 +137,8 @@ int look_ahead_finish(struct look_ahead *look, struct error *err)
 		return finish_without_events(look, err);
 	if (look->spool && start_analysis(look, err))
 		return -1;
-	osnoise_stage_flush(look->stage, ~0ULL);
-	evidence->measurement = analysis_finish(look->analysis, 0);
-	evidence->events = recorder_finish(look->recorder, evidence->measurement);
+	evidence->measurement = pipeline_finish(look->pipeline, 0, &evidence->events);
 	evidence->window_ns = evidence->measurement->window_ns;
-	look->analysis = NULL;
-	look->recorder = NULL;
+	look->pipeline = NULL;
 	return 0;
 }

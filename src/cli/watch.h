@@ -34,13 +34,9 @@ struct watch {
 	int msr; /* the device that gives the count of SMIs, or -1 */
 	u64 smis_before;
 
-	/* Events flow from the reader and the spinner through these, in this order. */
-	struct event_sink sink;
-	struct osnoise_stage *stage;
-	struct event_sink analysed;
+	struct pipeline *pipeline; /* NULL where there are only counters */
+	struct event_sink sink;	   /* the pipeline's */
 	struct intervals *intervals;
-	struct recorder *recorder;
-	struct analysis *analysis;
 
 	u64 start, end; /* on the clock of watch_now(); the end is UNMEASURED until it is known */
 	struct outlet lines; /* of --interval */
@@ -93,7 +89,7 @@ void probe_window_closes(struct watch *watch);
 
 /* watch_interval.c; each but the first accepts NULL. */
 struct intervals *intervals_new(struct watch *watch);
-struct event_sink intervals_sink(struct intervals *intervals, struct event_sink next);
+struct event_sink intervals_tap(struct intervals *intervals);
 void intervals_add(struct intervals *intervals, const struct episode *episode,
 		   const struct cause *cause);
 void intervals_open(struct intervals *intervals);

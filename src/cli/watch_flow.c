@@ -2,7 +2,6 @@
 /* The flow of events, from the ring buffers and the spinners into the analysis. */
 #include <corenoise/base/names.h>
 #include <corenoise/diagnosis/expected.h>
-#include <corenoise/trace/osnoise.h>
 #include <corenoise/trace/spin.h>
 
 #include "watch.h"
@@ -62,19 +61,10 @@ static void match_victims_by_name(struct watch *watch)
 			    "by name (run on the host, or in a container with --pid=host)");
 }
 
-/* The stage must exist first, since it tells the analysis what to expect. */
-static void after_stage(void *context, const struct event *event)
-{
-	const struct watch *watch = context;
-
-	sink_put(&watch->analysed, event);
-}
-
 void flow_open(struct watch *watch)
 {
 	struct evidence *evidence = watch->evidence;
 	struct trace_facts facts = watch->tracing.facts;
-	struct episode_hook hook = { episode_ended, watch };
 
 	if (watch->options->interval_ns != UNMEASURED)
 		watch->intervals = intervals_new(watch);
@@ -84,24 +74,23 @@ void flow_open(struct watch *watch)
 		match_victims_by_name(watch);
 	if (watch->spinner)
 		facts.types |= BIT(EVENT_GAP);
-	if (evidence->engine != ENGINE_TRACE)
-		watch->stage = osnoise_stage_new(&facts, (struct event_sink){ after_stage, watch });
-	if (evidence->engine == ENGINE_OSNOISE)
-		osnoise_stage_time(watch->stage, &evidence->focus.cpus);
-	watch->analysis = analysis_new(&evidence->focus, evidence->machine, &facts);
-	watch->recorder = recorder_for(watch->options, &evidence->focus);
-	analysis_set_hook(watch->analysis, recorder_hook(watch->recorder, hook));
-	watch->analysed = intervals_sink(
-		watch->intervals, recorder_sink(watch->recorder, analysis_sink(watch->analysis)));
-	watch->sink = watch->stage ? osnoise_stage_sink(watch->stage) : watch->analysed;
+	watch->pipeline = pipeline_new(&(struct pipeline_config){
+		.focus = &evidence->focus,
+		.machine = evidence->machine,
+		.facts = &facts,
+		.osnoise_stage = evidence->engine != ENGINE_TRACE,
+		.osnoise_times = evidence->engine == ENGINE_OSNOISE,
+		.recording = recording_for(watch->options),
+		.tap = intervals_tap(watch->intervals),
+		.hook = { episode_ended, watch },
+	});
+	watch->sink = pipeline_sink(watch->pipeline);
 }
 
 void flow_start(struct watch *watch)
 {
-	if (!watch->analysis)
-		return;
-	analysis_start(watch->analysis, watch->start);
-	recorder_start(watch->recorder, watch->start);
+	if (watch->pipeline)
+		pipeline_start(watch->pipeline, watch->start, true);
 }
 
 static void shift_gap(void *context, const struct event *event)
@@ -131,16 +120,16 @@ int flow_run(struct watch *watch, u64 until, u64 *sleep_ns, struct error *err)
 
 	*sleep_ns = watch->reader ? reader_run(watch->reader, until, &watch->sink)
 				  : SLEEP_WITHOUT_TRACE_NS;
-	if (watch->stage)
-		osnoise_stage_advance(watch->stage, until);
+	if (watch->pipeline)
+		pipeline_advance(watch->pipeline, until);
 	return failed;
 }
 
 u64 flow_ongoing_ns(const struct watch *watch, int cpu, u64 time)
 {
-	if (!watch->analysis || (watch->roaming && !cpuset_has(&watch->pinned, cpu)))
+	if (!watch->pipeline || (watch->roaming && !cpuset_has(&watch->pinned, cpu)))
 		return 0;
-	return analysis_ongoing_ns(watch->analysis, cpu, time);
+	return pipeline_ongoing_ns(watch->pipeline, cpu, time);
 }
 
 void flow_close(struct watch *watch)
@@ -153,14 +142,10 @@ void flow_close(struct watch *watch)
 	drain_spinner(watch, &ignored);
 	if (watch->reader)
 		reader_finish(watch->reader, watch->end, &watch->sink);
-	if (watch->stage)
-		osnoise_stage_flush(watch->stage, watch->end);
-	osnoise_stage_free(watch->stage);
-	if (watch->analysis) {
-		evidence->measurement = analysis_finish(watch->analysis, watch->end);
-		evidence->events = recorder_finish(watch->recorder, evidence->measurement);
-		watch->analysis = NULL;
-	}
+	if (watch->pipeline)
+		evidence->measurement =
+			pipeline_finish(watch->pipeline, watch->end, &evidence->events);
+	watch->pipeline = NULL;
 	intervals_print(watch->intervals, watch->end - watch->start);
 	intervals_free(watch->intervals);
 }

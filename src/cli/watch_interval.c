@@ -19,7 +19,6 @@ struct tally {
 
 struct intervals {
 	struct watch *watch;
-	struct event_sink next;
 	bool timed;
 	struct tally *tallies; /* indexed by CPU number */
 	size_t nr_cpus;
@@ -41,22 +40,18 @@ struct intervals *intervals_new(struct watch *watch)
 	return intervals;
 }
 
-static void take(void *context, const struct event *event)
+static void count_loss(void *context, const struct event *event)
 {
 	struct intervals *intervals = context;
 
 	if (event->type == EVENT_LOST && event->time >= intervals->watch->start &&
 	    event->cpu < intervals->nr_cpus)
 		intervals->tallies[event->cpu].losses++;
-	sink_put(&intervals->next, event);
 }
 
-struct event_sink intervals_sink(struct intervals *intervals, struct event_sink next)
+struct event_sink intervals_tap(struct intervals *intervals)
 {
-	if (!intervals)
-		return next;
-	intervals->next = next;
-	return (struct event_sink){ take, intervals };
+	return (struct event_sink){ intervals ? count_loss : NULL, intervals };
 }
 
 void intervals_add(struct intervals *intervals, const struct episode *episode,

@@ -129,7 +129,7 @@ static u64 look_again_after(u64 elapsed_ns)
 /* Returns false if the window ended before this time. */
 static bool run_until(struct watch *watch, u64 deadline)
 {
-	u64 lag = watch->analysis ? HORIZON_NS : 0, began = watch_now(watch), next_look = 0;
+	u64 lag = watch->pipeline ? HORIZON_NS : 0, began = watch_now(watch), next_look = 0;
 	u64 now, sleep_ns, due, wake;
 	struct error err;
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A text trace, all the way to each kind of report. */
+#include <corenoise/analysis/pipeline.h>
 #include <corenoise/machine/markup.h>
-#include <corenoise/trace/osnoise.h>
 #include <corenoise/trace/spool.h>
 #include <corenoise/trace/text_trace.h>
 
@@ -11,7 +11,7 @@
 #define MAX_EVENTS 20000
 
 struct reading {
-	struct event_sink sink; /* the prescan's, then the analysis's */
+	struct event_sink sink; /* the prescan's */
 	struct spool *spool;
 	bool full;
 };
@@ -25,13 +25,6 @@ static void look(void *context, const struct event *event)
 		return;
 	sink_put(&reading->sink, event);
 	reading->full = !spool_add(reading->spool, event);
-}
-
-static void measure(void *context, const struct event *event)
-{
-	const struct reading *reading = context;
-
-	sink_put(&reading->sink, event);
 }
 
 static void read_trace(struct reading *reading, const u8 *data, size_t size)
@@ -52,19 +45,19 @@ static void read_trace(struct reading *reading, const u8 *data, size_t size)
 	free(text);
 }
 
-static void analyse(struct reading *reading, struct trace_facts facts, struct evidence *evidence)
+static void analyse(struct spool *spool, const struct trace_facts *facts, struct evidence *evidence)
 {
-	struct osnoise_stage *stage =
-		osnoise_stage_new(&facts, (struct event_sink){ measure, reading });
-	struct analysis *analysis = analysis_new(&evidence->focus, evidence->machine, &facts);
-	struct event_sink staged = osnoise_stage_sink(stage);
+	struct pipeline *pipeline = pipeline_new(&(struct pipeline_config){
+		.focus = &evidence->focus,
+		.machine = evidence->machine,
+		.facts = facts,
+		.osnoise_stage = true,
+	});
+	struct event_sink sink = pipeline_sink(pipeline);
 	struct error err;
 
-	reading->sink = analysis_sink(analysis);
-	require(!spool_replay(reading->spool, &staged, &err));
-	osnoise_stage_flush(stage, ~0ULL);
-	osnoise_stage_free(stage);
-	evidence->measurement = analysis_finish(analysis, 0);
+	require(!spool_replay(spool, &sink, &err));
+	evidence->measurement = pipeline_finish(pipeline, 0, NULL);
 	evidence->window_ns = evidence->measurement->window_ns;
 	evidence->engine = ENGINE_TRACE;
 }
@@ -81,7 +74,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	evidence.machine = machine_read(root_new(), NULL);
 	if (!cpuset_empty(&prescan->cpus) && !focus_choose(&evidence.focus, &(struct request){ 0 },
 							   evidence.machine, prescan, &err)) {
-		analyse(&reading, *prescan_facts(prescan), &evidence);
+		analyse(reading.spool, prescan_facts(prescan), &evidence);
 		report_in_some_format(&evidence, size);
 	}
 	evidence_free(&evidence);

@@ -3,11 +3,12 @@
  * What touched each core in a range of time. The worst episodes of the run were kept; lesser ones
  * are found by analysing the events again where those were kept, and are otherwise only bounded.
  */
+#include <corenoise/analysis/pipeline.h>
 #include <corenoise/diagnosis/coverage.h>
 
 #include "parts.h"
 
-struct search {
+struct moment_search {
 	struct report *report;
 	const struct measurement *measurement;
 	const struct event_log *log;
@@ -58,7 +59,7 @@ const struct episode *worst_kept(const struct evidence *evidence, struct time_ra
 	return worst;
 }
 
-static struct sighting *sighting_of(const struct search *search, int cpu)
+static struct sighting *sighting_of(const struct moment_search *search, int cpu)
 {
 	return search->sightings +
 	       (measurement_core(search->measurement, cpu) - search->measurement->cores.items);
@@ -94,7 +95,7 @@ static bool is_untimed(const struct measurement *measurement, const struct core 
 		!series_bound(&core->series, (struct time_range){ 0, UNMEASURED }, core->max_ns));
 }
 
-static void bound_core(const struct search *search, const struct core *core)
+static void bound_core(const struct moment_search *search, const struct core *core)
 {
 	const struct log_core *logged = search->log ? event_log_core(search->log, core->cpu) : NULL;
 	const struct core_report *judged = report_core(search->report, core->cpu);
@@ -126,7 +127,7 @@ static void shift_episode(struct episode *episode, u64 ns)
 
 static void take_replayed(void *context, const struct episode *episode, const struct cause *cause)
 {
-	struct search *search = context;
+	struct moment_search *search = context;
 	struct sighting *sighting = sighting_of(search, episode->cpu);
 	struct time_range range = { search->range.from_ns - search->replay_start,
 				    search->range.to_ns - search->replay_start };
@@ -140,22 +141,27 @@ static void take_replayed(void *context, const struct episode *episode, const st
 	shift_episode(sighting->worst.episode, search->replay_start);
 }
 
-static void replay(struct search *search, struct time_range covered)
+static void replay(struct moment_search *search, struct time_range covered)
 {
 	const struct evidence *evidence = search->report->evidence;
+	u64 clock_start = search->log->clock_start;
 	struct focus focus = evidence->focus;
-	struct analysis *analysis;
+	struct pipeline *pipeline;
 	struct event_sink sink;
 
 	/* What /proc said as the window opened no longer holds in the middle of it. */
 	focus.from_prescan |= covered.from_ns != 0;
 	search->replay_start = covered.from_ns;
-	analysis = analysis_new(&focus, evidence->machine, &search->measurement->facts);
-	analysis_set_hook(analysis, (struct episode_hook){ take_replayed, search });
-	analysis_start(analysis, search->log->clock_start + covered.from_ns);
-	sink = analysis_sink(analysis);
+	pipeline = pipeline_new(&(struct pipeline_config){
+		.focus = &focus,
+		.machine = evidence->machine,
+		.facts = &search->measurement->facts,
+		.hook = { take_replayed, search },
+	});
+	pipeline_start(pipeline, clock_start + covered.from_ns, true);
+	sink = pipeline_sink(pipeline);
 	event_log_replay(search->log, covered, &sink);
-	measurement_free(analysis_finish(analysis, search->log->clock_start + covered.to_ns - 1));
+	measurement_free(pipeline_finish(pipeline, clock_start + covered.to_ns - 1, NULL));
 }
 
 static u64 longest_known(const struct sighting *sighting)
@@ -164,7 +170,7 @@ static u64 longest_known(const struct sighting *sighting)
 }
 
 /* The events must reach far enough each way to hold the whole of any episode that was dropped. */
-static const struct time_range *events_around(const struct search *search)
+static const struct time_range *events_around(const struct moment_search *search)
 {
 	struct time_range range = search->range;
 	u64 margin = 0;
@@ -183,7 +189,7 @@ struct sighting *sight_cores(struct report *report, struct time_range range)
 {
 	const struct evidence *evidence = report->evidence;
 	size_t count = evidence->measurement->cores.len;
-	struct search search = {
+	struct moment_search search = {
 		.report = report,
 		.measurement = evidence->measurement,
 		.log = evidence->events,

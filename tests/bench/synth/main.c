@@ -6,7 +6,7 @@
  */
 #include <unistd.h>
 
-#include <corenoise/analysis/analysis.h>
+#include <corenoise/analysis/pipeline.h>
 #include <corenoise/base/duration.h>
 #include <corenoise/trace/spin.h>
 
@@ -41,7 +41,7 @@ static int time_pages(int cpus, u64 events)
 	struct machine *machine = machine_read(NULL, NULL);
 	struct prescan *prescan = prescan_new();
 	struct measurement *result;
-	struct analysis *analysis;
+	struct pipeline *pipeline;
 	struct focus focus = { 0 };
 	struct error err;
 	u64 began;
@@ -51,9 +51,10 @@ static int time_pages(int cpus, u64 events)
 	if (focus_choose(&focus, &request, machine, prescan, &err))
 		return complain(err.text);
 	began = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-	analysis = analysis_new(&focus, machine, prescan_facts(prescan));
-	play(kernel, analysis_sink(analysis));
-	result = analysis_finish(analysis, 0);
+	pipeline = pipeline_new(&(struct pipeline_config){
+		.focus = &focus, .machine = machine, .facts = prescan_facts(prescan) });
+	play(kernel, pipeline_sink(pipeline));
+	result = pipeline_finish(pipeline, 0, NULL);
 	printf("%.6f\n", (double)(clock_ns(CLOCK_PROCESS_CPUTIME_ID) - began) / NS_PER_SEC);
 	if (result->events != events / cpus * cpus || result->cores.len != (size_t)cpus / 4 ||
 	    result->cores.items->episodes < events / cpus / 20)
