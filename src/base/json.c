@@ -1,18 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Building and printing JSON. */
+/* Building JSON, and reading from a tree that cannot be trusted. */
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include <corenoise/base/json.h>
 
-/* From here on cJSON would print an exponent, and soon after a double would round. */
-#define FIRST_LARGE 1000000000000000ULL
-#define MOST_ON_A_LINE 12
+#define DIGITS "0123456789"
+#define EXACT_DIGITS 15 /* what a double is sure to hold */
 
 cJSON *json_add(cJSON *parent, const char *key, cJSON *item)
 {
-	if (!(key ? cJSON_AddItemToObject(parent, key, item) : cJSON_AddItemToArray(parent, item)))
+	char *clean = key ? printable(key) : NULL;
+
+	if (!(key ? cJSON_AddItemToObject(parent, clean, item)
+		  : cJSON_AddItemToArray(parent, item)))
 		abort(); /* out of memory, as in xmalloc() */
+	free(clean);
 	return item;
 }
 
@@ -40,8 +44,6 @@ void json_add_u64(cJSON *parent, const char *key, u64 value)
 {
 	if (value == UNMEASURED)
 		json_add_null(parent, key);
-	else if (value < FIRST_LARGE)
-		json_add(parent, key, cJSON_CreateNumber(value));
 	else
 		json_add(parent, key, cJSON_CreateRaw(label_printf("%llu", value).text));
 }
@@ -56,7 +58,8 @@ void json_add_real(cJSON *parent, const char *key, double value)
 	if (value < 0 || !isfinite(value))
 		json_add_null(parent, key);
 	else
-		json_add(parent, key, cJSON_CreateNumber(value));
+		json_add(parent, key,
+			 cJSON_CreateRaw(label_printf("%.*g", EXACT_DIGITS, value).text));
 }
 
 void json_add_text(cJSON *parent, const char *key, const char *text)
@@ -93,87 +96,147 @@ void json_add_cpus(cJSON *parent, const char *key, const struct cpuset *cpus)
 	strbuf_free(&array);
 }
 
-/* Keys and strings are made inert here too, whoever put them in the tree. */
-static void print_string(struct strbuf *out, const char *text)
+static void add_printed(struct strbuf *out, char *text)
 {
-	char *clean = printable(text);
-
-	strbuf_putc(out, '"');
-	for (const char *at = clean; *at; at++) {
-		if (*at == '"' || *at == '\\')
-			strbuf_putc(out, '\\');
-		strbuf_putc(out, *at);
-	}
-	strbuf_putc(out, '"');
-	free(clean);
-}
-
-static void print_scalar(struct strbuf *out, const cJSON *item)
-{
-	if (cJSON_IsString(item))
-		print_string(out, item->valuestring);
-	else if (cJSON_IsRaw(item))
-		strbuf_puts(out, item->valuestring);
-	else if (cJSON_IsBool(item))
-		strbuf_puts(out, cJSON_IsTrue(item) ? "true" : "false");
-	else if (cJSON_IsNumber(item) && isfinite(item->valuedouble))
-		strbuf_printf(out, "%.15g", item->valuedouble);
-	else
-		strbuf_puts(out, "null");
-}
-
-static bool fits_a_line(const cJSON *container)
-{
-	size_t words = 0;
-
-	json_for_each(item, container) {
-		if (item->child)
-			return false;
-		words += !cJSON_IsNumber(item);
-	}
-	return words <= MOST_ON_A_LINE;
-}
-
-static void start_line(struct strbuf *out, int depth)
-{
-	strbuf_printf(out, "\n%*s", 2 * depth, "");
-}
-
-/* A depth below 0 keeps to one line. */
-static void print_item(struct strbuf *out, const cJSON *item, int depth)
-{
-	bool object = cJSON_IsObject(item), spread;
-
-	if (!object && !cJSON_IsArray(item)) {
-		print_scalar(out, item);
-		return;
-	}
-	spread = depth >= 0 && item->child && (!depth || !fits_a_line(item));
-	strbuf_putc(out, object ? '{' : '[');
-	json_for_each(member, item) {
-		if (spread)
-			start_line(out, depth + 1);
-		if (object) {
-			print_string(out, member->string);
-			strbuf_puts(out, ": ");
-		}
-		print_item(out, member, spread ? depth + 1 : -1);
-		if (member->next)
-			strbuf_puts(out, spread ? "," : ", ");
-	}
-	if (spread)
-		start_line(out, depth);
-	strbuf_putc(out, object ? '}' : ']');
+	if (!text)
+		abort();
+	strbuf_puts(out, text);
+	strbuf_putc(out, '\n');
+	cJSON_free(text);
 }
 
 void json_print(struct strbuf *out, const cJSON *item)
 {
-	print_item(out, item, 0);
-	strbuf_putc(out, '\n');
+	add_printed(out, cJSON_Print(item));
 }
 
 void json_print_line(struct strbuf *out, const cJSON *item)
 {
-	print_item(out, item, -1);
-	strbuf_putc(out, '\n');
+	add_printed(out, cJSON_PrintUnformatted(item));
+}
+
+static const char *next_number(const char *at)
+{
+	bool quoted = false;
+
+	for (; *at && (quoted || !strchr("-" DIGITS, *at)); at++) {
+		if (*at == '"')
+			quoted = !quoted;
+		else if (*at == '\\' && at[1])
+			at++;
+	}
+	return at;
+}
+
+/*
+ * cJSON parses to doubles, which would round a time in nanoseconds since 1970. This walks the
+ * tree and its text in step, to give long integers their digits back.
+ */
+static const char *restore_integers(cJSON *item, const char *at)
+{
+	if (cJSON_IsNumber(item)) {
+		size_t len;
+
+		at = next_number(at);
+		len = strspn(at, "+-.eE" DIGITS);
+		if (len > EXACT_DIGITS && len == strspn(at, DIGITS)) {
+			item->type = cJSON_Raw;
+			item->valuestring = xstrndup(at, len);
+		}
+		return at + len;
+	}
+	for (cJSON *child = item->child; child; child = child->next)
+		at = restore_integers(child, at);
+	return at;
+}
+
+static void locate_error(const char *text, const char *fault, struct error *err)
+{
+	const char *line = text;
+	int number = 1;
+
+	for (const char *at = text; at < fault; at++) {
+		if (*at == '\n') {
+			line = at + 1;
+			number++;
+		}
+	}
+	error_set(err, false, "not valid JSON at line %d, column %td", number, fault - line + 1);
+}
+
+cJSON *json_parse(const char *text, size_t len, struct error *err)
+{
+	char *copy = xstrndup(len ? text : "", len);
+	const char *end = copy + strlen(copy);
+	cJSON *root = end == copy + len ? cJSON_ParseWithOpts(copy, &end, true) : NULL;
+
+	if (root)
+		restore_integers(root, copy);
+	else if (!len)
+		error_set(err, false, "it is empty");
+	else
+		locate_error(copy, end, err);
+	free(copy);
+	return root;
+}
+
+const cJSON *json_get(const cJSON *item, const char *key)
+{
+	if (!key)
+		return item;
+	return cJSON_IsObject(item) ? cJSON_GetObjectItemCaseSensitive(item, key) : NULL;
+}
+
+bool json_get_bool(const cJSON *item, const char *key)
+{
+	return cJSON_IsTrue(json_get(item, key));
+}
+
+double json_get_real(const cJSON *item, const char *key)
+{
+	double value = -1;
+
+	item = json_get(item, key);
+	if (cJSON_IsNumber(item))
+		value = item->valuedouble;
+	else if (cJSON_IsRaw(item) && *item->valuestring != '[')
+		value = strtod(item->valuestring, NULL);
+	return value >= 0 && value < 0x1p64 ? value : -1;
+}
+
+u64 json_get_u64(const cJSON *item, const char *key)
+{
+	double real = json_get_real(item, key);
+	u64 exact;
+
+	item = json_get(item, key);
+	if (cJSON_IsRaw(item) && parse_u64(item->valuestring, &exact))
+		return exact;
+	return real >= 0 && real == (u64)real ? (u64)real : UNMEASURED;
+}
+
+int json_get_int(const cJSON *item, const char *key)
+{
+	u64 value = json_get_u64(item, key);
+
+	return value <= INT_MAX ? (int)value : -1;
+}
+
+const char *json_get_text(const cJSON *item, const char *key)
+{
+	return cJSON_GetStringValue(json_get(item, key));
+}
+
+struct cpuset json_get_cpus(const cJSON *item, const char *key)
+{
+	struct cpuset cpus = { 0 };
+
+	item = json_get(item, key);
+	if (cJSON_IsArray(item))
+		json_for_each(cpu, item)
+			cpuset_add(&cpus, json_get_int(cpu, NULL));
+	else if (cJSON_IsRaw(item) && *item->valuestring == '[')
+		for (char *at = item->valuestring; *at != ']' && at[1] != ']';)
+			cpuset_add(&cpus, strtol(at + 1, &at, 10));
+	return cpus;
 }

@@ -29,10 +29,8 @@ no_warning() {
 fix_of() {
 	awk -F '"' -v id="$1" -v pattern="$2" -v key="$3" '
 		$2 == "id" { within = $4 == id }
-		within && $6 == "command" && $8 ~ pattern {
-			for (i = 1; i < NF; i++)
-				if ($i == key) { print $(i + 2); exit }
-		}' out
+		$2 == "command" { matched = within && $4 != "" && $4 ~ pattern }
+		matched && $2 == key { print $4; exit }' out
 }
 
 # apply ID REGEX: runs that fix. Its undo runs, and must succeed, in "revert".

@@ -133,10 +133,10 @@ TEST(it_names_versions_and_holds_no_kernel_address)
 	pack_evidence(&bytes, &live, NO_LIMIT);
 	text = unpacked_text(&bytes);
 	assert_true(starts_with(text, "manifest.json"));
-	assert_true(contains(text, "\"kernel\": \"6.12.0\""));
-	assert_true(contains(text, "\"bios_version\": \"2.19.1.0\""));
-	assert_true(contains(text, "\"microcode\": \"0x2b000590\""));
-	assert_true(contains(text, "\"i40e\": \"2.26.8.1\""));
+	assert_true(contains(text, "\"kernel\":\t\"6.12.0\""));
+	assert_true(contains(text, "\"bios_version\":\t\"2.19.1.0\""));
+	assert_true(contains(text, "\"microcode\":\t\"0x2b000590\""));
+	assert_true(contains(text, "\"i40e\":\t\"2.26.8.1\""));
 	assert_true(contains(text, "\twork_start\twork=1\tfunction=vmstat_update\n"));
 	assert_false(contains(text, label_printf("%llu", RUN_WORK_ADDRESS).text));
 	assert_false(contains(text, "zzroot"));

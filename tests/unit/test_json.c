@@ -63,9 +63,8 @@ TEST(what_is_unknown_is_null_and_text_is_inert)
 	json_add_u64(json, NULL, 1000000000000000);
 	json_add_int(json_add_object(json, NULL), "\033\xff\"", 0);
 	json_print_line(&text, json);
-	assert_string_equal(
-		text.text,
-		"[null, null, null, null, 1000000000000000, {\"\\\\x1b\\\\xff\\\"\": 0}]\n");
+	assert_string_equal(text.text,
+			    "[null,null,null,null,1000000000000000,{\"\\\\x1b\\\\xff\\\"\":0}]\n");
 	strbuf_free(&text);
 	cJSON_Delete(json);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * cJSON with exact 64-bit integers, null for what is unknown, and inert strings. Large integers
- * and CPU arrays are raw items in a tree, so read them with the functions below.
+ * cJSON with exact 64-bit integers, null for what is unknown, and inert strings. Numbers and
+ * CPU arrays may be raw items in a tree, so read them with the functions below.
  */
 #ifndef CORENOISE_BASE_JSON_H
 #define CORENOISE_BASE_JSON_H
@@ -25,9 +25,8 @@ void json_add_text(cJSON *parent, const char *key, const char *text);
 void json_add_texts(cJSON *parent, const char *key, const char *const *texts, size_t count);
 void json_add_cpus(cJSON *parent, const char *key, const struct cpuset *cpus);
 
-/* Indented, with each small record on one line, and a final newline. */
+/* Indented, or all on one line; then a newline. */
 void json_print(struct strbuf *out, const cJSON *item);
-/* All on one line, and a final newline. */
 void json_print_line(struct strbuf *out, const cJSON *item);
 
 /* One whole document, to cJSON_Delete(). An error gives the line and column. */
