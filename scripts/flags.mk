@@ -21,3 +21,11 @@ ifeq ($(CPUPOWER),yes)
 ALL_CPPFLAGS += -DHAVE_LIBCPUPOWER
 CPUPOWER_LIBS := -lcpupower
 endif
+
+# With an older libtracefs, or with TRACEFS_1_6=no, src/trace/tracefs/compat.h supplies four calls.
+ifndef TRACEFS_1_6
+TRACEFS_1_6 := $(shell $(PKG_CONFIG) --atleast-version=1.6 libtracefs 2>/dev/null && echo yes)
+endif
+ifeq ($(TRACEFS_1_6),yes)
+ALL_CPPFLAGS += -DHAVE_LIBTRACEFS_1_6
+endif

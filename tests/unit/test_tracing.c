@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "unit.h"
@@ -190,6 +191,64 @@ TEST(osnoise_is_refused_where_it_would_do_harm)
 	assert_int_equal(script.len, 0);
 }
 
+static void assert_file(const char *file, const char *content)
+{
+	FILE *stream = fopen(label_printf("%s/%s", top, file).text, "r");
+	char line[64] = "";
+
+	assert_non_null(stream);
+	assert_non_null(fgets(line, sizeof(line), stream));
+	fclose(stream);
+	assert_string_equal(trim(line), content);
+}
+
+#define TRIGGER ARMED "events/ipi/ipi_send_cpu/trigger"
+
+static void arm_and_record(void)
+{
+	put(ARMED "tracing_on", "1");
+	put(ARMED "options/overwrite", "0");
+	put(ARMED "options/stacktrace", "1");
+	put(ARMED "trace_clock", "mono");
+	put(ARMED "events/sched/sched_switch/enable", "0");
+	put(ARMED "events/ipi/ipi_send_cpu/enable", "0");
+	put(TRIGGER, "");
+	tracing.script = NULL;
+	assert_int_equal(tracing_arm(&tracing, &(struct arming){ .stacks = true }, &err), 0);
+	assert_file(ARMED "tracing_on", "0");
+	assert_file(ARMED "options/overwrite", "1");
+	assert_file(ARMED "options/stacktrace", "0");
+	assert_file(ARMED "events/sched/sched_switch/enable", "1");
+	assert_file(TRIGGER, "stacktrace");
+	assert_int_equal(tracing_record(&tracing, true, &err), 0);
+	assert_file(ARMED "tracing_on", "1");
+}
+
+TEST(writes_reach_the_instance_and_are_undone)
+{
+	arm_and_record();
+	assert_int_equal(tracing_undo(&tracing, &err), 0);
+	assert_file(ARMED "tracing_on", "0");
+	assert_file(TRIGGER, "!stacktrace");
+	assert_file("tracing_on", "1");
+}
+
+/* In a child, as it closes every file. */
+TEST(a_signal_handler_undoes_the_same)
+{
+	int status;
+
+	arm_and_record();
+	if (!fork()) {
+		tracing_abandon();
+		_exit(0);
+	}
+	assert_true(wait(&status) > 0 && !status);
+	tracing_leave();
+	assert_file(ARMED "tracing_on", "0");
+	assert_file(TRIGGER, "!stacktrace");
+}
+
 #define ON_FIXTURE(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -204,6 +263,8 @@ int main(void)
 		ON_FIXTURE(osnoise_is_made_safe_first_and_restored_last),
 		ON_FIXTURE(the_runtime_never_exceeds_the_period),
 		ON_FIXTURE(osnoise_is_refused_where_it_would_do_harm),
+		ON_FIXTURE(writes_reach_the_instance_and_are_undone),
+		ON_FIXTURE(a_signal_handler_undoes_the_same),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -52,7 +52,10 @@ struct armed_status {
 };
 
 bool tracing_is_mounted(void);
-/* Mounts tracefs if need be. The directory and the script are usually NULL. */
+/*
+ * Mounts tracefs if need be. The directory and the script are usually NULL. libtracefs creates
+ * instances only in the mounted tracefs, so another directory needs a script or an armed instance.
+ */
 int tracing_open(struct tracing *tracing, const char *directory, struct strbuf *script,
 		 struct error *err);
 /* Cleans up after runs that were killed. */

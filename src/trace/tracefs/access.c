@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finding tracefs, saying why it cannot be used, and naming its files. */
+/* Finding tracefs, saying why it cannot be used, and reading its files. */
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include <event-parse.h>
-#include <tracefs.h>
 
+#include "compat.h"
 #include "private.h"
 
 #define USUAL_DIRECTORY "/sys/kernel/tracing"
@@ -30,19 +31,44 @@ const char *read_file(struct tracing *tracing, struct tracefs_instance *instance
 	return text ? trim(pool_adopt(&tracing->pool, text)) : NULL;
 }
 
-static struct change instance_change(struct tracing *tracing, const char *file, const char *value)
+/* tracefs_instances_walk() would mount tracefs, and looks nowhere else. */
+void instance_names(struct tracing *tracing, string_vec *names)
 {
-	return (struct change){ .path = instance_path(tracing, file), .value = value };
+	DIR *directory = opendir(top_path(tracing, "instances"));
+	const struct dirent *entry;
+
+	if (!directory)
+		return;
+	while ((entry = readdir(directory)))
+		if (!streq(entry->d_name, ".") && !streq(entry->d_name, ".."))
+			*vec_push(names) = pool_strdup(&tracing->pool, entry->d_name);
+	closedir(directory);
 }
 
-int instance_write(struct tracing *tracing, const char *file, const char *value, struct error *err)
+static bool uses_osnoise(struct tracing *tracing, const char *file)
 {
-	return change_or_fail(tracing, instance_change(tracing, file, value), err);
+	const char *tracer = read_file(tracing, tracing->top, file);
+
+	return streq(tracer, "osnoise") || streq(tracer, "timerlat");
 }
 
-void instance_write_later(struct tracing *tracing, const char *file, const char *value)
+const char *osnoise_other_user(struct tracing *tracing)
 {
-	change_later(instance_change(tracing, file, value));
+	const char *user = uses_osnoise(tracing, "current_tracer") ? tracing->directory : NULL;
+	string_vec names = { 0 };
+
+	instance_names(tracing, &names);
+	vec_for_each(name, &names) {
+		const char *instance = pool_printf(&tracing->pool, "instances/%s", *name);
+		const char *directory = top_path(tracing, instance);
+
+		if (!streq(directory, tracing->instance_directory) &&
+		    uses_osnoise(tracing,
+				 pool_printf(&tracing->pool, "%s/current_tracer", instance)))
+			user = directory;
+	}
+	vec_free(&names);
+	return user;
 }
 
 /* Unlike libtracefs's other ways to the path, this one mounts nothing. */
@@ -93,13 +119,13 @@ static int mount_tracefs(struct tracing *tracing, struct error *err)
 		return fail_to_measure(err,
 				       "what follows depends on tracefs, which is not mounted");
 	}
-	if (tracefs_tracing_dir_is_mounted(true, &tracing->directory) < 0 || !tracing->directory)
+	tracing->directory = tracefs_tracing_dir();
+	if (!tracing->directory)
 		return fail_to_measure(
 			err,
 			"tracefs is not mounted, and mounting it failed (%s); on the "
 			"host, or in a privileged container, run: " MOUNT_COMMAND,
 			strerror(errno));
-	pool_adopt(&tracing->pool, (char *)tracing->directory);
 	tracing_note(tracing, "Mounted tracefs at %s, and left it there.", tracing->directory);
 	return 0;
 }

@@ -4,7 +4,9 @@
 
 int tracing_record(struct tracing *tracing, bool on, struct error *err)
 {
-	return instance_write(tracing, "tracing_on", on ? "1" : "0", err);
+	return change_or_fail(
+		tracing, instance_change(tracing, CHANGE_TRACING_ON, "tracing_on", on ? "1" : "0"),
+		err);
 }
 
 /* A new instance inherits the top level's options. Where they are global it has no such files. */
@@ -22,7 +24,10 @@ static int set_options(struct tracing *tracing, struct error *err)
 		const char *value = read_file(tracing, tracing->instance, option->file);
 
 		if (value && !streq(value, option->value) &&
-		    instance_write(tracing, option->file, option->value, err))
+		    change_or_fail(
+			    tracing,
+			    instance_change(tracing, CHANGE_OPTION, option->file, option->value),
+			    err))
 			return -1;
 	}
 	return 0;

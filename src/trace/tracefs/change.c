@@ -1,19 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The one place that changes the machine, and the stack of changes that take that back. */
+/*
+ * The one place that changes the machine, and the stack of changes that take that back.
+ *
+ * Events, triggers, the clock, buffers and the tracer are set by tracefs_instance_file_append().
+ * tracefs_event_enable() takes regular expressions, and lists directories on each call.
+ * tracefs_tracer_set() and tracefs_instance_set_buffer_size() are not in 1.2.5, and the latter's
+ * first version wrote the word "val" in place of one CPU's size.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <sys/stat.h>
 #include <unistd.h>
+
+#include <tracefs.h>
 
 #include "private.h"
 
 /* More than a process of ours has open, beside those that are pending to be closed. */
 #define OTHER_FILES 1024
+#define RMDIR_RETRIES 50
 
 /* A signal handler may walk this, so it changes only while signals are blocked. */
-static VEC(struct change) pending;
-static bool rehearsing;
+static VEC(struct tracefs_change) pending;
+static bool dry_run;
 
 sigset_t block_signals(void)
 {
@@ -24,41 +33,63 @@ sigset_t block_signals(void)
 	return old;
 }
 
-static int write_value(const char *path, const char *value)
-{
-	int fd = open(path, O_WRONLY | O_CLOEXEC | (*value ? 0 : O_TRUNC));
-	int failed, cause;
-
-	if (fd < 0)
-		return -1;
-	failed = *value && write(fd, value, strlen(value)) < 0;
-	cause = errno;
-	close(fd);
-	errno = cause;
-	return -failed;
-}
-
 /* An instance is busy for as long as anyone has one of its files open. */
-static int remove_directory(const char *path)
+static bool wait_if_busy(int *tries)
 {
-	for (int tries = 50; rmdir(path); tries--) {
-		if (errno != EBUSY || !tries)
-			return -1;
-		nanosleep(&(struct timespec){ .tv_nsec = 20 * NS_PER_MS }, NULL);
-	}
-	return 0;
+	if (errno != EBUSY || ++*tries > RMDIR_RETRIES)
+		return false;
+	nanosleep(&(struct timespec){ .tv_nsec = 20 * NS_PER_MS }, NULL);
+	return true;
 }
 
-/* Safe in a signal handler, which libtracefs's writers, as they allocate, are not. */
-static int apply(const struct change *change)
+/* libtracefs adopts an instance that exists. */
+static int create_instance(const char *name)
 {
+	struct tracefs_instance *instance = tracefs_instance_create(name);
+	bool is_new = tracefs_instance_is_new(instance);
+
+	if (!instance)
+		return -1;
+	tracefs_instance_free(instance);
+	errno = EEXIST;
+	return is_new ? 0 : -1;
+}
+
+static int destroy_instance(const char *directory, const char *name)
+{
+	struct tracefs_instance *instance = tracefs_instance_alloc(directory, name);
+	int tries = 0, failed, cause;
+
+	if (!instance)
+		return -1;
+	while ((failed = tracefs_instance_destroy(instance)) && wait_if_busy(&tries))
+		;
+	cause = errno;
+	tracefs_instance_free(instance);
+	errno = cause;
+	return failed;
+}
+
+/* Negative if it fails. */
+static int apply(const struct tracing *tracing, const struct tracefs_change *change)
+{
+	struct tracefs_instance *instance = change->instance;
+	bool on = streq(change->value, "1");
+
 	switch (change->kind) {
 	case CHANGE_WRITE:
-		return write_value(change->path, change->value);
+		return *change->value
+			       ? tracefs_instance_file_append(instance, change->name, change->value)
+			       : tracefs_instance_file_clear(instance, change->name);
+	case CHANGE_TRACING_ON:
+		return on ? tracefs_trace_on(instance) : tracefs_trace_off(instance);
+	case CHANGE_OPTION:
+		return (on ? tracefs_option_enable : tracefs_option_disable)(
+			instance, tracefs_option_id(basename(change->name)));
 	case CHANGE_MKDIR:
-		return mkdir(change->path, 0750);
+		return create_instance(change->name);
 	case CHANGE_RMDIR:
-		return remove_directory(change->path);
+		return destroy_instance(tracing->directory, change->name);
 	case CHANGE_UNLINK:
 		return unlink(change->path);
 	default:
@@ -67,14 +98,34 @@ static int apply(const struct change *change)
 	}
 }
 
-static void describe(struct strbuf *out, const struct change *change)
+/* libtracefs allocates memory, which a signal handler may not. False if an instance remains. */
+static bool apply_in_handler(const struct tracefs_change *change)
+{
+	int tries = 0, fd;
+
+	if (change->kind == CHANGE_RMDIR) {
+		while (rmdir(change->path))
+			if (!wait_if_busy(&tries))
+				return false;
+	} else if (change->kind == CHANGE_UNLINK) {
+		unlink(change->path);
+	} else if (change->value) {
+		fd = open(change->path, O_WRONLY | (*change->value ? 0 : O_TRUNC));
+		if (*change->value)
+			(void)!write(fd, change->value, strlen(change->value));
+		close(fd);
+	}
+	return true;
+}
+
+static void describe(struct strbuf *out, const struct tracefs_change *change)
 {
 	static const char *const commands[] = {
 		[CHANGE_WRITE] = ": > ", [CHANGE_MKDIR] = "mkdir ", [CHANGE_RMDIR] = "rmdir ",
 		[CHANGE_UNLINK] = "rm ", [CHANGE_CLOSE] = "close ",
 	};
 
-	if (change->kind == CHANGE_WRITE && *change->value) {
+	if (change->value && *change->value) {
 		strbuf_puts(out, "echo ");
 		strbuf_add_shell_word(out, change->value);
 		strbuf_puts(out, " >> ");
@@ -84,17 +135,17 @@ static void describe(struct strbuf *out, const struct change *change)
 	strbuf_add_shell_word(out, change->path ?: "");
 }
 
-int change_make(struct tracing *tracing, struct change change)
+int change_make(struct tracing *tracing, struct tracefs_change change)
 {
 	if (!tracing->script || change.kind == CHANGE_CLOSE)
-		return apply(&change);
-	rehearsing = true;
+		return apply(tracing, &change) < 0 ? -1 : 0;
+	dry_run = true;
 	describe(tracing->script, &change);
 	strbuf_putc(tracing->script, '\n');
 	return 0;
 }
 
-int change_or_fail(struct tracing *tracing, struct change change, struct error *err)
+int change_or_fail(struct tracing *tracing, struct tracefs_change change, struct error *err)
 {
 	struct strbuf command = { 0 };
 	int cause;
@@ -109,12 +160,29 @@ int change_or_fail(struct tracing *tracing, struct change change, struct error *
 	return -1;
 }
 
-void change_later(struct change change)
+void change_later(struct tracefs_change change)
 {
 	sigset_t old = block_signals();
 
 	*vec_push(&pending) = change;
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
+}
+
+struct tracefs_change instance_change(struct tracing *tracing, enum tracefs_change_kind kind,
+				      const char *file, const char *value)
+{
+	return (struct tracefs_change){ kind, tracing->instance, file, instance_path(tracing, file),
+					.value = value };
+}
+
+int instance_write(struct tracing *tracing, const char *file, const char *value, struct error *err)
+{
+	return change_or_fail(tracing, instance_change(tracing, CHANGE_WRITE, file, value), err);
+}
+
+void instance_write_later(struct tracing *tracing, const char *file, const char *value)
+{
+	change_later(instance_change(tracing, CHANGE_WRITE, file, value));
 }
 
 void tracing_leave(void)
@@ -123,7 +191,7 @@ void tracing_leave(void)
 
 	vec_for_each(change, &pending)
 		if (change->kind == CHANGE_CLOSE)
-			apply(change);
+			close(change->fd);
 	vec_free(&pending);
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
 }
@@ -139,11 +207,11 @@ void tracing_abandon(void)
 	/* The signal may have come while a file of the instance was open, which keeps it busy. */
 	for (size_t fd = STDERR_FILENO + 1; fd < pending.len + OTHER_FILES; fd++)
 		close(fd);
-	while (pending.len && !rehearsing) {
-		const struct change *change = &pending.items[--pending.len];
+	while (pending.len && !dry_run) {
+		const struct tracefs_change *change = &pending.items[--pending.len];
 
-		if (!(change->shared && spare_shared) && apply(change))
-			spare_shared |= change->kind == CHANGE_RMDIR;
+		if (!(change->shared && spare_shared))
+			spare_shared |= !apply_in_handler(change);
 	}
 }
 
@@ -154,7 +222,7 @@ int tracing_undo(struct tracing *tracing, struct error *err)
 	int failed = 0;
 
 	while (pending.len) {
-		struct change change = pending.items[--pending.len];
+		struct tracefs_change change = pending.items[--pending.len];
 
 		if ((change.shared && spare_shared) || !change_or_fail(tracing, change, err))
 			continue;
@@ -162,7 +230,7 @@ int tracing_undo(struct tracing *tracing, struct error *err)
 		failed = -1;
 	}
 	vec_free(&pending);
-	rehearsing = false;
+	dry_run = false;
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
 	return failed;
 }

@@ -92,7 +92,8 @@ static const char *file_of(struct tracing *tracing, const struct tracepoint *poi
 
 static bool exists(const struct tracing *tracing, const char *system, const char *name)
 {
-	return tracefs_event_file_exists(tracing->instance, system, name, "enable");
+	return tracefs_file_exists(tracing->instance,
+				   label_printf("events/%s/%s/enable", system, name).text);
 }
 
 /* A dry run reads the top level, whose events are somebody else's. */
@@ -192,7 +193,8 @@ static void load_format(struct tracing *tracing, struct tep_handle *tep, const c
 			const char *name)
 {
 	int size;
-	char *format = tracefs_event_file_read(tracing->top, system, name, "format", &size);
+	char *format = tracefs_instance_file_read(
+		tracing->top, label_printf("events/%s/%s/format", system, name).text, &size);
 
 	if (format)
 		tep_parse_event(tep, format, size, system);

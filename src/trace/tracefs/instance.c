@@ -3,7 +3,6 @@
  * Our instances. A run holds an flock() on the directory of the one it uses, so a private
  * instance that nobody holds was left by a run that was killed, in whichever PID namespace.
  */
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
@@ -21,17 +20,11 @@ static const char *directory_of(struct tracing *tracing, const char *name)
 	return pool_printf(&tracing->pool, "%s/instances/%s", tracing->directory, name);
 }
 
-void instance_names(struct tracing *tracing, string_vec *names)
+static struct tracefs_change directory_change(struct tracing *tracing,
+					      enum tracefs_change_kind kind, const char *name)
 {
-	DIR *directory = opendir(top_path(tracing, "instances"));
-	const struct dirent *entry;
-
-	if (!directory)
-		return;
-	while ((entry = readdir(directory)))
-		if (!streq(entry->d_name, ".") && !streq(entry->d_name, ".."))
-			*vec_push(names) = pool_strdup(&tracing->pool, entry->d_name);
-	closedir(directory);
+	return (struct tracefs_change){ kind, .name = pool_strdup(&tracing->pool, name),
+					.path = directory_of(tracing, name) };
 }
 
 /* Returns the descriptor that holds the lock, or -1. */
@@ -76,10 +69,9 @@ static bool is_private(const char *name)
 }
 
 /* Removing an instance disables its events and stops its tracer. */
-static int remove_locked(struct tracing *tracing, const char *directory, int fd, struct error *err)
+static int remove_locked(struct tracing *tracing, const char *name, int fd, struct error *err)
 {
-	int failed =
-		change_or_fail(tracing, (struct change){ CHANGE_RMDIR, .path = directory }, err);
+	int failed = change_or_fail(tracing, directory_change(tracing, CHANGE_RMDIR, name), err);
 
 	tracing->patched = true;
 	close(fd);
@@ -98,7 +90,7 @@ int tracing_sweep(struct tracing *tracing, struct error *err)
 
 		if (fd < 0)
 			continue;
-		if (remove_locked(tracing, directory, fd, err))
+		if (remove_locked(tracing, *name, fd, err))
 			failed = -1;
 		else
 			tracing_note(tracing, "Removed %s, left by a run that was killed.",
@@ -136,18 +128,18 @@ static int create_and_lock(struct tracing *tracing, const char *name, struct err
 {
 	const char *directory = directory_of(tracing, name);
 
-	if (change_make(tracing, (struct change){ CHANGE_MKDIR, .path = directory }))
+	if (change_make(tracing, directory_change(tracing, CHANGE_MKDIR, name)))
 		return errno == EEXIST ? 1 : explain_mkdir(tracing, err);
 	if (!tracing->script) {
 		int fd = lock(directory);
 
 		if (fd < 0)
 			return 1;
-		change_later((struct change){ CHANGE_CLOSE, .fd = fd });
+		change_later((struct tracefs_change){ CHANGE_CLOSE, .fd = fd });
 		if (access(directory, F_OK))
 			return 1;
 	}
-	change_later((struct change){ CHANGE_RMDIR, .path = directory });
+	change_later(directory_change(tracing, CHANGE_RMDIR, name));
 	return attach(tracing, name, err);
 }
 
@@ -167,7 +159,7 @@ static int reuse(struct tracing *tracing, struct error *err)
 
 	if (fd < 0)
 		return -1;
-	change_later((struct change){ CHANGE_CLOSE, .fd = fd });
+	change_later((struct tracefs_change){ CHANGE_CLOSE, .fd = fd });
 	if (access(directory, W_OK))
 		return explain_mkdir(tracing, err);
 	tracing->reused = true;
@@ -217,11 +209,10 @@ void tracing_status(struct tracing *tracing, struct armed_status *status)
 
 int tracing_disarm(struct tracing *tracing, struct error *err)
 {
-	const char *directory = directory_of(tracing, ARMED_INSTANCE);
 	int fd;
 
 	if (!tracing_is_armed(tracing))
 		return 0;
-	fd = lock_lasting(directory, err);
-	return fd < 0 || remove_locked(tracing, directory, fd, err) ? -1 : 1;
+	fd = lock_lasting(directory_of(tracing, ARMED_INSTANCE), err);
+	return fd < 0 || remove_locked(tracing, ARMED_INSTANCE, fd, err) ? -1 : 1;
 }

@@ -19,38 +19,14 @@
 #define SLOW_CLOCK_NS 80
 #define SLOW_THRESHOLD_US 10
 
-static bool uses_osnoise(struct tracing *tracing, const char *file)
-{
-	const char *tracer = read_file(tracing, tracing->top, file);
-
-	return streq(tracer, "osnoise") || streq(tracer, "timerlat");
-}
-
-const char *osnoise_other_user(struct tracing *tracing)
-{
-	const char *user = uses_osnoise(tracing, "current_tracer") ? tracing->directory : NULL;
-	string_vec names = { 0 };
-
-	instance_names(tracing, &names);
-	vec_for_each(name, &names) {
-		const char *instance = pool_printf(&tracing->pool, "instances/%s", *name);
-		const char *directory = top_path(tracing, instance);
-
-		if (!streq(directory, tracing->instance_directory) &&
-		    uses_osnoise(tracing,
-				 pool_printf(&tracing->pool, "%s/current_tracer", instance)))
-			user = directory;
-	}
-	vec_free(&names);
-	return user;
-}
-
-static struct change setting(struct tracing *tracing, const char *file, const char *value)
+static struct tracefs_change setting(struct tracing *tracing, const char *file, const char *value)
 {
 	/* An empty list of CPUs is written as white space. */
-	return (struct change){ .path = top_path(tracing, file),
-				.value = *value ? value : " ",
-				.shared = true };
+	return (struct tracefs_change){ .instance = tracing->top,
+					.name = file,
+					.path = top_path(tracing, file),
+					.value = *value ? value : " ",
+					.shared = true };
 }
 
 static int replace(struct tracing *tracing, int journal, const char *file, const char *old,
@@ -125,9 +101,9 @@ static int open_journal(struct tracing *tracing, int *journal, struct error *err
 					       "cannot save osnoise's settings in " JOURNAL ": %s",
 					       strerror(errno));
 		flock(*journal, LOCK_EX);
-		change_later((struct change){ CHANGE_CLOSE, .fd = *journal });
+		change_later((struct tracefs_change){ CHANGE_CLOSE, .fd = *journal });
 	}
-	change_later((struct change){ CHANGE_UNLINK, .path = JOURNAL, .shared = true });
+	change_later((struct tracefs_change){ CHANGE_UNLINK, .path = JOURNAL, .shared = true });
 	return 0;
 }
 
@@ -187,7 +163,7 @@ static bool is_setting(const char *file)
 
 static int replay_backwards(struct tracing *tracing, FILE *journal, struct error *err)
 {
-	VEC(struct change) changes = { 0 };
+	VEC(struct tracefs_change) changes = { 0 };
 	char line[512];
 	int failed = 0;
 
@@ -195,8 +171,8 @@ static int replay_backwards(struct tracing *tracing, FILE *journal, struct error
 		char *value = line, *file = strsep(&value, " ");
 
 		if (value && ends_with(value, "\n") && is_setting(file))
-			*vec_push(&changes) =
-				setting(tracing, file, pool_strdup(&tracing->pool, trim(value)));
+			*vec_push(&changes) = setting(tracing, pool_strdup(&tracing->pool, file),
+						      pool_strdup(&tracing->pool, trim(value)));
 	}
 	while (changes.len)
 		failed |= change_or_fail(tracing, changes.items[--changes.len], err);
@@ -213,8 +189,8 @@ int osnoise_recover(struct tracing *tracing, struct error *err)
 		return 0;
 	if (!flock(fileno(journal), LOCK_EX | LOCK_NB) && !osnoise_other_user(tracing)) {
 		failed = replay_backwards(tracing, journal, err);
-		failed |= change_or_fail(tracing, (struct change){ CHANGE_UNLINK, .path = JOURNAL },
-					 err);
+		failed |= change_or_fail(
+			tracing, (struct tracefs_change){ CHANGE_UNLINK, .path = JOURNAL }, err);
 		if (!failed)
 			tracing_note(tracing,
 				     "Restored the osnoise settings that an earlier run left.");

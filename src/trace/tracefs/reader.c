@@ -5,12 +5,12 @@
 #include <sys/resource.h>
 
 #include <event-parse.h>
-#include <tracefs.h>
 
 #include <corenoise/trace/decoder.h>
 #include <corenoise/trace/reader.h>
 #include <corenoise/trace/symbols.h>
 
+#include "compat.h"
 #include "private.h"
 
 /* A busy CPU can fill a default buffer in about 15 ms. */
@@ -210,16 +210,17 @@ static int open_pipes(struct reader *reader, struct error *err)
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
 	for_each_cpu(cpu, &reader->cpus) {
 		struct cpu_pipe *pipe = &reader->pipes[cpu];
-		const char *path = instance_path(
-			reader->tracing, label_printf("per_cpu/cpu%d/trace_pipe_raw", cpu).text);
-		int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+		struct label file = label_printf("per_cpu/cpu%d/trace_pipe_raw", cpu);
+		int fd = tracefs_instance_file_open(reader->tracing->instance, file.text,
+						    O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 
 		if (fd >= 0) {
-			change_later((struct change){ CHANGE_CLOSE, .fd = fd });
+			change_later((struct tracefs_change){ CHANGE_CLOSE, .fd = fd });
 			pipe->pipe = tracefs_cpu_alloc_fd(fd, reader->page_size, true);
 		}
 		if (!pipe->pipe)
-			return fail_to_measure(err, "%s: %s", path, strerror(errno));
+			return fail_to_measure(err, "%s/%s: %m",
+					       reader->tracing->instance_directory, file.text);
 		pipe->page = xcalloc(1, reader->page_size);
 	}
 	return 0;

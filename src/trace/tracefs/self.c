@@ -14,14 +14,14 @@
 #define VOTES 3
 #define MAX_NAPS 20
 
-struct sighting {
+struct own_switches {
 	char comm[COMM_LEN];
 	int tid, sleeping, blocked;
 };
 
 static void take(void *context, const struct event *event)
 {
-	struct sighting *self = context;
+	struct own_switches *self = context;
 
 	if (event->type != EVENT_SWITCH || strncmp(event->task.comm, self->comm, COMM_LEN) != 0)
 		return;
@@ -42,7 +42,7 @@ static void nap_as(const char *comm)
 
 int self_check(struct reader *reader, struct trace_facts *facts)
 {
-	struct sighting self = { 0 };
+	struct own_switches self = { 0 };
 	struct event_sink sink = { take, &self };
 
 	copy_text(self.comm, sizeof(self.comm),
