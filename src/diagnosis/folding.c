@@ -1,24 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One cause, one finding: folding each core's symptoms into the group of their cause. */
+/*
+ * One cause, one finding. What the analysis could not join within an episode is joined here, on
+ * each core, by the rows of folds[]. tests/unit/test_folding.c has the trace that each is for.
+ */
 #include <corenoise/analysis/kernel_names.h>
 
 #include "diagnosis/rules/rules.h"
 
 /* Function calls are a storm from this many a second, or in all if the time is unknown or short. */
 #define STORM_RATE 20
-/* How many IPIs and timers one displacement can account for. */
-#define SYMPTOMS_EACH 6
-/* ...and how many times longer than it one of them can be. */
-#define SYMPTOM_LENGTH 50
-/* What a cause leaves behind it comes at most once in this many of its own episodes. */
-#define AFTERMATH_PARTS 4
+/* One preemption accounts for this many IPIs and timers, each up to this many times as long. */
+#define SYMPTOMS_PER_PREEMPTION 6
+#define SYMPTOM_LENGTH_FACTOR 50
+/* A side effect is rare: its cause has at least this many episodes for each of its own. */
+#define EPISODES_PER_SIDE_EFFECT 4
 /* add_interrupt_randomness() arms its timer once a second, or after this many interrupts. */
 #define INTERRUPTS_PER_MIX 1024
 
-static enum mechanism mechanism_of(const struct group *group)
-{
-	return group->lead->key.mechanism;
-}
+/* Two groups of one core, of which the first might be folded into the second. */
+struct group_pair {
+	const struct evidence *evidence;
+	const struct group *from, *into;
+	const struct cause_key *key, *into_key; /* of their leads */
+};
 
 static u64 size_of(const struct group *group)
 {
@@ -30,180 +34,287 @@ static bool only_symptoms(const struct group *group)
 	return group->symptoms == group->count;
 }
 
-static bool displaces(const struct group *group)
+static bool shares_irq(const struct group_pair *p)
 {
-	const struct cause_key *key = &group->lead->key;
-
-	return !only_symptoms(group) && !group->own &&
-	       (key->displacer.tid || key->mechanism == BY_THROTTLING ||
-		key->mechanism == BY_QUOTA || key->mechanism == BY_MIGRATION);
-}
-
-static bool shares_irq(const struct group *a, const struct group *b)
-{
-	vec_for_each(cause, &b->causes)
-		if ((*cause)->key.irq >= 0 && (*cause)->key.irq == a->lead->key.irq)
+	vec_for_each(cause, &p->into->causes)
+		if (p->key->irq >= 0 && (*cause)->key.irq == p->key->irq)
 			return true;
 	return false;
 }
 
-static bool same_disk_work(const struct group *group, const struct group *into)
+static bool has_rules(const struct group_pair *p, enum rule from, enum rule into)
 {
-	if (into->rule != RULE_BLOCK_COMPLETION)
+	return p->from->rule == from && p->into->rule == into;
+}
+
+/* Only block_rq_complete names the disk, and not every run of blk_done_softirq() logs one. */
+static bool completion_of_unnamed_disk(const struct group_pair *p)
+{
+	return has_rules(p, RULE_BLOCK_COMPLETION, RULE_BLOCK_COMPLETION) && !p->key->dev &&
+	       (p->into_key->dev || (!p->from->subject && p->into->subject));
+}
+
+/* __do_softirq() leaves to ksoftirqd what it has no time for. */
+static bool completion_in_ksoftirqd(const struct group_pair *p)
+{
+	return has_rules(p, RULE_KSOFTIRQD_PREEMPTION, RULE_BLOCK_COMPLETION) &&
+	       p->key->flags & CAUSE_BLOCK;
+}
+
+/* The disk's handler raises nothing when blk_mq_complete_request() sends the work elsewhere. */
+static bool disk_irq_without_completion(const struct group_pair *p)
+{
+	return has_rules(p, RULE_DEVICE_IRQ, RULE_BLOCK_COMPLETION) && shares_irq(p);
+}
+
+/* __do_softirq() runs a softirq inline, and the rest of it in ksoftirqd. */
+static bool softirq_also_in_ksoftirqd(const struct group_pair *p)
+{
+	return has_rules(p, RULE_SOFTIRQ_NOISE, RULE_KSOFTIRQD_PREEMPTION) &&
+	       streq(p->from->subject, p->into->subject);
+}
+
+/* irq_exit() found softirqs disabled, so this one ran from local_bh_enable(), in a later gap. */
+static bool softirq_apart_from_its_irq(const struct group_pair *p)
+{
+	return has_rules(p, RULE_SOFTIRQ_NOISE, RULE_DEVICE_IRQ) && shares_irq(p);
+}
+
+static bool serves_irq(const struct group *group)
+{
+	return group->rule == RULE_DEVICE_IRQ || group->rule == RULE_KSOFTIRQD_PREEMPTION;
+}
+
+/* One IRQ's work is done now in irq_exit() and now in ksoftirqd. The larger part names it. */
+static bool lesser_part_of_an_irq(const struct group_pair *p)
+{
+	return serves_irq(p->from) && serves_irq(p->into) && shares_irq(p) &&
+	       size_of(p->from) <= size_of(p->into);
+}
+
+static bool is_unnamed_and_rarer(const struct group_pair *p)
+{
+	return !p->from->subject && !(p->key->flags & CAUSE_OVERFLOW) &&
+	       p->from->count <= p->into->count;
+}
+
+/* flush_smp_call_function_queue() logs no function if an earlier IPI has emptied its queue. */
+static bool unnamed_call(const struct group_pair *p)
+{
+	return p->key->mechanism == BY_CALL && is_unnamed_and_rarer(p) &&
+	       (p->into_key->mechanism == BY_CALL || p->into_key->mechanism == BY_TLB ||
+		p->into_key->flags & CAUSE_VIA_IPI);
+}
+
+/* The event that names it is missing, as when worker_thread() wakes and finds no item. */
+static bool unnamed_of_same_rule(const struct group_pair *p)
+{
+	return p->key->mechanism != BY_CALL && is_unnamed_and_rarer(p) &&
+	       p->from->rule == p->into->rule;
+}
+
+/* On a core with no victim, which tasks ran matters less than that they did. */
+static bool ordinary_load(const struct group_pair *p)
+{
+	return is_ordinary_load(p->evidence, p->from) && is_ordinary_load(p->evidence, p->into) &&
+	       size_of(p->from) <= size_of(p->into) &&
+	       !is_corenoise(p->evidence, &p->key->displacer) &&
+	       !is_corenoise(p->evidence, &p->into_key->displacer);
+}
+
+static bool is_rare(const struct group_pair *p)
+{
+	return is_timed(p->from->lead) &&
+	       p->from->count * EPISODES_PER_SIDE_EFFECT <= p->into->count;
+}
+
+static bool is_rare_and_small(const struct group_pair *p)
+{
+	return is_rare(p) && p->from->total_ns <= p->into->total_ns;
+}
+
+/* After wakeup_softirqd(), the next irq_exit() did the work, so run_ksoftirqd() found none. */
+static bool ksoftirqd_with_no_work(const struct group_pair *p)
+{
+	if (p->key->mechanism != BY_KSOFTIRQD || p->key->softirq)
 		return false;
-	if (group->rule == RULE_BLOCK_COMPLETION)
-		return !group->lead->key.dev &&
-		       (into->lead->key.dev || (!group->subject && into->subject));
-	if (group->rule == RULE_KSOFTIRQD_PREEMPTION)
-		return group->lead->key.flags & CAUSE_BLOCK;
-	return group->rule == RULE_DEVICE_IRQ && shares_irq(group, into);
+	return p->into_key->irq >= 0 || p->into_key->mechanism == BY_SOFTIRQ ? is_rare(p)
+									     : is_rare_and_small(p);
 }
 
-static bool same_softirq_work(const struct group *group, const struct group *into)
+/* update_process_times() raises RCU and SCHED for what kernel work on the core left behind. */
+static bool ksoftirqd_after_tick(const struct group_pair *p)
 {
-	bool deferred = group->rule == RULE_KSOFTIRQD_PREEMPTION;
-	bool into_deferred = into->rule == RULE_KSOFTIRQD_PREEMPTION;
-
-	if (group->rule == RULE_SOFTIRQ_NOISE && into_deferred)
-		return streq(group->subject, into->subject);
-	if (group->rule == RULE_SOFTIRQ_NOISE && into->rule == RULE_DEVICE_IRQ)
-		return shares_irq(group, into);
-	/* An IRQ's work, done now inline and now in a thread, goes by where most of it was done. */
-	return (deferred || group->rule == RULE_DEVICE_IRQ) &&
-	       (into_deferred || into->rule == RULE_DEVICE_IRQ) && shares_irq(group, into) &&
-	       size_of(group) <= size_of(into);
+	return p->key->mechanism == BY_KSOFTIRQD && !p->key->function &&
+	       name_is(p->key->origin.name, TIMER_TICK_ANY) && is_rare_and_small(p);
 }
 
-/* The same thing as a larger group, seen without the event that names it. */
-static bool is_nameless_part(const struct group *group, const struct group *into)
+/* call_rcu() with interrupts off cannot wake rcuog, so wake_nocb_gp_defer() arms a timer. */
+static bool rcu_nocb_timer(const struct group_pair *p)
 {
-	if (group->subject || group->lead->key.flags & CAUSE_OVERFLOW || group->count > into->count)
-		return false;
-	if (mechanism_of(group) == BY_CALL)
-		return mechanism_of(into) == BY_CALL || mechanism_of(into) == BY_TLB ||
-		       into->lead->key.flags & CAUSE_VIA_IPI;
-	return group->rule == into->rule;
+	return name_is(p->key->function, TIMER_RCU_NOCB) && is_rare_and_small(p);
 }
 
-static bool is_scheduler_machinery(const struct group *group)
+/* tick_nohz_next_event() sets one tick for a timer that kernel work armed, with no dependency. */
+static bool tick_without_dependency(const struct group_pair *p)
 {
-	const struct cause_key *key = &group->lead->key;
+	return p->key->mechanism == BY_TICK && !p->key->dependency && is_rare_and_small(p);
+}
 
-	switch (key->mechanism) {
+/* An IPI or a timer that only prods the scheduler, or a task that was woken and never ran. */
+static bool only_reschedules(const struct group_pair *p)
+{
+	switch (p->key->mechanism) {
 	case BY_IPI:
-		return !key->function || name_is(key->function, CALL_KICK);
+		return !p->key->function || name_is(p->key->function, CALL_KICK);
 	case BY_CALL:
-		return name_is(key->function, CALL_KICK);
+		return name_is(p->key->function, CALL_KICK);
 	case BY_TIMER:
-		return name_is(key->function, TIMER_SCHEDULER);
+		return name_is(p->key->function, TIMER_SCHEDULER);
 	default:
-		return only_symptoms(group);
+		return only_symptoms(p->from);
 	}
 }
 
-/* Kernel work on a core leaves a few timers and a little softirq work behind it. */
-static bool is_aftermath(const struct group *group, const struct group *into)
+/* add_interrupt_randomness() arms this timer on the CPU that takes a device's interrupts. */
+static bool randomness_timer(const struct group_pair *p)
+{
+	return name_is(p->key->function, TIMER_RANDOMNESS) && p->into_key->irq >= 0;
+}
+
+/* Arming that timer kicks a tickless CPU. Before Linux 6.4 the kick has no name. */
+static bool kick_for_randomness(const struct group_pair *p)
+{
+	u64 mixes = 1 + p->evidence->window_ns / NS_PER_SEC + p->into->count / INTERRUPTS_PER_MIX;
+
+	return cause_ipi(p->key) == HARD_IRQ_WORK && only_reschedules(p) &&
+	       is_timed(p->from->lead) && p->into_key->irq >= 0 &&
+	       p->from->count <= MIN(p->into->count, mixes);
+}
+
+static bool is_between_timers(const struct group_pair *p)
+{
+	return p->key->origin.kind == ORIGIN_TIMER && p->into->rule == RULE_TIMER_NOISE;
+}
+
+/* A timer that moves itself here with add_timer_on() kicks this CPU, in wake_up_nohz_cpu(). */
+static bool kick_for_remote_timer(const struct group_pair *p)
+{
+	return only_reschedules(p) && is_between_timers(p) &&
+	       streq(p->key->origin.name, p->into->subject);
+}
+
+/* The IPI that try_to_wake_up() sends can arrive when the victim is already running. */
+static bool ipi_for_wakeup(const struct group_pair *p)
+{
+	return p->key->mechanism == BY_IPI && !p->key->function &&
+	       p->into_key->mechanism == BY_WAKEUP && p->from->count <= p->into->count;
+}
+
+static bool is_bandwidth_limit(const struct cause_key *key)
+{
+	return key->mechanism == BY_THROTTLING || key->mechanism == BY_QUOTA;
+}
+
+static bool takes_the_cpu(const struct group *group)
 {
 	const struct cause_key *key = &group->lead->key;
 
-	if (!is_timed(group->lead) || group->count * AFTERMATH_PARTS > into->count)
-		return false;
-	/* ksoftirqd was woken for work that was then done inline, before it ran. */
-	if (key->mechanism == BY_KSOFTIRQD && !key->softirq &&
-	    (into->lead->key.irq >= 0 || mechanism_of(into) == BY_SOFTIRQ))
-		return true;
-	if (group->total_ns > into->total_ns)
-		return false;
-	if (name_is(key->function, TIMER_RCU_NOCB))
-		return true;
-	if (key->mechanism == BY_TICK)
-		return !key->dependency;
-	/* Woken for nothing, or for what a tick left. */
-	return key->mechanism == BY_KSOFTIRQD &&
-	       (!key->softirq || (name_is(key->origin.name, TIMER_TICK_ANY) && !key->function));
+	return !only_symptoms(group) && !group->own &&
+	       (key->displacer.tid || is_bandwidth_limit(key) || key->mechanism == BY_MIGRATION);
 }
 
-/* Arming mix_interrupt_randomness kicks a tickless CPU. Before Linux 6.4 the kick has no name. */
-static bool is_kick_for_randomness(const struct evidence *evidence, const struct group *group,
-				   const struct group *into)
+static bool is_few_per_preemption(const struct group_pair *p)
 {
-	return into->lead->key.irq >= 0 && is_timed(group->lead) && mechanism_of(group) == BY_IPI &&
-	       is_scheduler_machinery(group) && cause_ipi(&group->lead->key) == HARD_IRQ_WORK &&
-	       group->count <= MIN(into->count, 1 + evidence->window_ns / NS_PER_SEC +
-							into->count / INTERRUPTS_PER_MIX);
+	return p->from->count <= p->into->count * SYMPTOMS_PER_PREEMPTION;
 }
 
-static bool is_symptom_of(const struct evidence *evidence, const struct group *group,
-			  const struct group *into)
+/* sched_can_stop_tick() refuses for as long as a second task, or a quota, is there. */
+static bool tick_for_scheduler(const struct group_pair *p)
 {
-	const struct cause_key *key = &group->lead->key;
-
-	if (is_aftermath(group, into) || is_kick_for_randomness(evidence, group, into))
-		return true;
-	/* A timer that is armed from another CPU comes with a kick. */
-	if (is_scheduler_machinery(group) && into->rule == RULE_TIMER_NOISE &&
-	    key->origin.kind == ORIGIN_TIMER)
-		return streq(key->origin.name, into->subject);
-	/* Device interrupts arm this timer, on their own CPU. */
-	if (name_is(key->function, TIMER_RANDOMNESS))
-		return into->lead->key.irq >= 0;
-	if (mechanism_of(into) == BY_WAKEUP)
-		return key->mechanism == BY_IPI && !key->function && group->count <= into->count;
-	if (!displaces(into))
-		return false;
-	/* The scheduler keeps the tick for as long as a second task, or a quota, is there. */
-	if (key->mechanism == BY_TICK)
-		return cause_tick_dependency(key) == TICK_SCHED &&
-		       (mechanism_of(into) == BY_TASK || mechanism_of(into) == BY_THROTTLING ||
-			mechanism_of(into) == BY_QUOTA ||
-			group->count <= into->count * SYMPTOMS_EACH);
-	if (mechanism_of(into) == BY_THROTTLING || mechanism_of(into) == BY_QUOTA)
-		return is_scheduler_machinery(group);
-	return is_scheduler_machinery(group) && group->count <= into->count * SYMPTOMS_EACH &&
-	       group->max_ns / SYMPTOM_LENGTH <= into->max_ns;
+	return cause_tick_dependency(p->key) == TICK_SCHED && takes_the_cpu(p->into) &&
+	       (p->into_key->mechanism == BY_TASK || is_bandwidth_limit(p->into_key) ||
+		is_few_per_preemption(p));
 }
 
-/* On a core that nobody has claimed, which tasks ran matters less than that they did. */
-static bool is_one_of_a_crowd(const struct evidence *evidence, const struct group *group,
-			      const struct group *into)
+/* sched_rt_period_timer() and sched_cfs_period_timer() fire each period, throttled or not. */
+static bool timer_of_bandwidth_limit(const struct group_pair *p)
 {
-	return is_ordinary_load(evidence, group) && is_ordinary_load(evidence, into) &&
-	       size_of(group) <= size_of(into) &&
-	       !is_corenoise(evidence, &group->lead->key.displacer) &&
-	       !is_corenoise(evidence, &into->lead->key.displacer);
+	return only_reschedules(p) && takes_the_cpu(p->into) && is_bandwidth_limit(p->into_key);
 }
 
-static bool belongs_to(const struct evidence *evidence, const struct group *group,
-		       const struct group *into)
+/* resched_curr() and the nohz kick come ahead of a preemption, in gaps of their own. */
+static bool kick_for_preemption(const struct group_pair *p)
 {
-	if (group->own != into->own)
-		return false;
-	/* --expect covers what a source brings with it, but no neighbour, and nothing longer. */
-	if (group->expected != into->expected)
-		return into->expected && is_symptom_of(evidence, group, into) &&
-		       group->max_ns <= into->max_ns;
-	return same_disk_work(group, into) || same_softirq_work(group, into) ||
-	       is_nameless_part(group, into) || is_symptom_of(evidence, group, into) ||
-	       is_one_of_a_crowd(evidence, group, into);
+	return only_reschedules(p) && !is_between_timers(p) && takes_the_cpu(p->into) &&
+	       is_few_per_preemption(p) &&
+	       p->from->max_ns / SYMPTOM_LENGTH_FACTOR <= p->into->max_ns;
 }
 
+enum fold_kind {
+	FOLD_NONE,
+	FOLD_SAME_WORK, /* the same work, seen in another way */
+	FOLD_SYMPTOM,	/* what the cause brings with it; --expect covers this too */
+};
+
+/* The first row that applies gives the kind, so symptoms come first. */
+static const struct fold {
+	bool (*applies)(const struct group_pair *pair);
+	enum fold_kind kind;
+} folds[] = {
+	{ ksoftirqd_with_no_work, FOLD_SYMPTOM },
+	{ ksoftirqd_after_tick, FOLD_SYMPTOM },
+	{ rcu_nocb_timer, FOLD_SYMPTOM },
+	{ tick_without_dependency, FOLD_SYMPTOM },
+	{ randomness_timer, FOLD_SYMPTOM },
+	{ kick_for_randomness, FOLD_SYMPTOM },
+	{ kick_for_remote_timer, FOLD_SYMPTOM },
+	{ ipi_for_wakeup, FOLD_SYMPTOM },
+	{ tick_for_scheduler, FOLD_SYMPTOM },
+	{ timer_of_bandwidth_limit, FOLD_SYMPTOM },
+	{ kick_for_preemption, FOLD_SYMPTOM },
+	{ completion_of_unnamed_disk, FOLD_SAME_WORK },
+	{ completion_in_ksoftirqd, FOLD_SAME_WORK },
+	{ disk_irq_without_completion, FOLD_SAME_WORK },
+	{ softirq_also_in_ksoftirqd, FOLD_SAME_WORK },
+	{ softirq_apart_from_its_irq, FOLD_SAME_WORK },
+	{ lesser_part_of_an_irq, FOLD_SAME_WORK },
+	{ unnamed_call, FOLD_SAME_WORK },
+	{ unnamed_of_same_rule, FOLD_SAME_WORK },
+	{ ordinary_load, FOLD_SAME_WORK },
+};
+
+static enum fold_kind find_fold(const struct evidence *evidence, const struct group *from,
+				const struct group *into)
+{
+	struct group_pair pair = { evidence, from, into, &from->lead->key, &into->lead->key };
+	/* An expected source excuses its symptoms, unless they are longer than it is. */
+	bool excuses = into->expected && from->max_ns <= into->max_ns;
+
+	if (from == into || !from->causes.len || !into->causes.len || from->own != into->own)
+		return FOLD_NONE;
+	array_for_each(fold, folds)
+		if ((from->expected == into->expected || (excuses && fold->kind == FOLD_SYMPTOM)) &&
+		    fold->applies(&pair))
+			return fold->kind;
+	return FOLD_NONE;
+}
+
+/* Each group goes into the largest that will have it. */
 static void fold_core(const struct evidence *evidence, struct group *first, struct group *end)
 {
-	for (struct group *group = first; group < end; group++) {
+	for (struct group *from = first; from < end; from++) {
 		struct group *best = NULL;
-		u64 symptoms;
 
-		for (struct group *into = first; group->causes.len && into < end; into++)
-			if (into != group && into->causes.len &&
-			    belongs_to(evidence, group, into) &&
-			    (!best || size_of(into) > size_of(best)))
+		for (struct group *into = first; into < end; into++)
+			if ((!best || size_of(into) > size_of(best)) &&
+			    find_fold(evidence, from, into))
 				best = into;
 		if (!best)
 			continue;
-		symptoms = best->symptoms +
-			   (is_symptom_of(evidence, group, best) ? group->count : group->symptoms);
-		group_absorb(best, group);
-		best->symptoms = symptoms;
+		if (find_fold(evidence, from, best) == FOLD_SYMPTOM)
+			best->symptoms += from->count - from->symptoms;
+		group_absorb(best, from);
 	}
 }
 

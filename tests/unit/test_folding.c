@@ -1,0 +1,332 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* For each row of folds[], under its name, a trace that gives two findings without that row. */
+#include "scene.h"
+
+#define NIC_IRQ 40
+#define DISK_IRQ 47
+
+/* A handler that takes 10 us, and returns to the victim. */
+static void interrupt(double time, const char *name, int irq)
+{
+	hard_in(time, name, irq);
+	hard_out(time + 10);
+}
+
+static void interrupt_raising(double time, const char *name, int irq, enum softirq vector)
+{
+	hard_in(time, name, irq);
+	raise_softirq(time + 1, vector);
+	hard_out(time + 2);
+}
+
+static void softirq(double time, enum softirq vector)
+{
+	softirq_in(time, vector);
+	softirq_out(time + 10);
+}
+
+static void timer(double time, const char *function)
+{
+	hard_in(time, "local_timer", -1);
+	call(time + 1, EVENT_TIMER_ENTRY, function, NO_CPU);
+	hard_out(time + 2);
+}
+
+static void preempt(double time, const struct actor *by, double length)
+{
+	struct actor victim = scene.running[SCENE_CPU];
+
+	switch_to(time, STATE_RUNNABLE, by);
+	switch_to(time + length, STATE_SLEEPING, &victim);
+}
+
+static void softirq_in_thread(double time, enum softirq vector)
+{
+	switch_to(time, STATE_RUNNABLE, &ksoftirqd);
+	softirq(time + 1, vector);
+	switch_to(time + 12, STATE_SLEEPING, &app);
+}
+
+/* These two end before 5,000 us. */
+static void four_work_items(void)
+{
+	for (int time = 1000; time <= 4000; time += 1000) {
+		switch_to(time, STATE_RUNNABLE, &kworker);
+		work(time + 1, EVENT_WORK_START, "cache_reap", NO_CPU);
+		work(time + 9, EVENT_WORK_END, "cache_reap", NO_CPU);
+		switch_to(time + 10, STATE_SLEEPING, &app);
+	}
+}
+
+static void four_interrupts(void)
+{
+	for (int time = 1000; time <= 4000; time += 1000)
+		interrupt(time, "eth0", NIC_IRQ);
+}
+
+static void complete_request(double time)
+{
+	interrupt_raising(time, "ahci", DISK_IRQ, SOFTIRQ_BLOCK);
+	softirq_in(time + 3, SOFTIRQ_BLOCK);
+	block(time + 4, EVENT_BLOCK_COMPLETE);
+	softirq_out(time + 20);
+}
+
+static void assert_one_finding(const char *key, u64 count)
+{
+	scene_run(0, 1e5);
+	if (scene.report->findings.len != 1)
+		fail_msg("the findings are: %s", scene_findings());
+	assert_string_equal(finding_at(0)->key, key);
+	assert_int_equal(finding_at(0)->count, count);
+}
+
+static void assert_two_findings(void)
+{
+	scene_run(0, 1e5);
+	if (scene.report->findings.len != 2)
+		fail_msg("the findings are: %s", scene_findings());
+}
+
+TEST(ksoftirqd_with_no_work)
+{
+	scene_scan(&app);
+	four_interrupts();
+	preempt(5000, &ksoftirqd, 45);
+	assert_one_finding("device-irq:3:eth0", 5);
+}
+
+TEST(ksoftirqd_after_tick)
+{
+	scene_scan(&app);
+	four_work_items();
+	hard_in(5000, "local_timer", -1);
+	call(5001, EVENT_TIMER_ENTRY, "tick_nohz_handler", NO_CPU);
+	raise_softirq(5002, SOFTIRQ_RCU);
+	hard_out(5003)->flags |= FLAG_NEED_RESCHED;
+	softirq_in_thread(5004, SOFTIRQ_RCU);
+	assert_one_finding("kworker-preemption:3:cache_reap", 5);
+}
+
+TEST(rcu_nocb_timer)
+{
+	scene_scan(&app);
+	four_work_items();
+	timer(5000, "do_nocb_deferred_wakeup_timer");
+	assert_one_finding("kworker-preemption:3:cache_reap", 5);
+}
+
+TEST(tick_without_dependency)
+{
+	scene_scan(&app);
+	four_work_items();
+	tick_fires(5000);
+	assert_one_finding("kworker-preemption:3:cache_reap", 5);
+}
+
+TEST(randomness_timer)
+{
+	scene_scan(&app);
+	interrupt(1000, "eth0", NIC_IRQ);
+	timer(2000, "mix_interrupt_randomness");
+	assert_one_finding("device-irq:3:eth0", 2);
+}
+
+TEST(kick_for_randomness)
+{
+	static const char *const x86_and_arm64[] = { "irq_work", "IRQ work interrupts" };
+
+	array_for_each(vector, x86_and_arm64) {
+		scene_scan(&app);
+		interrupt(1000, "eth0", NIC_IRQ);
+		interrupt(1500, *vector, -1);
+		assert_one_finding("device-irq:3:eth0", 2);
+		scene_free(NULL);
+	}
+}
+
+TEST(kick_for_remote_timer)
+{
+	scene_scan(&app);
+	on_cpu(2, NULL);
+	call(1000, EVENT_TIMER_ENTRY, "clocksource_watchdog", NO_CPU);
+	call(1001, EVENT_IPI_SEND, "nohz_full_kick_func", SCENE_CPU);
+	on_cpu(SCENE_CPU, NULL);
+	interrupt(1002, "irq_work", -1);
+	timer(2000, "clocksource_watchdog");
+	assert_one_finding("timer-noise:3:clocksource_watchdog", 2);
+}
+
+TEST(ipi_for_wakeup)
+{
+	scene_scan(&app);
+	switch_to(1000, STATE_SLEEPING, &idle);
+	on_cpu(0, &sender);
+	wake(2000, &app, SCENE_CPU);
+	on_cpu(SCENE_CPU, NULL);
+	switch_to(2020, STATE_RUNNABLE, &app);
+	interrupt(2021, "reschedule", -1);
+	assert_one_finding("wakeup-delay:3", 2);
+}
+
+TEST(tick_for_scheduler)
+{
+	scene_scan(&app);
+	tick(500, TICK_SCHED);
+	for (int time = 1000; time <= 9000; time += 1000)
+		tick_fires(time);
+	preempt(9500, &intruder, 100);
+	assert_one_finding("task-preemption:3:intruder", 10);
+}
+
+TEST(timer_of_bandwidth_limit)
+{
+	scene_scan(&app);
+	for (int time = 1000; time <= 9000; time += 1000)
+		timer(time, "sched_cfs_period_timer");
+	preempt(9500, &idle, 400);
+	assert_one_finding("cpu-quota:3", 10);
+}
+
+TEST(kick_for_preemption)
+{
+	scene_scan(&app);
+	interrupt(1000, "reschedule", -1);
+	preempt(2000, &intruder, 100);
+	assert_one_finding("task-preemption:3:intruder", 2);
+}
+
+TEST(completion_of_unnamed_disk)
+{
+	scene_scan(&app);
+	complete_request(1000);
+	interrupt_raising(2000, "ahci", DISK_IRQ, SOFTIRQ_BLOCK);
+	softirq(2003, SOFTIRQ_BLOCK);
+	assert_one_finding("block-completion:3:8.0", 2);
+}
+
+TEST(completion_in_ksoftirqd)
+{
+	scene_scan(&app);
+	complete_request(1000);
+	softirq_in_thread(2000, SOFTIRQ_BLOCK);
+	assert_one_finding("block-completion:3:8.0", 2);
+}
+
+TEST(disk_irq_without_completion)
+{
+	scene_scan(&app);
+	complete_request(1000);
+	interrupt(2000, "ahci", DISK_IRQ);
+	assert_one_finding("block-completion:3:8.0", 2);
+}
+
+TEST(softirq_also_in_ksoftirqd)
+{
+	scene_scan(&app);
+	interrupt_raising(1000, "call_function_single", -1, SOFTIRQ_NET_RX);
+	softirq(1003, SOFTIRQ_NET_RX);
+	softirq_in_thread(2000, SOFTIRQ_NET_RX);
+	assert_one_finding("ksoftirqd-preemption:3:NET_RX", 2);
+}
+
+TEST(softirq_apart_from_its_irq)
+{
+	scene_scan(&app);
+	interrupt_raising(1000, "eth0", NIC_IRQ, SOFTIRQ_NET_RX);
+	softirq(2000, SOFTIRQ_NET_RX);
+	assert_one_finding("device-irq:3:eth0", 2);
+}
+
+TEST(lesser_part_of_an_irq)
+{
+	scene_scan(&app);
+	interrupt_raising(1000, "eth0", NIC_IRQ, SOFTIRQ_NET_RX);
+	softirq_in_thread(2000, SOFTIRQ_NET_RX);
+	assert_one_finding("ksoftirqd-preemption:3:NET_RX", 2);
+}
+
+TEST(unnamed_call)
+{
+	scene_scan(&app);
+	hard_in(1000, "call_function_single", -1);
+	call(1001, EVENT_CALL_ENTRY, "ipi_mb", NO_CPU);
+	hard_out(1002);
+	interrupt(2000, "call_function_single", -1);
+	assert_one_finding("ipi-noise:3:ipi_mb", 2);
+}
+
+TEST(unnamed_of_same_rule)
+{
+	scene_scan(&app);
+	four_work_items();
+	preempt(5000, &kworker, 5);
+	assert_one_finding("kworker-preemption:3:cache_reap", 5);
+}
+
+TEST(ordinary_load)
+{
+	scene_scan(NULL);
+	scene.request.cpu_list = NULL;
+	root_put(scene.root, SYS_CPU "/isolated", "", 0644);
+	root_put(scene.root, SYS_CPU "/nohz_full", "", 0644);
+	root_put(scene.root, "/proc/cmdline", "quiet", 0644);
+	preempt(1000, &intruder, 200);
+	preempt(2000, &sender, 100);
+	assert_one_finding("task-preemption:3:intruder", 2);
+}
+
+TEST(a_frequent_timer_is_no_side_effect)
+{
+	scene_scan(&app);
+	four_work_items();
+	timer(5000, "do_nocb_deferred_wakeup_timer");
+	timer(6000, "do_nocb_deferred_wakeup_timer");
+	assert_two_findings();
+}
+
+TEST(an_expected_source_excuses_only_shorter_symptoms)
+{
+	scene_scan(&app);
+	*vec_push(&scene.request.expects) = "thread:intruder";
+	interrupt(1000, "reschedule", -1);
+	preempt(2000, &intruder, 100);
+	assert_one_finding("task-preemption:3:intruder", 2);
+	scene_free(NULL);
+
+	scene_scan(&app);
+	*vec_push(&scene.request.expects) = "thread:intruder";
+	interrupt(1000, "reschedule", -1);
+	preempt(2000, &intruder, 5);
+	assert_two_findings();
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		SCENE(ksoftirqd_with_no_work),
+		SCENE(ksoftirqd_after_tick),
+		SCENE(rcu_nocb_timer),
+		SCENE(tick_without_dependency),
+		SCENE(randomness_timer),
+		SCENE(kick_for_randomness),
+		SCENE(kick_for_remote_timer),
+		SCENE(ipi_for_wakeup),
+		SCENE(tick_for_scheduler),
+		SCENE(timer_of_bandwidth_limit),
+		SCENE(kick_for_preemption),
+		SCENE(completion_of_unnamed_disk),
+		SCENE(completion_in_ksoftirqd),
+		SCENE(disk_irq_without_completion),
+		SCENE(softirq_also_in_ksoftirqd),
+		SCENE(softirq_apart_from_its_irq),
+		SCENE(lesser_part_of_an_irq),
+		SCENE(unnamed_call),
+		SCENE(unnamed_of_same_rule),
+		SCENE(ordinary_load),
+		SCENE(a_frequent_timer_is_no_side_effect),
+		SCENE(an_expected_source_excuses_only_shorter_symptoms),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
