@@ -53,10 +53,6 @@ void events_format(struct strbuf *out, const struct event_log *log);
 /* Changes the text. */
 int events_parse(char *text, struct event_log *log, struct error *err);
 
-/* Whether it holds the events of its whole window. */
-bool holds_all_events(const struct evidence *evidence);
-/* For that case: replaces the measurement and the log, for the evidence's present focus. */
-void analyse_again(struct evidence *evidence);
 /* Mends what an earlier format got wrong or, where that cannot be done, says so. */
 void migrate(struct evidence *evidence, int format);
 

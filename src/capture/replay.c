@@ -14,7 +14,7 @@ static const struct time_range *whole_window(const struct evidence *evidence)
 	return evidence->events ? event_log_covering(evidence->events, window) : NULL;
 }
 
-bool holds_all_events(const struct evidence *evidence)
+bool capture_holds_all_events(const struct evidence *evidence)
 {
 	return whole_window(evidence);
 }
@@ -52,7 +52,7 @@ static void replay(struct evidence *evidence, const struct machine *machine)
 	event_log_free(log);
 }
 
-void analyse_again(struct evidence *evidence)
+void capture_analyse_again(struct evidence *evidence)
 {
 	struct focus *focus = &evidence->focus;
 	/* The analysis starts from who was runnable before the window, not after it. */
@@ -71,14 +71,14 @@ void migrate(struct evidence *evidence, int format)
 {
 	if (format >= FIRST_EXACT_FORMAT || !evidence->measurement)
 		return;
-	if (!holds_all_events(evidence)) {
+	if (!capture_holds_all_events(evidence)) {
 		evidence_blind_spot(
 			evidence, "overstated-gaps", NULL,
 			"the true length of the gaps, which may be overstated: the version that "
 			"saved this capture could join two, and it holds too few events to analyse again");
 		return;
 	}
-	analyse_again(evidence);
+	capture_analyse_again(evidence);
 	evidence_note(evidence,
 		      "Analysed again from its events, as the version that saved this capture "
 		      "could overstate gaps.");

@@ -1,32 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* corenoise check: holding a live run or saved evidence to budgets. */
-#include <corenoise/base/stream.h>
 #include <corenoise/compare/budget.h>
 
 #include "cli.h"
 
 #define USUAL_DURATION_NS (10 * NS_PER_SEC)
-
-static int read_budget(struct budget *budget, const char *path, struct error *err)
-{
-	struct stream *stream = stream_open(path, err);
-	struct strbuf text = { 0 };
-	int status = stream ? 1 : -1;
-	size_t len;
-	char *line;
-
-	while (status > 0 && (status = stream_line(stream, &line, &len, err)) > 0) {
-		strbuf_add(&text, line, len);
-		strbuf_putc(&text, '\n');
-		if (text.len > BUDGET_MAX_BYTES)
-			status = fail(err, "%s: too large to be a budget", stream_name(stream));
-	}
-	if (!status && budget_parse(budget, text.text, text.len, err))
-		status = error_context(err, stream_name(stream));
-	strbuf_free(&text);
-	stream_close(stream);
-	return status;
-}
 
 /* The file, and then the options, which override it. */
 static int make_budget(struct budget *budget, const struct options *options, struct error *err)
@@ -37,7 +15,7 @@ static int make_budget(struct budget *budget, const struct options *options, str
 		.max_rate = options->max_rate,
 	};
 
-	if (options->budget && read_budget(budget, options->budget, err))
+	if (options->budget && input_load_budget(budget, options->budget, err))
 		return -1;
 	if (options->fail_on && budget_parse_fail_on(options->fail_on, &budget->fail_on, err))
 		return error_context(err, "--fail-on");
@@ -187,7 +165,7 @@ static int run_check(const struct options *given, struct budget *budget)
 
 	evidence_init(&evidence);
 	if (load_baseline(&options, &baseline, &err) ||
-	    (options.inputs.len ? load_inputs(&options, &options.inputs, &evidence, &err)
+	    (options.inputs.len ? load_inputs(&options, &evidence, &err)
 				: observe(&options, &evidence, &err)))
 		status = err.cannot_measure ? report_unmeasured(&options, &err) : complain(&err);
 	else

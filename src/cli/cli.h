@@ -3,8 +3,8 @@
 #ifndef CORENOISE_CLI_CLI_H
 #define CORENOISE_CLI_CLI_H
 
-#include <corenoise/analysis/pipeline.h>
 #include <corenoise/capture/redact.h>
+#include <corenoise/input/input.h>
 
 #include "options.h"
 
@@ -38,11 +38,7 @@ int complain(const struct error *err);
  * machine, and from saved inputs.
  */
 int observe(const struct options *options, struct evidence *evidence, struct error *err);
-int load_inputs(const struct options *options, const string_vec *paths, struct evidence *evidence,
-		struct error *err);
-/* load_inputs() for one file whose stream has only been peeked at. It takes the stream over. */
-int load_opened_input(const struct options *options, const char *path, struct stream *stream,
-		      struct evidence *evidence, struct error *err);
+int load_inputs(const struct options *options, struct evidence *evidence, struct error *err);
 /* One side of a comparison, from any input or from a JSON report. */
 struct run *load_run(const struct options *options, const char *path, struct error *err);
 

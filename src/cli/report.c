@@ -7,7 +7,8 @@ int cmd_report(const struct options *options)
 	struct error err;
 	int status;
 
-	if (load_inputs(options, &options->inputs, &evidence, &err))
+	evidence_init(&evidence);
+	if (load_inputs(options, &evidence, &err))
 		status = complain(&err);
 	else
 		status = conclude(options, &evidence);

@@ -2,6 +2,9 @@
 /* The machine that a command is about, where that takes no watching. */
 #include <unistd.h>
 
+#include <corenoise/compare/diff.h>
+#include <corenoise/output/json.h>
+
 #include "placement.h"
 #include "settings.h"
 
@@ -34,10 +37,51 @@ static int load_this_machine(const struct options *options, struct evidence *evi
 	return focus_choose(&evidence->focus, &options->request, evidence->machine, NULL, err);
 }
 
+int load_inputs(const struct options *options, struct evidence *evidence, struct error *err)
+{
+	struct input_config config = { options->request, recording_for(options) };
+
+	return input_load(&config, &options->inputs, evidence, err);
+}
+
+static struct run *diagnose_run(const struct options *options, const char *name,
+				struct evidence *evidence, struct error *err)
+{
+	struct report *report = prepare_report(options, evidence, err);
+	struct run *run = NULL;
+
+	/* A file's name often holds the host's. */
+	if (report)
+		run = run_from_json(options->redact ? "redacted input" : name,
+				    report_to_json(report), err);
+	report_free(report);
+	return run;
+}
+
+struct run *load_run(const struct options *options, const char *path, struct error *err)
+{
+	struct input_config config = { options->request, recording_for(options) };
+	const char *name = streq(path, "-") ? "standard input" : path;
+	struct evidence evidence;
+	struct run *run;
+
+	evidence_init(&evidence);
+	if (!input_load_comparable(&config, path, &evidence, &run, err) && !run) {
+		run = diagnose_run(options, name, &evidence, err);
+	} else if (run && options->redact) {
+		error_set(err, false,
+			  "%s: a JSON report cannot be redacted; give its capture instead", name);
+		run_free(run);
+		run = NULL;
+	}
+	evidence_free(&evidence);
+	return run;
+}
+
 int load_machine(const struct options *options, struct evidence *evidence, struct error *err)
 {
 	if (options->inputs.len)
-		return load_inputs(options, &options->inputs, evidence, err);
+		return load_inputs(options, evidence, err);
 	return load_this_machine(options, evidence, err);
 }
 

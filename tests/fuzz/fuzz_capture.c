@@ -10,6 +10,7 @@
 #include <corenoise/capture/capture.h>
 #include <corenoise/capture/redact.h>
 #include <corenoise/diagnosis/moment.h>
+#include <corenoise/input/input.h>
 #include <corenoise/output/output.h>
 
 #include "../unit/memory_stream.h"

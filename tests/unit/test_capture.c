@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #include <corenoise/base/names.h>
+#include <corenoise/input/input.h>
 
 #include "noisy_run.h"
 

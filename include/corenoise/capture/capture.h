@@ -16,8 +16,10 @@ int capture_open(struct stream *stream, struct evidence *evidence, struct error 
 /* The same two, for a capture that was unpacked. */
 bool capture_recognise_directory(const char *path);
 int capture_open_directory(const char *path, struct evidence *evidence, struct error *err);
-/* Applies -c, -p, --task, --work and --expect to what capture_open() gave. */
-int capture_refocus(struct evidence *evidence, const struct request *request, struct error *err);
+/* Whether it holds the events of its whole window. */
+bool capture_holds_all_events(const struct evidence *evidence);
+/* For that case: replaces the measurement and the log, for the evidence's present focus. */
+void capture_analyse_again(struct evidence *evidence);
 
 /* The size to stay under when none is given: 1 MB for ten seconds, up to 10 MB. */
 u64 capture_default_limit(u64 window_ns);

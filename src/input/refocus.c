@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Asking a capture about fewer cores, other victims or other expectations than it was made for. */
 #include <corenoise/base/names.h>
-
-#include "members.h"
+#include <corenoise/capture/capture.h>
+#include <corenoise/input/input.h>
 
 static void add_names(string_vec *to, const string_vec *from)
 {
@@ -71,7 +71,8 @@ static int choose_victims(const struct evidence *evidence, const struct request 
 	focus_free(focus);
 	prescan = prescan_new();
 	sink = prescan_sink(prescan);
-	event_log_replay(evidence->events, (struct time_range){ 0, LARGEST_FIGURE }, &sink);
+	vec_for_each(event, &evidence->events->events)
+		sink_put(&sink, event);
 	failed = focus_choose(focus, &named, evidence->machine, prescan, err);
 	prescan_free(prescan);
 	return failed;
@@ -94,7 +95,7 @@ static bool has_victims_of(const struct focus *focus, const struct focus *other,
 static int change_victims(struct evidence *evidence, const struct request *request,
 			  struct cpuset *cpus, struct error *err)
 {
-	struct focus *focus = &evidence->focus, chosen, spare;
+	struct focus *focus = &evidence->focus, chosen, old;
 	int failed = choose_victims(evidence, request, &chosen, err);
 
 	if (failed)
@@ -107,7 +108,7 @@ static int change_victims(struct evidence *evidence, const struct request *reque
 		cpuset_and(cpus, &chosen.cpus);
 	if (has_victims_of(focus, &chosen, cpus) && has_victims_of(&chosen, focus, cpus))
 		goto out;
-	if (!holds_all_events(evidence)) {
+	if (!capture_holds_all_events(evidence)) {
 		failed = fail_to_measure(
 			err, "this capture was measured for other victims, and holds too few "
 			     "of its events to be analysed again; leave out -p and --task, "
@@ -119,10 +120,10 @@ static int change_victims(struct evidence *evidence, const struct request *reque
 	chosen.cpus = *cpus;
 	chosen.from_prescan = focus->from_prescan;
 	chosen.lone_trace = focus->lone_trace;
-	spare = *focus;
+	old = *focus;
 	*focus = chosen;
-	chosen = spare;
-	analyse_again(evidence);
+	chosen = old;
+	capture_analyse_again(evidence);
 	if (evidence->moment_ns != UNMEASURED && !evidence->marked) {
 		evidence->moment_ns = UNMEASURED;
 		evidence->complete = false;

@@ -2,7 +2,7 @@
 /* An input that is text: each line goes to the trace's reader or, failing that, the paste's. */
 #include <corenoise/machine/markup.h>
 
-#include "input.h"
+#include "inputs.h"
 
 #define MAX_LINES_WITHOUT_EVENT 5000000
 
@@ -60,7 +60,7 @@ static int take_line(struct input *input, char *rest, struct error *err)
 	return has_event;
 }
 
-int input_read_text(struct input *input, const struct look_ahead *look, struct error *err)
+int input_read_text(struct input *input, const struct trace_loader *loader, struct error *err)
 {
 	u64 since_event = 0;
 	size_t len;
@@ -69,7 +69,7 @@ int input_read_text(struct input *input, const struct look_ahead *look, struct e
 
 	while ((got = stream_line(input->stream, &line, &len, err)) > 0) {
 		got = take_line(input, line, err);
-		if (got < 0 || (look ? look_ahead_failed(look) : got))
+		if (got < 0 || (loader ? trace_loader_failed(loader) : got))
 			return got;
 		since_event = got ? 0 : since_event + 1;
 		if (since_event > MAX_LINES_WITHOUT_EVENT)
