@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* arm, arm --status and disarm. */
 #include <corenoise/base/file.h>
+#include <corenoise/trace/tracing.h>
 
-#include "placement.h"
-#include "signals.h"
-#include "stall.h"
-#include "watch.h"
+#include "cli.h"
 
 static int print(struct strbuf *out, int failed, struct error *err)
 {
@@ -13,19 +11,6 @@ static int print(struct strbuf *out, int failed, struct error *err)
 		failed |= write_file(NULL, out->text, out->len, 0, err);
 	strbuf_free(out);
 	return failed ? complain(err) : EXIT_OK;
-}
-
-/* Returns the machine, from whose threads the place was chosen. */
-static struct machine *take_place(void)
-{
-	struct cpuset caller = leave_isolated_cpus(), none = { 0 };
-	struct machine *machine;
-
-	signals_catch();
-	drop_realtime_policy();
-	machine = machine_read(root_live(), NULL);
-	move_to_housekeeping(machine, &none, &caller);
-	return machine;
 }
 
 static void add_status_json(struct strbuf *out, const struct armed_status *status, u64 ipis)
@@ -91,71 +76,33 @@ static int show_status(const struct options *options)
 	return print(&out, failed, &err);
 }
 
-static int arm(struct tracing *tracing, const struct options *options,
-	       const struct machine *machine, struct error *err)
-{
-	struct arming arming = {
-		.deep = options->deep,
-		.lasting = true,
-		.safe = undisputed_cpus(machine, &machine->isolated),
-	};
-	struct error ignored;
-
-	if (check_rcu_runs(machine, err))
-		return -1;
-	tracing_sweep(tracing, &ignored);
-	if (!tracing_arm(tracing, &arming, err))
-		return 0;
-	tracing_undo(tracing, &ignored);
-	return -1;
-}
-
 int cmd_arm(const struct options *options)
 {
 	struct strbuf out = { 0 };
-	struct toll toll = { 0 };
-	struct machine *machine;
 	struct tracing tracing;
 	struct error err;
 	int failed;
+	u64 ipis;
 
 	if (options->status)
 		return show_status(options);
-	machine = take_place();
-	toll_begin(&toll);
-	failed = tracing_open(&tracing, NULL, options->dry_run ? &out : NULL, &err) ||
-		 arm(&tracing, options, machine, &err);
-	toll_end(&toll);
+	failed =
+		live_arm(&tracing, options->live.deep, options->dry_run ? &out : NULL, &ipis, &err);
 	if (!options->dry_run)
 		say_notes(&tracing);
 	if (!failed && !options->dry_run)
-		add_status(&out, options, &tracing,
-			   tracing.patched ? toll_ipis(&toll, &machine->online, NULL) : UNMEASURED);
+		add_status(&out, options, &tracing, ipis);
 	tracing_close(&tracing);
-	toll_free(&toll);
-	machine_free(machine);
 	return print(&out, failed, &err);
-}
-
-static int disarm(struct tracing *tracing, const struct machine *machine, struct error *err)
-{
-	int was_armed;
-
-	if (tracing_open(tracing, NULL, NULL, err) || check_rcu_runs(machine, err))
-		return -1;
-	was_armed = tracing_disarm(tracing, err);
-	return tracing_sweep(tracing, err) ?: was_armed;
 }
 
 int cmd_disarm(const struct options *options __unused)
 {
-	struct machine *machine = take_place();
 	struct strbuf out = { 0 };
 	struct tracing tracing;
 	struct error err;
-	int result = disarm(&tracing, machine, &err);
+	int result = live_disarm(&tracing, &err);
 
-	machine_free(machine);
 	say_notes(&tracing);
 	tracing_close(&tracing);
 	if (result >= 0)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "settings.h"
+#include "cli.h"
 
 static int run_audit(const struct options *options, struct evidence *evidence, struct error *err)
 {

@@ -4,8 +4,6 @@
 
 #include "cli.h"
 
-#define USUAL_DURATION_NS (10 * NS_PER_SEC)
-
 /* The file, and then the options, which override it. */
 static int make_budget(struct budget *budget, const struct options *options, struct error *err)
 {
@@ -44,14 +42,14 @@ static struct options follow_budget(const struct options *given, struct budget *
 	/* A saved input watched what it watched. */
 	if (options.inputs.len)
 		return options;
-	if (!request->cpu_list && !request->pids.len && !request->tasks.len && !options.child &&
-	    !cpuset_empty(&cpus)) {
+	if (!request->cpu_list && !request->pids.len && !request->tasks.len &&
+	    !options.live.command && !cpuset_empty(&cpus)) {
 		strbuf_add_cpu_list(&list, &cpus);
 		request->cpu_list = pool_adopt(&budget->pool, strbuf_take(&list));
 	}
-	if (!options.child && options.duration_ns == UNMEASURED &&
-	    budget->min_duration_ns > USUAL_DURATION_NS)
-		options.duration_ns = budget->min_duration_ns;
+	if (!options.live.command && options.live.duration_ns == UNMEASURED &&
+	    budget->min_duration_ns > LIVE_DEFAULT_DURATION_NS)
+		options.live.duration_ns = budget->min_duration_ns;
 	return options;
 }
 
@@ -61,17 +59,17 @@ static int check_usage(const struct options *options, struct error *err)
 		const char *name;
 		bool given;
 	} live_only[] = {
-		{ "COMMAND", options->child },
-		{ "--duration", options->duration_ns != UNMEASURED },
-		{ "--engine", options->engine != ENGINE_NONE },
-		{ "--load", options->load },
-		{ "--warmup", options->warmup_ns != UNMEASURED },
-		{ "--stop-on-gap", options->stop_on_gap_ns != UNMEASURED },
-		{ "--stacks", options->stacks },
-		{ "--deep", options->deep },
-		{ "--probe", options->probe },
-		{ "--fifo", options->fifo_priority != UNMEASURED },
-		{ "--force", options->force },
+		{ "COMMAND", options->live.command },
+		{ "--duration", options->live.duration_ns != UNMEASURED },
+		{ "--engine", options->live.engine != ENGINE_NONE },
+		{ "--load", options->live.load },
+		{ "--warmup", options->live.warmup_ns != UNMEASURED },
+		{ "--stop-on-gap", options->live.stop_on_gap_ns != UNMEASURED },
+		{ "--stacks", options->live.stacks },
+		{ "--deep", options->live.deep },
+		{ "--probe", options->live.probe },
+		{ "--fifo", options->live.fifo_priority != UNMEASURED },
+		{ "--force", options->live.force },
 	};
 
 	array_for_each(option, live_only)
@@ -89,8 +87,7 @@ static int load_baseline(const struct options *options, struct run **baseline, s
 
 	if (!options->baseline)
 		return 0;
-	/* The victims had other PIDs then, and which cores were watched is for the check to find.
-	 */
+	/* The victims had other PIDs then, and the check itself compares the watched cores. */
 	then.request.pids = (int_vec){ 0 };
 	then.request.cpu_list = NULL;
 	*baseline = load_run(&then, options->baseline, err);
@@ -166,7 +163,7 @@ static int run_check(const struct options *given, struct budget *budget)
 	evidence_init(&evidence);
 	if (load_baseline(&options, &baseline, &err) ||
 	    (options.inputs.len ? load_inputs(&options, &evidence, &err)
-				: observe(&options, &evidence, &err)))
+				: watch_machine(&options, &evidence, &err)))
 		status = err.cannot_measure ? report_unmeasured(&options, &err) : complain(&err);
 	else
 		status = judge(&options, &evidence, budget, baseline);

@@ -24,7 +24,6 @@ int cmd_diff(const struct options *options);
 int cmd_audit(const struct options *options);
 int cmd_topo(const struct options *options);
 int cmd_plan(const struct options *options);
-int cmd_probe(const struct options *options);
 int cmd_arm(const struct options *options);
 int cmd_disarm(const struct options *options);
 
@@ -33,17 +32,21 @@ void say(const char *format, ...) __printf(1, 2);
 /* Says the error and returns the exit status that goes with it. */
 int complain(const struct error *err);
 
-/*
- * Two ways to fill evidence, which the caller frees even after a failure: by watching this
- * machine, and from saved inputs.
- */
-int observe(const struct options *options, struct evidence *evidence, struct error *err);
+struct live_config live_config_for(const struct options *options);
+/* Three ways to fill freshly initialised evidence, which the caller frees even after a failure. */
+int watch_machine(const struct options *options, struct evidence *evidence, struct error *err);
 int load_inputs(const struct options *options, struct evidence *evidence, struct error *err);
+/* From the inputs if there are any, and otherwise from this machine as it is now. */
+int load_machine(const struct options *options, struct evidence *evidence, struct error *err);
+/* Runs a command's body on empty evidence, frees that, and returns the exit status. */
+int with_evidence(const struct options *options,
+		  int (*run)(const struct options *options, struct evidence *evidence,
+			     struct error *err));
 /* One side of a comparison, from any input or from a JSON report. */
 struct run *load_run(const struct options *options, const char *path, struct error *err);
 
 /* These fail before any work is done: on --at, --save and --redact; and on the last alone. */
-int check_conclusion(const struct options *options, struct error *err);
+int check_delivery(const struct options *options, struct error *err);
 int check_redaction(const struct options *options, struct error *err);
 struct recording recording_for(const struct options *options);
 /* Under --redact, replaces every private name; evidence->machine is then a new one. */
@@ -61,6 +64,6 @@ struct report *prepare_report_for(const struct options *options, struct evidence
 /* Writes the report as asked, and the capture if --save was given. */
 int deliver_report(const struct options *options, const struct report *report, struct error *err);
 /* Both of those; returns the exit status. */
-int conclude(const struct options *options, struct evidence *evidence);
+int finish_report(const struct options *options, struct evidence *evidence);
 
 #endif

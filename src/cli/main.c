@@ -32,7 +32,7 @@ static const struct command {
 		       "map the sockets, caches, cores, IRQs and pinned tasks" },
 	[CMD_PLAN] = { "plan", cmd_plan, 0, ANY_NUMBER, " [INPUT...]",
 		       "write a shell script of the fixes, with its undo" },
-	[CMD_PROBE] = { "probe", cmd_probe, 0, 0, "",
+	[CMD_PROBE] = { "probe", cmd_scan, 0, 0, "",
 			"spin on empty cores to find all gaps, even the hardware's" },
 	[CMD_ARM] = { "arm", cmd_arm, 0, 0, "",
 		      "arm tracing now, so that later scans send the cores no IPI" },
@@ -132,8 +132,7 @@ static int run(struct options *options, bool named)
 		return EXIT_USAGE;
 	}
 	if ((options->output && check_writable(options->output, &err)) ||
-	    (options->save && check_writable(options->save, &err)) ||
-	    check_conclusion(options, &err))
+	    (options->save && check_writable(options->save, &err)) || check_delivery(options, &err))
 		return complain(&err);
 	choose_style(options);
 	options->request.of_saved_run = inputs && BIT(options->command) & JUDGING_COMMANDS;
@@ -155,5 +154,6 @@ int main(int argc, char **argv)
 	else
 		status = run(&options, named);
 	options_free(&options);
+	live_raise_stop_signal();
 	return status;
 }

@@ -38,35 +38,35 @@ static const struct option_spec {
 	  "a victim: all threads of this process (repeats)" },
 	{ "task", 0, "NAME", add_text, AT(request.tasks), VICTIMS,
 	  "a victim: the threads of this name (repeats)" },
-	{ "duration", 'd', "DURATION", set_span, AT(duration_ns), WATCHERS | PLAN,
+	{ "duration", 'd', "DURATION", set_span, AT(live.duration_ns), WATCHERS | PLAN,
 	  "how long to watch, like 500ms, 10s or 2h" },
-	{ "engine", 0, "ENGINE", set_engine, AT(engine), WATCHERS,
+	{ "engine", 0, "ENGINE", set_engine, AT(live.engine), WATCHERS,
 	  "auto, trace, osnoise, counters or spin" },
 	{ "work", 0, "FUNCTION", add_text, AT(request.works), WATCHERS | REPORT | DIFF | PLAN,
 	  "treat waits of this work item as the victim's (repeats)" },
 	{ "expect", 0, "KIND:NAME", add_expectation, AT(request.expects), WATCHERS | REPORT | DIFF | PLAN,
 	  "show but do not grade a source, like irq:eth0 (repeats)" },
-	{ "load", 0, "'COMMAND'", set_text, AT(load), WATCHERS,
+	{ "load", 0, "'COMMAND'", set_text, AT(live.load), WATCHERS,
 	  "run this disturbance on the housekeeping cores" },
-	{ "warmup", 0, "DURATION", set_duration, AT(warmup_ns), WATCHERS,
+	{ "warmup", 0, "DURATION", set_duration, AT(live.warmup_ns), WATCHERS,
 	  "wait this long before the window opens" },
-	{ "stop-on-gap", 0, "DURATION", set_span, AT(stop_on_gap_ns), WATCHERS,
+	{ "stop-on-gap", 0, "DURATION", set_span, AT(live.stop_on_gap_ns), WATCHERS,
 	  "end at the first longer gap, and show its timeline" },
-	{ "interval", 0, "DURATION", set_span, AT(interval_ns), SCAN | PROBE,
+	{ "interval", 0, "DURATION", set_span, AT(live.interval_ns), SCAN | PROBE,
 	  "print a line for each core this often" },
 	{ "at", 0, "TIME", set_text, AT(at), REPORT,
 	  "show what happened then, like 14:02:11.833 or +6.8s" },
-	{ "stacks", 0, NULL, set_flag, AT(stacks), WATCHERS,
+	{ "stacks", 0, NULL, set_flag, AT(live.stacks), WATCHERS,
 	  "add the kernel stacks of IPI senders and work queuers" },
-	{ "deep", 0, NULL, set_flag, AT(deep), WATCHERS | ARM,
+	{ "deep", 0, NULL, set_flag, AT(live.deep), WATCHERS | ARM,
 	  "also trace idle states, page faults and rare vectors" },
 	{ "dry-run", 0, NULL, set_flag, AT(dry_run), SCAN | PROBE | ARM,
 	  "print every write that would be made, and make none" },
-	{ "probe", 0, NULL, set_flag, AT(probe), CHECK,
+	{ "probe", 0, NULL, set_flag, AT(live.probe), CHECK,
 	  "occupy empty cores, as the probe command does" },
-	{ "fifo", 0, "PRIORITY", set_count, AT(fifo_priority), PROBE | CHECK,
+	{ "fifo", 0, "PRIORITY", set_count, AT(live.fifo_priority), PROBE | CHECK,
 	  "spin under SCHED_FIFO at this priority, 1 to 99" },
-	{ "force", 0, NULL, set_flag, AT(force), PROBE | CHECK,
+	{ "force", 0, NULL, set_flag, AT(live.force), PROBE | CHECK,
 	  "probe a core even though a task is pinned there" },
 	{ "max-gap", 0, "DURATION", set_duration, AT(max_gap_ns), CHECK,
 	  "fail on a longer gap" },
@@ -160,9 +160,9 @@ static int apply(struct options *options, int code, const char *word, struct err
 
 static void set_defaults(struct options *options)
 {
-	options->duration_ns = options->warmup_ns = options->interval_ns = UNMEASURED;
-	options->stop_on_gap_ns = options->max_gap_ns = options->max_wait_ns = UNMEASURED;
-	options->fifo_priority = options->save_limit = options->pick = UNMEASURED;
+	options->live = LIVE_CONFIG_INIT;
+	options->max_gap_ns = options->max_wait_ns = UNMEASURED;
+	options->save_limit = options->pick = UNMEASURED;
 	options->max_noise_percent = options->max_rate = -1;
 }
 
@@ -187,7 +187,7 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 			return -1;
 	/* What follows "--" is COMMAND where there can be one, and otherwise more inputs. */
 	if (optind < argc && BIT(options->command) & (SCAN | CHECK))
-		options->child = argv + optind;
+		options->live.command = argv + optind;
 	else
 		while (optind < argc)
 			*vec_push(&options->inputs) = argv[optind++];

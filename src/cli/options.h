@@ -3,6 +3,7 @@
 #ifndef CORENOISE_CLI_OPTIONS_H
 #define CORENOISE_CLI_OPTIONS_H
 
+#include <corenoise/live/live.h>
 #include <corenoise/output/output.h>
 
 enum command_id {
@@ -23,15 +24,9 @@ enum command_id {
 struct options {
 	enum command_id command;
 	string_vec inputs;
-	char **child; /* COMMAND and its arguments */
 	struct request request;
-
-	u64 duration_ns, warmup_ns, interval_ns, stop_on_gap_ns;
-	enum engine engine; /* ENGINE_NONE is auto */
-	const char *load;
-	bool deep, stacks, dry_run;
-	bool probe, force;
-	u64 fifo_priority;
+	struct live_config live; /* live_config_for() completes it */
+	bool dry_run;
 
 	enum format format;
 	struct style style;

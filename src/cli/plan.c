@@ -2,11 +2,11 @@
 #include <corenoise/base/file.h>
 #include <corenoise/output/plan.h>
 
-#include "settings.h"
+#include "cli.h"
 
 static int gather(const struct options *options, struct evidence *evidence, struct error *err)
 {
-	if (options->duration_ns == UNMEASURED) {
+	if (options->live.duration_ns == UNMEASURED) {
 		if (!options->inputs.len)
 			evidence->engine = ENGINE_COUNTERS;
 		return load_machine(options, evidence, err);
@@ -14,7 +14,7 @@ static int gather(const struct options *options, struct evidence *evidence, stru
 	if (options->inputs.len)
 		return fail(err,
 			    "--duration watches this machine, so it does not go with an input");
-	return observe(options, evidence, err);
+	return watch_machine(options, evidence, err);
 }
 
 static int run_plan(const struct options *options, struct evidence *evidence, struct error *err)

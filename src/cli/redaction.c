@@ -45,8 +45,7 @@ static char *default_map_path(struct error *err)
 	return path;
 }
 
-/* Two runs at once must not give one alias to two names. The file is replaced, so lock its folder.
- */
+/* Two runs must not give one alias to two names. The file is replaced, so lock its folder. */
 static int lock_beside(const char *path)
 {
 	char *copy = xstrdup(path);
@@ -62,10 +61,10 @@ static void list_typed(const struct options *options, string_vec *typed)
 {
 	vec_for_each(input, &options->inputs)
 		*vec_push(typed) = *input;
-	if (options->load)
-		*vec_push(typed) = options->load;
-	if (options->child && *options->child)
-		*vec_push(typed) = *options->child;
+	if (options->live.load)
+		*vec_push(typed) = options->live.load;
+	if (options->live.command && *options->live.command)
+		*vec_push(typed) = *options->live.command;
 }
 
 static int redact_by_map(const struct options *options, struct evidence *evidence, const char *path,

@@ -11,7 +11,7 @@ int cmd_report(const struct options *options)
 	if (load_inputs(options, &evidence, &err))
 		status = complain(&err);
 	else
-		status = conclude(options, &evidence);
+		status = finish_report(options, &evidence);
 	evidence_free(&evidence);
 	return status;
 }

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* scan, and probe, which differs only in what observe() does. */
+/* scan, and probe, which is a scan with live_config.probe set. */
 #include <corenoise/base/file.h>
 
-#include "watch.h"
+#include "cli.h"
 
 static int dry_run(const struct options *options)
 {
+	struct live_config config = live_config_for(options);
 	struct strbuf script = { 0 };
 	struct error err;
-	int failed = rehearse(options, &script, &err);
+	int failed = live_dry_run(&config, &script, &err);
 
 	if (!script.len && !failed)
 		strbuf_puts(&script, "# nothing would be written\n");
@@ -26,7 +27,7 @@ int cmd_scan(const struct options *options)
 
 	if (options->dry_run)
 		return dry_run(options);
-	if (options->interval_ns != UNMEASURED &&
+	if (options->live.interval_ns != UNMEASURED &&
 	    (!options->output || streq(options->output, "-"))) {
 		if (options->format != FORMAT_TEXT && options->format != FORMAT_JSON) {
 			say("--interval writes to standard output, so a %s report needs -o FILE",
@@ -35,13 +36,9 @@ int cmd_scan(const struct options *options)
 		}
 		adjusted.style.one_line = true;
 	}
-	status = observe(&adjusted, &evidence, &err) ? complain(&err)
-						     : conclude(&adjusted, &evidence);
+	evidence_init(&evidence);
+	status = watch_machine(&adjusted, &evidence, &err) ? complain(&err)
+							   : finish_report(&adjusted, &evidence);
 	evidence_free(&evidence);
 	return status;
-}
-
-int cmd_probe(const struct options *options)
-{
-	return cmd_scan(options);
 }

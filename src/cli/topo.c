@@ -2,7 +2,7 @@
 #include <corenoise/base/file.h>
 #include <corenoise/output/topo.h>
 
-#include "settings.h"
+#include "cli.h"
 
 static int write_topo(const struct options *options, struct topo *topo, struct error *err)
 {

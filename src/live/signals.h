@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Signals while the machine is changed: finish tidily, then die of the signal at exit. */
-#ifndef CORENOISE_CLI_SIGNALS_H
-#define CORENOISE_CLI_SIGNALS_H
+/* Signals while the machine is changed: finish tidily, and only then die of the signal. */
+#ifndef CORENOISE_LIVE_SIGNALS_H
+#define CORENOISE_LIVE_SIGNALS_H
 
 #include <corenoise/base/util.h>
 

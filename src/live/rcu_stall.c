@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "stall.h"
-#include "cost.h"
+#include "rcu_stall.h"
+#include "ipi_cost.h"
 #include "signals.h"
 
 /* Longer than throttling or the fair server lets a thread wait. */
-#define PATIENCE_NS (1500 * NS_PER_MS)
+#define STARVED_AFTER_NS (1500 * NS_PER_MS)
 #define POLL_NS (10 * NS_PER_MS)
 
-/* A tickless CPU in user mode owes a grace period nothing. */
+/* A nohz_full CPU in user mode is in an extended quiescent state, so RCU does not wait for it. */
 static bool serves_rcu(const struct machine *machine, const struct thread *thread)
 {
 	if (!thread->kernel)
@@ -47,7 +47,7 @@ static u64 softirqs_on(int cpu)
  */
 static bool holds_rcu_up(const struct thread *thread)
 {
-	u64 progress = progress_of(thread), deadline = clock_ns(CLOCK_MONOTONIC) + PATIENCE_NS;
+	u64 progress = progress_of(thread), deadline = clock_ns(CLOCK_MONOTONIC) + STARVED_AFTER_NS;
 	bool for_softirqs = starts_with(thread->comm, "ksoftirqd/");
 	u64 softirqs;
 

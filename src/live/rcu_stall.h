@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Arming and disarming wait, unkillably, for RCU, which a real-time spinner can bring to a halt. */
-#ifndef CORENOISE_CLI_STALL_H
-#define CORENOISE_CLI_STALL_H
+#ifndef CORENOISE_LIVE_RCU_STALL_H
+#define CORENOISE_LIVE_RCU_STALL_H
 
 #include <corenoise/machine/machine.h>
 

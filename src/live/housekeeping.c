@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "placement.h"
+#include "housekeeping.h"
 
 /* A quarter of a contended CPU: modest, yet enough to keep the buffers from overflowing. */
 #define MODEST_NICE 5
@@ -51,12 +51,25 @@ struct cpuset leave_isolated_cpus(void)
 	return caller;
 }
 
+void leave_listed_cpus(const char *cpu_list)
+{
+	struct cpuset online = live_cpu_list("/sys/devices/system/cpu/online"), named, cpus;
+	struct error reported_later;
+
+	if (!cpu_list || cpuset_parse_list(&named, cpu_list, cpuset_last(&online), &reported_later))
+		return;
+	cpus = affinity_of(0);
+	cpuset_subtract(&cpus, &named);
+	if (!cpuset_empty(&cpus))
+		set_affinity(0, &cpus);
+}
+
 static bool is_other_user_thread(const struct thread *thread)
 {
 	return !thread->kernel && thread->pid != getpid();
 }
 
-static struct cpuset hogged_cpus(const struct machine *machine)
+static struct cpuset cpus_running_realtime(const struct machine *machine)
 {
 	struct cpuset cpus = { 0 };
 
@@ -78,33 +91,33 @@ static struct cpuset claimed_cpus(const struct machine *machine)
 	return cpus;
 }
 
-struct cpuset move_to_housekeeping(const struct machine *machine, const struct cpuset *protect,
-				   const struct cpuset *caller)
+void move_to_housekeeping(const struct machine *machine, const struct cpuset *keep_off,
+			  const struct cpuset *caller)
 {
-	struct cpuset housekeeping = machine_housekeeping(machine, protect);
-	struct cpuset hogged = hogged_cpus(machine), claimed = claimed_cpus(machine);
-	/* Best first: housekeeping with no hog; any empty core; whatever there is. */
+	struct cpuset housekeeping = machine_housekeeping(machine, keep_off);
+	struct cpuset realtime = cpus_running_realtime(machine), claimed = claimed_cpus(machine);
+	/* Best first: housekeeping with no real-time task running; any empty core; whatever there
+	 * is. */
 	struct cpuset choices[] = { housekeeping, machine->online, housekeeping, machine->online };
 
-	cpuset_subtract(&choices[0], &hogged);
+	cpuset_subtract(&choices[0], &realtime);
 	cpuset_subtract(&choices[1], &claimed);
-	cpuset_subtract(&choices[1], protect);
-	cpuset_subtract(&choices[3], &hogged);
+	cpuset_subtract(&choices[1], keep_off);
+	cpuset_subtract(&choices[3], &realtime);
 	array_for_each(choice, choices)
 		if (move_within(choice, caller))
 			break;
-	return affinity_of(0);
 }
 
-struct cpuset undisputed_cpus(const struct machine *machine, const struct cpuset *protect)
+struct cpuset housekeeping_unclaimed(const struct machine *machine, const struct cpuset *keep_off)
 {
-	struct cpuset cpus = machine_housekeeping(machine, protect);
+	struct cpuset cpus = machine_housekeeping(machine, keep_off);
 	struct cpuset claimed = claimed_cpus(machine);
 
 	if (in_pid_namespace())
 		return (struct cpuset){ 0 };
 	cpuset_subtract(&cpus, &claimed);
-	cpuset_subtract(&cpus, protect);
+	cpuset_subtract(&cpus, keep_off);
 	cpuset_subtract(&cpus, &machine->isolated);
 	return cpus;
 }

@@ -1,41 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The machine that a command is about, where that takes no watching. */
-#include <unistd.h>
-
+/* From the options to evidence: saved inputs, or this machine. */
 #include <corenoise/compare/diff.h>
 #include <corenoise/output/json.h>
 
-#include "placement.h"
-#include "settings.h"
-
-/* Reading a large machine takes a while, so it must not happen on a core that matters. */
-static void step_aside(const char *cpu_list)
-{
-	struct cpuset online = live_cpu_list("/sys/devices/system/cpu/online"), named, cpus;
-	struct error reported_later;
-
-	leave_isolated_cpus();
-	if (!cpu_list || cpuset_parse_list(&named, cpu_list, cpuset_last(&online), &reported_later))
-		return;
-	cpus = affinity_of(0);
-	cpuset_subtract(&cpus, &named);
-	if (!cpuset_empty(&cpus))
-		set_affinity(0, &cpus);
-}
-
-static int load_this_machine(const struct options *options, struct evidence *evidence,
-			     struct error *err)
-{
-	time_t now = time(NULL);
-	struct tm local;
-
-	step_aside(options->request.cpu_list);
-	evidence->started_at = clock_ns(CLOCK_REALTIME);
-	evidence->utc_offset = localtime_r(&now, &local) ? local.tm_gmtoff : 0;
-	evidence->own_pid = getpid();
-	evidence->machine = machine_read(root_live(), NULL);
-	return focus_choose(&evidence->focus, &options->request, evidence->machine, NULL, err);
-}
+#include "cli.h"
 
 int load_inputs(const struct options *options, struct evidence *evidence, struct error *err)
 {
@@ -78,11 +46,21 @@ struct run *load_run(const struct options *options, const char *path, struct err
 	return run;
 }
 
+struct live_config live_config_for(const struct options *options)
+{
+	struct live_config config = options->live;
+
+	config.request = options->request;
+	config.probe |= options->command == CMD_PROBE;
+	config.recording = recording_for(options);
+	return config;
+}
+
 int load_machine(const struct options *options, struct evidence *evidence, struct error *err)
 {
 	if (options->inputs.len)
 		return load_inputs(options, evidence, err);
-	return load_this_machine(options, evidence, err);
+	return live_snapshot(&options->request, evidence, err);
 }
 
 int with_evidence(const struct options *options,

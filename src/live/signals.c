@@ -4,12 +4,13 @@
 #include <unistd.h>
 
 #include <corenoise/base/duration.h>
+#include <corenoise/live/live.h>
 #include <corenoise/trace/tracing.h>
 
 #include "signals.h"
 
-/* timeout(1) and sudo deliver one request twice, which must not count as insisting. */
-#define ECHO_NS (100 * NS_PER_MS)
+/* timeout(1) and sudo deliver one signal twice, which must not count as a second request. */
+#define DUPLICATE_SIGNAL_NS (100 * NS_PER_MS)
 
 static const int stopping[] = { SIGINT, SIGTERM, SIGHUP, SIGPIPE };
 static const int fatal[] = { SIGQUIT, SIGABRT, SIGSEGV, SIGBUS,	 SIGFPE,
@@ -46,7 +47,7 @@ static void on_stop(int number)
 	if (!stop) {
 		stop = number;
 		stop_at = now;
-	} else if ((number == SIGINT || number == SIGTERM) && now - stop_at > ECHO_NS) {
+	} else if ((number == SIGINT || number == SIGTERM) && now - stop_at > DUPLICATE_SIGNAL_NS) {
 		on_fatal(number);
 	}
 }
@@ -61,7 +62,7 @@ static void on_child(int number __unused)
 {
 }
 
-static void die_if_stopped(void)
+void live_raise_stop_signal(void)
 {
 	if (!stop)
 		return;
@@ -93,7 +94,6 @@ void signals_catch(void)
 	handle(SIGUSR1, on_mark);
 	handle(SIGCHLD, on_child);
 	sigprocmask(SIG_UNBLOCK, &caught, &inherited_mask);
-	atexit(die_if_stopped);
 }
 
 void signals_restore(void)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What a probe adds to a watch: which cores may be occupied, its spinners, and SMIs. */
+/* What a probe adds to a live run: which cores may be occupied, its spinners, and SMIs. */
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -8,8 +8,8 @@
 #include <corenoise/base/names.h>
 #include <corenoise/trace/spin.h>
 
-#include "placement.h"
-#include "watch.h"
+#include "housekeeping.h"
+#include "run.h"
 
 #define MSR_SMI_COUNT 0x34
 
@@ -54,16 +54,15 @@ static int refuse_occupied(const struct machine *machine, const struct cpuset *c
 	return 0;
 }
 
-int probe_choose_cores(struct watch *watch, struct error *err)
+int probe_choose_cores(struct live_run *run, struct error *err)
 {
-	const struct options *options = watch->options;
-	const struct machine *machine = watch->evidence->machine;
-	struct focus *focus = &watch->evidence->focus;
+	const struct live_config *config = run->config;
+	const struct machine *machine = run->evidence->machine;
+	struct focus *focus = &run->evidence->focus;
 
-	if (!options->request.cpu_list) {
+	if (!config->request.cpu_list) {
 		focus->cpus = machine->isolated;
-		/* With nothing isolated: all but the first CPU, which is left for everything else.
-		 */
+		/* With nothing isolated: all but the first CPU, left for everything else. */
 		if (cpuset_empty(&focus->cpus)) {
 			focus->cpus = machine->online;
 			if (cpuset_count(&focus->cpus) > 1)
@@ -72,11 +71,11 @@ int probe_choose_cores(struct watch *watch, struct error *err)
 		cpuset_and(&focus->cpus, &machine->online);
 		cpuset_and(&focus->strict, &focus->cpus);
 	}
-	if (options->fifo_priority != UNMEASURED && cpuset_equal(&focus->cpus, &machine->online))
+	if (config->fifo_priority != UNMEASURED && cpuset_equal(&focus->cpus, &machine->online))
 		return fail(err,
 			    "--fifo on every CPU would lock the machine up; leave one out of -c");
 	focus->victims.len = focus->claimants.len = 0;
-	return options->force ? 0 : refuse_occupied(machine, &focus->cpus, err);
+	return config->force ? 0 : refuse_occupied(machine, &focus->cpus, err);
 }
 
 static int find_osnoise_thread(const struct machine *machine, int cpu)
@@ -87,9 +86,9 @@ static int find_osnoise_thread(const struct machine *machine, int cpu)
 	return 0;
 }
 
-static int make_realtime(const struct watch *watch, int tid, int cpu, struct error *err)
+static int make_realtime(const struct live_run *run, int tid, int cpu, struct error *err)
 {
-	struct sched_param param = { watch->options->fifo_priority };
+	struct sched_param param = { run->config->fifo_priority };
 	struct cpuset own = affinity_of(0);
 
 	if (cpuset_has(&own, cpu))
@@ -101,26 +100,26 @@ static int make_realtime(const struct watch *watch, int tid, int cpu, struct err
 }
 
 /* The machine is read afresh, since the spinners are newer than the first look at it. */
-int probe_adopt_spinners(struct watch *watch, struct error *err)
+int probe_adopt_spinners(struct live_run *run, struct error *err)
 {
-	struct evidence *evidence = watch->evidence;
+	struct evidence *evidence = run->evidence;
 	struct focus *focus = &evidence->focus;
 
 	machine_free(evidence->machine);
 	evidence->machine = machine_read(root_live(), NULL);
 	for_each_cpu(cpu, &focus->cpus) {
-		int tid = watch->spinner ? spinner_stats(watch->spinner, cpu).pid
-					 : find_osnoise_thread(evidence->machine, cpu);
+		int tid = run->spinner ? spinner_stats(run->spinner, cpu).pid
+				       : find_osnoise_thread(evidence->machine, cpu);
 		struct label comm =
-			label_printf("%s%d", watch->spinner ? SPINNER_PREFIX : "osnoise/", cpu);
+			label_printf("%s%d", run->spinner ? SPINNER_PREFIX : "osnoise/", cpu);
 
 		if (!tid)
 			return fail_to_measure(
 				err,
 				"osnoise's thread for CPU %d is not to be seen; try --engine spin",
 				cpu);
-		if (!watch->spinner && watch->options->fifo_priority != UNMEASURED &&
-		    make_realtime(watch, tid, cpu, err))
+		if (!run->spinner && run->config->fifo_priority != UNMEASURED &&
+		    make_realtime(run, tid, cpu, err))
 			return -1;
 		*vec_push(&focus->victims) =
 			(struct victim){ { intern_comm(comm.text), tid, tid }, cpu + 1, cpu };
@@ -137,23 +136,22 @@ static u64 read_smi_count(int msr)
 }
 
 /* An SMI stops every CPU, so our own can count them, and the read sends the cores no IPI. */
-void probe_window_opens(struct watch *watch)
+void probe_window_opens(struct live_run *run)
 {
-	if (!watch->evidence->probe || cpuset_has(&watch->protect, sched_getcpu()))
+	if (!run->evidence->probe || cpuset_has(&run->keep_off, sched_getcpu()))
 		return;
-	watch->msr =
-		open(label_printf("/dev/cpu/%d/msr", sched_getcpu()).text, O_RDONLY | O_CLOEXEC);
-	watch->smis_before = read_smi_count(watch->msr);
+	run->msr = open(label_printf("/dev/cpu/%d/msr", sched_getcpu()).text, O_RDONLY | O_CLOEXEC);
+	run->smis_before = read_smi_count(run->msr);
 }
 
-void probe_window_closes(struct watch *watch)
+void probe_window_closes(struct live_run *run)
 {
 	u64 count;
 
-	if (watch->msr < 0)
+	if (run->msr < 0)
 		return;
-	count = read_smi_count(watch->msr);
-	if (count != UNMEASURED && watch->smis_before != UNMEASURED)
-		watch->evidence->smi_count = (u32)(count - watch->smis_before);
-	close(watch->msr);
+	count = read_smi_count(run->msr);
+	if (count != UNMEASURED && run->smis_before != UNMEASURED)
+		run->evidence->smi_count = (u32)(count - run->smis_before);
+	close(run->msr);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Where corenoise itself runs, and how hard. */
-#ifndef CORENOISE_CLI_PLACEMENT_H
-#define CORENOISE_CLI_PLACEMENT_H
+#ifndef CORENOISE_LIVE_HOUSEKEEPING_H
+#define CORENOISE_LIVE_HOUSEKEEPING_H
 
 #include <corenoise/base/affinity.h>
 #include <corenoise/machine/machine.h>
@@ -11,14 +11,16 @@ struct cpuset live_cpu_list(const char *path);
 
 /* To be done first. Returns the affinity that corenoise was started with. */
 struct cpuset leave_isolated_cpus(void);
+/* Does nothing if the list is NULL or invalid, or has all the CPUs that we may use. */
+void leave_listed_cpus(const char *cpu_list);
 /*
  * Moves to the housekeeping CPUs where we can get to run, keeping within the caller's affinity
- * if that leaves any. Returns the CPUs that the kernel granted.
+ * if that leaves any.
  */
-struct cpuset move_to_housekeeping(const struct machine *machine, const struct cpuset *protect,
-				   const struct cpuset *caller);
+void move_to_housekeeping(const struct machine *machine, const struct cpuset *keep_off,
+			  const struct cpuset *caller);
 /* The housekeeping CPUs with no real-time or pinned task on them, as far as can be seen. */
-struct cpuset undisputed_cpus(const struct machine *machine, const struct cpuset *protect);
+struct cpuset housekeeping_unclaimed(const struct machine *machine, const struct cpuset *keep_off);
 bool in_pid_namespace(void);
 
 void drop_realtime_policy(void);

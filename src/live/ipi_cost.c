@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cost.h"
+#include "ipi_cost.h"
 
 struct counters *read_counters(const char *path)
 {
@@ -12,19 +12,19 @@ struct counters *read_counters(const char *path)
 	return table;
 }
 
-void toll_begin(struct toll *toll)
+void ipi_cost_begin(struct ipi_cost *cost)
 {
-	toll_free(toll);
-	toll->counted = read_counters("/proc/interrupts");
-	toll->ns = clock_ns(CLOCK_MONOTONIC);
+	ipi_cost_free(cost);
+	cost->counted = read_counters("/proc/interrupts");
+	cost->ns = clock_ns(CLOCK_MONOTONIC);
 }
 
-void toll_end(struct toll *toll)
+void ipi_cost_end(struct ipi_cost *cost)
 {
-	struct counters *before = toll->counted, *after = read_counters("/proc/interrupts");
+	struct counters *before = cost->counted, *after = read_counters("/proc/interrupts");
 
-	toll->ns = clock_ns(CLOCK_MONOTONIC) - toll->ns;
-	toll->counted = before && after ? counters_subtract(after, before) : NULL;
+	cost->ns = clock_ns(CLOCK_MONOTONIC) - cost->ns;
+	cost->counted = before && after ? counters_subtract(after, before) : NULL;
 	counters_free(before);
 	counters_free(after);
 }
@@ -35,17 +35,18 @@ static u64 ipis(const struct counters *table, int cpu)
 	       counters_sum(table, ROW_RESCHEDULE, cpu);
 }
 
-u64 toll_ipis(const struct toll *toll, const struct cpuset *cpus, const struct machine *usual)
+u64 ipi_cost_per_core(const struct ipi_cost *cost, const struct cpuset *cpus,
+		      const struct machine *usual)
 {
 	bool known = usual && usual->basis == BASIS_DELTA && usual->interval_ns &&
 		     usual->interval_ns != UNMEASURED;
 	u64 most = 0;
 
 	for_each_cpu(cpu, cpus) {
-		u64 all = ipis(toll->counted, cpu), others = 0;
+		u64 all = ipis(cost->counted, cpu), others = 0;
 
 		if (known)
-			others = (double)ipis(usual->interrupts, cpu) * toll->ns /
+			others = (double)ipis(usual->interrupts, cpu) * cost->ns /
 				 usual->interval_ns;
 		if (all > others)
 			most = MAX(most, all - others);
@@ -53,8 +54,8 @@ u64 toll_ipis(const struct toll *toll, const struct cpuset *cpus, const struct m
 	return most;
 }
 
-void toll_free(struct toll *toll)
+void ipi_cost_free(struct ipi_cost *cost)
 {
-	counters_free(toll->counted);
-	toll->counted = NULL;
+	counters_free(cost->counted);
+	cost->counted = NULL;
 }

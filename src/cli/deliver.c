@@ -14,7 +14,7 @@
 #define MOST_EVENTS_UNASKED BIT(20)
 #define MOST_EVENTS (8 * BIT(20))
 
-int check_conclusion(const struct options *options, struct error *err)
+int check_delivery(const struct options *options, struct error *err)
 {
 	bool saves_to_stdout = options->save && is_stdout(options->save);
 	struct instant instant;
@@ -35,11 +35,12 @@ int check_conclusion(const struct options *options, struct error *err)
 
 static size_t events_wanted(const struct options *options)
 {
-	bool open_ended =
-		options->inputs.len || options->child || options->stop_on_gap_ns != UNMEASURED;
+	bool open_ended = options->inputs.len || options->live.command ||
+			  options->live.stop_on_gap_ns != UNMEASURED;
 	/* The usual ten seconds get the least of limits, as 0 does. */
-	u64 window_ns =
-		options->duration_ns == UNMEASURED && !open_ended ? 0 : options->duration_ns;
+	u64 window_ns = options->live.duration_ns == UNMEASURED && !open_ended
+				? 0
+				: options->live.duration_ns;
 
 	if (options->save_limit != UNMEASURED)
 		return MIN(options->save_limit / BYTES_PER_EVENT, MOST_EVENTS);
@@ -146,7 +147,7 @@ int deliver_report(const struct options *options, const struct report *report, s
 	return -1;
 }
 
-int conclude(const struct options *options, struct evidence *evidence)
+int finish_report(const struct options *options, struct evidence *evidence)
 {
 	struct error err;
 	struct report *report = prepare_report(options, evidence, &err);

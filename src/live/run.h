@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One run of live_watch(). Each file that is named below calls only those after it. */
+#ifndef CORENOISE_LIVE_RUN_H
+#define CORENOISE_LIVE_RUN_H
+
+#include <corenoise/base/table.h>
+#include <corenoise/trace/reader.h>
+
+#include "child.h"
+#include "ipi_cost.h"
+
+struct live_run {
+	const struct live_config *config;
+	struct evidence *evidence; /* until the end, its machine is the one from before */
+	struct root *after;
+	struct cpuset caller;	/* the affinity that corenoise was started with */
+	struct cpuset keep_off; /* the cores that corenoise and the load must not run on */
+
+	struct child command, load;
+	int command_pid;
+	struct table followed; /* COMMAND's threads, by tid */
+	struct cpuset pinned;  /* where those are pinned */
+	bool cpus_unsettled;   /* COMMAND's cores are not known yet, so all are watched */
+	int_vec processes;     /* of the named victims */
+
+	struct strbuf *script; /* in a dry run */
+	struct tracing tracing;
+	struct reader *reader;
+	struct spinner *spinner;
+	struct ipi_cost arming, disarming;
+	bool patched;	   /* kernel code was, by any attempt to arm */
+	bool foreign_tids; /* the trace's are not those of our PID namespace */
+	int msr;	   /* the device that gives the count of SMIs, or -1 */
+	u64 smis_before;
+
+	struct pipeline *pipeline; /* NULL where there are only counters */
+	struct event_sink sink;	   /* the pipeline's */
+	struct intervals *intervals;
+
+	u64 start, end; /* on the clock of live_now(); the end is UNMEASURED until it is known */
+};
+
+static inline u64 live_now(const struct live_run *run)
+{
+	return run->reader ? reader_now(run->reader) : clock_ns(CLOCK_MONOTONIC);
+}
+
+static inline void live_warn(const struct live_config *config, const char *text)
+{
+	if (config->callbacks.warn)
+		config->callbacks.warn(config->callbacks.context, text);
+}
+
+/* engine.c */
+int engine_check_config(const struct live_config *config, struct error *err);
+int engine_start(struct live_run *run, struct error *err);
+void engine_stop(struct live_run *run);
+void engine_report_cost(const struct live_run *run);
+
+/* window.c */
+void window_run(struct live_run *run);
+
+/* flow.c */
+void flow_open(struct live_run *run);
+/* Analyses all up to this time, and sets how long to sleep. Fails if a spinner has. */
+int flow_run(struct live_run *run, u64 until, u64 *sleep_ns, struct error *err);
+void flow_close(struct live_run *run);
+
+/* interval.c; each but the first accepts NULL. */
+struct intervals *intervals_new(const struct live_run *run);
+struct event_sink intervals_tap(struct intervals *intervals);
+void intervals_add(struct intervals *intervals, const struct episode *episode,
+		   const struct cause *cause);
+void intervals_open(struct intervals *intervals);
+/* When the next one ends, from the start of the window; UNMEASURED for never. */
+u64 intervals_due(const struct intervals *intervals);
+void intervals_report(struct intervals *intervals, u64 at_ns);
+void intervals_free(struct intervals *intervals);
+
+/* probe.c */
+int probe_choose_cores(struct live_run *run, struct error *err);
+int probe_adopt_spinners(struct live_run *run, struct error *err);
+void probe_window_opens(struct live_run *run);
+void probe_window_closes(struct live_run *run);
+
+/* victims.c */
+void victims_prepare(struct live_run *run);
+/* The tids whose counters are sampled at the window's edges. */
+void victims_list(const struct live_run *run, int_vec *tids);
+bool victims_are_gone(const struct live_run *run);
+void victims_match_by_name(struct live_run *run);
+/* The length so far of the gap that is open on a victim's core, or 0. */
+u64 victims_ongoing_ns(const struct live_run *run, int cpu, u64 time);
+void command_follow(struct live_run *run);
+void command_settle_focus(struct live_run *run);
+
+#endif
