@@ -12,6 +12,7 @@
 
 /* Where a root remembers what is no file on the machine, such as the target of a link. */
 #define DERIVED "/derived"
+#define LINK_SUFFIX ".link" /* the target of PATH is in DERIVED PATH LINK_SUFFIX */
 
 struct root;
 

@@ -4,7 +4,6 @@
 
 #include "redactor.h"
 
-#define LINK_SUFFIX ".link"
 #define CGROUPS "/sys/fs/cgroup/"
 
 static const char public_cgroups[] =

@@ -111,7 +111,17 @@ static const char *remember(struct root *root, const char *path, char *content, 
 
 void root_put(struct root *root, const char *path, const char *content, int mode)
 {
+	char *link = starts_with(path, DERIVED "/") && ends_with(path, LINK_SUFFIX)
+			     ? xstrdup(path + strlen(DERIVED))
+			     : NULL;
+
 	remember(root, path, xstrdup(content), mode);
+	/* In a capture, this record may be all that is left to show the link in its directory. */
+	if (link) {
+		*strrchr(link, '.') = '\0';
+		tree_create(&root->files, link);
+	}
+	free(link);
 }
 
 const char *root_read_again(struct root *root, const char *path)
@@ -151,7 +161,7 @@ int root_mode(struct root *root, const char *path)
 
 const char *root_resolve(struct root *root, const char *path)
 {
-	char *record = xasprintf(DERIVED "%s.link", path), *real;
+	char *record = xasprintf(DERIVED "%s" LINK_SUFFIX, path), *real;
 	struct node *node = tree_node(&root->files, record);
 
 	if (!node->asked && root->source) {
