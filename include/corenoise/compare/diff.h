@@ -12,26 +12,8 @@ struct tally {
 	u64 window_ns; /* for totals since boot, the uptime */
 };
 
-struct run_core {
-	int cpu;
-	enum verdict verdict;
-	const char *victim; /* or NULL */
-	bool lossy;
-	struct tally tally; /* of episodes; without times, of hard interrupts */
-	const cJSON *json;
-};
-
-struct run_finding {
-	const char *id, *key, *subject, *summary;
-	enum severity severity;
-	struct cpuset cpus;
-	bool setting;
-	struct tally tally;
-	const cJSON *json;
-};
-
 /* What a run had to go on. */
-enum sight {
+enum capability {
 	SEES_GAPS = 1,
 	SEES_EVENTS = 2,
 	SEES_INTERRUPTS = 4,
@@ -42,12 +24,16 @@ enum sight {
 struct run {
 	char *name;
 	cJSON *json;
-	unsigned int sight;
+	/* As much as is compared or shown, read back from the JSON, which holds their strings. */
+	struct report *report;
+	struct evidence evidence;
+	const char *engine; /* a later corenoise may have more than enum engine */
+	unsigned int capabilities;
 	bool since_boot;
 	u64 window_ns;
+	/* The part of the report that is compared. */
 	struct cpuset watched;
-	VEC(struct run_core) cores; /* by number */
-	VEC(struct run_finding) findings;
+	VEC(const struct finding *) findings;
 };
 
 /* In the order in which they are shown. */
@@ -79,14 +65,16 @@ struct core_change {
 	int cpu;
 	enum trend trend;
 	const char *reason;
-	const struct run_core *before, *after;
+	const struct core_report *before, *after;
+	struct tally before_tally, after_tally; /* of episodes; without times, of hard interrupts */
 };
 
 struct finding_change {
 	enum trend trend;
 	const char *reason;
 	enum severity severity; /* the greater of the two */
-	const struct run_finding *before, *after;
+	const struct finding *before, *after;
+	struct tally before_tally, after_tally;
 };
 
 struct setting_change {
@@ -108,9 +96,10 @@ struct diff {
 /* Takes over the tree, even if it is refused for not being a report. */
 struct run *run_from_json(const char *name, cJSON *json, struct error *err);
 void run_free(struct run *run);
-/* Forgets the other cores, and the findings that are only about them. */
+/* Leaves out the other cores, and the findings that are only about them. */
 void run_restrict(struct run *run, const struct cpuset *cpus);
-const struct run_core *run_core(const struct run *run, int cpu);
+/* NULL if it was not watched, or is left out. */
+const struct core_report *run_core(const struct run *run, int cpu);
 
 /* Each is below 0 if it is unknown. */
 double tally_rate(const struct tally *tally);
@@ -123,6 +112,9 @@ struct diff *diff_runs(const struct run *before, const struct run *after);
 void diff_free(struct diff *diff);
 
 /* The side that stands for a change: after, if there is one. */
-const struct run_finding *change_finding(const struct finding_change *change);
+static inline const struct finding *change_finding(const struct finding_change *change)
+{
+	return change->after ?: change->before;
+}
 
 #endif

@@ -47,18 +47,18 @@ static void compare_per_second(struct judge *judge, const struct standing *now, 
 
 void judge_against_baseline(struct judge *judge, const struct standing *now)
 {
-	const struct run_core *core = run_core(judge->baseline, now->cpu);
-	const cJSON *before = json_get(core ? core->json : NULL, "graded");
-	double noise_ns = json_get_real(before, "noise_ns"), percent = 100.0 / NS_PER_SEC;
+	const struct core_report *before = run_core(judge->baseline, now->cpu);
 	struct judgement gap = {
 		.metric = METRIC_BASELINE_GAP, .cpu = now->cpu, .limit = -1, .actual = now->max_ns
 	};
 	struct tolerance tolerance = judge->budget->tolerance;
+	double noise_ns, percent = 100.0 / NS_PER_SEC;
 
-	if (!core) {
+	if (!before) {
 		judge_record(judge, gap, false, "the baseline did not watch the core");
 		return;
 	}
+	noise_ns = figure(before->graded_noise_ns);
 	if (!cpuset_has(&judge->evidence->focus.strict, now->cpu)) {
 		tolerance.gap_ns *= SHARED_CORE_SCALE;
 		tolerance.noise_percent *= SHARED_CORE_SCALE;
@@ -66,7 +66,7 @@ void judge_against_baseline(struct judge *judge, const struct standing *now)
 	}
 	/* Between two runs of the counters, the rate is all there is to compare. */
 	if (now->noise_ns >= 0 || noise_ns >= 0) {
-		gap.limit = gap_limit(&tolerance, json_get_real(before, "max_ns"));
+		gap.limit = gap_limit(&tolerance, figure(before->graded_max_ns));
 		compare(judge, gap, now->blind);
 		compare_per_second(judge, now, METRIC_BASELINE_NOISE, now->noise_ns * percent,
 				   noise_ns * percent, tolerance.noise_percent,
@@ -75,7 +75,7 @@ void judge_against_baseline(struct judge *judge, const struct standing *now)
 	/* A counter's interrupts and a trace's episodes are not the same thing. */
 	if ((now->noise_ns >= 0) == (noise_ns >= 0))
 		compare_per_second(judge, now, METRIC_BASELINE_RATE, now->episodes,
-				   json_get_real(before, "episodes"), tolerance.rate, 0);
+				   figure(before->graded_episodes), tolerance.rate, 0);
 }
 
 void judge_wait_against_baseline(struct judge *judge, const char *function)

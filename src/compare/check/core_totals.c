@@ -92,7 +92,7 @@ static double part_in(const struct judge *judge, const struct finding *finding, 
 static bool is_in_baseline(const struct judge *judge, const struct finding *finding)
 {
 	vec_for_each(old, &judge->baseline->findings)
-		if (streq(old->key, finding->key))
+		if (streq((*old)->key, finding->key))
 			return true;
 	return false;
 }

@@ -6,12 +6,12 @@
 #define MOST_NAMED 3
 
 /* Why the noise of the two runs cannot be compared at all; NULL if it can. */
-static const char *obstacle(struct diff *diff)
+static const char *why_incomparable(struct diff *diff)
 {
 	const struct run *before = diff->before, *after = diff->after;
-	unsigned int shared = before->sight & after->sight;
+	unsigned int shared = before->capabilities & after->capabilities;
 
-	if (!before->cores.len && !after->cores.len && shared & SEES_SETTINGS)
+	if (!diff->cores.len && shared & SEES_SETTINGS)
 		return NULL;
 	vec_for_each(change, &diff->findings)
 		if (change->trend != TREND_UNKNOWN && !change_finding(change)->setting)
@@ -19,10 +19,10 @@ static const char *obstacle(struct diff *diff)
 	vec_for_each(change, &diff->cores)
 		if (change->trend != TREND_UNKNOWN)
 			return NULL;
-	if (!((before->sight | after->sight) & SEES_NOISE))
+	if (!((before->capabilities | after->capabilities) & SEES_NOISE))
 		return shared & SEES_SETTINGS ? NULL
 					      : "they hold no noise and no settings in common";
-	if ((before->sight ^ after->sight) & SEES_GAPS)
+	if ((before->capabilities ^ after->capabilities) & SEES_GAPS)
 		return "only one has a trace";
 	if (!(shared & SEES_NOISE))
 		return "they do not count the same things";
@@ -55,7 +55,7 @@ static struct cpuset cores_that_got(const struct diff *diff, enum trend trend)
 	return cpus;
 }
 
-static enum outcome weigh(const struct diff *diff)
+static enum outcome outcome_of(const struct diff *diff)
 {
 	struct cpuset improved = cores_that_got(diff, TREND_BETTER);
 	struct cpuset worsened = cores_that_got(diff, TREND_WORSE);
@@ -75,7 +75,7 @@ static enum outcome weigh(const struct diff *diff)
 
 static void tell_finding(struct strbuf *out, const struct finding_change *change)
 {
-	const struct run_finding *finding = change_finding(change);
+	const struct finding *finding = change_finding(change);
 
 	strbuf_printf(out, " %s", finding->id);
 	if (change->trend == TREND_MOVED) {
@@ -123,9 +123,10 @@ static void add_caveats_of(struct diff *diff, const struct run *run)
 {
 	const char *side = side_name(diff, run);
 
-	if (cJSON_IsFalse(json_get(run->json, "complete")))
+	if (!run->evidence.complete)
 		*vec_push(&diff->caveats) = diff_text(diff, "The run %s was cut short.", side);
-	if (!(run->sight & SEES_SETTINGS) && other_side(diff, run)->sight & SEES_SETTINGS)
+	if (!(run->capabilities & SEES_SETTINGS) &&
+	    other_side(diff, run)->capabilities & SEES_SETTINGS)
 		*vec_push(&diff->caveats) = diff_text(
 			diff, "The settings were not recorded %s, so they are not compared.", side);
 }
@@ -133,8 +134,8 @@ static void add_caveats_of(struct diff *diff, const struct run *run)
 static void add_caveats(struct diff *diff)
 {
 	const struct run *before = diff->before, *after = diff->after;
-	const char *host = json_get_text(json_get(before->json, "machine"), "hostname");
-	const char *other_host = json_get_text(json_get(after->json, "machine"), "hostname");
+	const char *host = before->evidence.machine->hostname;
+	const char *other_host = after->evidence.machine->hostname;
 
 	if (host && other_host && !streq(host, other_host))
 		*vec_push(&diff->caveats) =
@@ -164,13 +165,13 @@ static const char *opening(const struct diff *diff)
 
 void diff_conclude(struct diff *diff)
 {
-	const char *why_not = obstacle(diff);
+	const char *why_not = why_incomparable(diff);
 	struct strbuf line = { 0 };
 
 	if (why_not) {
 		strbuf_printf(&line, "The noise in these inputs cannot be compared: %s.", why_not);
 	} else {
-		diff->outcome = weigh(diff);
+		diff->outcome = outcome_of(diff);
 		strbuf_puts(&line, opening(diff));
 		tell_changes(&line, diff);
 	}

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Charts in SVG. A gap of 1 us and one of 10 ms belong in one picture, so scales are logarithmic.
- */
+/* Charts in SVG. Scales are logarithmic, so that gaps of 1 us and 10 ms fit one picture. */
 #include <math.h>
 
 #include "html.h"
@@ -94,11 +93,14 @@ static void put_tick(struct strbuf *out, double x, int y, const char *text)
 	       x, y, x, y + 16, text);
 }
 
-void histogram_scales_include(struct histogram_scales *scales, const cJSON *core)
+void histogram_scales_include(struct histogram_scales *scales, const struct core *core)
 {
-	json_for_each(bar, json_get(core, "histogram")) {
-		log_scale_include(&scales->gaps, json_get_u64(bar, "le_ns"));
-		log_scale_include(&scales->counts, json_get_u64(bar, "count"));
+	struct histogram_bars bars;
+
+	histogram_fold(&core->histogram, &bars);
+	vec_for_each(bar, &bars) {
+		log_scale_include(&scales->gaps, bar->le_ns);
+		log_scale_include(&scales->counts, bar->count);
 	}
 }
 
@@ -107,18 +109,21 @@ static double across(const struct log_scale *gaps, double ns)
 	return LEFT + log_scale_place(gaps, ns) * (HISTOGRAM_WIDTH - LEFT - RIGHT);
 }
 
-void html_histogram(struct strbuf *out, const cJSON *core, const struct histogram_scales *scales)
+void html_histogram(struct strbuf *out, const struct core *core,
+		    const struct histogram_scales *scales)
 {
 	const struct log_scale *gaps = &scales->gaps;
+	struct histogram_bars bars;
 	u64 previous_ns = 0;
 
+	histogram_fold(&core->histogram, &bars);
 	begin_chart(out, HISTOGRAM_WIDTH, "Gaps of each length", &scales->counts, decade_of_count);
-	json_for_each(bar, json_get(core, "histogram")) {
-		u64 ns = json_get_u64(bar, "le_ns"), count = json_get_u64(bar, "count");
+	vec_for_each(bar, &bars) {
+		u64 ns = bar->le_ns, count = bar->count;
 		double left = across(gaps, previous_ns ?: ns / 2);
 		double height = height_of(&scales->counts, count);
 
-		if (count && count != UNMEASURED && ns > previous_ns)
+		if (count)
 			markup(out,
 			       "<rect class=\"bar\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" "
 			       "height=\"%.1f\"><title>%s up to %s</title></rect>\n",

@@ -95,19 +95,12 @@ static void put_sources(struct strbuf *out, const struct core_report *core)
 	html_table_end(out);
 }
 
-static const cJSON *json_of_core(const cJSON *json, const struct report *report,
-				 const struct core_report *core)
-{
-	return cJSON_GetArrayItem(json_get(json, "cpus"), core - report->cores.items);
-}
-
-static void put_charts(struct strbuf *out, const struct report *report, const cJSON *json,
-		       const core_vec *charted)
+static void put_charts(struct strbuf *out, const struct report *report, const core_vec *charted)
 {
 	struct histogram_scales scales = { 0 };
 
 	vec_for_each(core, charted)
-		histogram_scales_include(&scales, json_of_core(json, report, *core));
+		histogram_scales_include(&scales, (*core)->measured);
 	vec_for_each(core, charted) {
 		markup(out, "<article class=\"charts\"><h3>CPU %d <span>%s</span> ", (*core)->cpu,
 		       (*core)->victim.tid ? format_who(&(*core)->victim).text
@@ -115,14 +108,14 @@ static void put_charts(struct strbuf *out, const struct report *report, const cJ
 		put_verdict(out, *core);
 		markup(out, "</h3>\n<div class=\"pair\">\n");
 		html_series(out, report->evidence, (*core)->measured, &scales.gaps);
-		html_histogram(out, json_of_core(json, report, *core), &scales);
+		html_histogram(out, (*core)->measured, &scales);
 		markup(out, "</div>\n");
 		put_sources(out, *core);
 		markup(out, "</article>\n");
 	}
 }
 
-void html_core_charts(struct strbuf *out, const struct report *report, const cJSON *json)
+void html_core_charts(struct strbuf *out, const struct report *report)
 {
 	struct cpuset others = { 0 }, gapless = { 0 };
 	core_vec order = { 0 }, charted = { 0 };
@@ -140,7 +133,7 @@ void html_core_charts(struct strbuf *out, const struct report *report, const cJS
 	}
 	if (charted.len) {
 		markup(out, "<h2>Gaps</h2>\n");
-		put_charts(out, report, json, &charted);
+		put_charts(out, report, &charted);
 	}
 	if (!cpuset_empty(&others)) {
 		markup(out, "<h3>The other cores, over time</h3>\n");

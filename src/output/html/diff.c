@@ -25,10 +25,10 @@ static void put_run(struct strbuf *out, const char *side, const struct run *run)
 {
 	markup(out, "<div><h2>%s <span>%s</span></h2>\n<ul class=\"facts\"><li>%s</li>", side,
 	       run->name, describe_run(run).text);
-	html_provenance(out, run->json);
-	markup(out, "</ul>\n<p>%s</p>\n", json_get_text(run->json, "summary"));
-	if (html_can_map(run->json))
-		html_map(out, run->json);
+	html_provenance(out, &run->evidence);
+	markup(out, "</ul>\n<p>%s</p>\n", run->report->headline);
+	if (html_can_map(run->report))
+		html_map(out, run->report);
 	markup(out, "</div>\n");
 }
 
@@ -46,11 +46,12 @@ static void put_settings(struct strbuf *out, const struct diff *diff)
 	html_table_end(out);
 }
 
-static void put_core_side(struct strbuf *out, const struct run_core *core)
+static void put_core_side(struct strbuf *out, const struct core_report *core,
+			  const struct tally *tally)
 {
 	if (core)
 		markup(out, "<td><b>%s</b> %s</td>", verdict_names[core->verdict],
-		       describe_tally(&core->tally).text);
+		       describe_tally(tally).text);
 	else
 		markup(out, "<td class=\"aside\">not watched</td>");
 }
@@ -65,28 +66,27 @@ static void put_core_table(struct strbuf *out, const struct core_change *const *
 		markup(out, "<tr><td class=\"n\">%d</td><td>", change->cpu);
 		html_badge(out, trend_tones[change->trend], trend_names[change->trend]);
 		markup(out, "<small>%s</small></td>", change->reason);
-		put_core_side(out, change->before);
-		put_core_side(out, change->after);
+		put_core_side(out, change->before, &change->before_tally);
+		put_core_side(out, change->after, &change->after_tally);
 		markup(out, "</tr>\n");
 	}
 	html_table_end(out);
 }
 
-static bool has_gaps(const struct run_core *core)
+static bool has_gaps(const struct core_report *core)
 {
-	return core && json_first(json_get(core->json, "histogram"));
+	return core && histogram_count(&core->measured->histogram);
 }
 
-static void put_histogram(struct strbuf *out, const char *side, const struct run_core *core,
+static void put_histogram(struct strbuf *out, const char *side, const struct core_report *core,
 			  const struct histogram_scales *scales)
 {
 	markup(out, "<div><h4>%s</h4>\n", side);
 	if (has_gaps(core))
-		html_histogram(out, core->json, scales);
+		html_histogram(out, core->measured, scales);
 	else
 		markup(out, "<p class=\"aside\">%s</p>",
-		       core && !core->tally.max_ns ? "No gap was seen."
-						   : "Gaps were not measured.");
+		       core && !core->max_ns ? "No gap was seen." : "Gaps were not measured.");
 	markup(out, "</div>\n");
 }
 
@@ -95,9 +95,9 @@ static void put_histograms(struct strbuf *out, const struct core_change *change)
 	struct histogram_scales scales = { 0 };
 
 	if (change->before)
-		histogram_scales_include(&scales, change->before->json);
+		histogram_scales_include(&scales, change->before->measured);
 	if (change->after)
-		histogram_scales_include(&scales, change->after->json);
+		histogram_scales_include(&scales, change->after->measured);
 	markup(out, "<article class=\"charts\"><h3>CPU %d</h3>\n<div class=\"sides\">\n",
 	       change->cpu);
 	put_histogram(out, "Before", change->before, &scales);
@@ -130,8 +130,8 @@ static void put_cores(struct strbuf *out, const struct diff *diff)
 	vec_free(&order);
 }
 
-static void put_finding_side(struct strbuf *out, const char *side,
-			     const struct run_finding *finding)
+static void put_finding_side(struct strbuf *out, const char *side, const struct finding *finding,
+			     const struct tally *tally)
 {
 	markup(out, "<div><h4>%s</h4>\n", side);
 	if (!finding) {
@@ -140,14 +140,14 @@ static void put_finding_side(struct strbuf *out, const char *side,
 	}
 	markup(out, "<p>");
 	html_badge(out, severity_names[finding->severity], severity_names[finding->severity]);
-	markup(out, " %s</p>\n<p>%s</p>\n", describe_tally(&finding->tally).text, finding->summary);
-	html_chain(out, finding->json);
+	markup(out, " %s</p>\n<p>%s</p>\n", describe_tally(tally).text, finding->summary);
+	html_chain(out, finding);
 	markup(out, "</div>\n");
 }
 
 static void put_finding(struct strbuf *out, const struct finding_change *change, bool open)
 {
-	const struct run_finding *finding = change_finding(change);
+	const struct finding *finding = change_finding(change);
 	const char *tone = trend_tones[change->trend];
 
 	if (open)
@@ -161,11 +161,11 @@ static void put_finding(struct strbuf *out, const struct finding_change *change,
 	markup(out, "%s %s</span><span class=\"gist\">%s</span></summary>\n<div class=\"sides\">\n",
 	       cpuset_empty(&finding->cpus) ? "" : format_cpus(&finding->cpus).text,
 	       finding->subject, change->reason);
-	put_finding_side(out, "Before", change->before);
-	put_finding_side(out, "After", change->after);
+	put_finding_side(out, "Before", change->before, &change->before_tally);
+	put_finding_side(out, "After", change->after, &change->after_tally);
 	markup(out, "</div>\n");
 	if (change->after && change->after->severity > SEVERITY_INFO)
-		html_fixes(out, change->after->json);
+		html_fixes(out, change->after);
 	markup(out, "</details>\n");
 }
 
@@ -192,7 +192,7 @@ void render_diff_html(struct strbuf *out, const struct diff *diff,
 	put_run(out, "Before", diff->before);
 	put_run(out, "After", diff->after);
 	markup(out, "</div>\n");
-	if (html_can_map(diff->before->json) || html_can_map(diff->after->json))
+	if (html_can_map(diff->before->report) || html_can_map(diff->after->report))
 		html_map_legend(out);
 	put_settings(out, diff);
 	put_findings(out, diff);

@@ -5,68 +5,58 @@
 #define MOST_OPEN 6
 #define MOST_LISTED 16
 
-static bool only_repeats_summary(const cJSON *finding, const cJSON *link)
+static bool only_repeats_summary(const struct finding *finding)
 {
-	return !link->next && !json_get_text(link, "path") &&
-	       streq(json_get_text(link, "text"), json_get_text(finding, "summary"));
+	const struct link *first = finding->chain.items;
+
+	return finding->chain.len == 1 && !first->path && streq(first->text, finding->summary);
 }
 
-void html_chain(struct strbuf *out, const cJSON *finding)
+void html_chain(struct strbuf *out, const struct finding *finding)
 {
-	const cJSON *chain = json_get(finding, "chain");
-
-	if (!json_first(chain) || only_repeats_summary(finding, json_first(chain)))
+	if (!finding->chain.len || only_repeats_summary(finding))
 		return;
-	markup(out, "<ol class=\"%s\">\n",
-	       json_get_bool(finding, "setting") ? "facts-of" : "chain");
-	json_for_each(link, chain) {
-		const char *path = json_get_text(link, "path"),
-			   *value = json_get_text(link, "value");
-
-		markup(out, "<li>%s", json_get_text(link, "text"));
-		if (path)
-			markup(out, " <code>%s = %s</code>", path,
-			       value && *value ? value : "(empty)");
+	markup(out, "<ol class=\"%s\">\n", finding->setting ? "facts-of" : "chain");
+	vec_for_each(link, &finding->chain) {
+		markup(out, "<li>%s", link->text);
+		if (link->path)
+			markup(out, " <code>%s = %s</code>", link->path,
+			       *link->value ? link->value : "(empty)");
 		markup(out, "</li>\n");
 	}
 	markup(out, "</ol>\n");
 }
 
-static void put_fix(struct strbuf *out, const cJSON *fix, bool first)
+static void put_fix(struct strbuf *out, const struct fix *fix, bool first)
 {
-	const char *command = json_get_text(fix, "command"), *undo = json_get_text(fix, "undo");
-	const char *risk = json_get_text(fix, "risk");
-
-	markup(out, "<dt>%s</dt><dd>%s", first ? "Fix" : "Or", json_get_text(fix, "text"));
-	if (json_get_bool(fix, "reboot")) {
+	markup(out, "<dt>%s</dt><dd>%s", first ? "Fix" : "Or", fix->text);
+	if (fix->reboot) {
 		markup(out, " ");
 		html_badge(out, "plain", "needs a reboot");
 	}
-	if (command)
-		markup(out, "<pre>%s</pre>", command);
-	if (undo)
-		markup(out, "<p class=\"aside\">Undo: <code>%s</code></p>", undo);
-	if (risk)
-		markup(out, "<p class=\"aside\">Risk: %s</p>", risk);
+	if (fix->command)
+		markup(out, "<pre>%s</pre>", fix->command);
+	if (fix->undo)
+		markup(out, "<p class=\"aside\">Undo: <code>%s</code></p>", fix->undo);
+	if (fix->risk)
+		markup(out, "<p class=\"aside\">Risk: %s</p>", fix->risk);
 	markup(out, "</dd>\n");
 }
 
-void html_fixes(struct strbuf *out, const cJSON *finding)
+void html_fixes(struct strbuf *out, const struct finding *finding)
 {
-	const cJSON *fixes = json_get(finding, "fixes"), *notes = json_get(finding, "notes");
-
-	if (!json_first(fixes) && !json_first(notes))
+	if (!finding->fixes.len && !finding->notes.len)
 		return;
 	markup(out, "<dl>\n");
-	json_for_each(fix, fixes)
-		put_fix(out, fix, fix == json_first(fixes));
-	json_for_each(note, notes)
-		markup(out, "<dt>Note</dt><dd>%s</dd>\n", json_get_text(note, NULL));
+	vec_for_each(fix, &finding->fixes)
+		put_fix(out, fix, fix == finding->fixes.items);
+	vec_for_each(note, &finding->notes)
+		markup(out, "<dt>Note</dt><dd>%s</dd>\n", *note);
 	markup(out, "</dl>\n");
 }
 
 static void put_finding(struct strbuf *out, const struct evidence *evidence,
-			const struct finding *finding, const cJSON *json, bool open)
+			const struct finding *finding, bool open)
 {
 	const char *severity = severity_names[finding->severity];
 	struct strbuf figures = { 0 };
@@ -85,19 +75,19 @@ static void put_finding(struct strbuf *out, const struct evidence *evidence,
 	if (figures.len)
 		markup(out, "<p class=\"aside\">%s</p>\n", figures.text);
 	strbuf_free(&figures);
-	html_chain(out, json);
-	html_fixes(out, json);
+	html_chain(out, finding);
+	html_fixes(out, finding);
 	markup(out, "</details>\n");
 }
 
-void html_findings(struct strbuf *out, const struct report *report, const cJSON *json)
+void html_findings(struct strbuf *out, const struct report *report)
 {
-	size_t count = report->findings.len, index = 0;
+	size_t count = report->findings.len;
 
 	if (!count)
 		return;
 	markup(out, "<h2>Findings</h2>\n");
-	json_for_each(item, json_get(json, "findings")) {
+	for (size_t index = 0; index < count; index++) {
 		const struct finding *finding = report->findings.items[index];
 		bool is_audit = !report->cores.len;
 
@@ -105,8 +95,8 @@ void html_findings(struct strbuf *out, const struct report *report, const cJSON 
 			markup(out,
 			       "<details><summary>%zu more findings, none of them graver</summary>\n",
 			       count - index);
-		put_finding(out, report->evidence, finding, item,
-			    index++ < MOST_OPEN && (finding->severity > SEVERITY_INFO || is_audit));
+		put_finding(out, report->evidence, finding,
+			    index < MOST_OPEN && (finding->severity > SEVERITY_INFO || is_audit));
 	}
 	if (count > MOST_LISTED)
 		markup(out, "</details>\n");

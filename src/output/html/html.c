@@ -26,12 +26,12 @@ static const char *tone_of(const struct report *report)
 	return quiet && !unknown ? "good" : "plain";
 }
 
-static void put_facts(struct strbuf *out, const struct evidence *evidence, const cJSON *json)
+static void put_facts(struct strbuf *out, const struct evidence *evidence)
 {
 	const struct measurement *measurement = evidence->measurement;
 
 	markup(out, "<ul class=\"facts\">");
-	html_provenance(out, json);
+	html_provenance(out, evidence);
 	if (evidence->window_ns != UNMEASURED)
 		markup(out, "<li><span>window</span> %s%s</li>",
 		       format_duration(evidence->window_ns).text,
@@ -139,7 +139,6 @@ void render_html(struct strbuf *out, const struct report *report,
 		 const struct style *style __unused)
 {
 	const struct check *check = report->check;
-	cJSON *json = report_to_json(report);
 
 	html_begin(out, check ? "check" : "report", check ? check->line : report->headline);
 	if (check) {
@@ -148,22 +147,21 @@ void render_html(struct strbuf *out, const struct report *report,
 	} else {
 		html_verdict(out, tone_of(report), report->headline);
 	}
-	put_facts(out, report->evidence, json);
+	put_facts(out, report->evidence);
 	if (check)
 		put_check(out, check);
 	if (report->moment)
 		put_moment(out, report);
-	if (html_can_map(json)) {
+	if (html_can_map(report)) {
 		markup(out, "<h2>Cores</h2>\n");
-		html_map(out, json);
+		html_map(out, report);
 		html_map_legend(out);
 	}
 	html_cores(out, report);
-	html_findings(out, report, json);
-	html_core_charts(out, report, json);
+	html_findings(out, report);
+	html_core_charts(out, report);
 	html_episodes(out, report);
 	put_tasks(out, report);
 	put_caveats(out, report);
 	html_end(out);
-	cJSON_Delete(json);
 }

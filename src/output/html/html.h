@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The parts of a page. Those that a comparison shows too are drawn from the JSON report. */
+/* The parts of a page. */
 #ifndef CORENOISE_OUTPUT_HTML_HTML_H
 #define CORENOISE_OUTPUT_HTML_HTML_H
 
@@ -11,7 +11,7 @@
  */
 void markup(struct strbuf *out, const char *format, ...) __printf(2, 3);
 
-/* html_page.c */
+/* page.c */
 void html_begin(struct strbuf *out, const char *kind, const char *title);
 void html_end(struct strbuf *out);
 /* The tone is a severity's name, "good" or "plain". */
@@ -20,15 +20,15 @@ void html_verdict(struct strbuf *out, const char *tone, const char *headline);
 /* Each cell of the heading ends at a '|'. One that starts with '>' is over numbers. */
 void html_table_begin(struct strbuf *out, const char *heading);
 void html_table_end(struct strbuf *out);
-/* The host, kernel and time of a report, as far as they are known, as items of a list. */
-void html_provenance(struct strbuf *out, const cJSON *report);
+/* The host, kernel and time of a run, as far as they are known, as items of a list. */
+void html_provenance(struct strbuf *out, const struct evidence *evidence);
 
-/* html_map.c */
-bool html_can_map(const cJSON *report);
-void html_map(struct strbuf *out, const cJSON *report);
+/* map.c */
+bool html_can_map(const struct report *report);
+void html_map(struct strbuf *out, const struct report *report);
 void html_map_legend(struct strbuf *out);
 
-/* html_charts.c. Charts that share a scale can be compared by eye. */
+/* charts.c. Charts that share a scale can be compared by eye. */
 struct log_scale {
 	int low, high; /* powers of ten; all zeroes before anything is on it */
 };
@@ -37,18 +37,19 @@ struct histogram_scales {
 	struct log_scale gaps, counts;
 };
 
-void histogram_scales_include(struct histogram_scales *scales, const cJSON *core);
-void html_histogram(struct strbuf *out, const cJSON *core, const struct histogram_scales *scales);
+void histogram_scales_include(struct histogram_scales *scales, const struct core *core);
+void html_histogram(struct strbuf *out, const struct core *core,
+		    const struct histogram_scales *scales);
 void html_series(struct strbuf *out, const struct evidence *evidence, const struct core *core,
 		 const struct log_scale *gaps);
 void html_series_rows(struct strbuf *out, const struct report *report, const struct cpuset *cpus);
 
 /* Sections of a report. */
 void html_cores(struct strbuf *out, const struct report *report);
-void html_core_charts(struct strbuf *out, const struct report *report, const cJSON *json);
-void html_findings(struct strbuf *out, const struct report *report, const cJSON *json);
+void html_core_charts(struct strbuf *out, const struct report *report);
+void html_findings(struct strbuf *out, const struct report *report);
 void html_episodes(struct strbuf *out, const struct report *report);
-void html_chain(struct strbuf *out, const cJSON *finding);
-void html_fixes(struct strbuf *out, const cJSON *finding);
+void html_chain(struct strbuf *out, const struct finding *finding);
+void html_fixes(struct strbuf *out, const struct finding *finding);
 
 #endif

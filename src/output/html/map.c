@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The machine as tiles: sockets hold caches, caches hold cores, and a core's threads are stacked.
- */
+/* The machine as tiles: sockets hold caches, caches hold cores, and cores hold threads. */
 #include "html.h"
 
 #define MOST_LARGE_TILES 16
@@ -27,33 +26,30 @@ static const struct {
 	[LOOK_CRITICAL] = { "critical", "!!", "critical" },
 };
 
+static const enum look by_severity[NR_SEVERITIES] = {
+	[SEVERITY_WARNING] = LOOK_WARNING,
+	[SEVERITY_CRITICAL] = LOOK_CRITICAL,
+};
+
 struct tile {
 	int cpu, socket, llc, core, node;
 	bool isolated;
 	enum look look;
-	const cJSON *watched; /* or NULL */
+	const struct core_report *watched; /* or NULL */
 };
 
 typedef VEC(struct tile) tile_vec;
 
-static enum look look_of_severity(const cJSON *json)
+static enum look look_of_core(const struct core_report *core)
 {
-	const char *severity = json_get_text(json, "severity");
+	static const enum look by_verdict[NR_VERDICTS] = {
+		[VERDICT_UNKNOWN] = LOOK_UNKNOWN,
+		[VERDICT_IDLE] = LOOK_IDLE,
+		[VERDICT_QUIET] = LOOK_QUIET,
+		[VERDICT_NOISY] = LOOK_WARNING,
+	};
 
-	if (streq(severity, "critical"))
-		return LOOK_CRITICAL;
-	return streq(severity, "warning") ? LOOK_WARNING : LOOK_UNWATCHED;
-}
-
-static enum look look_of_core(const cJSON *core)
-{
-	const char *verdict = json_get_text(core, "verdict");
-
-	if (streq(verdict, "noisy"))
-		return look_of_severity(core) == LOOK_CRITICAL ? LOOK_CRITICAL : LOOK_WARNING;
-	if (streq(verdict, "quiet"))
-		return LOOK_QUIET;
-	return streq(verdict, "idle") ? LOOK_IDLE : LOOK_UNKNOWN;
+	return MAX(by_verdict[core->verdict], by_severity[core->severity]);
 }
 
 static struct tile *find_tile(tile_vec *tiles, int cpu)
@@ -72,44 +68,41 @@ static int by_place(const void *left, const void *right)
 	       COMPARE(a->core, b->core) ?: COMPARE(a->cpu, b->cpu);
 }
 
-static void read_tiles(tile_vec *tiles, const cJSON *report)
+static void make_tiles(tile_vec *tiles, const struct report *report)
 {
-	json_for_each(cpu, json_get(json_get(report, "machine"), "cpus"))
-		if (json_get_bool(cpu, "online") && tiles->len < MAX_CPUS)
+	const struct machine *machine = report->evidence->machine;
+
+	vec_for_each(cpu, &machine->cpus)
+		if (cpu->online)
 			*vec_push(tiles) = (struct tile){
-				.cpu = json_get_int(cpu, "cpu"),
-				.socket = json_get_int(cpu, "socket"),
-				.llc = json_get_int(cpu, "llc"),
-				.core = json_get_int(cpu, "core"),
-				.node = json_get_int(cpu, "node"),
-				.isolated = json_get_bool(cpu, "isolated"),
+				cpu->number,
+				cpu->socket,
+				cpu->llc,
+				cpu->core,
+				cpu->node,
+				.isolated = cpuset_has(&machine->isolated, cpu->number),
 			};
-	json_for_each(core, json_get(report, "cpus")) {
-		int cpu = json_get_int(core, "cpu");
-		struct tile *tile = find_tile(tiles, cpu);
+	vec_for_each(core, &report->cores) {
+		struct tile *tile = find_tile(tiles, core->cpu);
 
 		if (!tile)
 			*(tile = vec_push(tiles)) = (struct tile){
-				.cpu = cpu, .socket = -1, .llc = -1, .core = -1, .node = -1
+				.cpu = core->cpu, .socket = -1, .llc = -1, .core = -1, .node = -1
 			};
 		tile->watched = core;
 		tile->look = look_of_core(core);
 	}
-	json_for_each(finding, json_get(report, "findings")) {
-		struct cpuset cpus = json_get_cpus(finding, "cpus");
-		enum look look = look_of_severity(finding);
-
+	vec_for_each(finding, &report->findings)
 		vec_for_each(tile, tiles)
-			if (!tile->watched && cpuset_has(&cpus, tile->cpu))
-				tile->look = MAX(tile->look, look);
-	}
+			if (!tile->watched && cpuset_has(&(*finding)->cpus, tile->cpu))
+				tile->look = MAX(tile->look, by_severity[(*finding)->severity]);
 	vec_sort(tiles, by_place);
 }
 
 static void put_tile(struct strbuf *out, const struct tile *tile, u64 window_ns)
 {
-	const char *victim = json_get_text(json_get(tile->watched, "victim"), "comm");
-	u64 noise_ns = json_get_u64(tile->watched, "noise_ns");
+	const char *victim = tile->watched ? tile->watched->victim.comm : NULL;
+	u64 noise_ns = tile->watched ? tile->watched->noise_ns : UNMEASURED;
 	struct label lost = { 0 };
 
 	if (noise_ns != UNMEASURED && window_ns && window_ns != UNMEASURED)
@@ -148,17 +141,16 @@ static int walls_between(const struct tile *a, const struct tile *b)
 	return a->core != b->core || a->core < 0;
 }
 
-bool html_can_map(const cJSON *report)
+bool html_can_map(const struct report *report)
 {
-	return json_first(json_get(json_get(report, "machine"), "cpus")) ||
-	       json_first(json_get(report, "cpus"));
+	return report->evidence->machine->cpus.len || report->cores.len;
 }
 
-void html_map(struct strbuf *out, const cJSON *report)
+void html_map(struct strbuf *out, const struct report *report)
 {
 	tile_vec tiles = { 0 };
 
-	read_tiles(&tiles, report);
+	make_tiles(&tiles, report);
 	markup(out, "<div class=\"map %s\">\n", tiles.len <= MOST_LARGE_TILES ? "large" : "small");
 	vec_for_each(tile, &tiles) {
 		const struct tile *end = tiles.items + tiles.len;
@@ -170,7 +162,7 @@ void html_map(struct strbuf *out, const cJSON *report)
 			markup(out, "<div class=\"cache\">");
 		if (walls >= 1)
 			markup(out, "<div class=\"core\">");
-		put_tile(out, tile, json_get_u64(report, "window_ns"));
+		put_tile(out, tile, report->evidence->window_ns);
 		for (walls = tile + 1 == end ? 3 : walls_between(tile, tile + 1); walls; walls--)
 			markup(out, "</div>\n");
 	}

@@ -103,11 +103,10 @@ static void put_fact(struct strbuf *out, const char *name, const char *value)
 		markup(out, "<li><span>%s</span> %s</li>", name, value);
 }
 
-void html_provenance(struct strbuf *out, const cJSON *report)
+void html_provenance(struct strbuf *out, const struct evidence *evidence)
 {
-	const cJSON *machine = json_get(report, "machine");
-
-	put_fact(out, "host", json_get_text(machine, "hostname"));
-	put_fact(out, "kernel", json_get_text(machine, "kernel"));
-	put_fact(out, "started", json_get_text(report, "started_at"));
+	put_fact(out, "host", evidence->machine->hostname);
+	put_fact(out, "kernel", evidence->machine->kernel);
+	if (evidence->started_at)
+		put_fact(out, "started", phrase_utc(evidence->started_at).text);
 }

@@ -1,16 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A comparison as JSON. Every key is always there, and keys are never renamed or removed. */
 #include <corenoise/output/diff.h>
+#include <corenoise/output/phrases.h>
 
 #define SCHEMA 1
 
 static void add_run(cJSON *root, const char *key, const struct run *run)
 {
 	cJSON *json = json_add_object(root, key);
+	u64 start = run->evidence.started_at;
 
 	json_add_text(json, "input", run->name);
-	json_add_text(json, "engine", json_get_text(run->json, "engine"));
-	json_add_text(json, "started_at", json_get_text(run->json, "started_at"));
+	json_add_text(json, "engine", run->engine);
+	json_add_text(json, "started_at", start ? phrase_utc(start).text : NULL);
 	json_add_u64(json, "window_ns", run->window_ns);
 	json_add_bool(json, "since_boot", run->since_boot);
 }
@@ -24,17 +26,19 @@ static void add_tally(cJSON *json, const struct tally *tally)
 	json_add_real(json, "share", tally_share(tally));
 }
 
-static void add_core(cJSON *parent, const char *key, const struct run_core *core)
+static void add_core(cJSON *parent, const char *key, const struct core_report *core,
+		     const struct tally *tally)
 {
 	cJSON *json = json_add(parent, key, core ? cJSON_CreateObject() : cJSON_CreateNull());
 
 	if (!core)
 		return;
 	json_add_text(json, "verdict", verdict_names[core->verdict]);
-	add_tally(json, &core->tally);
+	add_tally(json, tally);
 }
 
-static void add_finding(cJSON *parent, const char *key, const struct run_finding *finding)
+static void add_finding(cJSON *parent, const char *key, const struct finding *finding,
+			const struct tally *tally)
 {
 	cJSON *json = json_add(parent, key, finding ? cJSON_CreateObject() : cJSON_CreateNull());
 
@@ -44,7 +48,7 @@ static void add_finding(cJSON *parent, const char *key, const struct run_finding
 	json_add_cpus(json, "cpus", &finding->cpus);
 	json_add_text(json, "severity", severity_names[finding->severity]);
 	json_add_text(json, "summary", finding->summary);
-	add_tally(json, &finding->tally);
+	add_tally(json, tally);
 }
 
 static void add_changes(cJSON *root, const struct diff *diff)
@@ -56,8 +60,8 @@ static void add_changes(cJSON *root, const struct diff *diff)
 		json_add_int(json, "cpu", change->cpu);
 		json_add_text(json, "change", trend_names[change->trend]);
 		json_add_text(json, "reason", change->reason);
-		add_core(json, "before", change->before);
-		add_core(json, "after", change->after);
+		add_core(json, "before", change->before, &change->before_tally);
+		add_core(json, "after", change->after, &change->after_tally);
 	}
 	list = json_add_array(root, "findings");
 	vec_for_each(change, &diff->findings) {
@@ -67,8 +71,8 @@ static void add_changes(cJSON *root, const struct diff *diff)
 		json_add_text(json, "change", trend_names[change->trend]);
 		json_add_text(json, "severity", severity_names[change->severity]);
 		json_add_text(json, "reason", change->reason);
-		add_finding(json, "before", change->before);
-		add_finding(json, "after", change->after);
+		add_finding(json, "before", change->before, &change->before_tally);
+		add_finding(json, "after", change->after, &change->after_tally);
 	}
 	list = json_add_array(root, "settings");
 	vec_for_each(change, &diff->settings) {

@@ -17,10 +17,10 @@ static const enum ink trend_inks[NR_TRENDS] = {
 
 struct label describe_run(const struct run *run)
 {
-	const char *what = run->sight & SEES_GAPS ? json_get_text(run->json, "engine") : "counters";
+	const char *what = run->capabilities & SEES_GAPS ? run->engine : "counters";
 
-	if (!(run->sight & (SEES_GAPS | SEES_INTERRUPTS | SEES_SOFTIRQS)))
-		return label_printf("%s", run->sight ? "settings only" : "nothing measured");
+	if (!(run->capabilities & (SEES_GAPS | SEES_INTERRUPTS | SEES_SOFTIRQS)))
+		return label_printf("%s", run->capabilities ? "settings only" : "nothing measured");
 	if (run->since_boot)
 		what = "totals since boot";
 	if (run->window_ns == UNMEASURED)
@@ -80,9 +80,7 @@ static void add_pair(const struct page *page, struct grid *grid, const char *bef
 
 static void add_core(const struct page *page, struct grid *grid, const struct core_change *change)
 {
-	static const struct tally none = { UNMEASURED, UNMEASURED, UNMEASURED, UNMEASURED };
-	const struct tally *before = change->before ? &change->before->tally : &none;
-	const struct tally *after = change->after ? &change->after->tally : &none;
+	const struct tally *before = &change->before_tally, *after = &change->after_tally;
 
 	grid_add(grid, INK_PLAIN, label_printf("%d", change->cpu).text);
 	grid_add(grid, trend_inks[change->trend], trend_names[change->trend]);
@@ -104,11 +102,6 @@ static void put_rest(const struct page *page, size_t count, const char *what)
 	page_end_line(page);
 }
 
-static bool has_figures(const struct run_core *core)
-{
-	return core && core->tally.count != UNMEASURED;
-}
-
 static void put_cores(const struct page *page, const struct diff *diff)
 {
 	bool rated = diff->before->window_ns != UNMEASURED && diff->after->window_ns != UNMEASURED;
@@ -119,7 +112,8 @@ static void put_cores(const struct page *page, const struct diff *diff)
 	struct cpuset shown = { 0 };
 
 	vec_for_each(change, &diff->cores)
-		informative |= has_figures(change->before) || has_figures(change->after);
+		informative |= change->before_tally.count != UNMEASURED ||
+			       change->after_tally.count != UNMEASURED;
 	if (!informative || rated == unrated)
 		return;
 	for (enum trend trend = 0; trend < NR_TRENDS; trend++)
@@ -142,13 +136,14 @@ static void put_entry(const struct page *page, const char *label, const char *te
 	page_paragraph(page, label, text);
 }
 
-static void put_side(const struct page *page, const char *label, const struct run_finding *finding)
+static void put_side(const struct page *page, const char *label, const struct finding *finding,
+		     const struct tally *tally)
 {
 	struct label figures;
 
 	if (!finding)
 		return;
-	figures = describe_tally(&finding->tally);
+	figures = describe_tally(tally);
 	put_entry(page, label,
 		  label_printf("%s%s%s", severity_names[finding->severity],
 			       *figures.text ? ": " : "", figures.text)
@@ -157,7 +152,7 @@ static void put_side(const struct page *page, const char *label, const struct ru
 
 static void put_finding(const struct page *page, const struct finding_change *change)
 {
-	const struct run_finding *finding = change_finding(change);
+	const struct finding *finding = change_finding(change);
 
 	page_gap(page);
 	page_put(page, trend_inks[change->trend], trend_names[change->trend]);
@@ -171,8 +166,8 @@ static void put_finding(const struct page *page, const struct finding_change *ch
 	page_end_line(page);
 	if (*finding->summary)
 		put_entry(page, "", finding->summary);
-	put_side(page, "before  ", change->before);
-	put_side(page, "after   ", change->after);
+	put_side(page, "before  ", change->before, &change->before_tally);
+	put_side(page, "after   ", change->after, &change->after_tally);
 	if (change->reason)
 		put_entry(page, "but     ", change->reason);
 }
