@@ -170,6 +170,13 @@ static void set_started_at(struct live_run *run)
 	evidence->utc_offset = localtime_r(&seconds, &local) ? local.tm_gmtoff : 0;
 }
 
+/* osnoise_main() sleeps for a whole period if it finds tracing off, as it is while being armed. */
+static u64 settle_ns(const struct live_run *run)
+{
+	return SETTLE_NS +
+	       (run->evidence->probe && !run->spinner ? OSNOISE_PERIOD_US * NS_PER_US : 0);
+}
+
 /*
  * The opening is fixed ahead, so that the analysis can follow the victims through the warm-up.
  * The first sample is only timed, to tell how early the real one must begin.
@@ -185,7 +192,8 @@ static bool open_window(struct live_run *run)
 	child_release(&run->load);
 	if (warmup != UNMEASURED)
 		child_release(&run->command);
-	run->start = live_now(run) + MAX(warmup == UNMEASURED ? 0 : warmup, SETTLE_NS) + sampling;
+	run->start =
+		live_now(run) + MAX(warmup == UNMEASURED ? 0 : warmup, settle_ns(run)) + sampling;
 	set_started_at(run);
 	if (run->pipeline)
 		pipeline_start(run->pipeline, run->start, true);

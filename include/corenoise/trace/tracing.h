@@ -13,6 +13,9 @@
 
 struct tracefs_instance;
 
+/* The osnoise tracer's thread samples for this long at a time. */
+#define OSNOISE_PERIOD_US 1000000
+
 enum osnoise_mode {
 	OSNOISE_OFF,
 	OSNOISE_PASSIVE,

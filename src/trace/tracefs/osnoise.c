@@ -15,7 +15,6 @@
 
 #define JOURNAL "/run/corenoise.osnoise"
 #define OPTIONS "osnoise/options"
-#define PERIOD_US "1000000"
 #define SLOW_CLOCK_NS 80
 #define SLOW_THRESHOLD_US 10
 
@@ -77,11 +76,12 @@ static const char *threshold_us(struct tracing *tracing)
 static int set_workload(struct tracing *tracing, int journal, struct error *err)
 {
 	const char *period = read_file(tracing, tracing->top, "osnoise/period_us");
-	bool shrinks = period && strtoull(period, NULL, 10) > strtoull(PERIOD_US, NULL, 10);
+	const char *ours = pool_printf(&tracing->pool, "%d", OSNOISE_PERIOD_US);
+	bool shrinks = period && strtoull(period, NULL, 10) > OSNOISE_PERIOD_US;
 	const char *files[] = { "osnoise/period_us", "osnoise/runtime_us" };
 
-	return set(tracing, journal, files[shrinks], PERIOD_US, err) ||
-	       set(tracing, journal, files[!shrinks], PERIOD_US, err) ||
+	return set(tracing, journal, files[shrinks], ours, err) ||
+	       set(tracing, journal, files[!shrinks], ours, err) ||
 	       set(tracing, journal, "tracing_thresh", threshold_us(tracing), err) ||
 	       set_option(tracing, journal, "OSNOISE_PREEMPT_DISABLE", false, err) ||
 	       set_option(tracing, journal, "OSNOISE_IRQ_DISABLE", false, err);
