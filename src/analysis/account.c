@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Filing episodes under their causes, in bounded memory. */
-#include <corenoise/base/names.h>
-
-#include "state.h"
+#include "episode.h"
 
 #define MAX_SOURCES 128
+#define SPARE_CAUSES 256 /* past max_causes, for new maxima */
 
-void ledger_source(struct analysis *analysis, struct watch *watch, enum source_kind kind,
-		   const char *name, int irq, u64 ns)
+void account_source(struct analysis *analysis, struct watched_cpu *watch, enum source_kind kind,
+		    const char *name, int irq, u64 ns)
 {
 	/* Interned names are addresses, which leave the top bits free. */
 	u64 key = (uintptr_t)name ^ (u64)kind << 60 ^ (u64)(irq + 1) << 48;
@@ -18,10 +17,10 @@ void ledger_source(struct analysis *analysis, struct watch *watch, enum source_k
 	if (!in_window(analysis, watch->clock))
 		return;
 	if (unlikely(!index)) {
-		/* Past the limit only a record gets a name of its own. */
+		/* Past the limit, only a new maximum gets a name of its own. */
 		if (name &&
 		    core->sources.len >= (ns > core->max_ns ? 2 : 1) * (size_t)MAX_SOURCES) {
-			ledger_source(analysis, watch, kind, NULL, -1, ns);
+			account_source(analysis, watch, kind, NULL, -1, ns);
 			return;
 		}
 		*vec_push(&core->sources) =
@@ -84,16 +83,16 @@ static struct cause *overflow_cause(struct analysis *analysis, const struct caus
 }
 
 /* The cause under which to file an episode of this length. */
-struct cause *ledger_cause(struct analysis *analysis, const struct cause_key *key, u64 ns)
+struct cause *account_cause(struct analysis *analysis, const struct cause_key *key, u64 ns)
 {
 	struct cause *cause = table_get(&analysis->causes, hash_key(key));
 	size_t count = analysis->causes.len;
 
 	if (unlikely(!cause) && count >= analysis->max_causes) {
 		cause = overflow_cause(analysis, key);
-		/* Churn must not leave a late, large culprit without a name. */
+		/* A new maximum keeps its name, even in a full table. */
 		if (ns <= watch_of(analysis, key->cpu)->core->max_ns ||
-		    count >= analysis->max_causes + 256)
+		    count >= analysis->max_causes + SPARE_CAUSES)
 			return cause;
 		cause = NULL;
 	}
@@ -161,8 +160,8 @@ static void add_to_core(struct core *core, u64 start_ns, u64 ns)
 	slot->max_ns = MAX(slot->max_ns, ns);
 }
 
-void ledger_episode(struct analysis *analysis, struct watch *watch, struct cause *cause,
-		    bool symptom)
+void account_episode(struct analysis *analysis, struct watched_cpu *watch, struct cause *cause,
+		     bool symptom)
 {
 	const struct episode *episode = watch->episode;
 
@@ -180,10 +179,9 @@ void ledger_episode(struct analysis *analysis, struct watch *watch, struct cause
 		analysis->hook.ended(analysis->hook.context, episode, cause);
 }
 
-/* One of a victim's threads waited for another. That is a cause, but no part of the core's noise.
- */
-void ledger_sharing(struct analysis *analysis, int cpu, struct task *runner, struct task *waiter,
-		    u64 start, u64 end)
+/* One of a victim's threads waited for another. That is a cause, but is not noise. */
+void account_sharing(struct analysis *analysis, int cpu, struct task *runner, struct task *waiter,
+		     u64 start, u64 end)
 {
 	struct cause_key key = {
 		.mechanism = BY_OWN_THREAD, .cpu = cpu, .irq = -1, .displacer = task_who(runner)
@@ -194,12 +192,12 @@ void ledger_sharing(struct analysis *analysis, int cpu, struct task *runner, str
 	if (end <= start)
 		return;
 	key.comm = key.displacer.comm;
-	count_episode(ledger_cause(analysis, &key, end - start), &victim, start - analysis->start,
+	count_episode(account_cause(analysis, &key, end - start), &victim, start - analysis->start,
 		      end - start);
 }
 
 /* Forgets what was charged to the core. Its causes stay in the table, empty. */
-void ledger_restart(struct analysis *analysis, struct watch *watch)
+void account_restart(struct analysis *analysis, struct watched_cpu *watch)
 {
 	struct core *core = watch->core;
 
@@ -217,13 +215,13 @@ void ledger_restart(struct analysis *analysis, struct watch *watch)
 	table_free(&watch->sources);
 	watch->victim_best_ns = 0;
 	watch->tick_owner = NULL;
-	watch->contender.rank = RANK_NONE;
+	watch->woken_task.rank = RANK_NONE;
 }
 
 void on_noise_totals(struct analysis *analysis __unused, struct cpu_state *cpu,
 		     const struct event *event)
 {
-	struct watch *watch = cpu->watch;
+	struct watched_cpu *watch = cpu->watch;
 
 	if (!watch)
 		return;
@@ -234,7 +232,7 @@ void on_noise_totals(struct analysis *analysis __unused, struct cpu_state *cpu,
 }
 
 /* The tracer's totals name no cause, so they serve only where there are no events. */
-static void file_summary(struct analysis *analysis, struct watch *watch)
+static void file_summary(struct analysis *analysis, struct watched_cpu *watch)
 {
 	struct core *core = watch->core;
 	struct cause *cause =
@@ -257,7 +255,7 @@ static int most_time_first(const void *left, const void *right)
 	return COMPARE(b->total_ns, a->total_ns) ?: strcmp(a->name, b->name) ?: COMPARE(a->irq, b->irq);
 }
 
-void ledger_finish(struct analysis *analysis, struct watch *watch)
+void account_finish(struct analysis *analysis, struct watched_cpu *watch)
 {
 	struct core *core = watch->core;
 

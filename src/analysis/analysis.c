@@ -1,25 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The life of an analysis, and the dispatch of its events. */
-#include "state.h"
+#include "episode.h"
 
 /* How long an episode may wait to see whether the next event belongs to it. */
 #define SETTLING_NS (10 * NS_PER_MS)
-
-struct cpu_state *cpu_get(struct analysis *analysis, int number)
-{
-	struct cpu_state *cpu = analysis->cpus[number];
-
-	if (likely(cpu))
-		return cpu;
-	cpu = analysis->cpus[number] = xcalloc(1, sizeof(*cpu));
-	cpu->number = number;
-	cpu->previous_tid = NO_TID;
-	cpu->idle = (struct task){
-		.comm = "idle", .class = TASK_IDLE, .prio = DEFAULT_PRIO, .softirq = -1
-	};
-	analysis->nr_cpus = MAX(analysis->nr_cpus, number + 1);
-	return cpu;
-}
 
 #define for_each_cpu_state(cpu, analysis)                           \
 	for (struct cpu_state **slot = (analysis)->cpus, *cpu;      \
@@ -42,10 +26,10 @@ static bool may_hold_victim(const struct analysis *analysis, int cpu)
 
 static void watch_core(struct analysis *analysis, struct core *core)
 {
-	struct watch *watch = xcalloc(1, sizeof(*watch));
+	struct watched_cpu *watch = xcalloc(1, sizeof(*watch));
 
 	watch->core = core;
-	watch->phantom = !may_hold_victim(analysis, core->cpu);
+	watch->no_victim = !may_hold_victim(analysis, core->cpu);
 	watch->episode = xcalloc(1, sizeof(struct episode) + MAX_SPANS * sizeof(struct span));
 	watch->idle_state = -1;
 	core->series.slot_ns = NS_PER_US;
@@ -182,7 +166,7 @@ static void close_settled(struct analysis *analysis)
 
 static void open_window(struct analysis *analysis, const struct event *event)
 {
-	/* Some events look back. */
+	/* These two are logged at the end of the time that they describe. */
 	u64 span = event->type == EVENT_NOISE_TOTALS ? event->totals.runtime_us * NS_PER_US : 0;
 
 	if (event->type == EVENT_NMI)
@@ -318,7 +302,7 @@ struct measurement *analysis_finish(struct analysis *analysis, u64 time)
 	for_each_cpu_state(cpu, analysis) {
 		if (cpu->watch) {
 			victim_note_absence(analysis, cpu->watch, analysis->latest);
-			ledger_finish(analysis, cpu->watch);
+			account_finish(analysis, cpu->watch);
 		}
 		free_cpu(cpu);
 	}

@@ -1,31 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Describing each handler and task of an episode as the cause that it would be. */
-#include <corenoise/base/names.h>
+#include "episode.h"
 
-#include "state.h"
+/* A softirq that takes this many times as long as the rest of its tick is the cause. */
+#define SOFTIRQ_FACTOR 4
 
-/* One handler dwarfs another when it takes this many times as long. */
-#define DWARFS 4
-
-static void suspect_init(struct suspect *suspect, enum rank rank, enum mechanism mechanism,
-			 const struct cpu_state *cpu, const struct trail *trail)
+static void candidate_init(struct candidate *candidate, enum rank rank, enum mechanism mechanism,
+			   const struct cpu_state *cpu, const struct timed_origin *from)
 {
-	suspect->rank = rank;
-	suspect->stack = trail->stack;
-	suspect->key = (struct cause_key){ .mechanism = mechanism, .cpu = cpu->number, .irq = -1 };
-	if (trail->origin.kind != ORIGIN_UNKNOWN)
-		suspect->key.origin = trail->origin;
+	candidate->rank = rank;
+	candidate->stack = from->stack;
+	candidate->key =
+		(struct cause_key){ .mechanism = mechanism, .cpu = cpu->number, .irq = -1 };
+	if (from->origin.kind != ORIGIN_UNKNOWN)
+		candidate->key.origin = from->origin;
 }
 
-/* With no room left, the least suspect makes way: it could not have won. */
-static struct suspect *suspect_new(struct watch *watch)
+/* With no room left, the weakest is replaced: it could not have won. */
+static struct candidate *candidate_new(struct watched_cpu *watch)
 {
-	struct suspect *slot = watch->suspects;
+	struct candidate *slot = watch->candidates;
 
-	if (watch->facts.nr_suspects < MAX_SUSPECTS)
-		slot += watch->facts.nr_suspects++;
+	if (watch->facts.nr_candidates < MAX_CANDIDATES)
+		slot += watch->facts.nr_candidates++;
 	else
-		array_for_each(other, watch->suspects)
+		array_for_each(other, watch->candidates)
 			if (other->rank < slot->rank ||
 			    (other->rank == slot->rank && other->ns < slot->ns))
 				slot = other;
@@ -33,105 +32,108 @@ static struct suspect *suspect_new(struct watch *watch)
 	return slot;
 }
 
-static void describe_softirq(struct suspect *suspect, const struct cpu_state *cpu,
+static void describe_softirq(struct candidate *candidate, const struct cpu_state *cpu,
 			     enum softirq vector)
 {
 	const struct raise *raise = &cpu->raises[vector];
-	const struct origin *origin = &raise->trail.origin;
+	const struct origin *origin = &raise->from.origin;
 
-	suspect->key.softirq = softirq_name(vector);
-	suspect->key.flags |= vector == SOFTIRQ_BLOCK ? CAUSE_BLOCK : 0;
+	candidate->key.softirq = softirq_name(vector);
+	candidate->key.flags |= vector == SOFTIRQ_BLOCK ? CAUSE_BLOCK : 0;
 	if (origin->kind == ORIGIN_UNKNOWN)
 		return;
-	suspect->key.origin = *origin;
-	suspect->key.irq = origin->cpu == cpu->number ? origin->irq : -1;
-	suspect->key.flags |= raise->via_ipi ? CAUSE_VIA_IPI : 0;
-	suspect->stack = raise->trail.stack;
+	candidate->key.origin = *origin;
+	candidate->key.irq = origin->cpu == cpu->number ? origin->irq : -1;
+	candidate->key.flags |= raise->via_ipi ? CAUSE_VIA_IPI : 0;
+	candidate->stack = raise->from.stack;
 }
 
-static void describe_work(struct suspect *suspect, const struct work_item *work)
+static void describe_work(struct candidate *candidate, const struct work_item *work)
 {
-	suspect->key.function = work->function;
-	suspect->key.workqueue = work->workqueue;
-	suspect->key.flags |= work->unbound ? CAUSE_UNBOUND : 0;
-	suspect->key.origin = work->queued.origin;
-	suspect->stack = work->queued.stack;
+	candidate->key.function = work->function;
+	candidate->key.workqueue = work->workqueue;
+	candidate->key.flags |= work->unbound ? CAUSE_UNBOUND : 0;
+	candidate->key.origin = work->queued.origin;
+	candidate->stack = work->queued.stack;
 }
 
 /* The thread is called irq/NUMBER-HANDLER, cut to fit. */
-static void describe_irq_thread(struct analysis *analysis, struct suspect *suspect,
+static void describe_irq_thread(struct analysis *analysis, struct candidate *candidate,
 				const struct task *task)
 {
 	char *dash;
 	long number = strtol(task->comm + strlen("irq/"), &dash, 10);
 	const struct irq *irq = machine_irq(analysis->machine, number);
 
-	suspect->key.irq = number;
-	suspect->key.handler = intern(irq && irq->name ? irq->name : dash + (*dash == '-'));
+	candidate->key.irq = number;
+	candidate->key.handler = intern(irq && irq->name ? irq->name : dash + (*dash == '-'));
 }
 
-void suspect_init_task(struct analysis *analysis, struct suspect *suspect, struct cpu_state *cpu,
-		       struct task *task)
+void candidate_init_task(struct analysis *analysis, struct candidate *candidate,
+			 struct cpu_state *cpu, struct task *task)
 {
 	static const enum mechanism mechanisms[] = {
 		[TASK_USER] = BY_TASK,	     [TASK_KSOFTIRQD] = BY_KSOFTIRQD,
 		[TASK_KWORKER] = BY_KWORKER, [TASK_IRQ_THREAD] = BY_DEVICE_IRQ,
 		[TASK_STOPPER] = BY_KTHREAD, [TASK_KTHREAD] = BY_KTHREAD,
 	};
-	static const struct trail nobody;
+	static const struct timed_origin nobody;
 
-	/* Who wakes a user's task is its own affair, and would only split its cause. */
-	suspect_init(suspect, RANK_TASK, mechanisms[task->class], cpu,
-		     task->class == TASK_USER ? &nobody : &task->waker);
-	suspect->key.displacer = task_who(task);
+	/* A user's task has many wakers, and each would make a cause of its own. */
+	candidate_init(candidate, RANK_TASK, mechanisms[task->class], cpu,
+		       task->class == TASK_USER ? &nobody : &task->waker);
+	candidate->key.displacer = task_who(task);
 	switch (task->class) {
 	case TASK_KSOFTIRQD:
-		for (int vector = NR_SOFTIRQS; vector-- && !suspect->key.softirq;)
+		for (int vector = NR_SOFTIRQS; vector-- && !candidate->key.softirq;)
 			if (cpu->raises[vector].pending)
-				describe_softirq(suspect, cpu, vector);
+				describe_softirq(candidate, cpu, vector);
 		break;
 	case TASK_KWORKER:
-		suspect->key.flags |= name_is(task->comm, COMM_UNBOUND_KWORKER) ? CAUSE_UNBOUND : 0;
+		candidate->key.flags |=
+			name_is(task->comm, COMM_UNBOUND_KWORKER) ? CAUSE_UNBOUND : 0;
 		if (task->work.function)
-			describe_work(suspect, &task->work);
+			describe_work(candidate, &task->work);
 		break;
 	case TASK_IRQ_THREAD:
-		describe_irq_thread(analysis, suspect, task);
+		describe_irq_thread(analysis, candidate, task);
 		break;
 	default:
-		suspect->key.comm = suspect->key.displacer.comm;
+		candidate->key.comm = candidate->key.displacer.comm;
 	}
-	/* The lockup detector's timer wakes a thread only to see that it can run. */
-	if (task->class != TASK_USER && name_is(suspect->key.origin.name, TIMER_LOCKUP_WATCHDOG)) {
-		suspect->key.mechanism = BY_TIMER;
-		suspect->key.function = suspect->key.origin.name;
+	/* watchdog_timer_fn() wakes a thread only to see that it can run. */
+	if (task->class != TASK_USER &&
+	    name_is(candidate->key.origin.name, TIMER_LOCKUP_WATCHDOG)) {
+		candidate->key.mechanism = BY_TIMER;
+		candidate->key.function = candidate->key.origin.name;
 	}
 }
 
 /* Makes this the displacer, adding to its time if the episode has seen it before. */
-static void displace(struct watch *watch, const struct suspect *new)
+static void displace(struct watched_cpu *watch, const struct candidate *new)
 {
-	struct suspect *suspect = watch->suspects, *end = suspect + watch->facts.nr_suspects;
+	struct candidate *candidate = watch->candidates,
+			 *end = candidate + watch->facts.nr_candidates;
 
-	while (suspect < end &&
-	       (suspect->rank != RANK_TASK ||
-		suspect->key.displacer.tid != new->key.displacer.tid ||
-		suspect->key.name != new->key.name ||
-		(new->key.mechanism == BY_KWORKER && suspect->key.function != new->key.function)))
-		suspect++;
-	if (suspect == end) {
-		suspect = suspect_new(watch);
-		*suspect = *new;
+	while (candidate < end &&
+	       (candidate->rank != RANK_TASK ||
+		candidate->key.displacer.tid != new->key.displacer.tid ||
+		candidate->key.name != new->key.name ||
+		(new->key.mechanism == BY_KWORKER && candidate->key.function != new->key.function)))
+		candidate++;
+	if (candidate == end) {
+		candidate = candidate_new(watch);
+		*candidate = *new;
 	}
-	watch->facts.displacer = suspect;
+	watch->facts.displacer.candidate = candidate;
 }
 
 /* The running task displaces the victim, or a kworker that does so starts an item. */
-void suspect_task(struct analysis *analysis, struct cpu_state *cpu)
+void candidate_add_task(struct analysis *analysis, struct cpu_state *cpu)
 {
-	struct suspect new = { 0 }, *old = cpu->watch->facts.displacer;
+	struct candidate new = { 0 }, *old = cpu->watch->facts.displacer.candidate;
 
-	suspect_init_task(analysis, &new, cpu, cpu->current);
+	candidate_init_task(analysis, &new, cpu, cpu->current);
 	/* The time that a worker took to find its first item goes to that item. */
 	if (old && !old->key.function) {
 		new.ns = old->ns;
@@ -141,12 +143,12 @@ void suspect_task(struct analysis *analysis, struct cpu_state *cpu)
 	}
 }
 
-static void suspect_ksoftirqd(struct cpu_state *cpu, enum softirq vector)
+static void candidate_add_ksoftirqd(struct cpu_state *cpu, enum softirq vector)
 {
-	static const struct trail nobody;
-	struct suspect new = { 0 }, *old = cpu->watch->facts.displacer;
+	static const struct timed_origin nobody;
+	struct candidate new = { 0 }, *old = cpu->watch->facts.displacer.candidate;
 
-	suspect_init(&new, RANK_TASK, BY_KSOFTIRQD, cpu, &nobody);
+	candidate_init(&new, RANK_TASK, BY_KSOFTIRQD, cpu, &nobody);
 	new.key.displacer = old->key.displacer;
 	describe_softirq(&new, cpu, vector);
 	if (old->key.softirq) {
@@ -157,25 +159,25 @@ static void suspect_ksoftirqd(struct cpu_state *cpu, enum softirq vector)
 	}
 }
 
-static void describe_call(struct suspect *suspect, const char *function)
+static void describe_call(struct candidate *candidate, const char *function)
 {
-	suspect->key.function = function;
-	suspect->rank = name_is(function, CALL_KICK) ? RANK_SYMPTOM : RANK_HANDLER;
+	candidate->key.function = function;
+	candidate->rank = name_is(function, CALL_KICK) ? RANK_SYMPTOM : RANK_HANDLER;
 	if (name_is(function, CALL_TLB))
-		suspect->key.mechanism = BY_TLB;
+		candidate->key.mechanism = BY_TLB;
 }
 
-void suspect_init_handler(struct analysis *analysis, struct suspect *suspect, struct cpu_state *cpu,
-			  const struct frame *frame)
+void candidate_init_handler(struct analysis *analysis, struct candidate *candidate,
+			    struct cpu_state *cpu, const struct frame *frame)
 {
-	struct cause_key *key = &suspect->key;
+	struct cause_key *key = &candidate->key;
 
-	suspect_init(suspect, RANK_HANDLER, BY_IPI, cpu, &frame->trail);
+	candidate_init(candidate, RANK_HANDLER, BY_IPI, cpu, &frame->from);
 	if (frame->type == FRAME_SOFTIRQ) {
 		key->mechanism = BY_SOFTIRQ;
-		describe_softirq(suspect, cpu, frame->subtype);
+		describe_softirq(candidate, cpu, frame->subtype);
 	} else if (frame->type == FRAME_WORK) {
-		suspect_init_task(analysis, suspect, cpu, cpu->current);
+		candidate_init_task(analysis, candidate, cpu, cpu->current);
 	} else if (frame->type == FRAME_NMI) {
 		key->mechanism = BY_NMI;
 		key->function = frame->name;
@@ -185,44 +187,43 @@ void suspect_init_handler(struct analysis *analysis, struct suspect *suspect, st
 		key->mechanism = BY_DEVICE_IRQ;
 		key->handler = frame->name;
 		key->irq = frame->irq;
-		/* NVMe completes its requests in the handler, which only block events would show.
-		 */
+		/* nvme_irq() completes requests itself, which only block events would show. */
 		if (!trace_has(&analysis->facts, EVENT_BLOCK_COMPLETE) &&
 		    name_is(frame->name, HANDLER_NVME))
 			key->flags = CAUSE_BLOCK;
 	} else if (frame->subtype == HARD_CALL_FUNCTION) {
 		key->mechanism = BY_CALL;
-		describe_call(suspect, frame->function);
-		/* Without sender events, the first call after a remote wakeup is taken to be its.
-		 */
-		if (!frame->function && cpu->watch->contender_ipi_due && cpu->watch->contender.rank)
-			suspect->rank = RANK_SYMPTOM;
-		cpu->watch->contender_ipi_due = false;
+		describe_call(candidate, frame->function);
+		/* With no sender events, the call after a remote wakeup is ttwu_queue()'s. */
+		if (!frame->function && cpu->watch->wakeup_ipi_due && cpu->watch->woken_task.rank)
+			candidate->rank = RANK_SYMPTOM;
+		cpu->watch->wakeup_ipi_due = false;
 	} else {
 		key->vector = frame->name;
 		key->function = frame->function;
 		if (!frame->function || name_is(frame->function, CALL_KICK))
-			suspect->rank = RANK_SYMPTOM;
+			candidate->rank = RANK_SYMPTOM;
 	}
 }
 
 /* A timer's or a call's function says more than the interrupt around it did. */
-static void refine(struct suspect *suspect, const struct frame *frame)
+static void refine(struct candidate *candidate, const struct frame *frame)
 {
-	struct cause_key *key = &suspect->key;
+	struct cause_key *key = &candidate->key;
 
 	if (frame->type == FRAME_CALL) {
-		if (key->mechanism != BY_CALL || (key->function && suspect->rank == RANK_HANDLER &&
-						  key->function != frame->name))
+		if (key->mechanism != BY_CALL ||
+		    (key->function && candidate->rank == RANK_HANDLER &&
+		     key->function != frame->name))
 			return;
-		describe_call(suspect, frame->name);
-		key->origin = frame->trail.origin;
-		suspect->stack = frame->trail.stack;
+		describe_call(candidate, frame->name);
+		key->origin = frame->from.origin;
+		candidate->stack = frame->from.stack;
 	} else if (name_is(frame->name, TIMER_TICK) || key->mechanism == BY_TIMER) {
 		return;
 	} else if (key->mechanism == BY_KSOFTIRQD) {
 		key->function = key->function ?: frame->name;
-	} else if (suspect->rank != RANK_TASK) {
+	} else if (candidate->rank != RANK_TASK) {
 		/* Where a device's interrupt drives the timers, the timer is still the cause. */
 		*key = (struct cause_key){
 			.mechanism = BY_TIMER, .cpu = key->cpu, .function = frame->name, .irq = -1
@@ -230,72 +231,73 @@ static void refine(struct suspect *suspect, const struct frame *frame)
 	}
 }
 
-/* The suspect that raised a softirq in this episode, if one did. */
-static struct suspect *raiser(const struct cpu_state *cpu, enum softirq vector)
+/* The candidate that raised a softirq in this episode, if one did. */
+static struct candidate *raiser(const struct cpu_state *cpu, enum softirq vector)
 {
 	const struct raise *raise = &cpu->raises[vector];
-	struct watch *watch = cpu->watch;
+	struct watched_cpu *watch = cpu->watch;
 
 	if (raise->pending)
-		return raise->episode == watch->serial && raise->suspect != &watch->bystander
-			       ? raise->suspect
+		return raise->episode == watch->serial && raise->candidate != &watch->discarded
+			       ? raise->candidate
 			       : NULL;
-	if (!watch->facts.nr_suspects)
+	if (!watch->facts.nr_candidates)
 		return NULL;
 	/* With no raise event, a softirq belongs to the interrupt just before it. */
-	suspect_raised(&watch->suspects[watch->facts.nr_suspects - 1], vector);
-	return &watch->suspects[watch->facts.nr_suspects - 1];
+	candidate_raised(&watch->candidates[watch->facts.nr_candidates - 1], vector);
+	return &watch->candidates[watch->facts.nr_candidates - 1];
 }
 
-/* The tick raises softirqs for others. Work that dwarfs it is a cause in its own right. */
-void suspect_softirq_ended(struct cpu_state *cpu, const struct frame *frame)
+/* update_process_times() raises RCU, SCHED and TIMER for work that is not the tick's own. */
+void candidate_softirq_ended(struct cpu_state *cpu, const struct frame *frame)
 {
-	struct suspect *suspect = frame->suspect;
+	struct candidate *candidate = frame->candidate;
 	bool runs_timers = frame->subtype == SOFTIRQ_TIMER || frame->subtype == SOFTIRQ_HRTIMER;
 
-	if (suspect->key.mechanism != BY_TICK &&
-	    (suspect->key.mechanism != BY_TIMER || runs_timers))
+	if (candidate->key.mechanism != BY_TICK &&
+	    (candidate->key.mechanism != BY_TIMER || runs_timers))
 		return;
-	if (frame->net_ns * (DWARFS + 1) <= suspect->ns * DWARFS)
+	if (frame->net_ns * (SOFTIRQ_FACTOR + 1) <= candidate->ns * SOFTIRQ_FACTOR)
 		return;
-	suspect->rank = RANK_HANDLER;
-	suspect->key = (struct cause_key){ .mechanism = BY_SOFTIRQ, .cpu = cpu->number, .irq = -1 };
-	describe_softirq(suspect, cpu, frame->subtype);
+	candidate->rank = RANK_HANDLER;
+	candidate->key =
+		(struct cause_key){ .mechanism = BY_SOFTIRQ, .cpu = cpu->number, .irq = -1 };
+	describe_softirq(candidate, cpu, frame->subtype);
 }
 
-void suspect_frame(struct analysis *analysis, struct cpu_state *cpu, struct frame *frame)
+void candidate_add_frame(struct analysis *analysis, struct cpu_state *cpu, struct frame *frame)
 {
-	struct frame *parent = frame > cpu->frames && frame[-1].suspect ? frame - 1 : NULL;
-	struct watch *watch = cpu->watch;
-	struct suspect *displacer = watch->facts.displacer;
+	struct frame *parent = frame > cpu->frames && frame[-1].candidate ? frame - 1 : NULL;
+	struct watched_cpu *watch = cpu->watch;
+	struct candidate *displacer = watch->facts.displacer.candidate;
 	bool is_callback = frame->type == FRAME_TIMER || frame->type == FRAME_CALL;
 
 	if (is_callback && parent) {
-		frame->suspect = parent->suspect;
+		frame->candidate = parent->candidate;
 	} else if (displacer && frame->type == FRAME_SOFTIRQ &&
 		   displacer->key.mechanism == BY_KSOFTIRQD) {
-		suspect_ksoftirqd(cpu, frame->subtype);
-		frame->suspect = watch->facts.displacer;
+		candidate_add_ksoftirqd(cpu, frame->subtype);
+		frame->candidate = watch->facts.displacer.candidate;
 	} else if (displacer && frame->type == FRAME_SOFTIRQ &&
 		   displacer->key.mechanism == BY_DEVICE_IRQ) {
-		frame->suspect = displacer;
-		suspect_raised(displacer, frame->subtype);
+		frame->candidate = displacer;
+		candidate_raised(displacer, frame->subtype);
 	} else if (displacer) {
-		frame->suspect = &watch->bystander;
-		suspect_init_handler(analysis, frame->suspect, cpu, frame);
+		frame->candidate = &watch->discarded;
+		candidate_init_handler(analysis, frame->candidate, cpu, frame);
 	} else if (frame->type != FRAME_SOFTIRQ ||
-		   !(frame->suspect = raiser(cpu, frame->subtype))) {
-		frame->suspect = suspect_new(watch);
-		suspect_init_handler(analysis, frame->suspect, cpu, frame);
+		   !(frame->candidate = raiser(cpu, frame->subtype))) {
+		frame->candidate = candidate_new(watch);
+		candidate_init_handler(analysis, frame->candidate, cpu, frame);
 	}
 	if (is_callback)
-		refine(frame->suspect, frame);
-	frame->answers = parent ? parent->answers : frame->suspect;
+		refine(frame->candidate, frame);
+	frame->charged = parent ? parent->charged : frame->candidate;
 }
 
-void suspect_raised(struct suspect *suspect, enum softirq vector)
+void candidate_raised(struct candidate *candidate, enum softirq vector)
 {
-	struct cause_key *key = &suspect->key;
+	struct cause_key *key = &candidate->key;
 
 	if (key->mechanism == BY_DEVICE_IRQ) {
 		key->raised = key->raised ?: softirq_name(vector);
@@ -304,7 +306,7 @@ void suspect_raised(struct suspect *suspect, enum softirq vector)
 		key->softirq = softirq_name(vector);
 		key->function = NULL;
 		key->flags |= CAUSE_VIA_IPI;
-		suspect->rank = RANK_HANDLER;
+		candidate->rank = RANK_HANDLER;
 	} else {
 		return;
 	}
@@ -312,27 +314,27 @@ void suspect_raised(struct suspect *suspect, enum softirq vector)
 }
 
 /* The running handler has woken a task onto this CPU. */
-void suspect_woke(struct cpu_state *cpu)
+void candidate_woke(struct cpu_state *cpu)
 {
-	struct suspect *suspect = suspect_running(cpu);
+	struct candidate *candidate = candidate_running(cpu);
 
 	cpu->watch->facts.exit.woke_task = true;
-	if (!suspect || suspect->rank != RANK_HANDLER)
+	if (!candidate || candidate->rank != RANK_HANDLER)
 		return;
-	if (suspect->key.mechanism == BY_TIMER
-		    ? name_is(suspect->key.function, TIMER_WAKER)
-		    : suspect->key.mechanism == BY_CALL && !suspect->key.function)
-		suspect->rank = RANK_SYMPTOM;
+	if (candidate->key.mechanism == BY_TIMER
+		    ? name_is(candidate->key.function, TIMER_WAKER)
+		    : candidate->key.mechanism == BY_CALL && !candidate->key.function)
+		candidate->rank = RANK_SYMPTOM;
 }
 
-/* The one that an event on this CPU tells more about, if an episode is open. */
-struct suspect *suspect_running(struct cpu_state *cpu)
+/* The candidate that an event on this CPU describes, if an episode is open. */
+struct candidate *candidate_running(struct cpu_state *cpu)
 {
 	if (!cpu->watch || cpu->watch->state != EPISODE_OPEN)
 		return NULL;
 	if (cpu->depth)
-		return top_frame(cpu)->suspect;
-	return cpu->watch->facts.displacer && cpu->current->class == TASK_IRQ_THREAD
-		       ? cpu->watch->facts.displacer
+		return top_frame(cpu)->candidate;
+	return cpu->watch->facts.displacer.candidate && cpu->current->class == TASK_IRQ_THREAD
+		       ? cpu->watch->facts.displacer.candidate
 		       : NULL;
 }

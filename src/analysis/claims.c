@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Where no victim is named, a core's is the best of its claimants that ever wants the core. That
- * shows only as they wake. A better one has lost nothing while it slept, so when it first wakes,
- * the core's account starts again, and ends as if that one had been the victim all along.
+ * Where no victim is named, a core's is the best of the threads pinned to it, its claimants, that
+ * ever becomes runnable. That shows only as they wake. A better one lost nothing while it slept,
+ * so at its first wakeup the core's totals start again from zero.
  */
-#include "state.h"
+#include "episode.h"
 
 static void replace_victim(struct analysis *analysis, struct cpu_state *cpu,
 			   const struct victim *claimant)
@@ -23,7 +23,7 @@ static void replace_victim(struct analysis *analysis, struct cpu_state *cpu,
 			task->victim = NULL;
 		}
 	}
-	ledger_restart(analysis, cpu->watch);
+	account_restart(analysis, cpu->watch);
 	cpu->watch->core->victim = claimant->who;
 	cpu->watch->victim_yields = false;
 }
@@ -32,7 +32,7 @@ static void replace_victim(struct analysis *analysis, struct cpu_state *cpu,
 void claim_core(struct analysis *analysis, struct task *task)
 {
 	const struct victim *claimant = task->claim;
-	struct watch *watch = watch_of(analysis, claimant->cpu);
+	struct watched_cpu *watch = watch_of(analysis, claimant->cpu);
 
 	task->claim = NULL;
 	/* The focus lists them best first. */

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Opening and closing episodes, and charging each of their nanoseconds to one source. */
-#include <corenoise/base/names.h>
-
-#include "state.h"
+#include "episode.h"
 
 /* What entering and leaving the kernel can cost, even in a virtual machine. */
 #define ENTRY_COST_NS (50 * NS_PER_US)
@@ -10,7 +8,7 @@
 
 void episode_charge(struct cpu_state *cpu, u64 now)
 {
-	struct watch *watch = cpu->watch;
+	struct watched_cpu *watch = cpu->watch;
 	struct frame *top = top_frame(cpu);
 	u64 ns;
 
@@ -21,25 +19,26 @@ void episode_charge(struct cpu_state *cpu, u64 now)
 	if (top && top->own)
 		return;
 	watch->episode->noise_ns += ns;
-	if (top || !watch->facts.stint)
+	if (top || !watch->facts.displacer.name)
 		watch->handler_ns += ns;
-	if (watch->facts.displacer)
-		watch->facts.displacer->ns += ns;
+	if (watch->facts.displacer.candidate)
+		watch->facts.displacer.candidate->ns += ns;
 	else if (top)
-		top->answers->ns += ns;
+		top->charged->ns += ns;
 	if (top)
 		top->net_ns += ns;
-	else if (watch->facts.stint)
-		watch->facts.task_ns += ns;
+	else if (watch->facts.displacer.name)
+		watch->facts.displacer.ns += ns;
 	else
 		watch->facts.unexplained_ns += ns;
 }
 
-static struct span *add_span(struct analysis *analysis, struct watch *watch, enum source_kind kind,
-			     const char *name, int depth, const struct trail *trail)
+static struct span *add_span(struct analysis *analysis, struct watched_cpu *watch,
+			     enum source_kind kind, const char *name, int depth,
+			     const struct timed_origin *from)
 {
 	struct episode *episode = watch->episode;
-	bool sent = trail->origin.kind != ORIGIN_UNKNOWN && trail->time >= analysis->start;
+	bool sent = from->origin.kind != ORIGIN_UNKNOWN && from->time >= analysis->start;
 
 	if (episode->nr_spans == MAX_SPANS) {
 		episode->spans_dropped++;
@@ -51,13 +50,13 @@ static struct span *add_span(struct analysis *analysis, struct watch *watch, enu
 		.irq = -1,
 		.depth = depth,
 		.start_ns = watch->clock - analysis->start,
-		.origin = trail->origin,
-		.sent_ns = sent ? trail->time - analysis->start : UNMEASURED,
+		.origin = from->origin,
+		.sent_ns = sent ? from->time - analysis->start : UNMEASURED,
 	};
 	return &episode->spans[episode->nr_spans++];
 }
 
-static void end_span(struct analysis *analysis, struct watch *watch, struct span *span)
+static void end_span(struct analysis *analysis, struct watched_cpu *watch, struct span *span)
 {
 	if (span)
 		span->length_ns = watch->clock - analysis->start - span->start_ns;
@@ -65,16 +64,16 @@ static void end_span(struct analysis *analysis, struct watch *watch, struct span
 
 void episode_add_frame(struct analysis *analysis, struct cpu_state *cpu, struct frame *frame)
 {
-	struct watch *watch = cpu->watch;
-	int depth = !!watch->facts.stint;
+	struct watched_cpu *watch = cpu->watch;
+	int depth = !!watch->facts.displacer.name;
 
 	for (const struct frame *outer = cpu->frames; outer < frame; outer++)
 		depth += !outer->own;
 	frame->net_ns = 0;
-	frame->span = add_span(analysis, watch, frame->kind, frame->name, depth, &frame->trail);
+	frame->span = add_span(analysis, watch, frame->kind, frame->name, depth, &frame->from);
 	if (frame->span)
 		frame->span->irq = frame->irq;
-	suspect_frame(analysis, cpu, frame);
+	candidate_add_frame(analysis, cpu, frame);
 }
 
 /* arm64 says which IPI it is only inside a handler that is the same for all. */
@@ -85,78 +84,80 @@ void episode_relabel_frame(struct analysis *analysis, struct cpu_state *cpu, str
 	frame->subtype = as->subtype;
 	frame->name = as->name;
 	frame->function = as->function;
-	frame->trail = as->trail;
-	if (!frame->suspect || !cpu->watch || cpu->watch->state != EPISODE_OPEN)
+	frame->from = as->from;
+	if (!frame->candidate || !cpu->watch || cpu->watch->state != EPISODE_OPEN)
 		return;
 	if (frame->span) {
 		frame->span->name = frame->name;
-		frame->span->origin = frame->trail.origin;
+		frame->span->origin = frame->from.origin;
 	}
-	suspect_init_handler(analysis, frame->suspect, cpu, frame);
+	candidate_init_handler(analysis, frame->candidate, cpu, frame);
 }
 
 void episode_end_frame(struct analysis *analysis, struct cpu_state *cpu, struct frame *frame)
 {
-	struct watch *watch = cpu->watch;
+	struct watched_cpu *watch = cpu->watch;
 
-	if (!frame->suspect)
+	if (!frame->candidate)
 		return;
-	ledger_source(analysis, watch, frame->kind, frame->name, frame->irq, frame->net_ns);
+	account_source(analysis, watch, frame->kind, frame->name, frame->irq, frame->net_ns);
 	end_span(analysis, watch, frame->span);
 	if (frame->type == FRAME_SOFTIRQ)
-		suspect_softirq_ended(cpu, frame);
-	frame->suspect = NULL;
+		candidate_softirq_ended(cpu, frame);
+	frame->candidate = NULL;
 	hole_note_handler(watch, frame);
 }
 
-static void begin_stint(struct analysis *analysis, struct cpu_state *cpu)
+static void begin_displacement(struct analysis *analysis, struct cpu_state *cpu)
 {
-	static const struct trail nobody;
+	static const struct timed_origin nobody;
 	struct episode_facts *facts = &cpu->watch->facts;
 	struct task *task = cpu->current;
 
 	if (task->class == TASK_IDLE) {
-		facts->stint = intern("idle");
-		facts->stint_kind = SOURCE_WAIT;
+		facts->displacer.name = intern("idle");
+		facts->displacer.kind = SOURCE_WAIT;
 	} else {
-		facts->stint = task_who(task).comm ?: intern("unnamed task");
-		facts->stint_kind = SOURCE_THREAD;
-		suspect_task(analysis, cpu);
+		facts->displacer.name = task_who(task).comm ?: intern("unnamed task");
+		facts->displacer.kind = SOURCE_THREAD;
+		candidate_add_task(analysis, cpu);
 	}
-	facts->task_span = add_span(analysis, cpu->watch, facts->stint_kind, facts->stint, 0,
-				    task->class == TASK_IDLE ? &nobody
-				    : task->work.function    ? &task->work.queued
-							     : &task->waker);
-	if (facts->task_span)
-		facts->task_span->function = task->work.function;
+	facts->displacer.span =
+		add_span(analysis, cpu->watch, facts->displacer.kind, facts->displacer.name, 0,
+			 task->class == TASK_IDLE ? &nobody
+			 : task->work.function	  ? &task->work.queued
+						  : &task->waker);
+	if (facts->displacer.span)
+		facts->displacer.span->function = task->work.function;
 }
 
 /* Whatever ran in the victim's place stops doing so. */
-void episode_end_stint(struct analysis *analysis, struct cpu_state *cpu)
+void episode_end_displacement(struct analysis *analysis, struct cpu_state *cpu)
 {
-	struct watch *watch = cpu->watch;
+	struct watched_cpu *watch = cpu->watch;
 	struct episode_facts *facts = &watch->facts;
 
-	if (watch->state != EPISODE_OPEN || !facts->stint)
+	if (watch->state != EPISODE_OPEN || !facts->displacer.name)
 		return;
-	ledger_source(analysis, watch, facts->stint_kind, facts->stint, -1, facts->task_ns);
-	end_span(analysis, watch, facts->task_span);
-	if (!watch->phantom)
-		watch->core->victim_ns += facts->task_ns;
-	if (facts->stint_kind == SOURCE_WAIT)
-		facts->idle_ns += facts->task_ns;
-	facts->task_ns = 0;
-	facts->stint = NULL;
-	facts->displacer = NULL;
+	account_source(analysis, watch, facts->displacer.kind, facts->displacer.name, -1,
+		       facts->displacer.ns);
+	end_span(analysis, watch, facts->displacer.span);
+	if (!watch->no_victim)
+		watch->core->victim_ns += facts->displacer.ns;
+	if (facts->displacer.kind == SOURCE_WAIT)
+		facts->idle_ns += facts->displacer.ns;
+	facts->displacer.ns = 0;
+	facts->displacer.name = NULL;
+	facts->displacer.candidate = NULL;
 }
 
-static void set_victim(struct watch *watch, struct task *task)
+static void set_victim(struct watched_cpu *watch, struct task *task)
 {
-	bool real = task && task->victim && !watch->phantom;
+	bool real = task && task->victim && !watch->no_victim;
 
-	watch->episode->victim = real		  ? task_who(task)
-				 : watch->phantom ? task_who(NULL)
-						  : watch->core->victim;
+	watch->episode->victim = real		    ? task_who(task)
+				 : watch->no_victim ? task_who(NULL)
+						    : watch->core->victim;
 	watch->facts.group = real ? task->victim->group : 0;
 	watch->facts.prio = real ? task->prio : DEFAULT_PRIO;
 }
@@ -164,7 +165,7 @@ static void set_victim(struct watch *watch, struct task *task)
 /* Opens an episode, or resumes the one that is settling, with the hole between as overhead. */
 void episode_begin(struct analysis *analysis, struct cpu_state *cpu, bool joins)
 {
-	struct watch *watch = cpu->watch;
+	struct watched_cpu *watch = cpu->watch;
 
 	if (watch->state == EPISODE_SETTLING && joins) {
 		watch->episode->noise_ns += cpu->now - watch->clock;
@@ -188,7 +189,7 @@ void episode_begin(struct analysis *analysis, struct cpu_state *cpu, bool joins)
 static void add_running_frames(struct analysis *analysis, struct cpu_state *cpu)
 {
 	for (int i = 0; i < cpu->depth; i++)
-		if (!cpu->frames[i].own && !cpu->frames[i].suspect)
+		if (!cpu->frames[i].own && !cpu->frames[i].candidate)
 			episode_add_frame(analysis, cpu, &cpu->frames[i]);
 }
 
@@ -203,7 +204,7 @@ static bool victim_is_back(const struct cpu_state *cpu)
 /* The running task or the waiting victims have changed. */
 void episode_follow_scheduler(struct analysis *analysis, struct cpu_state *cpu)
 {
-	struct watch *watch = cpu->watch;
+	struct watched_cpu *watch = cpu->watch;
 	struct task *victim;
 	bool displaced = victim_displaced(analysis, cpu, &victim);
 
@@ -217,85 +218,85 @@ void episode_follow_scheduler(struct analysis *analysis, struct cpu_state *cpu)
 		episode_close(analysis, cpu, false);
 	if (watch->state != EPISODE_OPEN) {
 		episode_begin(analysis, cpu, false);
-		watch->facts.woken =
-			victim && victim->victim->woken && victim->victim->since == cpu->now;
-		watch->facts.presumed = victim && victim->victim->presumed;
+		if (victim && victim->victim->woken && victim->victim->since == cpu->now)
+			watch->facts.began = BEGAN_WOKEN;
+		else if (victim && victim->victim->presumed)
+			watch->facts.began = BEGAN_PRESUMED;
 	}
-	if (watch->facts.stint)
+	if (watch->facts.displacer.name)
 		return;
 	set_victim(watch, victim);
-	begin_stint(analysis, cpu);
+	begin_displacement(analysis, cpu);
 	add_running_frames(analysis, cpu);
 }
 
 /* A handler has returned. If that leaves the victim running, the episode may be over. */
 void episode_settle(struct cpu_state *cpu)
 {
-	struct watch *watch = cpu->watch;
+	struct watched_cpu *watch = cpu->watch;
 	struct frame *top = top_frame(cpu);
 
-	if (!watch->facts.stint && !watch->facts.in_gap && (!top || top->own))
+	if (!watch->facts.displacer.name && !watch->facts.in_gap && (!top || top->own))
 		watch->state = EPISODE_SETTLING;
 }
 
 /* What part of a spinner's gap no event accounts for. */
-static void charge_unexplained(struct analysis *analysis, struct watch *watch)
+static void charge_unexplained(struct analysis *analysis, struct watched_cpu *watch)
 {
 	struct episode_facts *facts = &watch->facts;
 	u64 ns = facts->unexplained_ns, explained = watch->episode->noise_ns - ns;
-	bool sees_kernel = trace_has(&analysis->facts, EVENT_HARD_ENTRY) && !watch->episode->cut;
+	bool hardware = sees_kernel(analysis, watch);
 
 	if (!ns)
 		return;
-	if (facts->woken) {
-		ledger_source(analysis, watch, SOURCE_WAIT, intern("wakeup"), -1, ns);
+	if (facts->began == BEGAN_WOKEN) {
+		account_source(analysis, watch, SOURCE_WAIT, intern("wakeup"), -1, ns);
 	} else if (explained && (ns < ENTRY_COST_NS || ns < explained * ENTRY_COST_FACTOR)) {
 		facts->hole_ns += ns;
 	} else {
-		facts->unexplained = sees_kernel ? BY_HARDWARE : BY_UNKNOWN;
 		facts->mostly_unexplained = true;
-		ledger_source(analysis, watch, sees_kernel ? SOURCE_HARDWARE : SOURCE_UNKNOWN,
-			      intern(sees_kernel ? "hardware" : "untraced"), -1, ns);
+		account_source(analysis, watch, hardware ? SOURCE_HARDWARE : SOURCE_UNKNOWN,
+			       intern(hardware ? "hardware" : "untraced"), -1, ns);
 	}
 }
 
 void episode_close(struct analysis *analysis, struct cpu_state *cpu, bool cut)
 {
-	struct watch *watch = cpu->watch;
+	struct watched_cpu *watch = cpu->watch;
 
 	if (watch->state == EPISODE_NONE)
 		return;
 	for (int i = cpu->depth; i--;)
 		episode_end_frame(analysis, cpu, &cpu->frames[i]);
-	episode_end_stint(analysis, cpu);
+	episode_end_displacement(analysis, cpu);
 	watch->state = EPISODE_NONE;
 	watch->facts.in_gap = false;
 	watch->episode->cut |= cut;
 	watch->episode->end_ns = watch->clock - analysis->start;
 	charge_unexplained(analysis, watch);
 	if (watch->facts.hole_ns)
-		ledger_source(analysis, watch, SOURCE_OVERHEAD, intern("kernel entry and exit"), -1,
-			      watch->facts.hole_ns);
+		account_source(analysis, watch, SOURCE_OVERHEAD, intern("kernel entry and exit"),
+			       -1, watch->facts.hole_ns);
 	/* A handler can be too short for the trace's clock, but a wait of no length is none. */
-	if (!watch->episode->noise_ns && (watch->episode->cut || watch->facts.woken))
+	if (!watch->episode->noise_ns && (watch->episode->cut || watch->facts.began == BEGAN_WOKEN))
 		return;
 	if (in_window(analysis, watch->clock))
-		episode_judge(analysis, cpu);
+		episode_attribute(analysis, cpu);
 }
 
 void episode_discard(struct cpu_state *cpu)
 {
 	for (int i = 0; i < cpu->depth; i++)
-		cpu->frames[i].suspect = NULL;
+		cpu->frames[i].candidate = NULL;
 	cpu->watch->state = EPISODE_NONE;
-	cpu->watch->facts.stint = NULL;
-	cpu->watch->facts.displacer = NULL;
+	cpu->watch->facts.displacer.name = NULL;
+	cpu->watch->facts.displacer.candidate = NULL;
 }
 
 /* Takes back an episode that has charged nothing yet, or that was the core's first. */
 void episode_retract(struct analysis *analysis, struct cpu_state *cpu)
 {
-	struct watch *watch = cpu->watch;
+	struct watched_cpu *watch = cpu->watch;
 
 	if (watch->episode->noise_ns && watch->core->episodes) {
 		episode_close(analysis, cpu, true);
@@ -310,7 +311,7 @@ void episode_retract(struct analysis *analysis, struct cpu_state *cpu)
 
 void on_gap_begin(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
 {
-	struct watch *watch = cpu->watch;
+	struct watched_cpu *watch = cpu->watch;
 
 	if (!watch)
 		return;
@@ -320,18 +321,19 @@ void on_gap_begin(struct analysis *analysis, struct cpu_state *cpu, const struct
 		add_running_frames(analysis, cpu);
 	}
 	watch->facts.in_gap = true;
-	watch->facts.woken |= event->gap.wakeup;
+	if (event->gap.wakeup)
+		watch->facts.began = BEGAN_WOKEN;
 }
 
 void on_gap_end(struct analysis *analysis, struct cpu_state *cpu,
 		const struct event *event __unused)
 {
-	struct watch *watch = cpu->watch;
+	struct watched_cpu *watch = cpu->watch;
 
 	if (!watch || watch->state != EPISODE_OPEN || !watch->facts.in_gap)
 		return;
 	episode_charge(cpu, cpu->now);
 	watch->facts.in_gap = false;
-	if (!cpu->depth && !watch->facts.stint)
+	if (!cpu->depth && !watch->facts.displacer.name)
 		episode_close(analysis, cpu, false);
 }

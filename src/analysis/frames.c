@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Each CPU's stack of running handlers. */
-#include "state.h"
+#include "episode.h"
 
 void frame_enter(struct analysis *analysis, struct cpu_state *cpu, const struct frame *frame,
 		 bool joins)
 {
-	struct watch *watch = cpu->watch;
+	struct watched_cpu *watch = cpu->watch;
 	struct frame *entered;
 
 	if (unlikely(cpu->depth == MAX_FRAMES))
@@ -127,17 +127,17 @@ void on_softirq_raise(struct analysis *analysis __unused, struct cpu_state *cpu,
 
 	/* A softirq that raises itself has more to do for whoever raised it first. */
 	if (!top || top->type != FRAME_SOFTIRQ || top->subtype != event->softirq.vector) {
-		raise->trail = trail_here(cpu, event);
+		raise->from = origin_here(cpu, event);
 		raise->via_ipi = top && top->kind == SOURCE_IPI;
 	}
-	raise->trail.time = cpu->now;
+	raise->from.time = cpu->now;
 	raise->own = own && (raise->own || !raise->pending);
 	raise->pending = true;
-	raise->suspect =
-		top && cpu->watch && cpu->watch->state == EPISODE_OPEN ? top->suspect : NULL;
-	if (raise->suspect) {
+	raise->candidate =
+		top && cpu->watch && cpu->watch->state == EPISODE_OPEN ? top->candidate : NULL;
+	if (raise->candidate) {
 		raise->episode = cpu->watch->serial;
-		suspect_raised(raise->suspect, event->softirq.vector);
+		candidate_raised(raise->candidate, event->softirq.vector);
 	}
 }
 
@@ -151,7 +151,7 @@ static void enter_softirq(struct analysis *analysis, struct cpu_state *cpu, enum
 		.name = softirq_name(vector),
 		.irq = -1,
 		.own = own,
-		.trail = cpu->raises[vector].trail,
+		.from = cpu->raises[vector].from,
 	};
 
 	frame_enter(analysis, cpu, &frame, joins);

@@ -4,7 +4,7 @@
  * victim, so a hole is part of the gap only if two things hold: the kernel was bound to reach that
  * event before returning, and the hole is no wider than the way there. In doubt the gap ends.
  */
-#include "state.h"
+#include "episode.h"
 
 /*
  * The way through __schedule() is about as long as a timer interrupt, which gives the machine's
@@ -69,11 +69,11 @@ bool hole_joins_interrupt(const struct analysis *analysis, const struct cpu_stat
 bool hole_joins_softirq(const struct analysis *analysis, const struct cpu_state *cpu,
 			const struct raise *raise)
 {
-	return is_in_hole(cpu) && (!raise->pending || raise->trail.time <= cpu->watch->clock) &&
+	return is_in_hole(cpu) && (!raise->pending || raise->from.time <= cpu->watch->clock) &&
 	       fits_exit_path(analysis, cpu);
 }
 
-static bool was_requested(const struct watch *watch, const struct event *event)
+static bool was_requested(const struct watched_cpu *watch, const struct event *event)
 {
 	const struct exit_facts *last = &watch->facts.exit;
 
@@ -99,10 +99,10 @@ static bool is_between_equals(const struct event *event)
 static bool shows_yield(const struct analysis *analysis, const struct cpu_state *cpu,
 			const struct event *event)
 {
-	const struct watch *watch = cpu->watch;
+	const struct watched_cpu *watch = cpu->watch;
 
 	/* A task that was only just switched in may find a request waiting, with no interrupt. */
-	return !watch->phantom && analysis->facts.sees_ticks && is_between_equals(event) &&
+	return !watch->no_victim && analysis->facts.sees_ticks && is_between_equals(event) &&
 	       !was_requested(watch, event) && cpu->last_entry > watch->last_switch &&
 	       cpu->last_entry > watch->last_wakeup;
 }
@@ -111,7 +111,7 @@ static bool shows_yield(const struct analysis *analysis, const struct cpu_state 
 bool hole_joins_switch(const struct analysis *analysis, struct cpu_state *cpu,
 		       const struct event *event)
 {
-	struct watch *watch = cpu->watch;
+	struct watched_cpu *watch = cpu->watch;
 
 	watch->victim_yields |= shows_yield(analysis, cpu, event);
 	return is_in_hole(cpu) && was_requested(watch, event) && fits_request(analysis, cpu) &&
@@ -119,7 +119,7 @@ bool hole_joins_switch(const struct analysis *analysis, struct cpu_state *cpu,
 }
 
 /* What the handler that ends here leaves for the kernel to do. */
-void hole_note_handler(struct watch *watch, const struct frame *frame)
+void hole_note_handler(struct watched_cpu *watch, const struct frame *frame)
 {
 	struct exit_facts *last = &watch->facts.exit;
 

@@ -3,7 +3,7 @@
  * NMIs, which are logged at their end. x86's nmi_handle() calls every handler on its chain and
  * logs a record for each, so the records are gathered until the NMI is over.
  */
-#include "state.h"
+#include "episode.h"
 
 /* Between two handlers of one chain there is only the logging of a record. */
 #define BETWEEN_HANDLERS_NS (20 * NS_PER_US)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The join across CPUs: what is noted where it is sent, and claimed where it arrives. */
-#include "state.h"
+/* The join across CPUs: what is noted where it is sent, and looked up where it arrives. */
+#include "episode.h"
 
 static struct origin frame_origin(const struct cpu_state *cpu, const struct frame *frame)
 {
@@ -9,15 +9,15 @@ static struct origin frame_origin(const struct cpu_state *cpu, const struct fram
 	switch (frame->kind) {
 	case SOURCE_IPI:
 		/* An IPI only passes on what its sender wanted. */
-		if (frame->trail.origin.kind != ORIGIN_UNKNOWN)
-			return frame->trail.origin;
+		if (frame->from.origin.kind != ORIGIN_UNKNOWN)
+			return frame->from.origin;
 		origin.kind = ORIGIN_IPI;
 		break;
 	case SOURCE_SOFTIRQ:
 		origin.kind = ORIGIN_SOFTIRQ;
-		if (frame->trail.origin.kind != ORIGIN_UNKNOWN) {
-			origin.irq = frame->trail.origin.irq;
-			origin.task = frame->trail.origin.task;
+		if (frame->from.origin.kind != ORIGIN_UNKNOWN) {
+			origin.irq = frame->from.origin.irq;
+			origin.task = frame->from.origin.task;
 		}
 		break;
 	case SOURCE_TIMER:
@@ -30,32 +30,33 @@ static struct origin frame_origin(const struct cpu_state *cpu, const struct fram
 }
 
 /* Who is acting on this CPU. In a handler that is not the task, which was merely interrupted. */
-struct trail trail_here(struct cpu_state *cpu, const struct event *event)
+struct timed_origin origin_here(struct cpu_state *cpu, const struct event *event)
 {
-	struct trail trail = { .time = cpu->now, .origin = { .cpu = cpu->number, .irq = -1 } };
+	struct timed_origin from = { .time = cpu->now,
+				     .origin = { .cpu = cpu->number, .irq = -1 } };
 	const struct frame *top = top_frame(cpu);
 	struct task *task = cpu->current;
 
 	if (top && top->type != FRAME_WORK) {
-		trail.origin = frame_origin(cpu, top);
+		from.origin = frame_origin(cpu, top);
 	} else if (event->flags & (FLAG_HARDIRQ | FLAG_SOFTIRQ)) {
-		trail.origin.kind = event->flags & FLAG_HARDIRQ ? ORIGIN_IRQ : ORIGIN_SOFTIRQ;
+		from.origin.kind = event->flags & FLAG_HARDIRQ ? ORIGIN_IRQ : ORIGIN_SOFTIRQ;
 	} else if (task && task->class != TASK_IDLE) {
-		trail.origin.kind = task->work.function ? ORIGIN_WORK : ORIGIN_TASK;
-		trail.origin.name = task->work.function;
-		trail.origin.task = task_who(task);
+		from.origin.kind = task->work.function ? ORIGIN_WORK : ORIGIN_TASK;
+		from.origin.name = task->work.function;
+		from.origin.task = task_who(task);
 	}
-	return trail;
+	return from;
 }
 
-static struct send *recent_send(struct watch *watch, unsigned int age)
+static struct send *recent_send(struct watched_cpu *watch, unsigned int age)
 {
 	return &watch->sends[(watch->nr_sends - 1 - age) % SENDS_KEPT];
 }
 
 void on_send(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
 {
-	struct watch *watch = watch_of(analysis, event->call.target);
+	struct watched_cpu *watch = watch_of(analysis, event->call.target);
 	const char *function = event->call.function;
 	struct send *send;
 
@@ -76,7 +77,7 @@ void on_send(struct analysis *analysis, struct cpu_state *cpu, const struct even
 	send = &watch->sends[watch->nr_sends++ % SENDS_KEPT];
 	*send = (struct send){
 		.function = function,
-		.trail = trail_here(cpu, event),
+		.from = origin_here(cpu, event),
 		.is_call = event->type == EVENT_CALL_QUEUE,
 		.pending = true,
 	};
@@ -84,7 +85,7 @@ void on_send(struct analysis *analysis, struct cpu_state *cpu, const struct even
 }
 
 /* Gives an arriving IPI the latest send that could have caused it. */
-void deliver_ipi(struct analysis *analysis, struct watch *watch, struct frame *frame)
+void deliver_ipi(struct analysis *analysis, struct watched_cpu *watch, struct frame *frame)
 {
 	bool wants_call = frame->subtype == HARD_CALL_FUNCTION;
 	bool calls_are_marked = trace_has(&analysis->facts, EVENT_CALL_QUEUE);
@@ -97,24 +98,24 @@ void deliver_ipi(struct analysis *analysis, struct watch *watch, struct frame *f
 		if (!wants_call && !!send->function != (frame->subtype == HARD_IRQ_WORK))
 			continue;
 		send->pending = false;
-		frame->trail = send->trail;
+		frame->from = send->from;
 		frame->function = send->function;
 	}
 }
 
 /* One IPI can run several calls, so each looks for its own sender. */
-void deliver_call(struct watch *watch, const struct frame *ipi, struct frame *call)
+void deliver_call(struct watched_cpu *watch, const struct frame *ipi, struct frame *call)
 {
 	for (unsigned int age = 0; age < SENDS_KEPT; age++) {
 		struct send *send = recent_send(watch, age);
 
 		if (call->name && send->function == call->name) {
-			call->trail = send->trail;
+			call->from = send->from;
 			return;
 		}
 	}
 	if (!ipi->function)
-		call->trail = ipi->trail;
+		call->from = ipi->from;
 }
 
 void on_stack(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
@@ -124,44 +125,45 @@ void on_stack(struct analysis *analysis, struct cpu_state *cpu, const struct eve
 
 	if (item && !item->queued.stack)
 		item->queued.stack = event->stack.functions;
-	else if (!cpu->queued_work && cpu->sent && !cpu->sent->trail.stack)
-		cpu->sent->trail.stack = event->stack.functions;
+	else if (!cpu->queued_work && cpu->sent && !cpu->sent->from.stack)
+		cpu->sent->from.stack = event->stack.functions;
 }
 
-static struct trail *tlb_sender(struct analysis *analysis, int pid)
+static struct timed_origin *tlb_sender(struct analysis *analysis, int pid)
 {
 	return &analysis->tlb_senders[pid ? 1 + pid % (ARRAY_SIZE(analysis->tlb_senders) - 1) : 0];
 }
 
 /* The sender's event names no target, but only a thread of the same process can be it. */
-static const struct trail *guess_tlb_sender(struct analysis *analysis, int pid)
+static const struct timed_origin *guess_tlb_sender(struct analysis *analysis, int pid)
 {
-	const struct trail *same = tlb_sender(analysis, pid), *last = tlb_sender(analysis, 0);
+	const struct timed_origin *same = tlb_sender(analysis, pid),
+				  *last = tlb_sender(analysis, 0);
 
 	if (pid && same->origin.task.pid == pid && same->time + NS_PER_SEC > last->time)
 		return same;
-	/* Failing that, a kernel thread that reclaims or moves pages, or a thread of unknown
-	 * process. */
+	/* Else it was kswapd or kcompactd, or a thread whose process is unknown. */
 	return last;
 }
 
 void on_tlb_flush(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
 {
-	struct suspect *suspect;
-	struct trail trail;
+	struct candidate *candidate;
+	struct timed_origin from;
 
 	if (event->tlb.reason == TLB_SEND_IPI) {
-		trail = trail_here(cpu, event);
-		*tlb_sender(analysis, 0) = *tlb_sender(analysis, trail.origin.task.pid) = trail;
+		from = origin_here(cpu, event);
+		*tlb_sender(analysis, 0) = *tlb_sender(analysis, from.origin.task.pid) = from;
 		return;
 	}
-	suspect = event->tlb.reason == TLB_REMOTE_SHOOTDOWN ? suspect_running(cpu) : NULL;
-	if (!suspect || (suspect->key.mechanism != BY_CALL && suspect->key.mechanism != BY_TLB))
+	candidate = event->tlb.reason == TLB_REMOTE_SHOOTDOWN ? candidate_running(cpu) : NULL;
+	if (!candidate ||
+	    (candidate->key.mechanism != BY_CALL && candidate->key.mechanism != BY_TLB))
 		return;
-	suspect->key.mechanism = BY_TLB;
-	suspect->rank = RANK_HANDLER;
-	if (suspect->key.origin.kind == ORIGIN_UNKNOWN && cpu->current)
-		suspect->key.origin = guess_tlb_sender(analysis, cpu->current->pid)->origin;
+	candidate->key.mechanism = BY_TLB;
+	candidate->rank = RANK_HANDLER;
+	if (candidate->key.origin.kind == ORIGIN_UNKNOWN && cpu->current)
+		candidate->key.origin = guess_tlb_sender(analysis, cpu->current->pid)->origin;
 }
 
 static struct submission *by_sector(struct analysis *analysis, const struct event *event)
@@ -186,17 +188,17 @@ void on_block_submit(struct analysis *analysis, struct cpu_state *cpu, const str
 	/* A request is often issued by a kworker, long after its submitter queued it. */
 	if (event->type == EVENT_BLOCK_ISSUE && trace_has(&analysis->facts, EVENT_BLOCK_QUEUE))
 		return;
-	submission.origin = trail_here(cpu, event).origin;
+	submission.origin = origin_here(cpu, event).origin;
 	*by_sector(analysis, event) = *by_disk(analysis, submission.dev) = submission;
 }
 
 void on_block_complete(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
 {
 	const struct submission *submission = by_sector(analysis, event);
-	struct suspect *suspect = suspect_running(cpu);
+	struct candidate *candidate = candidate_running(cpu);
 	u32 dev = event->block.dev;
 
-	if (!suspect || suspect->key.submitter.kind != ORIGIN_UNKNOWN)
+	if (!candidate || candidate->key.submitter.kind != ORIGIN_UNKNOWN)
 		return;
 	/* Under NVMe multipath, a request completes on a hidden disk that nobody submits to. */
 	if ((!dev || by_disk(analysis, dev)->dev != dev) && submission->dev &&
@@ -205,8 +207,8 @@ void on_block_complete(struct analysis *analysis, struct cpu_state *cpu, const s
 	/* Merged and split requests start at sectors that no bio did. */
 	if (submission->dev != dev || submission->sector != event->block.sector)
 		submission = by_disk(analysis, dev);
-	suspect->key.dev = dev;
-	suspect->key.flags |= CAUSE_BLOCK | (event->block.write ? CAUSE_WRITE : 0);
+	candidate->key.dev = dev;
+	candidate->key.flags |= CAUSE_BLOCK | (event->block.write ? CAUSE_WRITE : 0);
 	if (dev && submission->dev == dev)
-		suspect->key.submitter = submission->origin;
+		candidate->key.submitter = submission->origin;
 }

@@ -1,40 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Choosing the root cause of an episode, and who owns the ticks that follow. */
-#include <corenoise/base/names.h>
-
-#include "state.h"
+#include "episode.h"
 
 #define LEAST_THROTTLE_NS (10 * NS_PER_MS)
 #define DL_TIMER_LEAD_NS (100 * NS_PER_MS)
+/* A perf event, a CPU timer or a bad clock holds the tick whoever restarted it. These do not. */
+#define TRANSIENT_DEPENDENCIES (TICK_SCHED | TICK_RCU | TICK_RCU_EXPEDITED)
 
-/* A task is a suspect once for each work item or softirq that it ran. */
-static u64 total_time(const struct watch *watch, const struct suspect *suspect)
+/* A task is a candidate once for each work item or softirq that it ran. */
+static u64 total_time(const struct watched_cpu *watch, const struct candidate *candidate)
 {
 	u64 ns = 0;
 
-	if (suspect->rank != RANK_TASK)
-		return suspect->ns;
-	for (int i = 0; i < watch->facts.nr_suspects; i++)
-		if (watch->suspects[i].key.displacer.tid == suspect->key.displacer.tid)
-			ns += watch->suspects[i].ns;
+	if (candidate->rank != RANK_TASK)
+		return candidate->ns;
+	for (int i = 0; i < watch->facts.nr_candidates; i++)
+		if (watch->candidates[i].key.displacer.tid == candidate->key.displacer.tid)
+			ns += watch->candidates[i].ns;
 	return ns;
 }
 
-static const struct suspect *prime_suspect(const struct watch *watch)
+static const struct candidate *best_candidate(const struct watched_cpu *watch)
 {
-	const struct suspect *best = NULL;
+	const struct candidate *best = NULL;
 
-	for (int i = 0; i < watch->facts.nr_suspects; i++) {
-		const struct suspect *suspect = &watch->suspects[i];
+	for (int i = 0; i < watch->facts.nr_candidates; i++) {
+		const struct candidate *candidate = &watch->candidates[i];
 
-		if (!best || (COMPARE(suspect->rank, best->rank) ?:
-			      COMPARE(total_time(watch, suspect), total_time(watch, best)) ?: COMPARE(suspect->ns, best->ns)) > 0)
-			best = suspect;
+		if (!best || (COMPARE(candidate->rank, best->rank) ?:
+			      COMPARE(total_time(watch, candidate), total_time(watch, best)) ?: COMPARE(candidate->ns, best->ns)) > 0)
+			best = candidate;
 	}
 	return best;
 }
 
-static const char *idle_state_name(const struct analysis *analysis, const struct watch *watch)
+static const char *idle_state_name(const struct analysis *analysis, const struct watched_cpu *watch)
 {
 	const struct cpu *cpu = machine_cpu(analysis->machine, watch->core->cpu);
 
@@ -47,7 +47,8 @@ static const char *idle_state_name(const struct analysis *analysis, const struct
 	return intern(label_printf("state %d", watch->idle_state).text);
 }
 
-static unsigned int throttling_evidence(const struct analysis *analysis, const struct watch *watch)
+static unsigned int throttling_evidence(const struct analysis *analysis,
+					const struct watched_cpu *watch)
 {
 	u64 start = analysis->start + watch->episode->start_ns;
 
@@ -58,15 +59,15 @@ static unsigned int throttling_evidence(const struct analysis *analysis, const s
 			: 0);
 }
 
-/* A saved trace's priorities can mislead, as under a boost, so there it takes a second sign. */
-static bool is_throttled(const struct analysis *analysis, const struct watch *watch)
+/* rt_mutex_setprio() can make a saved trace's priorities mislead, so it needs a second sign. */
+static bool is_throttled(const struct analysis *analysis, const struct watched_cpu *watch)
 {
 	return watch->facts.throttled &&
 	       (analysis->windowed || throttling_evidence(analysis, watch) ||
 		watch->episode->noise_ns >= LEAST_THROTTLE_NS);
 }
 
-static bool only_waits_to_run(const struct watch *watch, const struct suspect *best)
+static bool only_waits_to_run(const struct watched_cpu *watch, const struct candidate *best)
 {
 	if (!best || best->rank == RANK_SYMPTOM || best->key.mechanism == BY_CALL)
 		return true;
@@ -75,9 +76,9 @@ static bool only_waits_to_run(const struct watch *watch, const struct suspect *b
 	return best->rank != RANK_TASK && best->ns * 2 <= watch->episode->noise_ns;
 }
 
-/* The causes that outrank every suspect, or stand in where none is good enough. */
-static bool circumstance(const struct analysis *analysis, const struct watch *watch,
-			 const struct suspect *best, struct cause_key *key)
+/* The causes that outrank every candidate, or stand in where none is good enough. */
+static bool overriding_cause(const struct analysis *analysis, const struct watched_cpu *watch,
+			     const struct candidate *best, struct cause_key *key)
 {
 	const struct episode_facts *facts = &watch->facts;
 	bool by_task = best && best->rank == RANK_TASK;
@@ -96,8 +97,8 @@ static bool circumstance(const struct analysis *analysis, const struct watch *wa
 	} else if (facts->went_idle && facts->idle_ns >= watch->episode->noise_ns / 4) {
 		key->mechanism = BY_QUOTA;
 	} else if (facts->mostly_unexplained) {
-		key->mechanism = facts->unexplained;
-	} else if (facts->woken && only_waits_to_run(watch, best)) {
+		key->mechanism = sees_kernel(analysis, watch) ? BY_HARDWARE : BY_UNKNOWN;
+	} else if (facts->began == BEGAN_WOKEN && only_waits_to_run(watch, best)) {
 		key->mechanism = BY_WAKEUP;
 		key->idle_state = idle_state_name(analysis, watch);
 		if (best && best->key.mechanism == BY_SOFTIRQ &&
@@ -109,57 +110,58 @@ static bool circumstance(const struct analysis *analysis, const struct watch *wa
 	return true;
 }
 
-static struct cause *find_cause(struct analysis *analysis, struct watch *watch,
-				const struct suspect *suspect)
+static struct cause *find_cause(struct analysis *analysis, struct watched_cpu *watch,
+				const struct candidate *candidate)
 {
-	struct cause_key key = suspect->key;
+	struct cause_key key = candidate->key;
 	struct cause *cause;
 
 	if (key.mechanism == BY_TICK)
 		key.dependency = tick_dependency_name(watch->tick_dependency);
 	if (key.displacer.tid && key.displacer.tid == watch->facts.waker)
 		key.flags |= CAUSE_WAKER;
-	if (watch->phantom)
+	if (watch->no_victim)
 		key.flags = (key.flags & ~CAUSE_BY_VICTIM) | CAUSE_NO_VICTIM;
-	cause = ledger_cause(analysis, &key, watch->episode->noise_ns);
-	cause->stack = suspect->stack ?: cause->stack;
+	cause = account_cause(analysis, &key, watch->episode->noise_ns);
+	cause->stack = candidate->stack ?: cause->stack;
 	return cause;
 }
 
 /* The cause that a tick or a kick is merely a symptom of, if there is one. */
-static struct cause *deeper_cause(struct analysis *analysis, struct watch *watch,
-				  const struct suspect *root)
+static struct cause *deeper_cause(struct analysis *analysis, struct watched_cpu *watch,
+				  const struct candidate *root)
 {
 	if (root->key.mechanism == BY_TICK)
 		return watch->tick_owner;
 	if (root->rank != RANK_SYMPTOM)
 		return NULL;
-	return watch->contender.rank ? find_cause(analysis, watch, &watch->contender)
-				     : watch->tick_owner;
+	return watch->woken_task.rank ? find_cause(analysis, watch, &watch->woken_task)
+				      : watch->tick_owner;
 }
 
-static void follow_tick(struct watch *watch, const struct suspect *root, struct cause *cause)
+static void follow_tick(struct watched_cpu *watch, const struct candidate *root,
+			struct cause *cause)
 {
 	const struct episode_facts *facts = &watch->facts;
 	/* The task for which the tick was restarted has now run, and is better known. */
 	bool owner_ran = watch->tick_owner && watch->tick_dependency == TICK_SCHED &&
 			 root->rank == RANK_TASK;
 
-	if (facts->stopped_tick || cause->key.mechanism == BY_TICK)
+	if (facts->tick == TICK_WAS_STOPPED || cause->key.mechanism == BY_TICK)
 		watch->tick_owner = NULL;
-	else if (facts->restarted_tick || owner_ran)
+	else if (facts->tick == TICK_WAS_RESTARTED || owner_ran)
 		watch->tick_owner = cause;
 }
 
-void episode_judge(struct analysis *analysis, struct cpu_state *cpu)
+void episode_attribute(struct analysis *analysis, struct cpu_state *cpu)
 {
-	struct watch *watch = cpu->watch;
-	const struct suspect *root = prime_suspect(watch);
-	struct suspect other;
+	struct watched_cpu *watch = cpu->watch;
+	const struct candidate *root = best_candidate(watch);
+	struct candidate other;
 	struct cause *cause;
 	bool symptom;
 
-	if (circumstance(analysis, watch, root, &other.key)) {
+	if (overriding_cause(analysis, watch, root, &other.key)) {
 		other.rank = watch->facts.throttled ? RANK_TASK : RANK_HANDLER;
 		other.stack = NULL;
 		root = &other;
@@ -167,14 +169,14 @@ void episode_judge(struct analysis *analysis, struct cpu_state *cpu)
 	cause = deeper_cause(analysis, watch, root);
 	symptom = cause;
 	cause = cause ?: find_cause(analysis, watch, root);
-	ledger_episode(analysis, watch, cause, symptom);
+	account_episode(analysis, watch, cause, symptom);
 	follow_tick(watch, root, cause);
 }
 
 void on_tick_stop(struct analysis *analysis __unused, struct cpu_state *cpu,
 		  const struct event *event)
 {
-	struct watch *watch = cpu->watch;
+	struct watched_cpu *watch = cpu->watch;
 	bool restarts;
 
 	if (!watch)
@@ -182,19 +184,16 @@ void on_tick_stop(struct analysis *analysis __unused, struct cpu_state *cpu,
 	restarts = !event->tick.stopped && watch->tick != TICK_RUNNING;
 	watch->tick = event->tick.stopped ? TICK_STOPPED : TICK_RUNNING;
 	if (event->tick.stopped) {
-		/* This tick, the last, is still the owner's. */
-		watch->facts.stopped_tick = true;
-		watch->facts.restarted_tick = false;
+		/* tick_nohz_stop_tick() runs as the last tick exits, which is still the owner's. */
+		watch->facts.tick = TICK_WAS_STOPPED;
 		if (watch->state == EPISODE_NONE)
 			watch->tick_owner = NULL;
 		return;
 	}
-	if (restarts) {
-		/* A perf event, a CPU timer or a bad clock holds the tick, whoever restarted it. */
-		watch->facts.restarted_tick =
-			event->tick.dependency & (TICK_SCHED | TICK_RCU | TICK_RCU_EXPEDITED);
-		watch->facts.stopped_tick = false;
-	}
+	if (restarts)
+		watch->facts.tick = event->tick.dependency & TRANSIENT_DEPENDENCIES
+					    ? TICK_WAS_RESTARTED
+					    : TICK_UNCHANGED;
 	if (restarts || event->tick.dependency != watch->tick_dependency)
 		watch->tick_owner = NULL;
 	watch->tick_dependency = event->tick.dependency;

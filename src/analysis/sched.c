@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The scheduler's events: switches, wakeups and migrations. */
-#include "state.h"
+#include "episode.h"
 
 /* Another CPU's event changes this one's episode, so bring its clock up to date first. */
 static void catch_up(struct analysis *analysis, struct cpu_state *cpu, u64 now)
@@ -12,7 +12,7 @@ static void catch_up(struct analysis *analysis, struct cpu_state *cpu, u64 now)
 	episode_charge(cpu, cpu->now);
 }
 
-static bool is_episodes_victim(const struct watch *watch, const struct task *task)
+static bool is_episodes_victim(const struct watched_cpu *watch, const struct task *task)
 {
 	return watch->state == EPISODE_OPEN && watch->episode->victim.tid == task->tid;
 }
@@ -25,7 +25,7 @@ static void leave_queue(struct analysis *analysis, struct task *task, u64 now, b
 		watch_of(analysis, victim->cpu) ? analysis->cpus[victim->cpu] : NULL;
 	bool ends_episode = cpu && is_episodes_victim(cpu->watch, task);
 
-	/* Either it never really waited there, or the waker has only now chosen its CPU. */
+	/* /proc was out of date, or select_task_rq() moved it on after sched_waking. */
 	if (ends_episode &&
 	    (victim->presumed || (victim->woken && !cpu->watch->episode->noise_ns))) {
 		episode_retract(analysis, cpu);
@@ -101,7 +101,7 @@ void sched_note_busy(struct analysis *analysis, struct cpu_state *cpu, u64 now)
 void sched_resync(struct analysis *analysis, struct cpu_state *cpu, struct task *task)
 {
 	bool was_known = cpu->current && !cpu->guessed;
-	bool idle_was_assumed = was_known && !cpu->nr_stints && cpu->current->class == TASK_IDLE;
+	bool idle_was_assumed = was_known && !cpu->nr_slices && cpu->current->class == TASK_IDLE;
 
 	cpu->now = MAX(cpu->now, analysis->start);
 	cpu->guessed = false;
@@ -119,7 +119,7 @@ void sched_resync(struct analysis *analysis, struct cpu_state *cpu, struct task 
 	if (task->class == TASK_IDLE)
 		drop_waiters(analysis, cpu, true);
 	if (cpu->watch->state == EPISODE_OPEN)
-		episode_end_stint(analysis, cpu);
+		episode_end_displacement(analysis, cpu);
 	start_running(analysis, cpu, task);
 	/* Only a whole live trace shows that it has run since the last event, or the start. */
 	cpu->watch->catching_up = !analysis->windowed || cpu->watch->core->losses;
@@ -138,12 +138,12 @@ void sched_forget(struct analysis *analysis, struct cpu_state *cpu)
 	cpu->current = NULL;
 	cpu->guessed = false;
 	cpu->previous_tid = NO_TID;
-	cpu->nr_stints = 0;
+	cpu->nr_slices = 0;
 	if (!cpu->watch)
 		return;
 	episode_close(analysis, cpu, false);
 	drop_waiters(analysis, cpu, false);
-	cpu->watch->contender.rank = RANK_NONE;
+	cpu->watch->woken_task.rank = RANK_NONE;
 	cpu->watch->tick = TICK_RUNNING;
 	cpu->watch->tick_owner = NULL;
 }
@@ -156,10 +156,11 @@ static bool leaves_runnable(const struct analysis *analysis, const struct task *
 	return state == STATE_SLEEPING || (state == STATE_PREEMPTED && prev->class == TASK_USER);
 }
 
-/* Whether the CPU goes from a victim, or the idle task in its stead, to what is not its own. */
-static bool loses_cpu(const struct watch *watch, const struct task *prev, const struct task *next)
+/* Whether the CPU goes from a victim, or from idle on a core with none, to what is not its own. */
+static bool loses_cpu(const struct watched_cpu *watch, const struct task *prev,
+		      const struct task *next)
 {
-	if (watch->phantom)
+	if (watch->no_victim)
 		return prev->class == TASK_IDLE;
 	return prev->victim && (!next->victim || next->victim->group != prev->victim->group);
 }
@@ -195,8 +196,8 @@ static void note_inversion(struct cpu_state *cpu, const struct task *next)
 {
 	struct episode_facts *facts = &cpu->watch->facts;
 
-	if (cpu->watch->state != EPISODE_OPEN || cpu->watch->phantom || facts->woken ||
-	    facts->presumed)
+	if (cpu->watch->state != EPISODE_OPEN || cpu->watch->no_victim ||
+	    facts->began != BEGAN_RUNNING)
 		return;
 	facts->went_idle |= next->class == TASK_IDLE;
 	facts->throttled |= facts->prio < FIRST_NORMAL_PRIO && next->prio >= FIRST_NORMAL_PRIO;
@@ -207,21 +208,21 @@ void on_switch(struct analysis *analysis, struct cpu_state *cpu, const struct ev
 	struct task *prev = task_get(analysis, cpu, &event->task);
 	struct task *next = task_get(analysis, cpu, &event->sched_switch.next);
 	bool runnable = leaves_runnable(analysis, prev, event->sched_switch.prev_state);
-	struct watch *watch = cpu->watch;
+	struct watched_cpu *watch = cpu->watch;
 
 	if (unlikely(cpu->depth))
 		suspend_frames(analysis, cpu, prev);
 	if (watch) {
 		episode_charge(cpu, cpu->now);
-		episode_end_stint(analysis, cpu);
+		episode_end_displacement(analysis, cpu);
 		if (runnable && loses_cpu(watch, prev, next) &&
 		    hole_joins_switch(analysis, cpu, event))
 			episode_begin(analysis, cpu, true);
 		watch->facts.exit = (struct exit_facts){ .irq = -1 };
 		watch->last_switch = event->time;
 		sched_note_busy(analysis, cpu, cpu->now);
-		if (!runnable && watch->contender.key.displacer.tid == prev->tid)
-			watch->contender.rank = RANK_NONE;
+		if (!runnable && watch->woken_task.key.displacer.tid == prev->tid)
+			watch->woken_task.rank = RANK_NONE;
 	}
 	prev->prio = event->sched_switch.prev_prio;
 	next->prio = event->sched_switch.next_prio;
@@ -231,7 +232,7 @@ void on_switch(struct analysis *analysis, struct cpu_state *cpu, const struct ev
 				  event->sched_switch.prev_state == STATE_DEAD);
 	if (prev->class == TASK_IDLE || next->class == TASK_IDLE)
 		cpu->last_idle = cpu->now;
-	cpu->stints[cpu->nr_stints++ % STINTS_KEPT] = (struct stint){ prev->tid, cpu->now };
+	cpu->slices[cpu->nr_slices++ % SLICES_KEPT] = (struct run_slice){ prev->tid, cpu->now };
 	cpu->previous_tid = prev->tid;
 	cpu->queued_work = 0;
 
@@ -247,7 +248,7 @@ void on_switch(struct analysis *analysis, struct cpu_state *cpu, const struct ev
 }
 
 /* The interrupt or timer that wakes a victim is its input. Softirq work still keeps it waiting. */
-static void excuse_handlers(struct cpu_state *cpu)
+static void mark_handlers_as_input(struct cpu_state *cpu)
 {
 	for (int i = 0; i < cpu->depth; i++) {
 		struct frame *frame = &cpu->frames[i];
@@ -265,8 +266,8 @@ static bool is_first_sign(const struct analysis *analysis, const struct event *e
 static void wake_victim(struct analysis *analysis, struct cpu_state *cpu, struct task *task,
 			int target, bool first_sign)
 {
-	const struct watch *watch = watch_of(analysis, target);
-	struct suspect *suspect = target == cpu->number ? suspect_running(cpu) : NULL;
+	const struct watched_cpu *watch = watch_of(analysis, target);
+	struct candidate *candidate = target == cpu->number ? candidate_running(cpu) : NULL;
 	struct victim_thread *victim = task->victim;
 	bool by_handler;
 
@@ -277,15 +278,15 @@ static void wake_victim(struct analysis *analysis, struct cpu_state *cpu, struct
 		 !(watch && analysis->cpus[target]->current))
 		leave_queue(analysis, task, cpu->now, false);
 	/* Its own timer can fire before it has fallen asleep. */
-	if (suspect && suspect->key.mechanism == BY_TIMER &&
-	    name_is(suspect->key.function, TIMER_WAKER))
-		suspect->key.flags |= CAUSE_BY_VICTIM;
+	if (candidate && candidate->key.mechanism == BY_TIMER &&
+	    name_is(candidate->key.function, TIMER_WAKER))
+		candidate->key.flags |= CAUSE_BY_VICTIM;
 	if (victim->state == VICTIM_WAITING || victim->state == VICTIM_RUNNING)
 		return;
 	by_handler = target == cpu->number && cpu->depth && cpu->watch &&
 		     cpu->watch->state != EPISODE_OPEN;
 	if (by_handler)
-		excuse_handlers(cpu);
+		mark_handlers_as_input(cpu);
 	join_queue(analysis, task, target, cpu->now, true);
 	if (by_handler)
 		cpu->watch->facts.woken_by_handler = true;
@@ -294,18 +295,18 @@ static void wake_victim(struct analysis *analysis, struct cpu_state *cpu, struct
 		cpu->watch->facts.waker = cpu->current->tid;
 }
 
-static void wake_contender(struct analysis *analysis, struct cpu_state *cpu,
-			   const struct event *event, struct task *task, struct cpu_state *target)
+static void wake_other_task(struct analysis *analysis, struct cpu_state *cpu,
+			    const struct event *event, struct task *task, struct cpu_state *target)
 {
 	if (is_first_sign(analysis, event)) {
-		task->waker = trail_here(cpu, event);
-		target->watch->contender_ipi_due = target != cpu;
+		task->waker = origin_here(cpu, event);
+		target->watch->wakeup_ipi_due = target != cpu;
 	}
-	suspect_init_task(analysis, &target->watch->contender, target, task);
+	candidate_init_task(analysis, &target->watch->woken_task, target, task);
 	/* ksoftirqd is woken on the way out of an interrupt, after the exit event. */
 	if (target == cpu && (cpu->depth || task->class == TASK_KSOFTIRQD) &&
 	    cpu->watch->state != EPISODE_NONE) {
-		suspect_woke(cpu);
+		candidate_woke(cpu);
 		return;
 	}
 	target->watch->last_wakeup = event->time;
@@ -317,7 +318,7 @@ void on_wake(struct analysis *analysis, struct cpu_state *cpu, const struct even
 {
 	struct task *task = task_get(analysis, cpu, &event->wake.task);
 	int target = event->wake.target;
-	struct watch *watch = watch_of(analysis, target);
+	struct watched_cpu *watch = watch_of(analysis, target);
 
 	if (task->class == TASK_IDLE || target < 0 || target >= MAX_CPUS)
 		return;
@@ -325,13 +326,13 @@ void on_wake(struct analysis *analysis, struct cpu_state *cpu, const struct even
 	if (task->class == TASK_KWORKER)
 		work_assign(analysis, cpu, task, target);
 	if (task->class == TASK_STOPPER)
-		task->waker = trail_here(cpu, event);
+		task->waker = origin_here(cpu, event);
 	if (unlikely(task->claim) && task->claim->cpu == target)
 		claim_core(analysis, task);
 	if (task->victim)
 		wake_victim(analysis, cpu, task, target, is_first_sign(analysis, event));
-	if (watch && (!task->victim || watch->phantom))
-		wake_contender(analysis, cpu, event, task, analysis->cpus[target]);
+	if (watch && (!task->victim || watch->no_victim))
+		wake_other_task(analysis, cpu, event, task, analysis->cpus[target]);
 }
 
 void on_migrate(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
@@ -339,7 +340,7 @@ void on_migrate(struct analysis *analysis, struct cpu_state *cpu, const struct e
 	struct task *task = task_get(analysis, cpu, &event->wake.task);
 	struct victim_thread *victim = task->victim;
 	int target = event->wake.target;
-	struct watch *watch = watch_of(analysis, target);
+	struct watched_cpu *watch = watch_of(analysis, target);
 	struct origin mover;
 	bool preempted;
 
@@ -348,17 +349,18 @@ void on_migrate(struct analysis *analysis, struct cpu_state *cpu, const struct e
 	if (task->class == TASK_KWORKER)
 		work_assign(analysis, cpu, task, target);
 	if (!victim && watch) {
-		task->waker = trail_here(cpu, event);
+		task->waker = origin_here(cpu, event);
 		if (target != cpu->number)
 			watch->last_wakeup = event->time;
-		suspect_init_task(analysis, &watch->contender, analysis->cpus[target], task);
+		candidate_init_task(analysis, &watch->woken_task, analysis->cpus[target], task);
 	}
 	if (!victim || victim->state != VICTIM_WAITING || victim->cpu == target)
 		return;
 	preempted = !victim->woken;
 	/* A running task is moved by its CPU's stopper thread, for whoever woke that. */
-	mover = cpu->current && cpu->current->class == TASK_STOPPER ? cpu->current->waker.origin
-								    : trail_here(cpu, event).origin;
+	mover = cpu->current && cpu->current->class == TASK_STOPPER
+			? cpu->current->waker.origin
+			: origin_here(cpu, event).origin;
 	if (watch_of(analysis, victim->cpu))
 		watch_of(analysis, victim->cpu)->facts.mover = mover;
 	leave_queue(analysis, task, cpu->now, true);

@@ -1,24 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the analysis knows, at any moment, of each task and CPU. */
+/*
+ * What the analysis knows, at any moment, of each task and CPU. episode.h adds what only a watched
+ * CPU has. Calls run one way, in the order in which these two headers list the files.
+ */
 #ifndef CORENOISE_ANALYSIS_STATE_H
 #define CORENOISE_ANALYSIS_STATE_H
 
 #include <corenoise/analysis/analysis.h>
 #include <corenoise/analysis/kernel_names.h>
+#include <corenoise/base/names.h>
 #include <corenoise/base/table.h>
 
-/* An origin, and when and how it acted. */
-struct trail {
+struct timed_origin {
 	struct origin origin;
 	u64 time;
-	const char *stack;
+	const char *stack; /* under --stacks */
 };
 
 struct work_item {
 	const char *function, *workqueue;
-	struct trail queued; /* of unknown origin if that was before the trace */
-	int cpu;	     /* where its worker should run, or NO_CPU */
-	int worker;	     /* the kworker that was woken for it, or 0 */
+	struct timed_origin queued; /* of unknown origin if that was before the trace */
+	int cpu;		    /* where its worker should run, or NO_CPU */
+	int worker;		    /* the kworker that was woken for it, or 0 */
 	bool unbound;
 };
 
@@ -62,20 +65,7 @@ struct task {
 	struct victim_thread *victim;
 	const struct victim *claim; /* among the focus's claimants, until it first wants its core */
 	struct work_item work;	    /* what a kworker runs, or was woken to run */
-	struct trail waker;
-};
-
-/* One that could be the root of the open episode. The higher rank wins, then the longer time. */
-struct suspect {
-	enum rank {
-		RANK_NONE,
-		RANK_SYMPTOM,
-		RANK_HANDLER,
-		RANK_TASK
-	} rank;
-	u64 ns;
-	const char *stack;
-	struct cause_key key;
+	struct timed_origin waker;
 };
 
 /* A handler that is running. */
@@ -93,13 +83,13 @@ struct frame {
 	const char *name;
 	const char *function; /* that the sender asked for */
 	int irq;
-	bool own;     /* the victim's own work or its input, so not noise */
-	bool input;   /* it woke the victim */
-	bool wrapped; /* an arm64 IPI, which exits twice */
-	struct trail trail;
+	bool own;		  /* the victim's own work or its input, so not noise */
+	bool input;		  /* it woke the victim */
+	bool wrapped;		  /* an arm64 IPI, which exits twice */
+	struct timed_origin from; /* its sender or raiser */
 	/* Only during an episode: */
-	struct suspect *suspect; /* what is learnt inside the frame describes this one */
-	struct suspect *answers; /* and its time counts against this one */
+	struct candidate *candidate; /* what is learnt inside the frame describes this one */
+	struct candidate *charged;   /* and its time counts against this one */
 	struct span *span;
 	u64 net_ns;
 };
@@ -107,113 +97,19 @@ struct frame {
 /* The last raising of one softirq. */
 struct raise {
 	bool pending, own, via_ipi;
-	struct trail trail;
-	struct suspect *suspect; /* who raised it, if that was in this episode: */
+	struct timed_origin from;
+	struct candidate *candidate; /* who raised it, if that was in this episode: */
 	u64 episode;
 };
 
 struct send {
 	const char *function;
-	struct trail trail;
+	struct timed_origin from;
 	bool is_call, pending;
 };
 
 #define MAX_FRAMES 8
-#define MAX_SUSPECTS 8
-#define SENDS_KEPT 4
-#define STINTS_KEPT 16
-
-enum episode_state {
-	EPISODE_NONE,
-	EPISODE_OPEN,
-	EPISODE_SETTLING, /* the handlers have returned, but what comes next may belong to it */
-};
-
-/* Reasons to expect that more of an episode follows a handler's exit; see holes.c. */
-struct exit_facts {
-	bool need_resched; /* the flag, at the last exit */
-	bool resched_ipi, woke_task;
-	int irq;		   /* of the last handler, or -1 */
-	const char *first_handler; /* that ran for that IRQ */
-};
-
-/* What is known of the open episode. */
-struct episode_facts {
-	int group, prio;       /* the victim's */
-	bool woken;	       /* it began with the victim's wakeup */
-	int waker;	       /* the task that had the CPU, if it did that */
-	bool woken_by_handler; /* ...on this very CPU */
-	bool presumed;	       /* it began on /proc's word that the victim was runnable */
-	bool in_gap;	       /* a spinner vouches that it is not over */
-	bool throttled, went_idle, migrated;
-	struct origin mover;
-	bool restarted_tick, stopped_tick;
-	struct exit_facts exit;
-
-	/* The task, or idleness, that has the CPU in the victim's place; else NULL. */
-	const char *stint;
-	enum source_kind stint_kind;
-	struct suspect *displacer;
-	struct span *task_span;
-
-	/* Time that was charged, but to no frame. */
-	u64 task_ns, hole_ns, unexplained_ns, idle_ns;
-	bool mostly_unexplained;
-	enum mechanism unexplained;
-	int nr_suspects;
-};
-
-/* One whose handlers may not all be logged yet. */
-struct nmi {
-	bool pending;
-	u64 start, end;
-	const char *first_handler, *handler;
-	u64 claim; /* that handler's nmi_claim() */
-};
-
-/* The part of a CPU that only a watched one has. */
-struct watch {
-	struct core *core;
-	bool phantom;		    /* it has no victim, so its idle task stands in for a spinner */
-	VEC(struct task *) waiting; /* victims that are runnable here, but not running */
-	const struct victim *claimant; /* the best that has wanted the core */
-	u64 victim_best_ns;
-	u64 victim_left;  /* when a victim last ran here */
-	u64 handler_ns;	  /* all noise so far that ran over a task, and not in its place */
-	bool catching_up; /* who runs has changed, at some time up to the next event */
-
-	enum episode_state state;
-	struct episode *episode;
-	u64 serial; /* of the episode */
-	u64 clock;  /* up to which it has been charged */
-	struct episode_facts facts;
-	struct suspect suspects[MAX_SUSPECTS], bystander;
-	struct nmi nmi;
-
-	u64 last_wakeup; /* of a task onto this CPU, other than by its own handlers */
-	u64 last_switch;
-	bool victim_yields;
-
-	/* Another task that was woken onto this CPU. The IPIs that follow are its symptoms. */
-	struct suspect contender;
-	bool contender_ipi_due;
-	struct send sends[SENDS_KEPT];
-	unsigned int nr_sends;
-
-	enum {
-		TICK_UNSEEN,
-		TICK_STOPPED,
-		TICK_RUNNING
-	} tick;
-	int tick_dependency;
-	struct cause *tick_owner;
-	int idle_state;
-
-	struct table sources; /* to the index, plus one, in core->sources */
-	struct {
-		u64 count, total_ns, max_ns;
-	} summary; /* of the osnoise tracer's own totals */
-};
+#define SLICES_KEPT 16
 
 struct cpu_state {
 	int number;
@@ -222,17 +118,17 @@ struct cpu_state {
 	int previous_tid;
 	u64 now;	/* the time of its latest event */
 	u64 last_entry; /* of an interrupt */
-	struct watch *watch;
+	struct watched_cpu *watch;
 	int depth;
 	struct frame frames[MAX_FRAMES];
 	struct raise raises[NR_SOFTIRQS];
 	struct task idle;
 
-	struct stint {
+	struct run_slice {
 		int tid;
 		u64 end;
-	} stints[STINTS_KEPT]; /* a ring of who ran last */
-	unsigned int nr_stints;
+	} slices[SLICES_KEPT]; /* a ring of who ran last */
+	unsigned int nr_slices;
 	u64 last_idle;
 	u64 queued_work;   /* the item queued by its previous event, or 0 */
 	struct send *sent; /* likewise, the IPI */
@@ -260,8 +156,8 @@ struct analysis {
 	struct table tasks, works, waits, causes;
 	size_t sweep_tasks_at, max_causes;
 	struct submission by_sector[1024], by_disk[64];
-	struct trail tlb_senders[64]; /* by process, with the last of any at 0 */
-	u64 shortest_timer_ns;	      /* of any CPU's local timer interrupts, or UNMEASURED */
+	struct timed_origin tlb_senders[64]; /* by process, with the last of any at 0 */
+	u64 shortest_timer_ns; /* of any CPU's local timer interrupts, or UNMEASURED */
 	u64 last_rt_period, last_dl_timer;
 };
 
@@ -276,27 +172,11 @@ static inline bool in_window(const struct analysis *analysis, u64 time)
 	return !analysis->windowed || time > analysis->start;
 }
 
-static inline struct watch *watch_of(struct analysis *analysis, int cpu)
+static inline struct watched_cpu *watch_of(struct analysis *analysis, int cpu)
 {
 	return cpu >= 0 && cpu < MAX_CPUS && analysis->cpus[cpu] ? analysis->cpus[cpu]->watch
 								 : NULL;
 }
-
-/* analysis.c */
-struct cpu_state *cpu_get(struct analysis *analysis, int number);
-
-/* tasks.c */
-struct task *task_get(struct analysis *analysis, struct cpu_state *cpu,
-		      const struct event_task *seen);
-void task_make_victim(struct task *task, int group);
-struct who task_who(struct task *task);
-void tasks_seed(struct analysis *analysis);
-void tasks_sweep(struct analysis *analysis);
-void tasks_finish(struct analysis *analysis);
-void on_new_task(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
-
-/* claims.c */
-void claim_core(struct analysis *analysis, struct task *task);
 
 /* sched.c */
 void sched_resync(struct analysis *analysis, struct cpu_state *cpu, struct task *task);
@@ -306,13 +186,16 @@ void on_switch(struct analysis *analysis, struct cpu_state *cpu, const struct ev
 void on_wake(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 void on_migrate(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 
-/* victims.c */
-bool victim_runs(const struct analysis *analysis, const struct cpu_state *cpu);
-bool victim_displaced(const struct analysis *analysis, const struct cpu_state *cpu,
-		      struct task **victim);
-void victim_note_absence(const struct analysis *analysis, struct watch *watch, u64 now);
-void victim_set_state(struct analysis *analysis, struct task *task, enum victim_state state,
-		      int cpu, u64 now);
+/* work.c */
+void work_assign(struct analysis *analysis, struct cpu_state *cpu, struct task *worker, int target);
+void work_finish(struct analysis *analysis, u64 end);
+void on_work_queue(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
+void on_work_start(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
+void on_work_end(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
+
+/* nmi.c */
+void on_nmi(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
+void nmi_finish(struct analysis *analysis, struct cpu_state *cpu);
 
 /* frames.c */
 void frame_enter(struct analysis *analysis, struct cpu_state *cpu, const struct frame *frame,
@@ -328,78 +211,40 @@ void on_softirq_exit(struct analysis *analysis, struct cpu_state *cpu, const str
 void on_callback_entry(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 void on_callback_exit(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 
-/* nmi.c */
-void on_nmi(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
-void nmi_finish(struct analysis *analysis, struct cpu_state *cpu);
-
-/* holes.c */
-bool hole_joins_interrupt(const struct analysis *analysis, const struct cpu_state *cpu,
-			  const struct event *event, const struct frame *frame);
-bool hole_joins_softirq(const struct analysis *analysis, const struct cpu_state *cpu,
-			const struct raise *raise);
-bool hole_joins_switch(const struct analysis *analysis, struct cpu_state *cpu,
-		       const struct event *event);
-void hole_note_handler(struct watch *watch, const struct frame *frame);
-
-/* episode.c */
-void episode_charge(struct cpu_state *cpu, u64 now);
-void episode_begin(struct analysis *analysis, struct cpu_state *cpu, bool joins);
-void episode_add_frame(struct analysis *analysis, struct cpu_state *cpu, struct frame *frame);
-void episode_relabel_frame(struct analysis *analysis, struct cpu_state *cpu, struct frame *frame,
-			   const struct frame *as);
-void episode_end_frame(struct analysis *analysis, struct cpu_state *cpu, struct frame *frame);
-void episode_end_stint(struct analysis *analysis, struct cpu_state *cpu);
-void episode_follow_scheduler(struct analysis *analysis, struct cpu_state *cpu);
-void episode_settle(struct cpu_state *cpu);
-void episode_close(struct analysis *analysis, struct cpu_state *cpu, bool cut);
-void episode_discard(struct cpu_state *cpu);
-void episode_retract(struct analysis *analysis, struct cpu_state *cpu);
-void on_gap_begin(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
-void on_gap_end(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
-
 /* origins.c */
-struct trail trail_here(struct cpu_state *cpu, const struct event *event);
-void deliver_ipi(struct analysis *analysis, struct watch *watch, struct frame *frame);
-void deliver_call(struct watch *watch, const struct frame *ipi, struct frame *call);
+struct timed_origin origin_here(struct cpu_state *cpu, const struct event *event);
+void deliver_ipi(struct analysis *analysis, struct watched_cpu *watch, struct frame *frame);
+void deliver_call(struct watched_cpu *watch, const struct frame *ipi, struct frame *call);
 void on_send(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 void on_tlb_flush(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 void on_block_submit(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 void on_block_complete(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 void on_stack(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 
-/* suspects.c */
-void suspect_init_task(struct analysis *analysis, struct suspect *suspect, struct cpu_state *cpu,
-		       struct task *task);
-void suspect_task(struct analysis *analysis, struct cpu_state *cpu);
-void suspect_frame(struct analysis *analysis, struct cpu_state *cpu, struct frame *frame);
-void suspect_init_handler(struct analysis *analysis, struct suspect *suspect, struct cpu_state *cpu,
-			  const struct frame *frame);
-void suspect_raised(struct suspect *suspect, enum softirq vector);
-void suspect_softirq_ended(struct cpu_state *cpu, const struct frame *frame);
-void suspect_woke(struct cpu_state *cpu);
-struct suspect *suspect_running(struct cpu_state *cpu);
+/* tasks.c */
+struct cpu_state *cpu_new(struct analysis *analysis, int number);
+struct task *task_get(struct analysis *analysis, struct cpu_state *cpu,
+		      const struct event_task *seen);
+void tasks_seed(struct analysis *analysis);
+void tasks_sweep(struct analysis *analysis);
+void tasks_finish(struct analysis *analysis);
+void on_new_task(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 
-/* root_cause.c */
-void episode_judge(struct analysis *analysis, struct cpu_state *cpu);
-void on_tick_stop(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
+/* claims.c */
+void claim_core(struct analysis *analysis, struct task *task);
 
-/* ledger.c */
-void ledger_source(struct analysis *analysis, struct watch *watch, enum source_kind kind,
-		   const char *name, int irq, u64 ns);
-struct cause *ledger_cause(struct analysis *analysis, const struct cause_key *key, u64 ns);
-void ledger_episode(struct analysis *analysis, struct watch *watch, struct cause *cause,
-		    bool symptom);
-void ledger_sharing(struct analysis *analysis, int cpu, struct task *runner, struct task *waiter,
-		    u64 start, u64 end);
-void ledger_restart(struct analysis *analysis, struct watch *watch);
-void ledger_finish(struct analysis *analysis, struct watch *watch);
-void on_noise_totals(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
+static inline struct cpu_state *cpu_get(struct analysis *analysis, int number)
+{
+	return analysis->cpus[number] ?: cpu_new(analysis, number);
+}
 
-/* work.c */
-void work_assign(struct analysis *analysis, struct cpu_state *cpu, struct task *worker, int target);
-void work_finish(struct analysis *analysis, u64 end);
-void on_work_queue(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
-void on_work_start(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
-void on_work_end(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
+static inline struct who task_who(struct task *task)
+{
+	if (!task || task->class == TASK_IDLE)
+		return (struct who){ 0 };
+	if (unlikely(!task->name) && *task->comm)
+		task->name = intern_comm(task->comm);
+	return (struct who){ task->name, task->tid, task->pid };
+}
 
 #endif

@@ -1,11 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The table of tasks: who each thread id is, and whether it is a victim. */
-#include <corenoise/base/names.h>
-
-#include "state.h"
+/* The tables of CPUs and tasks: who each thread id is, and whether it is a victim. */
+#include "episode.h"
 
 #define FIRST_SWEEP_AT 8192
 #define MAX_TASK_STATS 1024
+
+struct cpu_state *cpu_new(struct analysis *analysis, int number)
+{
+	struct cpu_state *cpu = analysis->cpus[number] = xcalloc(1, sizeof(*cpu));
+
+	cpu->number = number;
+	cpu->previous_tid = NO_TID;
+	cpu->idle = (struct task){
+		.comm = "idle", .class = TASK_IDLE, .prio = DEFAULT_PRIO, .softirq = -1
+	};
+	analysis->nr_cpus = MAX(analysis->nr_cpus, number + 1);
+	return cpu;
+}
 
 static enum task_class classify(const struct task *task)
 {
@@ -18,15 +29,6 @@ static enum task_class classify(const struct task *task)
 	if (name_is(task->comm, COMM_STOPPER))
 		return TASK_STOPPER;
 	return name_is(task->comm, COMM_IRQ_THREAD) ? TASK_IRQ_THREAD : TASK_KTHREAD;
-}
-
-void task_make_victim(struct task *task, int group)
-{
-	if (task->victim)
-		return;
-	task->victim = xcalloc(1, sizeof(*task->victim));
-	task->victim->group = group;
-	task->victim->cpu = task->victim->last_ran_on = NO_CPU;
 }
 
 static void rename_task(struct analysis *analysis, struct task *task, const char *comm)
@@ -84,15 +86,6 @@ struct task *task_get(struct analysis *analysis, struct cpu_state *cpu,
 		rename_task(analysis, task, seen->comm);
 	task->active = true;
 	return task;
-}
-
-struct who task_who(struct task *task)
-{
-	if (!task || task->class == TASK_IDLE)
-		return (struct who){ 0 };
-	if (unlikely(!task->name) && *task->comm)
-		task->name = intern_comm(task->comm);
-	return (struct who){ task->name, task->tid, task->pid };
 }
 
 static void keep_stats(struct analysis *analysis, struct task *task)

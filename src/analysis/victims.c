@@ -1,6 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Where each victim's thread is, and whether a CPU is keeping one waiting. */
-#include "state.h"
+#include "episode.h"
+
+void task_make_victim(struct task *task, int group)
+{
+	if (task->victim)
+		return;
+	task->victim = xcalloc(1, sizeof(*task->victim));
+	task->victim->group = group;
+	task->victim->cpu = task->victim->last_ran_on = NO_CPU;
+}
 
 /* Without switches, a handler is taken to have interrupted the victim. */
 static bool sees_switches(const struct analysis *analysis)
@@ -14,10 +23,10 @@ bool victim_runs(const struct analysis *analysis, const struct cpu_state *cpu)
 		return true;
 	if (!cpu->current)
 		return false;
-	return cpu->watch->phantom ? cpu->current->class == TASK_IDLE : !!cpu->current->victim;
+	return cpu->watch->no_victim ? cpu->current->class == TASK_IDLE : !!cpu->current->victim;
 }
 
-/* The victim is the one that has waited longest, or NULL for the phantom. */
+/* The victim is the one that has waited longest, or NULL on a core that has none. */
 bool victim_displaced(const struct analysis *analysis, const struct cpu_state *cpu,
 		      struct task **victim)
 {
@@ -26,7 +35,7 @@ bool victim_displaced(const struct analysis *analysis, const struct cpu_state *c
 	*victim = NULL;
 	if (!sees_switches(analysis) || !current)
 		return false;
-	if (cpu->watch->phantom)
+	if (cpu->watch->no_victim)
 		return current->class != TASK_IDLE;
 	vec_for_each(waiter, &cpu->watch->waiting) {
 		if (!current->victim || current->victim->group != (*waiter)->victim->group) {
@@ -37,7 +46,7 @@ bool victim_displaced(const struct analysis *analysis, const struct cpu_state *c
 	return false;
 }
 
-static void stop_waiting(struct watch *watch, struct task *task)
+static void stop_waiting(struct watched_cpu *watch, struct task *task)
 {
 	size_t kept = 0;
 
@@ -47,32 +56,32 @@ static void stop_waiting(struct watch *watch, struct task *task)
 	watch->waiting.len = kept;
 }
 
-static void note_sharing(struct analysis *analysis, struct watch *watch, struct task *runner,
+static void note_sharing(struct analysis *analysis, struct watched_cpu *watch, struct task *runner,
 			 u64 now)
 {
 	vec_for_each(waiter, &watch->waiting) {
 		const struct victim_thread *other = (*waiter)->victim;
 
 		if (other->group == runner->victim->group && !other->presumed) {
-			ledger_sharing(analysis, watch->core->cpu, runner, *waiter,
-				       MAX(other->since, runner->victim->since), now);
+			account_sharing(analysis, watch->core->cpu, runner, *waiter,
+					MAX(other->since, runner->victim->since), now);
 			return;
 		}
 	}
 }
 
 /* No victim has run on the core from when the last one left until now. */
-void victim_note_absence(const struct analysis *analysis, struct watch *watch, u64 now)
+void victim_note_absence(const struct analysis *analysis, struct watched_cpu *watch, u64 now)
 {
-	u64 ns = now - MIN(MAX(watch->victim_left, analysis->start), now);
+	u64 ns = now - MIN(MAX(watch->victim_left_at, analysis->start), now);
 
 	watch->core->longest_absence_ns = MAX(watch->core->longest_absence_ns, ns);
 }
 
-static void account(struct analysis *analysis, struct task *task, u64 now)
+static void leave_state(struct analysis *analysis, struct task *task, u64 now)
 {
 	struct victim_thread *victim = task->victim;
-	struct watch *watch = watch_of(analysis, victim->cpu);
+	struct watched_cpu *watch = watch_of(analysis, victim->cpu);
 	u64 since = MAX(victim->since, analysis->start), ns = now > since ? now - since : 0;
 
 	if (victim->state == VICTIM_RUNNING) {
@@ -81,7 +90,7 @@ static void account(struct analysis *analysis, struct task *task, u64 now)
 		if (in_window(analysis, now))
 			cpuset_add(&victim->stats.ran_on, victim->cpu);
 	}
-	if (!watch || watch->phantom)
+	if (!watch || watch->no_victim)
 		return;
 	if (victim->state == VICTIM_WAITING)
 		stop_waiting(watch, task);
@@ -89,7 +98,7 @@ static void account(struct analysis *analysis, struct task *task, u64 now)
 		return;
 	watch->core->victim_ns += ns;
 	victim_note_absence(analysis, watch, since);
-	watch->victim_left = now;
+	watch->victim_left_at = now;
 	if (ns && watch->waiting.len)
 		note_sharing(analysis, watch, task, now);
 	if (victim->stats.run_ns > watch->victim_best_ns || watch->core->victim.tid == task->tid) {
@@ -102,9 +111,9 @@ void victim_set_state(struct analysis *analysis, struct task *task, enum victim_
 		      int cpu, u64 now)
 {
 	struct victim_thread *victim = task->victim;
-	struct watch *watch = watch_of(analysis, cpu);
+	struct watched_cpu *watch = watch_of(analysis, cpu);
 
-	account(analysis, task, now);
+	leave_state(analysis, task, now);
 	victim->state = state;
 	victim->cpu = cpu;
 	victim->since = now;
@@ -112,8 +121,8 @@ void victim_set_state(struct analysis *analysis, struct task *task, enum victim_
 	victim->presumed = false;
 	/* A core that was thought to have no victim has just been given one. */
 	if (watch && analysis->focus->victims_named)
-		watch->phantom = false;
-	if (state == VICTIM_WAITING && watch && !watch->phantom)
+		watch->no_victim = false;
+	if (state == VICTIM_WAITING && watch && !watch->no_victim)
 		*vec_push(&watch->waiting) = task;
 	if (state != VICTIM_RUNNING)
 		return;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Work items, from their queueing to their start: how long each waited, and behind whom. */
-#include "state.h"
+#include "episode.h"
 
 #define MAX_PENDING 8192
 #define MAX_WAITS 1024
@@ -11,8 +11,7 @@ void on_work_queue(struct analysis *analysis, struct cpu_state *cpu, const struc
 	bool known_cpu = event->work.target >= 0 && event->work.target < MAX_CPUS;
 
 	if (!item) {
-		/* Cancelling leaves no event, so a full table is mostly items that will never run.
-		 */
+		/* cancel_work() logs nothing, so a full table is mostly cancelled items. */
 		if (analysis->works.len >= MAX_PENDING)
 			table_free_values(&analysis->works);
 		item = xmalloc(sizeof(*item));
@@ -21,7 +20,7 @@ void on_work_queue(struct analysis *analysis, struct cpu_state *cpu, const struc
 	*item = (struct work_item){
 		.function = event->work.function,
 		.workqueue = event->work.workqueue,
-		.queued = trail_here(cpu, event),
+		.queued = origin_here(cpu, event),
 		.cpu = known_cpu ? event->work.target : NO_CPU,
 		.unbound = !known_cpu,
 	};
@@ -49,18 +48,18 @@ static struct task *longest_runner(struct analysis *analysis, struct cpu_state *
 	struct share {
 		int tid;
 		u64 ns;
-	} shares[STINTS_KEPT + 1] = { 0 }, *best = shares;
+	} shares[SLICES_KEPT + 1] = { 0 }, *best = shares;
 	int tid = cpu->current ? cpu->current->tid : IDLE_TID;
-	unsigned int kept = MIN(cpu->nr_stints, (unsigned int)STINTS_KEPT);
+	unsigned int kept = MIN(cpu->nr_slices, (unsigned int)SLICES_KEPT);
 
 	for (unsigned int age = 0; age <= kept && to > from; age++) {
-		const struct stint *earlier =
-			&cpu->stints[(cpu->nr_stints - 1 - age) % STINTS_KEPT];
+		const struct run_slice *earlier =
+			&cpu->slices[(cpu->nr_slices - 1 - age) % SLICES_KEPT];
 		u64 start = age < kept ? MIN(MAX(earlier->end, from), to) : from;
 		struct share *share = shares;
 
-		/* The oldest stint's start is known only if the ring has never wrapped. */
-		if (age == STINTS_KEPT)
+		/* The oldest slice's start is known only if the ring has never wrapped. */
+		if (age == SLICES_KEPT)
 			break;
 		while (share->ns && share->tid != tid)
 			share++;
@@ -131,7 +130,7 @@ void on_work_start(struct analysis *analysis, struct cpu_state *cpu, const struc
 {
 	struct work_item *item = table_remove(&analysis->works, event->work.id);
 	struct task *worker = cpu->current;
-	struct watch *watch = cpu->watch;
+	struct watched_cpu *watch = cpu->watch;
 
 	if (!worker || worker->class == TASK_IDLE || is_bh_work(cpu, event))
 		goto out;
@@ -149,11 +148,11 @@ void on_work_start(struct analysis *analysis, struct cpu_state *cpu, const struc
 		file_wait(analysis, &worker->work, cpu->now, true);
 	if (!watch)
 		goto out;
-	if (watch->state == EPISODE_OPEN && watch->facts.displacer) {
+	if (watch->state == EPISODE_OPEN && watch->facts.displacer.candidate) {
 		episode_charge(cpu, cpu->now);
-		suspect_task(analysis, cpu);
-		if (watch->facts.task_span && !watch->facts.task_span->function)
-			watch->facts.task_span->function = worker->work.function;
+		candidate_add_task(analysis, cpu);
+		if (watch->facts.displacer.span && !watch->facts.displacer.span->function)
+			watch->facts.displacer.span->function = worker->work.function;
 	} else if (!trace_has(&analysis->facts, EVENT_SWITCH) &&
 		   trace_has(&analysis->facts, EVENT_WORK_END)) {
 		/* With no switches to go by, the item's own events time the displacement. */

@@ -4,24 +4,22 @@
 
 #include "diagnosis/rules/rules.h"
 
-/* What counts towards a core's severity: less than what counts against a budget. */
-struct burden {
+struct noise_totals {
 	u64 count, total_ns, max_ns;
 };
 
-static void add_burden(struct burden *burden, const struct cause *cause, bool only_the_gap)
+static void add_cause(struct noise_totals *totals, const struct cause *cause, bool only_the_gap)
 {
-	burden->count += only_the_gap ? 0 : cause->count;
+	totals->count += only_the_gap ? 0 : cause->count;
 	if (!is_timed(cause))
 		return;
-	burden->total_ns += only_the_gap ? 0 : cause->total_ns;
-	burden->max_ns = MAX(burden->max_ns, cause->max_ns);
+	totals->total_ns += only_the_gap ? 0 : cause->total_ns;
+	totals->max_ns = MAX(totals->max_ns, cause->max_ns);
 }
 
-/* A gap is filed under one cause. Where that is expected, others that ran in the gap still count.
- */
-static void add_neighbours(struct burden *burden, const struct evidence *evidence,
-			   const struct core_report *core)
+/* A gap is filed under one cause. If that is expected, what else ran in the gap still counts. */
+static void add_unexpected_sources(struct noise_totals *totals, const struct evidence *evidence,
+				   const struct core_report *core)
 {
 	u64 total_ns = 0;
 
@@ -29,14 +27,15 @@ static void add_neighbours(struct burden *burden, const struct evidence *evidenc
 		if (!source_is_unexpected(evidence, source))
 			continue;
 		total_ns += source->total_ns;
-		burden->max_ns = MAX(burden->max_ns, source->max_ns);
+		totals->max_ns = MAX(totals->max_ns, source->max_ns);
 	}
-	burden->total_ns = MAX(burden->total_ns, total_ns);
+	totals->total_ns = MAX(totals->total_ns, total_ns);
 }
 
-static void weigh(struct report *report, struct core_report *core, const group_vec *groups)
+static void grade_core(struct report *report, struct core_report *core, const group_vec *groups)
 {
-	struct burden budgeted = { 0 }, graded = { 0 };
+	/* An ordinary tick counts against a budget, but not towards the severity. */
+	struct noise_totals budgeted = { 0 }, graded = { 0 };
 	bool has_expected = false;
 
 	vec_for_each(group, groups) {
@@ -48,14 +47,14 @@ static void weigh(struct report *report, struct core_report *core, const group_v
 		vec_for_each(cause, &group->causes) {
 			if ((*cause)->key.cpu != core->cpu)
 				continue;
-			add_burden(&budgeted, *cause, only_its_gap_counts(group));
+			add_cause(&budgeted, *cause, only_its_gap_counts(group));
 			if (!tick_is_normal(report->evidence, group))
-				add_burden(&graded, *cause, only_its_gap_counts(group));
+				add_cause(&graded, *cause, only_its_gap_counts(group));
 		}
 	}
 	if (has_expected && core->measured) {
-		add_neighbours(&budgeted, report->evidence, core);
-		add_neighbours(&graded, report->evidence, core);
+		add_unexpected_sources(&budgeted, report->evidence, core);
+		add_unexpected_sources(&graded, report->evidence, core);
 	}
 	core->graded_episodes = core->episodes == UNMEASURED ? UNMEASURED : budgeted.count;
 	core->graded_noise_ns = core->measured ? budgeted.total_ns : UNMEASURED;
@@ -171,7 +170,7 @@ void judge_cores(struct report *report, const group_vec *groups)
 		else
 			take_counts(core, evidence->machine);
 		core->victim = with_process(evidence->machine, core->victim);
-		weigh(report, core, groups);
+		grade_core(report, core, groups);
 		core->verdict =
 			core->severity ? VERDICT_NOISY : core_coverage(evidence, core).verdict;
 	}

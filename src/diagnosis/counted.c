@@ -37,7 +37,7 @@ static u64 count_of(const struct counters *table, enum row_kind kind, const char
 bool stands_out(const struct counters *table, enum row_kind kind, const char *id, int cpu)
 {
 	u64 count = table ? count_of(table, kind, id, cpu) : 0, total = 0;
-	int others = 0, dwarfed = 0;
+	int others = 0, far_below = 0;
 
 	if (count < OUTLIER_LEAST ||
 	    (kind != ROW_SOFTIRQ && count < counted_interrupts(table, cpu) / OUTLIER_SHARE_OF_CORE))
@@ -49,12 +49,12 @@ bool stands_out(const struct counters *table, enum row_kind kind, const char *id
 		if (total / OUTLIER_PARTS > count)
 			return false;
 		others += other != cpu;
-		dwarfed += theirs <= count / OUTLIER_FACTOR;
+		far_below += theirs <= count / OUTLIER_FACTOR;
 	}
-	return dwarfed * 2 > others;
+	return far_below * 2 > others;
 }
 
-struct tally {
+struct counted_core {
 	struct report *report;
 	group_vec *groups;
 	const struct machine *machine;
@@ -63,111 +63,111 @@ struct tally {
 	struct who victim;
 };
 
-static bool is_notable(const struct tally *tally, u64 count)
+static bool is_notable(const struct counted_core *core, u64 count)
 {
-	double rate = rate_of(tally->report->evidence, count);
+	double rate = rate_of(core->report->evidence, count);
 
-	if (tally->since_boot)
-		return tally->strict && count >= SINCE_BOOT_LEAST;
-	if (tally->strict)
+	if (core->since_boot)
+		return core->strict && count >= SINCE_BOOT_LEAST;
+	if (core->strict)
 		return count;
 	return rate < 0 ? count >= BUSY_COUNT : rate >= BUSY_RATE;
 }
 
-static void add(const struct tally *tally, struct cause_key key, u64 count)
+static void add_cause(const struct counted_core *core, struct cause_key key, u64 count)
 {
-	struct cause *cause = pool_zalloc(&tally->report->pool, sizeof(*cause));
+	struct cause *cause = pool_zalloc(&core->report->pool, sizeof(*cause));
 
 	cause->key = key;
-	cause->key.cpu = tally->cpu;
-	cause->victim = tally->victim;
+	cause->key.cpu = core->cpu;
+	cause->victim = core->victim;
 	cause->count = count;
 	cause->total_ns = cause->max_ns = cause->max_at_ns = UNMEASURED;
-	groups_add(tally->groups, tally->report->evidence, cause);
+	groups_add(core->groups, core->report->evidence, cause);
 }
 
-static u64 softirqs(const struct tally *tally, const char *name)
+static u64 softirqs(const struct counted_core *core, const char *name)
 {
-	return count_of(tally->machine->softirqs, ROW_SOFTIRQ, name, tally->cpu);
+	return count_of(core->machine->softirqs, ROW_SOFTIRQ, name, core->cpu);
 }
 
-static bool still_lands_here(const struct tally *tally, int number)
+static bool still_lands_here(const struct counted_core *core, int number)
 {
-	const struct irq *irq = machine_irq(tally->machine, number);
+	const struct irq *irq = machine_irq(core->machine, number);
 
-	return !tally->since_boot || !irq || cpuset_empty(irq_targets(irq)) ||
-	       cpuset_has(irq_targets(irq), tally->cpu);
+	return !core->since_boot || !irq || cpuset_empty(irq_targets(irq)) ||
+	       cpuset_has(irq_targets(irq), core->cpu);
 }
 
 /* Takes the softirq runs that a device's interrupts account for out of "block" and "network". */
-static void tally_devices(const struct tally *tally, u64 *block, u64 *network)
+static void add_devices(const struct counted_core *core, u64 *block, u64 *network)
 {
-	const struct counters *table = tally->machine->interrupts;
+	const struct counters *table = core->machine->interrupts;
 
 	vec_for_each(row, &table->rows) {
-		u64 count = counter_get(table, row, tally->cpu);
+		u64 count = counter_get(table, row, core->cpu);
 		struct cause_key key = { .mechanism = BY_DEVICE_IRQ,
 					 .handler = row->name,
 					 .irq = row->irq };
 		const struct disk *disk;
 
-		if (row->kind != ROW_DEVICE || !is_notable(tally, count))
+		if (row->kind != ROW_DEVICE || !is_notable(core, count))
 			continue;
-		disk = disk_of(tally->machine, &key);
-		/* A disk with many queues completes its requests in the handler, with no softirq.
-		 */
+		disk = disk_of(core->machine, &key);
+		/* With many queues, blk_mq completes in the handler, with no softirq. */
 		if ((disk || name_is(row->name, HANDLER_STORAGE)) &&
-		    (*block >= count / 2 || !tally->machine->softirqs ||
+		    (*block >= count / 2 || !core->machine->softirqs ||
 		     (disk && disk->queues.len > 1))) {
 			key.flags = CAUSE_BLOCK;
 			*block -= MIN(*block, count * 2);
 		} else if (!disk) {
 			*network -= MIN(*network, count * 2);
 		}
-		if (still_lands_here(tally, row->irq))
-			add(tally, key, count);
+		if (still_lands_here(core, row->irq))
+			add_cause(core, key, count);
 	}
 }
 
 /* Softirq work that no interrupt on this CPU explains was sent here, one call for each run. */
-static void tally_steered(const struct tally *tally, const char *name, u64 runs, u64 *calls)
+static void add_steered(const struct counted_core *core, const char *name, u64 runs, u64 *calls)
 {
 	struct cause_key key = { .mechanism = BY_SOFTIRQ, .softirq = intern(name), .irq = -1 };
 	bool is_block = streq(name, "BLOCK");
 	bool outlier =
-		is_block && stands_out(tally->machine->softirqs, ROW_SOFTIRQ, name, tally->cpu);
+		is_block && stands_out(core->machine->softirqs, ROW_SOFTIRQ, name, core->cpu);
 
-	if (!is_notable(tally, runs) && !(outlier && runs >= OUTLIER_LEAST))
+	if (!is_notable(core, runs) && !(outlier && runs >= OUTLIER_LEAST))
 		return;
 	key.flags = (is_block ? CAUSE_BLOCK : 0) | (*calls >= runs / 2 ? CAUSE_VIA_IPI : 0);
 	if (key.flags & CAUSE_VIA_IPI)
 		*calls = *calls > runs * 2 ? *calls - runs : 0;
-	add(tally, key, runs);
+	add_cause(core, key, runs);
 }
 
-static void tally_row(const struct tally *tally, enum row_kind kind, enum mechanism mechanism,
-		      const char *vector, u64 count)
+static void add_row(const struct counted_core *core, enum row_kind kind, enum mechanism mechanism,
+		    const char *vector, u64 count)
 {
 	bool may_stand_out = kind == ROW_CALL_FUNCTION || kind == ROW_TLB;
-	u64 least = tally->since_boot ? STORM_LEAST_SINCE_BOOT : OUTLIER_LEAST;
+	u64 least = core->since_boot ? STORM_LEAST_SINCE_BOOT : OUTLIER_LEAST;
 
-	if (is_notable(tally, count) ||
+	if (is_notable(core, count) ||
 	    (may_stand_out && count >= least &&
-	     stands_out(tally->machine->interrupts, kind, NULL, tally->cpu)))
-		add(tally,
-		    (struct cause_key){ .mechanism = mechanism, .vector = vector, .irq = -1 },
-		    count);
+	     stands_out(core->machine->interrupts, kind, NULL, core->cpu)))
+		add_cause(core,
+			  (struct cause_key){ .mechanism = mechanism, .vector = vector, .irq = -1 },
+			  count);
 }
 
-static const struct thread *likely_intruder(const struct tally *tally, const struct thread *victim)
+static const struct thread *likely_intruder(const struct counted_core *core,
+					    const struct thread *victim)
 {
 	const struct thread *best = NULL;
 
-	vec_for_each(thread, &tally->machine->threads) {
+	vec_for_each(thread, &core->machine->threads) {
 		bool pinned = cpuset_count(&thread->affinity) == 1;
 
-		if (thread->last_cpu != tally->cpu || thread->pid == victim->pid ||
-		    thread->kernel || thread->pid == tally->report->evidence->own_pid ||
+		if (thread->last_cpu != core->cpu || thread->pid == victim->pid || thread->kernel ||
+		    thread->pid == core->report->evidence->own_pid ||
 		    (thread->state != 'R' && !pinned))
 			continue;
 		if (!best || (thread->state == 'R' && best->state != 'R'))
@@ -176,16 +176,16 @@ static const struct thread *likely_intruder(const struct tally *tally, const str
 	return best;
 }
 
-static void tally_preemptions(const struct tally *tally)
+static void add_preemptions(const struct counted_core *core)
 {
-	const struct thread *victim = thread_of(tally->machine, &tally->victim), *intruder;
+	const struct thread *victim = thread_of(core->machine, &core->victim), *intruder;
 	struct cause_key key = { .irq = -1 };
 
-	if (!victim || tally->since_boot || victim->forced_switches == UNMEASURED ||
-	    !is_notable(tally, victim->forced_switches) ||
+	if (!victim || core->since_boot || victim->forced_switches == UNMEASURED ||
+	    !is_notable(core, victim->forced_switches) ||
 	    (victim->quota && victim->quota->throttled_count))
 		return;
-	intruder = likely_intruder(tally, victim);
+	intruder = likely_intruder(core, victim);
 	if (intruder) {
 		key.mechanism = BY_TASK;
 		key.displacer = who_of(intruder);
@@ -193,33 +193,33 @@ static void tally_preemptions(const struct tally *tally)
 	} else {
 		key.name = "preempted";
 	}
-	add(tally, key, victim->forced_switches);
+	add_cause(core, key, victim->forced_switches);
 }
 
-/* Other softirqs ride on the tick and on devices, so only an excess is a cause of its own. */
-static void tally_other_softirqs(const struct tally *tally)
+/* irq_exit() runs other softirqs after ticks and device IRQs, so only an excess is a cause. */
+static void add_other_softirqs(const struct counted_core *core)
 {
-	const struct counters *table = tally->machine->interrupts;
-	u64 riders = counters_sum(table, ROW_LOCAL_TIMER, tally->cpu) +
-		     counters_sum(table, ROW_DEVICE, tally->cpu);
+	const struct counters *table = core->machine->interrupts;
+	u64 interrupts = counters_sum(table, ROW_LOCAL_TIMER, core->cpu) +
+			 counters_sum(table, ROW_DEVICE, core->cpu);
 
-	for (int vector = 0; vector < NR_SOFTIRQS && !tally->since_boot && tally->strict;
-	     vector++) {
+	for (int vector = 0; vector < NR_SOFTIRQS && !core->since_boot && core->strict; vector++) {
 		const char *name = softirq_name(vector);
-		u64 runs = softirqs(tally, name);
+		u64 runs = softirqs(core, name);
 
 		/* Without /proc/interrupts, a timer's softirq stands for the ticks. */
 		if (!table && vector == SOFTIRQ_TIMER)
-			riders = runs;
-		else if (vector != SOFTIRQ_BLOCK && vector != SOFTIRQ_NET_RX && runs > 2 * riders)
-			add(tally,
-			    (struct cause_key){
-				    .mechanism = BY_SOFTIRQ, .softirq = name, .irq = -1 },
-			    runs);
+			interrupts = runs;
+		else if (vector != SOFTIRQ_BLOCK && vector != SOFTIRQ_NET_RX &&
+			 runs > 2 * interrupts)
+			add_cause(core,
+				  (struct cause_key){
+					  .mechanism = BY_SOFTIRQ, .softirq = name, .irq = -1 },
+				  runs);
 	}
 }
 
-static void tally_core(const struct tally *tally)
+static void add_core(const struct counted_core *core)
 {
 	static const struct {
 		enum row_kind kind;
@@ -232,26 +232,26 @@ static void tally_core(const struct tally *tally)
 		{ ROW_IRQ_WORK, BY_IPI, "irq_work" },
 		{ ROW_NMI, BY_NMI, NULL },
 	};
-	const struct counters *table = tally->machine->interrupts;
-	u64 block = tally->machine->softirqs ? softirqs(tally, "BLOCK") : 0;
-	u64 network = tally->machine->softirqs ? softirqs(tally, "NET_RX") : 0;
-	u64 calls = count_of(table, ROW_CALL_FUNCTION, NULL, tally->cpu);
-	u64 flushes = flushes_among_calls(table, tally->cpu);
+	const struct counters *table = core->machine->interrupts;
+	u64 block = core->machine->softirqs ? softirqs(core, "BLOCK") : 0;
+	u64 network = core->machine->softirqs ? softirqs(core, "NET_RX") : 0;
+	u64 calls = count_of(table, ROW_CALL_FUNCTION, NULL, core->cpu);
+	u64 flushes = flushes_among_calls(table, core->cpu);
 
 	if (table)
-		tally_devices(tally, &block, &network);
-	tally_steered(tally, "BLOCK", block, &calls);
-	tally_steered(tally, "NET_RX", network, &calls);
-	if (tally->machine->softirqs)
-		tally_other_softirqs(tally);
+		add_devices(core, &block, &network);
+	add_steered(core, "BLOCK", block, &calls);
+	add_steered(core, "NET_RX", network, &calls);
+	if (core->machine->softirqs)
+		add_other_softirqs(core);
 	/* Shootdowns that get no finding of their own stay in the count that the table shows. */
-	if (!is_notable(tally, flushes) && flushes < calls)
+	if (!is_notable(core, flushes) && flushes < calls)
 		calls += flushes;
-	tally_row(tally, ROW_CALL_FUNCTION, BY_CALL, NULL, calls);
+	add_row(core, ROW_CALL_FUNCTION, BY_CALL, NULL, calls);
 	array_for_each(row, rows)
-		tally_row(tally, row->kind, row->mechanism, row->vector,
-			  counters_sum(table, row->kind, tally->cpu));
-	tally_preemptions(tally);
+		add_row(core, row->kind, row->mechanism, row->vector,
+			counters_sum(table, row->kind, core->cpu));
+	add_preemptions(core);
 }
 
 void groups_from_counters(group_vec *groups, struct report *report)
@@ -259,7 +259,7 @@ void groups_from_counters(group_vec *groups, struct report *report)
 	const struct evidence *evidence = report->evidence;
 
 	for_each_cpu(cpu, &evidence->focus.cpus) {
-		struct tally tally = {
+		struct counted_core core = {
 			.report = report,
 			.groups = groups,
 			.machine = evidence->machine,
@@ -269,6 +269,6 @@ void groups_from_counters(group_vec *groups, struct report *report)
 			.victim = focus_victim_on(&evidence->focus, cpu),
 		};
 
-		tally_core(&tally);
+		add_core(&core);
 	}
 }

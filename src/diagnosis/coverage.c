@@ -7,8 +7,8 @@
 
 /* Counters are read a little outside the window, so a few more of them mean nothing. */
 #define UNTRACED_SLACK 50
-/* A core is busy, and a victim is at home on it, from one part in this many. */
-#define FAIR_PART 10
+/* A core is busy, and a victim does its work there, from one part in this many. */
+#define BUSY_PARTS 10
 
 const char *hiding_reason(const char *id)
 {
@@ -100,10 +100,10 @@ bool core_is_busy(const struct evidence *evidence, const struct core *core)
 {
 	const struct cpu *cpu = machine_cpu(evidence->machine, core->cpu);
 
-	if (core->events && core->busy_ns > evidence->window_ns / FAIR_PART)
+	if (core->events && core->busy_ns > evidence->window_ns / BUSY_PARTS)
 		return true;
 	return evidence->live && cpu && evidence->machine->basis == BASIS_DELTA &&
-	       cpu->busy_ns != UNMEASURED && cpu->busy_ns > cpu->total_ns / FAIR_PART;
+	       cpu->busy_ns != UNMEASURED && cpu->busy_ns > cpu->total_ns / BUSY_PARTS;
 }
 
 /* The victims were away for most of the window, and did nearly all their work on other CPUs. */
@@ -119,7 +119,7 @@ static bool only_passed_through(const struct evidence *evidence, const struct co
 	vec_for_each(task, &evidence->measurement->tasks)
 		everywhere_ns += task->run_ns;
 	return core->longest_absence_ns > evidence->window_ns / 2 &&
-	       core->victim_ns < everywhere_ns / FAIR_PART;
+	       core->victim_ns < everywhere_ns / BUSY_PARTS;
 }
 
 enum presence victim_presence(const struct evidence *evidence, const struct core *core)

@@ -2,13 +2,13 @@
 /* Severity, from what was measured. */
 #include "diagnosis/rules/rules.h"
 
-struct limits {
+struct severity_limits {
 	u64 gap_ns;
 	double share, rate; /* a rate of 0 is no limit */
 };
 
 /* For a warning and for a critical finding, on other cores and on those that matter. */
-static const struct limits limits[2][NR_SEVERITIES] = {
+static const struct severity_limits limits[2][NR_SEVERITIES] = {
 	[false][SEVERITY_WARNING] = { 10 * NS_PER_MS, 0.05, 0 },
 	[false][SEVERITY_CRITICAL] = { 100 * NS_PER_MS, 0.25, 0 },
 	[true][SEVERITY_WARNING] = { 50 * NS_PER_US, 0.0001, 100 },
@@ -57,7 +57,7 @@ enum severity grade(const struct evidence *evidence, int cpu, u64 count, u64 tot
 	enum severity severity, least = grade_gap(is_strict(evidence, cpu), max_ns);
 
 	for (severity = SEVERITY_CRITICAL; severity > least; severity--) {
-		const struct limits *limit = &limits[is_strict(evidence, cpu)][severity];
+		const struct severity_limits *limit = &limits[is_strict(evidence, cpu)][severity];
 
 		if ((total_ns != UNMEASURED && span && total_ns >= span * limit->share) ||
 		    (limit->rate && rate_of(evidence, count) >= limit->rate))
@@ -72,7 +72,7 @@ bool only_its_gap_counts(const struct group *group)
 	return group->rule == RULE_WAKEUP_DELAY || group->lead->key.flags & CAUSE_WAKER;
 }
 
-/* A trace of a core that tries to stop its tick shows why it cannot. */
+/* Only a nohz_full core logs tick_stop, whose dependency is then the subject. */
 bool tick_is_normal(const struct evidence *evidence, const struct group *group)
 {
 	return group->rule == RULE_TICK_RUNNING &&
@@ -95,8 +95,7 @@ void grade_group(const struct evidence *evidence, struct group *group)
 	if (group->expected || group->own)
 		return;
 	if (tick_is_normal(evidence, group)) {
-		/* A lone trace does not say that the core may tick, and no healthy tick is this
-		 * long. */
+		/* A lone trace does not say whether the core may tick, so its length decides. */
 		if (evidence->focus.lone_trace &&
 		    grade_gap(true, group->max_ns) == SEVERITY_CRITICAL)
 			group->severity = SEVERITY_CRITICAL;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Gathering causes into groups, and finding the rhythm of a group. */
+/* Gathering causes into groups, and finding the period of a group. */
 #include <corenoise/diagnosis/expected.h>
 
 #include "diagnosis/rules/rules.h"
@@ -13,7 +13,7 @@ static bool names_a_culprit(const struct cause_key *key)
 }
 
 /* How well a cause stands for its group: by its own time, and more if its origin is known. */
-static double claim_to_lead(const struct cause *cause)
+static double lead_score(const struct cause *cause)
 {
 	double weight = is_timed(cause) ? cause->total_ns - cause->symptom_ns : cause->count;
 
@@ -47,8 +47,9 @@ void groups_add(group_vec *groups, const struct evidence *evidence, const struct
 	for (size_t i = groups->len; !group && i-- && groups->items[i].cpu == key->cpu;) {
 		struct group *old = &groups->items[i];
 
-		if (old->rule == new.rule && old->own == new.own &&
-		    old->expected == new.expected &&streq(old->subject ?: "", new.subject ?: ""))
+		if (old->rule == new.rule &&
+		    old->own == new.own &&new.expected ==
+			    old->expected &&streq(old->subject ?: "", new.subject ?: ""))
 			group = old;
 	}
 	if (!group) {
@@ -56,7 +57,7 @@ void groups_add(group_vec *groups, const struct evidence *evidence, const struct
 		*group = new;
 		cpuset_add(&group->cpus, key->cpu);
 	}
-	if (claim_to_lead(cause) > claim_to_lead(group->lead))
+	if (lead_score(cause) > lead_score(group->lead))
 		group->lead = cause;
 	group_take(group, cause);
 }
@@ -151,15 +152,14 @@ static bool is_ordinary_tick(const struct group *group)
 	       group->severity == SEVERITY_INFO;
 }
 
-static bool same_story(const struct group *a, const struct group *b)
+static bool same_cause(const struct group *a, const struct group *b)
 {
 	return b->causes.len && a->rule == b->rule && a->own == b->own &&
 	       a->expected == b->expected && streq(a->subject ?: "", b->subject ?: "") &&
 	       a->lead->key.origin.task.comm == b->lead->key.origin.task.comm;
 }
 
-/* What hits several cores at once is one finding. So is the tick of the cores that never stop it.
- */
+/* What hits several cores at once is one finding. So is the tick where it never stops. */
 void groups_merge_broadcasts(group_vec *groups)
 {
 	vec_for_each(group, groups) {
@@ -170,7 +170,7 @@ void groups_merge_broadcasts(group_vec *groups)
 		starts = latest_starts(group);
 		for (struct group *other = group + 1; other < groups->items + groups->len;
 		     other++) {
-			if (!same_story(group, other))
+			if (!same_cause(group, other))
 				continue;
 			others = latest_starts(other);
 			if (is_ordinary_tick(group) ? !is_ordinary_tick(other)

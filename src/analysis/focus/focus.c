@@ -13,18 +13,18 @@
 #define LAUNCHER_PERIOD_NS (100 * NS_PER_MS)
 
 /* A thread that could be a victim, from /proc or from a prescan. */
-struct candidate {
+struct thread_candidate {
 	struct who who;
 	bool user;
 	int cpu;		       /* where it is pinned or stays, or NO_CPU */
-	int urgency;		       /* its real-time priority, or 0 */
+	int priority;		       /* real-time, or 0 */
 	bool launcher;		       /* it only waits for a descendant on its core */
 	u64 birth;		       /* the less, the older */
-	const struct cpuset *affinity; /* NULL if unknown; then see resident */
-	const struct resident *resident;
+	const struct cpuset *affinity; /* NULL if unknown; then the trace says where it ran */
+	const struct seen_task *seen;
 };
 
-typedef VEC(struct candidate) candidate_vec;
+typedef VEC(struct thread_candidate) candidate_vec;
 
 /* It did not want a CPU between two snapshots. */
 static bool is_dormant(const struct machine *machine, const struct thread *thread)
@@ -33,51 +33,50 @@ static bool is_dormant(const struct machine *machine, const struct thread *threa
 	       !thread->voluntary_switches && !thread->forced_switches;
 }
 
-static struct candidate from_thread(const struct thread *thread)
+static struct thread_candidate from_thread(const struct thread *thread)
 {
-	return (struct candidate){
+	return (struct thread_candidate){
 		.who = { intern_comm(thread->comm), thread->tid, thread->pid },
 		.user = !thread->kernel && thread->state != 'Z',
 		.cpu = cpuset_count(&thread->affinity) == 1 ? cpuset_first(&thread->affinity)
 							    : NO_CPU,
-		.urgency = thread->policy == POLICY_DEADLINE	? FIRST_NORMAL_PRIO
-			   : policy_is_realtime(thread->policy) ? thread->rt_priority
-								: 0,
+		.priority = thread->policy == POLICY_DEADLINE	 ? FIRST_NORMAL_PRIO
+			    : policy_is_realtime(thread->policy) ? thread->rt_priority
+								 : 0,
 		.birth = thread->start_ticks,
 		.affinity = &thread->affinity,
 	};
 }
 
-static struct candidate from_resident(const struct resident *resident,
-				      const struct machine *machine)
+static struct thread_candidate from_seen_task(const struct seen_task *seen,
+					      const struct machine *machine)
 {
-	const struct thread *thread = machine_thread(machine, resident->task.tid);
-	const char *comm = resident->task.comm;
+	const struct thread *thread = machine_thread(machine, seen->task.tid);
+	const char *comm = seen->task.comm;
 
 	if (thread && !streq(thread->comm, comm))
 		thread = NULL;
-	return (struct candidate){
-		.who = { *comm ? intern_comm(comm) : NULL, resident->task.tid,
-			 thread ? thread->pid : resident->pid },
+	return (struct thread_candidate){
+		.who = { *comm ? intern_comm(comm) : NULL, seen->task.tid,
+			 thread ? thread->pid : seen->pid },
 		.user = name_is(comm, COMM_SAMPLER) ||
 			(thread ? !thread->kernel : !comm_is_kernel(comm)),
-		.cpu = resident->moved || (thread && cpuset_count(&thread->affinity) > 1)
-			       ? NO_CPU
-			       : resident->cpu,
-		.urgency = name_is(comm, COMM_SAMPLER)
-				   ? 2 * FIRST_NORMAL_PRIO
-				   : MAX(FIRST_NORMAL_PRIO - 1 - resident->prio, 0),
+		.cpu = seen->moved || (thread && cpuset_count(&thread->affinity) > 1) ? NO_CPU
+										      : seen->cpu,
+		.priority = name_is(comm, COMM_SAMPLER)
+				    ? 2 * FIRST_NORMAL_PRIO
+				    : MAX(FIRST_NORMAL_PRIO - 1 - seen->prio, 0),
 		/* A trace gives no ages, only who was there first. */
-		.birth = thread ? thread->start_ticks : BIT(62) + resident->arrival,
-		.resident = resident,
+		.birth = thread ? thread->start_ticks : BIT(62) + seen->arrival,
+		.seen = seen,
 	};
 }
 
-static int by_claim(const void *left, const void *right)
+static int best_victim_first(const void *left, const void *right)
 {
-	const struct candidate *a = left, *b = right;
+	const struct thread_candidate *a = left, *b = right;
 
-	return COMPARE(b->urgency, a->urgency) ?:
+	return COMPARE(b->priority, a->priority) ?:
 	       COMPARE(a->launcher, b->launcher) ?: COMPARE(a->birth, b->birth) ?: COMPARE(a->who.tid, b->who.tid);
 }
 
@@ -122,14 +121,14 @@ static void list_candidates(candidate_vec *list, const struct machine *machine,
 			    const struct prescan *prescan)
 {
 	if (prescan) {
-		table_for_each(slot, &prescan->residents)
-			*vec_push(list) = from_resident(slot->value, machine);
+		table_for_each(slot, &prescan->tasks)
+			*vec_push(list) = from_seen_task(slot->value, machine);
 	} else {
 		vec_for_each(thread, &machine->threads)
 			*vec_push(list) = from_thread(thread);
 		mark_launchers(list, machine);
 	}
-	vec_sort(list, by_claim);
+	vec_sort(list, best_victim_first);
 }
 
 int focus_group_of_name(const struct focus *focus, const char *comm)
@@ -157,22 +156,22 @@ struct who focus_victim_on(const struct focus *focus, int cpu)
 	return (struct who){ 0 };
 }
 
-static void add_victim(struct focus *focus, const struct candidate *candidate, int group)
+static void add_victim(struct focus *focus, const struct thread_candidate *candidate, int group)
 {
 	if (!focus_has_victim(focus, candidate->who.tid))
 		*vec_push(&focus->victims) =
 			(struct victim){ candidate->who, group, candidate->cpu };
 }
 
-static void add_reach(struct cpuset *reach, const struct candidate *candidate,
-		      const struct prescan *prescan)
+static void add_allowed_cpus(struct cpuset *allowed, const struct thread_candidate *candidate,
+			     const struct prescan *prescan)
 {
 	if (candidate->affinity)
-		cpuset_or(reach, candidate->affinity);
+		cpuset_or(allowed, candidate->affinity);
 	else
 		for_each_cpu(cpu, &prescan->cpus)
-			if (candidate->resident->cpus & BIT(cpu % 64))
-				cpuset_add(reach, cpu);
+			if (candidate->seen->cpus & BIT(cpu % 64))
+				cpuset_add(allowed, cpu);
 }
 
 static int absent_task(const char *name, const candidate_vec *candidates, const char *where,
@@ -194,10 +193,10 @@ static int absent_task(const char *name, const candidate_vec *candidates, const 
 			       name, where, nearest);
 }
 
-/* "reach" collects the CPUs that the victims may run on. */
+/* "allowed" collects the CPUs that the victims may run on. */
 static int add_named_victims(struct focus *focus, const struct request *request,
 			     const candidate_vec *candidates, const struct prescan *prescan,
-			     struct cpuset *reach, struct error *err)
+			     struct cpuset *allowed, struct error *err)
 {
 	const char *where = prescan ? "in the trace" : "on the machine";
 
@@ -208,7 +207,7 @@ static int add_named_victims(struct focus *focus, const struct request *request,
 			if (candidate->who.pid != *pid && candidate->who.tid != *pid)
 				continue;
 			add_victim(focus, candidate, candidate->who.pid ?: *pid);
-			add_reach(reach, candidate, prescan);
+			add_allowed_cpus(allowed, candidate, prescan);
 			found = true;
 		}
 		if (!found)
@@ -223,7 +222,7 @@ static int add_named_victims(struct focus *focus, const struct request *request,
 			if (focus_group_of_name(focus, candidate->who.comm) != group)
 				continue;
 			add_victim(focus, candidate, group);
-			add_reach(reach, candidate, prescan);
+			add_allowed_cpus(allowed, candidate, prescan);
 			found = true;
 		}
 		if (!found)
@@ -325,10 +324,10 @@ static int choose_listed_cpus(struct focus *focus, const struct request *request
 }
 
 static void choose_default_cpus(struct focus *focus, const struct cpuset *known,
-				const struct cpuset *reach, const struct machine *machine)
+				const struct cpuset *allowed, const struct machine *machine)
 {
 	struct cpuset pinned = { 0 };
-	const struct cpuset *choices[] = { &pinned, reach, &machine->isolated, known };
+	const struct cpuset *choices[] = { &pinned, allowed, &machine->isolated, known };
 
 	vec_for_each(victim, &focus->victims)
 		cpuset_add(&pinned, victim->cpu);
@@ -351,7 +350,7 @@ int focus_choose(struct focus *focus, const struct request *request, const struc
 {
 	const struct cpuset *known = prescan ? &prescan->cpus : &machine->online;
 	candidate_vec candidates = { 0 };
-	struct cpuset reach = { 0 };
+	struct cpuset allowed = { 0 };
 	int failed;
 
 	*focus = (struct focus){
@@ -366,11 +365,11 @@ int focus_choose(struct focus *focus, const struct request *request, const struc
 	list_candidates(&candidates, machine, prescan);
 
 	failed = request->cpu_list && choose_listed_cpus(focus, request, known, machine, err);
-	failed = failed || add_named_victims(focus, request, &candidates, prescan, &reach, err);
+	failed = failed || add_named_victims(focus, request, &candidates, prescan, &allowed, err);
 	if (failed)
 		goto out;
 	if (!request->cpu_list)
-		choose_default_cpus(focus, known, &reach, machine);
+		choose_default_cpus(focus, known, &allowed, machine);
 	if (!focus->victims_named)
 		add_default_victims(focus, &candidates, machine);
 	focus->strict = focus->cpus;

@@ -3,54 +3,54 @@
 #include "prescan.h"
 
 /* Threads first seen after this many others cannot be victims by default, or by name. */
-#define MAX_RESIDENTS 32768
+#define MAX_TASKS 32768
 
 struct prescan *prescan_new(void)
 {
 	return xcalloc(1, sizeof(struct prescan));
 }
 
-static struct resident *sight(struct prescan *prescan, const struct event_task *task)
+static struct seen_task *note_task(struct prescan *prescan, const struct event_task *task)
 {
-	struct resident *resident;
+	struct seen_task *seen;
 
 	if (task->tid <= IDLE_TID)
 		return NULL;
-	resident = table_get(&prescan->residents, task->tid);
-	if (!resident) {
-		if (prescan->residents.len >= MAX_RESIDENTS)
+	seen = table_get(&prescan->tasks, task->tid);
+	if (!seen) {
+		if (prescan->tasks.len >= MAX_TASKS)
 			return NULL;
-		resident = xcalloc(1, sizeof(*resident));
-		resident->task.tid = task->tid;
-		resident->prio = DEFAULT_PRIO;
-		resident->cpu = NO_CPU;
-		table_put(&prescan->residents, task->tid, resident);
+		seen = xcalloc(1, sizeof(*seen));
+		seen->task.tid = task->tid;
+		seen->prio = DEFAULT_PRIO;
+		seen->cpu = NO_CPU;
+		table_put(&prescan->tasks, task->tid, seen);
 	}
 	if (*task->comm)
-		resident->task = *task;
-	return resident;
+		seen->task = *task;
+	return seen;
 }
 
-static void sight_running(struct prescan *prescan, const struct event *event,
-			  const struct event_task *task, const s16 *prio)
+static void note_running(struct prescan *prescan, const struct event *event,
+			 const struct event_task *task, const s16 *prio)
 {
-	struct resident *resident = sight(prescan, task);
+	struct seen_task *seen = note_task(prescan, task);
 
 	prescan->last_tid[event->cpu] = task->tid;
-	if (!resident)
+	if (!seen)
 		return;
-	if (!resident->ran) {
-		resident->ran = true;
-		resident->cpu = event->cpu;
-		resident->arrival = prescan->arrivals++;
+	if (!seen->ran) {
+		seen->ran = true;
+		seen->cpu = event->cpu;
+		seen->arrival = prescan->arrivals++;
 	}
-	resident->moved |= resident->cpu != event->cpu;
-	resident->cpus |= BIT(event->cpu % 64);
+	seen->moved |= seen->cpu != event->cpu;
+	seen->cpus |= BIT(event->cpu % 64);
 	if (task == &event->task && event->pid)
-		resident->pid = event->pid;
-	/* A made-up switch does not know the priority. */
+		seen->pid = event->pid;
+	/* A switch that was made from osnoise's events has no priority. */
 	if (prio && !(event->flags & FLAG_SYNTHETIC))
-		resident->prio = *prio;
+		seen->prio = *prio;
 }
 
 /* The idle task is always runnable, so it shows how a kernel says that. RHEL 8 never says R. */
@@ -74,18 +74,18 @@ static void take_event(void *context, const struct event *event)
 		cpuset_add(&prescan->cpus, event->cpu);
 	if (event->type == EVENT_SWITCH) {
 		learn_states(prescan, event);
-		sight_running(prescan, event, &event->task, &event->sched_switch.prev_prio);
-		sight_running(prescan, event, &event->sched_switch.next,
-			      &event->sched_switch.next_prio);
+		note_running(prescan, event, &event->task, &event->sched_switch.prev_prio);
+		note_running(prescan, event, &event->sched_switch.next,
+			     &event->sched_switch.next_prio);
 		return;
 	}
 	if (event->type == EVENT_HARD_ENTRY && event->hard.kind == HARD_LOCAL_TIMER)
 		prescan->facts.sees_ticks = true;
 	if (event->task.tid != prescan->last_tid[event->cpu])
-		sight_running(prescan, event, &event->task, NULL);
+		note_running(prescan, event, &event->task, NULL);
 	/* A victim that is named, but starved all along, is only ever woken. */
 	if (event->type == EVENT_WAKEUP || event->type == EVENT_WAKING)
-		sight(prescan, &event->wake.task);
+		note_task(prescan, &event->wake.task);
 }
 
 struct event_sink prescan_sink(struct prescan *prescan)
@@ -102,6 +102,6 @@ void prescan_free(struct prescan *prescan)
 {
 	if (!prescan)
 		return;
-	table_free_values(&prescan->residents);
+	table_free_values(&prescan->tasks);
 	free(prescan);
 }

@@ -6,7 +6,7 @@
 #include <corenoise/analysis/focus.h>
 #include <corenoise/base/table.h>
 
-struct resident {
+struct seen_task {
 	struct event_task task;
 	int pid, prio;
 	int cpu;    /* the only one it was seen on, or NO_CPU */
@@ -19,7 +19,7 @@ struct resident {
 struct prescan {
 	struct trace_facts facts;
 	struct cpuset cpus;
-	struct table residents;
+	struct table tasks;
 	u64 arrivals;
 	bool saw_plain_runnable;
 	int last_tid[MAX_CPUS];

@@ -37,7 +37,7 @@ void event_store_init(struct event_store *store, size_t max_events)
 		store->nr_recent *= 2;
 	store->chunks = xcalloc(count, sizeof(*store->chunks));
 	store->recent = xcalloc(store->nr_recent, sizeof(*store->recent));
-	podium_init(&store->older, count - store->nr_recent);
+	top_n_init(&store->older, count - store->nr_recent);
 	open_chunk(store, store->chunks, 0, 0);
 }
 
@@ -52,7 +52,7 @@ static void close_chunk(struct event_store *store)
 	while ((chunk = previous(store, chunk)) && chunk->until > first)
 		chunk->until = first;
 	for (size_t i = 0; !chunk && i < store->older.len; i++) {
-		struct chunk *older = store->older.places[i].item;
+		struct chunk *older = store->older.entries[i].item;
 
 		older->until = MIN(older->until, first);
 	}
@@ -65,7 +65,7 @@ void event_store_next_chunk(struct event_store *store)
 
 	close_chunk(store);
 	if (chunk)
-		chunk = podium_offer(&store->older, chunk, chunk->weight);
+		chunk = top_n_offer(&store->older, chunk, chunk->weight);
 	if (chunk)
 		store->dropped += chunk->len;
 	open_chunk(store, chunk ?: &store->chunks[store->chunks_used++], number, last);
@@ -147,5 +147,5 @@ void event_store_free(struct event_store *store)
 {
 	free(store->chunks);
 	free(store->recent);
-	free(store->older.places);
+	free(store->older.entries);
 }

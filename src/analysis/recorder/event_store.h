@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The recorder's events, in a fixed number of chunks. The latest quarter are always kept. The
- * others compete for their places, by the worst episode that each has a part in.
+ * others are ranked by the worst episode that each has a part in, and the lowest is reused.
  */
 #ifndef CORENOISE_ANALYSIS_RECORDER_EVENT_STORE_H
 #define CORENOISE_ANALYSIS_RECORDER_EVENT_STORE_H
@@ -15,8 +15,7 @@
 struct chunk {
 	u64 number, weight;
 	u64 first, last; /* its earliest time; and the latest in it or in any chunk before it */
-	u64 from, until; /* all events of chunks before it are before "from"; of later ones, not
-			    before "until" */
+	u64 from, until; /* no other chunk has an event in this range */
 	unsigned int len;
 	struct event events[CHUNK_EVENTS];
 };
@@ -26,7 +25,7 @@ struct event_store {
 	size_t chunks_used;
 	struct chunk **recent; /* a ring, indexed by number */
 	size_t nr_recent;      /* a power of two */
-	struct podium older;
+	struct top_n older;
 	u64 favoured_from, favoured_to;
 	u64 dropped;
 };

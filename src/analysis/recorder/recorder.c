@@ -31,7 +31,7 @@ struct recorder {
 	u64 clock_start;
 	struct time_range favoured; /* from the start of the window, until that is known */
 
-	struct podium worst;
+	struct top_n worst;
 	struct episode_slot *slots, *spare;
 	u64 episodes_dropped;
 
@@ -45,7 +45,7 @@ struct recorder *recorder_new(const struct cpuset *watched, size_t max_events)
 
 	event_store_init(&recorder->store, max_events);
 	recorder->sieve = event_sieve_new(watched, &recorder->store);
-	podium_init(&recorder->worst, MIN(episodes, (size_t)MOST_EPISODES));
+	top_n_init(&recorder->worst, MIN(episodes, (size_t)MOST_EPISODES));
 	recorder->slots = xcalloc(recorder->worst.capacity + 1, sizeof(*recorder->slots));
 	recorder->spare = recorder->slots;
 	recorder->cores = xcalloc(cpuset_count(watched), sizeof(*recorder->cores));
@@ -147,13 +147,13 @@ static void keep_episode(struct recorder *recorder, const struct episode *episod
 
 	event_store_weigh(&recorder->store, recorder->clock_start + episode->start_ns,
 			  recorder->clock_start + episode->end_ns, episode->noise_ns);
-	if (!podium_admits(&recorder->worst, episode->noise_ns)) {
+	if (!top_n_admits(&recorder->worst, episode->noise_ns)) {
 		drop_episode(recorder, episode);
 		return;
 	}
 	slot->cause = cause->key;
 	memcpy(slot->room, episode, sizeof(*episode) + episode->nr_spans * sizeof(*episode->spans));
-	recorder->spare = podium_offer(&recorder->worst, slot, episode->noise_ns);
+	recorder->spare = top_n_offer(&recorder->worst, slot, episode->noise_ns);
 	if (recorder->spare)
 		drop_episode(recorder, &recorder->spare->episode);
 	else
@@ -203,7 +203,7 @@ static struct event_log *make_log(struct recorder *recorder, const struct measur
 	log->clock_start = measurement->clock_start;
 	event_store_drain(&recorder->store, log, measurement->window_ns);
 	for (size_t i = 0; i < recorder->worst.len; i++) {
-		const struct episode_slot *slot = recorder->worst.places[i].item;
+		const struct episode_slot *slot = recorder->worst.entries[i].item;
 
 		if (slot->episode.start_ns <
 		    measurement_core(measurement, slot->episode.cpu)->restarted_at_ns)
@@ -228,7 +228,7 @@ struct event_log *recorder_finish(struct recorder *recorder, const struct measur
 	log = measurement ? make_log(recorder, measurement) : NULL;
 	event_store_free(&recorder->store);
 	event_sieve_free(recorder->sieve);
-	free(recorder->worst.places);
+	free(recorder->worst.entries);
 	free(recorder->slots);
 	free(recorder->cores);
 	free(recorder);

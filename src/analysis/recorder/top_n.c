@@ -1,32 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "top_n.h"
 
-void podium_init(struct podium *podium, size_t capacity)
+void top_n_init(struct top_n *top, size_t capacity)
 {
-	*podium = (struct podium){ xcalloc(capacity, sizeof(*podium->places)), 0, capacity };
+	*top = (struct top_n){ xcalloc(capacity, sizeof(*top->entries)), 0, capacity };
 }
 
-void *podium_offer(struct podium *podium, void *item, u64 weight)
+void *top_n_offer(struct top_n *top, void *item, u64 weight)
 {
-	struct place *places = podium->places;
-	void *lightest = places[0].item;
+	struct top_n_entry *entries = top->entries;
+	void *lightest = entries[0].item;
 	size_t at, child;
 
-	if (!podium_admits(podium, weight))
+	if (!top_n_admits(top, weight))
 		return item;
-	if (podium->len < podium->capacity) {
-		for (at = podium->len++; at && places[(at - 1) / 2].weight > weight;
+	if (top->len < top->capacity) {
+		for (at = top->len++; at && entries[(at - 1) / 2].weight > weight;
 		     at = (at - 1) / 2)
-			places[at] = places[(at - 1) / 2];
-		places[at] = (struct place){ weight, item };
+			entries[at] = entries[(at - 1) / 2];
+		entries[at] = (struct top_n_entry){ weight, item };
 		return NULL;
 	}
-	for (at = 0; (child = 2 * at + 1) < podium->len; at = child) {
-		child += child + 1 < podium->len && places[child + 1].weight < places[child].weight;
-		if (places[child].weight >= weight)
+	for (at = 0; (child = 2 * at + 1) < top->len; at = child) {
+		child += child + 1 < top->len && entries[child + 1].weight < entries[child].weight;
+		if (entries[child].weight >= weight)
 			break;
-		places[at] = places[child];
+		entries[at] = entries[child];
 	}
-	places[at] = (struct place){ weight, item };
+	entries[at] = (struct top_n_entry){ weight, item };
 	return lightest;
 }

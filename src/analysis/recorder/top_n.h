@@ -5,21 +5,21 @@
 
 #include <corenoise/base/util.h>
 
-struct podium {
-	struct place {
+struct top_n {
+	struct top_n_entry {
 		u64 weight;
 		void *item;
-	} * places;
+	} * entries;
 	size_t len, capacity;
 };
 
-static inline bool podium_admits(const struct podium *podium, u64 weight)
+static inline bool top_n_admits(const struct top_n *top, u64 weight)
 {
-	return podium->len < podium->capacity || weight > podium->places[0].weight;
+	return top->len < top->capacity || weight > top->entries[0].weight;
 }
 
-void podium_init(struct podium *podium, size_t capacity);
-/* Returns the item that has no place now, which may be this one; NULL while there is room. */
-void *podium_offer(struct podium *podium, void *item, u64 weight);
+void top_n_init(struct top_n *top, size_t capacity);
+/* Returns the item that is left out now, which may be this one; NULL while there is room. */
+void *top_n_offer(struct top_n *top, void *item, u64 weight);
 
 #endif
