@@ -1,59 +1,150 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The names and encodings that all sources of events share. */
+/* The table of event types, and the encodings that all sources of events share. */
 #include <corenoise/base/names.h>
-#include <corenoise/trace/event.h>
-
-const char *event_type_name(enum event_type type)
-{
-	static const char *const names[NR_EVENT_TYPES] = {
-		[EVENT_OTHER] = "other",
-		[EVENT_LOST] = "lost",
-		[EVENT_SWITCH] = "switch",
-		[EVENT_WAKING] = "waking",
-		[EVENT_WAKEUP] = "wakeup",
-		[EVENT_MIGRATE] = "migrate",
-		[EVENT_NEW_TASK] = "new_task",
-		[EVENT_HARD_ENTRY] = "hard_entry",
-		[EVENT_HARD_EXIT] = "hard_exit",
-		[EVENT_SOFTIRQ_RAISE] = "softirq_raise",
-		[EVENT_SOFTIRQ_ENTRY] = "softirq_entry",
-		[EVENT_SOFTIRQ_EXIT] = "softirq_exit",
-		[EVENT_TIMER_ENTRY] = "timer_entry",
-		[EVENT_TIMER_EXIT] = "timer_exit",
-		[EVENT_CALL_ENTRY] = "call_entry",
-		[EVENT_CALL_EXIT] = "call_exit",
-		[EVENT_CALL_QUEUE] = "call_queue",
-		[EVENT_IPI_SEND] = "ipi_send",
-		[EVENT_WORK_QUEUE] = "work_queue",
-		[EVENT_WORK_START] = "work_start",
-		[EVENT_WORK_END] = "work_end",
-		[EVENT_TICK_STOP] = "tick_stop",
-		[EVENT_TLB_FLUSH] = "tlb_flush",
-		[EVENT_NMI] = "nmi",
-		[EVENT_BLOCK_QUEUE] = "block_queue",
-		[EVENT_BLOCK_ISSUE] = "block_issue",
-		[EVENT_BLOCK_COMPLETE] = "block_complete",
-		[EVENT_IDLE] = "idle",
-		[EVENT_PAGE_FAULT] = "page_fault",
-		[EVENT_STACK] = "stack",
-		[EVENT_GAP_BEGIN] = "gap_begin",
-		[EVENT_GAP_END] = "gap_end",
-		[EVENT_NOISE_TOTALS] = "noise_totals",
-		[EVENT_IRQ_NOISE] = "irq_noise",
-		[EVENT_SOFTIRQ_NOISE] = "softirq_noise",
-		[EVENT_THREAD_NOISE] = "thread_noise",
-		[EVENT_GAP] = "gap",
-		[EVENT_TIMER_LATENCY] = "timer_latency",
-		[EVENT_STATED_LATENCY] = "stated_latency",
-	};
-
-	return names[type];
-}
+#include <corenoise/trace/event_types.h>
 
 static const char *const softirq_names[NR_SOFTIRQS] = {
 	"HI",	    "TIMER",   "NET_TX", "NET_RX",  "BLOCK",
 	"IRQ_POLL", "TASKLET", "SCHED",	 "HRTIMER", "RCU",
 };
+static const char *const state_names[] = { "runnable", "preempted", "sleeping", "blocked", "dead" };
+static const char *const hard_kind_names[] = {
+	"device", "local_timer", "reschedule", "call_function", "irq_work", "ipi_wrapper", "other",
+};
+
+/* clang-format off */
+#define OF(member) (((struct event *)NULL)->member)
+#define MEMBER(name, member, ...) \
+	{ name, offsetof(struct event, member), sizeof(OF(member)), __VA_ARGS__ }
+/* Any value of its C type. A pointer does not compile. */
+#define NUMBER(name, member, ...) MEMBER(name, member, \
+	.holds = _Generic(OF(member), bool: HOLDS_BOOL, s16: HOLDS_SIGNED, s32: HOLDS_SIGNED, \
+			  u8: HOLDS_UNSIGNED, u32: HOLDS_UNSIGNED, u64: HOLDS_UNSIGNED), \
+	.min = _Generic(OF(member), s16: INT16_MIN, s32: INT32_MIN, default: 0), \
+	.max = _Generic(OF(member), s16: INT16_MAX, s32: INT32_MAX, default: (typeof(OF(member)))-1), \
+	__VA_ARGS__)
+#define INDEX(name, member, limit) \
+	MEMBER(name, member, .holds = HOLDS_SIGNED, .max = (limit) - 1, .absent = -1)
+#define ENUM(name, member, list, ...) \
+	MEMBER(name, member, .holds = HOLDS_ENUM, .max = ARRAY_SIZE(list) - 1, .names = list, __VA_ARGS__)
+#define NAME(name, member, content) MEMBER(name, member, .holds = HOLDS_##content)
+#define HANDLER(name, member, irq) \
+	MEMBER(name, member, .holds = HOLDS_HANDLER, .irq_offset = offsetof(struct event, irq))
+#define TASK(comm_name, tid_name, task, ...) NAME(comm_name, task.comm, COMM), \
+	MEMBER(tid_name, task.tid, .holds = HOLDS_SIGNED, .min = NO_TID, .max = INT32_MAX, __VA_ARGS__)
+#define ALWAYS .always = true
+#define MEMBERS(...) { (const struct event_member[]){ __VA_ARGS__ }, \
+	sizeof((const struct event_member[]){ __VA_ARGS__ }) / sizeof(struct event_member) }
+
+#define WAKE MEMBERS(TASK("comm", "tid", wake.task), NUMBER("prio", wake.prio), \
+	INDEX("target", wake.target, MAX_CPUS))
+#define HARD MEMBERS(ENUM("kind", hard.kind, hard_kind_names), INDEX("irq", hard.irq, BIT(31)), \
+	HANDLER("name", hard.name, hard.irq))
+#define SOFTIRQ MEMBERS(ENUM("vector", softirq.vector, softirq_names, ALWAYS))
+#define SEND MEMBERS(INDEX("target", call.target, MAX_CPUS), \
+	NAME("function", call.function, FUNCTION), NAME("callsite", call.callsite, FUNCTION))
+#define WORK MEMBERS(MEMBER("work", work.id, .holds = HOLDS_ADDRESS, .max = UINT64_MAX), \
+	NAME("function", work.function, FUNCTION), NAME("workqueue", work.workqueue, DEVICE), \
+	INDEX("target", work.target, MAX_CPUS))
+#define BLOCK MEMBERS(NUMBER("dev", block.dev), NUMBER("write", block.write), \
+	NUMBER("sector", block.sector))
+#define SPAN_NUMBERS NUMBER("number", span.number), NUMBER("clock_start", span.start), \
+	NUMBER("duration_ns", span.duration)
+#define SPAN MEMBERS(NAME("name", span.name, FUNCTION), SPAN_NUMBERS)
+
+/* Captures hold these names and keys, and those of the three lists above: none may ever change. */
+const struct event_type_desc event_types[NR_EVENT_TYPES] = {
+	[EVENT_OTHER] = { "other", { 0 } },
+	[EVENT_LOST] = { "lost", MEMBERS(NUMBER("count", lost.count)) },
+	[EVENT_SWITCH] = { "switch", MEMBERS(NUMBER("prev_prio", sched_switch.prev_prio),
+		ENUM("prev_state", sched_switch.prev_state, state_names, ALWAYS),
+		TASK("next_comm", "next_tid", sched_switch.next, ALWAYS),
+		NUMBER("next_prio", sched_switch.next_prio)) },
+	[EVENT_WAKING] = { "waking", WAKE },
+	[EVENT_WAKEUP] = { "wakeup", WAKE },
+	[EVENT_MIGRATE] = { "migrate", WAKE },
+	[EVENT_NEW_TASK] = { "new_task", MEMBERS(TASK("comm", "tid", new_task.task),
+		NUMBER("thread", new_task.is_thread)) },
+	[EVENT_HARD_ENTRY] = { "hard_entry", HARD },
+	[EVENT_HARD_EXIT] = { "hard_exit", HARD },
+	[EVENT_SOFTIRQ_RAISE] = { "softirq_raise", SOFTIRQ },
+	[EVENT_SOFTIRQ_ENTRY] = { "softirq_entry", SOFTIRQ },
+	[EVENT_SOFTIRQ_EXIT] = { "softirq_exit", SOFTIRQ },
+	[EVENT_TIMER_ENTRY] = { "timer_entry", MEMBERS(NAME("function", call.function, FUNCTION)) },
+	[EVENT_TIMER_EXIT] = { "timer_exit", { 0 } },
+	[EVENT_CALL_ENTRY] = { "call_entry", MEMBERS(NAME("function", call.function, FUNCTION)) },
+	[EVENT_CALL_EXIT] = { "call_exit", { 0 } },
+	[EVENT_CALL_QUEUE] = { "call_queue", SEND },
+	[EVENT_IPI_SEND] = { "ipi_send", SEND },
+	[EVENT_WORK_QUEUE] = { "work_queue", WORK },
+	[EVENT_WORK_START] = { "work_start", WORK },
+	[EVENT_WORK_END] = { "work_end", WORK },
+	[EVENT_TICK_STOP] = { "tick_stop", MEMBERS(NUMBER("stopped", tick.stopped, ALWAYS),
+		NUMBER("dependency", tick.dependency)) },
+	[EVENT_TLB_FLUSH] = { "tlb_flush", MEMBERS(NUMBER("reason", tlb.reason, ALWAYS)) },
+	[EVENT_NMI] = { "nmi", SPAN },
+	[EVENT_BLOCK_QUEUE] = { "block_queue", BLOCK },
+	[EVENT_BLOCK_ISSUE] = { "block_issue", BLOCK },
+	[EVENT_BLOCK_COMPLETE] = { "block_complete", BLOCK },
+	[EVENT_IDLE] = { "idle", MEMBERS(NUMBER("state", idle.state, ALWAYS)) },
+	[EVENT_PAGE_FAULT] = { "page_fault", { 0 } },
+	[EVENT_STACK] = { "stack", MEMBERS(NAME("functions", stack.functions, STACK)) },
+	[EVENT_GAP_BEGIN] = { "gap_begin", MEMBERS(NUMBER("wakeup", gap.wakeup)) },
+	[EVENT_GAP_END] = { "gap_end", MEMBERS(NUMBER("wakeup", gap.wakeup)) },
+	[EVENT_NOISE_TOTALS] = { "noise_totals", MEMBERS(NUMBER("runtime_us", totals.runtime_us),
+		NUMBER("noise_us", totals.noise_us), NUMBER("max_us", totals.max_us),
+		NUMBER("hardware", totals.hardware), NUMBER("nmi", totals.nmi), NUMBER("irq", totals.irq),
+		NUMBER("softirq", totals.softirq), NUMBER("thread", totals.thread)) },
+	[EVENT_IRQ_NOISE] = { "irq_noise", MEMBERS(HANDLER("name", span.name, span.number), SPAN_NUMBERS) },
+	[EVENT_SOFTIRQ_NOISE] = { "softirq_noise", SPAN },
+	[EVENT_THREAD_NOISE] = { "thread_noise", SPAN },
+	[EVENT_GAP] = { "gap", SPAN },
+	[EVENT_TIMER_LATENCY] = { "timer_latency", SPAN },
+	[EVENT_STATED_LATENCY] = { "stated_latency", SPAN },
+};
+/* clang-format on */
+
+const char *event_type_name(enum event_type type)
+{
+	return event_types[type].name;
+}
+
+const struct event_map *event_maps(void)
+{
+	static struct event_map maps[NR_EVENT_TYPES];
+	static int mapped;
+
+	for (; mapped < NR_EVENT_TYPES; mapped++) {
+		struct event_map *map = &maps[mapped];
+
+		vec_for_each(member, &event_types[mapped].members) {
+			memset((u8 *)map->described + member->offset, 0xff, member->size);
+			if (holds_name(member))
+				map->name_offsets[map->nr_names++] = member->offset;
+		}
+	}
+	return maps;
+}
+
+bool event_set_number(struct event *event, const struct event_member *member, u64 value)
+{
+	void *at = event_member_at(event, member->offset);
+
+	/* The kernel logs many an int as unsigned: cpu_idle's -1 is 4294967295. */
+	if (member->holds == HOLDS_SIGNED && value <= UINT32_MAX)
+		value = (s32)value;
+	if (value - member->min > member->max - member->min && value != member->absent)
+		return false;
+	if (member->size == sizeof(u8))
+		*(u8 *)at = value;
+	else if (member->size == sizeof(u16))
+		*(u16 *)at = value;
+	else if (member->size == sizeof(u32))
+		*(u32 *)at = value;
+	else
+		*(u64 *)at = value;
+	return true;
+}
 
 const char *softirq_name(enum softirq vector)
 {

@@ -9,11 +9,11 @@
 #include <unistd.h>
 
 #include <corenoise/base/vec.h>
+#include <corenoise/trace/event_types.h>
 #include <corenoise/trace/spool.h>
 
 #include "merge_tree.h"
 
-#define WORDS (sizeof(struct event) / sizeof(u64))
 #define RECORD_HEAD (sizeof(u8) + sizeof(u16))
 #define LONGEST_RECORD (RECORD_HEAD + sizeof(struct event))
 #define RUN_BITS 10
@@ -21,11 +21,12 @@
 #define MIN_READ_BYTES ((size_t)4 << 10)
 #define MAX_READ_BYTES ((size_t)128 << 10)
 
-_Static_assert(WORDS <= 16 && sizeof(struct event) % sizeof(u64) == 0, "an event outgrew the mask");
+_Static_assert(EVENT_WORDS <= 16 && sizeof(struct event) % sizeof(u64) == 0,
+	       "an event outgrew the mask");
 
 union words {
 	struct event event;
-	u64 words[WORDS];
+	u64 words[EVENT_WORDS];
 };
 
 struct spool {
@@ -128,7 +129,7 @@ bool spool_add(struct spool *spool, const struct event *event)
 	}
 	spool->latest = event->time;
 	spool->earliest = MIN(spool->earliest, event->time);
-	for (size_t i = 0; i < WORDS; i++) {
+	for (size_t i = 0; i < EVENT_WORDS; i++) {
 		u64 word;
 		bool differs;
 

@@ -4,6 +4,7 @@
 
 #include <corenoise/base/names.h>
 #include <corenoise/capture/redact.h>
+#include <corenoise/trace/event_types.h>
 
 #include "noisy_run.h"
 
@@ -280,6 +281,32 @@ TEST(an_alias_that_is_cut_short_does_not_read_as_another)
 	assert_string_equal(events[1].task.comm, "kworker/-name-");
 }
 
+/* Every word of each event holds the name, whether or not event_types[] says that it may. */
+TEST(no_type_of_event_keeps_a_private_name)
+{
+	const char *secret = "acme_feed",
+		   *words[(sizeof(struct event) - offsetof(struct event, lost)) / sizeof(secret)];
+
+	for (int type = 0; type < NR_EVENT_TYPES; type++) {
+		struct event event = { .type = type };
+
+		array_for_each(word, words)
+			*word = secret;
+		memcpy(event_member_at(&event, offsetof(struct event, lost)), words, sizeof(words));
+		vec_for_each(member, &event_types[type].members) {
+			void *at = event_member_at(&event, member->offset);
+
+			if (member->holds == HOLDS_COMM)
+				copy_text(at, COMM_LEN, secret);
+			else if (!holds_name(member))
+				memset(at, 0, member->size);
+		}
+		redact_events(&event, 1);
+		assert_null(memmem(&event, sizeof(event), &secret, sizeof(secret)));
+		assert_null(memmem(&event, sizeof(event), "acme", strlen("acme")));
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -291,6 +318,7 @@ int main(void)
 		cmocka_unit_test(a_function_loses_all_from_its_first_unknown_word),
 		cmocka_unit_test(a_name_that_was_cut_short_gets_the_alias_of_the_whole),
 		cmocka_unit_test(an_alias_that_is_cut_short_does_not_read_as_another),
+		cmocka_unit_test(no_type_of_event_keeps_a_private_name),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -16,7 +16,7 @@
 #define FIRST_NORMAL_PRIO 100
 #define DEFAULT_PRIO 120
 
-/* The comments name the member of struct event that goes with each. */
+/* The comments name the member of struct event that goes with each; event_types[] describes it. */
 enum event_type {
 	EVENT_OTHER,	     /* of no use but to show who was running */
 	EVENT_LOST,	     /* lost */
@@ -235,8 +235,7 @@ static inline bool trace_has(const struct trace_facts *facts, enum event_type ty
 const char *event_type_name(enum event_type type);
 /* "NET_RX"; interned. */
 const char *softirq_name(enum softirq vector);
-/* From a handler's name, an x86 vector's or an arm64 IPI's reason; HARD_DEVICE if it is no other.
- */
+/* From the name of a handler, an x86 vector or an arm64 IPI; HARD_DEVICE if it is no other. */
 enum hard_kind hard_kind_by_name(const char *name);
 /* From the number in a binary event or a raw dump. */
 enum task_state task_state_from_bits(u64 bits);

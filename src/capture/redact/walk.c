@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Visiting every name in the focus, the measurement and the event log. */
+#include <corenoise/trace/event_types.h>
+
 #include "redactor.h"
 
 /* A label that the analysis made up, which is left alone. */
@@ -139,39 +141,31 @@ static void walk_event_task(const struct walk *walk, struct event_task *task)
 	copy_text(task->comm, COMM_LEN, text);
 }
 
+static void walk_event_name(const struct walk *walk, struct event *event,
+			    const struct event_member *member)
+{
+	static const enum name_kind kinds[] = {
+		[HOLDS_FUNCTION] = NAME_FUNCTION,
+		[HOLDS_HANDLER] = NAME_HANDLER,
+		[HOLDS_DEVICE] = NAME_DEVICE,
+		[HOLDS_STACK] = NAME_STACK,
+	};
+	const s32 *irq = member->irq_offset ? event_member_at(event, member->irq_offset) : NULL;
+
+	visit_irq(walk, kinds[member->holds], event_member_at(event, member->offset),
+		  irq ? *irq : -1);
+}
+
 static void walk_event(const struct walk *walk, struct event *event)
 {
-	struct event_task *tasks[2];
-
-	for (int i = event_tasks(event, tasks); i--;)
-		walk_event_task(walk, tasks[i]);
-	switch (event->type) {
-	case EVENT_HARD_ENTRY ... EVENT_HARD_EXIT:
-		visit_irq(walk, NAME_HANDLER, &event->hard.name, event->hard.irq);
-		break;
-	case EVENT_TIMER_ENTRY ... EVENT_IPI_SEND:
-		visit(walk, NAME_FUNCTION, &event->call.function);
-		visit(walk, NAME_FUNCTION, &event->call.callsite);
-		break;
-	case EVENT_WORK_QUEUE ... EVENT_WORK_END:
-		visit(walk, NAME_FUNCTION, &event->work.function);
-		visit(walk, NAME_DEVICE, &event->work.workqueue);
-		break;
-	case EVENT_STACK:
-		visit(walk, NAME_STACK, &event->stack.functions);
-		break;
-	case EVENT_NMI:
-		visit(walk, NAME_FUNCTION, &event->span.name);
-		break;
-	case EVENT_THREAD_NOISE:
-		visit(walk, NAME_COMM, &event->span.name);
-		break;
-	case EVENT_IRQ_NOISE:
-		visit_irq(walk, NAME_HANDLER, &event->span.name, event->span.number);
-		break;
-	default:
-		break;
-	}
+	event_clear_undescribed(event, &event_maps()[event->type]);
+	vec_for_each(member, &event_types[event->type].members)
+		if (member->holds == HOLDS_COMM)
+			walk_event_task(walk, event_member_task(event, member));
+	walk_event_task(walk, &event->task);
+	vec_for_each(member, &event_types[event->type].members)
+		if (holds_name(member))
+			walk_event_name(walk, event, member);
 }
 
 /* In order of interest, so that the tasks in a report get the low numbers. */

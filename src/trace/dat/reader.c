@@ -14,6 +14,7 @@
 /* In shared memory, so that each segment's process carries on where the last left off. */
 struct handover {
 	struct dat_shared *shared;
+	const struct event_map *maps;
 	int socket;
 	u64 sent;
 	u32 len, last_name;
@@ -56,11 +57,14 @@ static void hand_over(void *context, const struct event *event)
 {
 	struct handover *handover = context;
 	struct event *slot = &handover->shared->batches[handover->sent % NR_BATCHES][handover->len];
-	const char **places[2];
+	const struct event_map *map = &handover->maps[event->type];
 
 	*slot = *event;
-	for (int i = names_in(slot, places); i--;)
-		*places[i] = number_of(handover, *places[i]);
+	for (int i = map->nr_names; i--;) {
+		const char **name = event_member_at(slot, map->name_offsets[i]);
+
+		*name = number_of(handover, *name);
+	}
 	if (++handover->len == BATCH_EVENTS)
 		send_batch(handover);
 }
@@ -73,7 +77,7 @@ void dat_reader_process(int file, int socket, struct dat_shared *shared)
 
 	if (!handover || dup2(chatter, STDOUT_FILENO) < 0 || dup2(chatter, STDERR_FILENO) < 0)
 		_exit(1);
-	*handover = (struct handover){ .shared = shared, .socket = socket };
+	*handover = (struct handover){ .shared = shared, .maps = event_maps(), .socket = socket };
 #ifndef __SANITIZE_ADDRESS__
 	setrlimit(RLIMIT_DATA, &(struct rlimit){ MAX_HEAP_BYTES, MAX_HEAP_BYTES });
 #endif

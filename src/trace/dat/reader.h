@@ -9,7 +9,7 @@
 #include <sys/time.h>
 
 #include <corenoise/base/names.h>
-#include <corenoise/trace/event.h>
+#include <corenoise/trace/event_types.h>
 
 #define BATCH_EVENTS 2048
 #define NR_BATCHES 4
@@ -25,40 +25,6 @@ struct dat_shared {
 	/* In a batch, each name is an index into this; 0 stays NULL. */
 	char names[MAX_SHARED_NAMES][NAME_MAX_LEN + 1];
 };
-
-/* The places in an event that hold a name; returns how many. */
-static inline int names_in(struct event *event, const char **places[2])
-{
-	switch (event->type) {
-	case EVENT_HARD_ENTRY:
-	case EVENT_HARD_EXIT:
-		places[0] = &event->hard.name;
-		return 1;
-	case EVENT_TIMER_ENTRY:
-	case EVENT_CALL_ENTRY:
-	case EVENT_CALL_QUEUE:
-	case EVENT_IPI_SEND:
-		places[0] = &event->call.function;
-		places[1] = &event->call.callsite;
-		return 2;
-	case EVENT_WORK_QUEUE:
-	case EVENT_WORK_START:
-	case EVENT_WORK_END:
-		places[0] = &event->work.function;
-		places[1] = &event->work.workqueue;
-		return 2;
-	case EVENT_STACK:
-		places[0] = &event->stack.functions;
-		return 1;
-	case EVENT_NMI:
-	case EVENT_IRQ_NOISE:
-	case EVENT_SOFTIRQ_NOISE:
-		places[0] = &event->span.name;
-		return 1;
-	default:
-		return 0;
-	}
-}
 
 /* The process dies unless it calls this again within five seconds of CPU time. */
 static inline void restart_watchdog(void)

@@ -18,6 +18,7 @@ static const char magic[10] = "\x17\x08\x44tracing";
 struct tracedat {
 	char *name;
 	struct dat_shared *shared;
+	const struct event_map *maps;
 	pid_t reader;
 	int socket;
 	u64 batches; /* received so far */
@@ -103,6 +104,7 @@ struct tracedat *tracedat_open(const char *path, struct stream *stream, struct e
 		return NULL;
 	dat = xcalloc(1, sizeof(*dat));
 	dat->name = xstrdup(stream_name(stream));
+	dat->maps = event_maps();
 	dat->socket = -1;
 	*vec_push(&dat->names) = NULL;
 	if (start_reader(dat, file)) {
@@ -157,7 +159,7 @@ static const char *name_of(struct tracedat *dat, uintptr_t number)
 
 int tracedat_next(struct tracedat *dat, struct event *event, struct error *err)
 {
-	const char **places[2];
+	const struct event_map *map;
 
 	if (unlikely(dat->next == dat->end)) {
 		int status = next_batch(dat, err);
@@ -168,8 +170,13 @@ int tracedat_next(struct tracedat *dat, struct event *event, struct error *err)
 	*event = *dat->next++;
 	if (unlikely(event->type >= NR_EVENT_TYPES || event->cpu >= MAX_CPUS))
 		return reader_failed(dat, err);
-	for (int i = names_in(event, places); i--;)
-		*places[i] = name_of(dat, (uintptr_t)*places[i]);
+	map = &dat->maps[event->type];
+	event_clear_undescribed(event, map);
+	for (int i = map->nr_names; i--;) {
+		const char **name = event_member_at(event, map->name_offsets[i]);
+
+		*name = name_of(dat, (uintptr_t)*name);
+	}
 	return 1;
 }
 
