@@ -6,6 +6,7 @@
 #include <corenoise/base/names.h>
 
 #include "record.h"
+#include "trace/tracepoints.h"
 
 #define TRACE_FLAG_NEED_RESCHED_LAZY 0x02
 #define TRACE_FLAG_NMI 0x40
@@ -21,13 +22,13 @@ static enum field_shape shape_of(const struct tep_format_field *format)
 	return format->flags & TEP_FIELD_IS_SIGNED ? FIELD_SIGNED : FIELD_UNSIGNED;
 }
 
-static bool place_field(struct field *field, struct layout *layout, const char *name)
+static bool place_field(struct record_field *field, struct layout *layout, const char *name)
 {
 	const struct tep_format_field *format = tep_find_any_field(layout->format, name);
 
 	if (!format || (u32)format->offset > UINT16_MAX || (u32)format->size > UINT16_MAX)
 		return false;
-	*field = (struct field){ format->offset, format->size, shape_of(format) };
+	*field = (struct record_field){ format->offset, format->size, shape_of(format) };
 	/* A stack's array is declared eight deep, but a record holds what there was. */
 	layout->min_size = MAX(layout->min_size,
 			       (u32)field->offset + (streq(name, "caller") ? 0 : field->size));
@@ -47,28 +48,52 @@ static void place_header(struct decoder *decoder)
 	other->min_size = UINT32_MAX;
 }
 
+static bool place_listed_fields(struct layout *layout, const char *list)
+{
+	struct record_field *field = layout->fields;
+	bool optional = false;
+
+	for (size_t len; (len = strcspn(list, ",")); list += len + strspn(list + len, ", ")) {
+		struct label name = label_printf("%.*s", (int)len, list);
+
+		optional |= streq(name.text, "OPTIONAL");
+		if (!place_field(field++, layout, name.text) && !optional)
+			return false;
+	}
+	return true;
+}
+
+static bool place_members(struct layout *layout)
+{
+	struct record_field *field = layout->fields;
+
+	vec_for_each(member, &event_types[layout->type].members)
+		if (field == layout->fields + MAX_FIELDS ||
+		    !place_field(field++, layout, member->key))
+			return false;
+	if (field == layout->fields)
+		layout->decode = NULL;
+	return true;
+}
+
 static struct layout *layout_new(struct decoder *decoder, struct tep_event *format)
 {
-	const struct tracepoint *tracepoint = tracepoint_find(format->system, format->name);
+	const struct tracepoint *point = tracepoint_find(format->system, format->name);
 	struct layout *layout;
 
-	if (!tracepoint)
+	if (!point)
 		return &decoder->other;
 	layout = xmalloc(sizeof(*layout));
 	*layout = (struct layout){
-		.decode = tracepoint->decode,
+		.decode = point->decoder->decode,
 		.min_size = decoder->other.min_size,
-		.type = tracepoint->type,
+		.type = point->type,
 		.format = format,
 	};
-	for (int i = 0; i < MAX_FIELDS && tracepoint->fields[i]; i++) {
-		bool optional = tracepoint->fields[i][0] == '?';
-
-		if (!place_field(&layout->fields[i], layout, tracepoint->fields[i] + optional) &&
-		    !optional) {
-			free(layout);
-			return &decoder->other;
-		}
+	if (!(point->decoder->fields ? place_listed_fields(layout, point->decoder->fields)
+				     : place_members(layout))) {
+		free(layout);
+		return &decoder->other;
 	}
 	if (streq(format->system, "irq_vectors")) {
 		layout->vector_name =
@@ -127,11 +152,6 @@ void decoder_free(struct decoder *decoder)
 	free(decoder);
 }
 
-static inline u64 load_header(const struct record *record, const struct field *field)
-{
-	return load_unsigned(record->data + field->offset, field->size, record->decoder->swap);
-}
-
 static inline u8 event_flags(u64 bits)
 {
 	return FLAG_KNOWN | (bits & (TRACE_FLAG_HARDIRQ | TRACE_FLAG_NMI) ? FLAG_HARDIRQ : 0) |
@@ -148,7 +168,7 @@ bool decoder_append(struct decoder *decoder, int cpu, u64 time, struct bytes byt
 
 	if (unlikely(record.size < decoder->other.min_size))
 		return false;
-	id = load_header(&record, &decoder->id);
+	id = field_bits(&record, &decoder->id);
 	if (likely(id < decoder->nr_layouts))
 		record.layout = decoder->layouts[id];
 	if (unlikely(record.size < record.layout->min_size))
@@ -158,8 +178,8 @@ bool decoder_append(struct decoder *decoder, int cpu, u64 time, struct bytes byt
 		.time = time,
 		.cpu = cpu,
 		.type = record.layout->type,
-		.flags = event_flags(load_header(&record, &decoder->flags)),
-		.task.tid = load_header(&record, &decoder->pid),
+		.flags = event_flags(field_bits(&record, &decoder->flags)),
+		.task.tid = field_bits(&record, &decoder->pid),
 	};
 	if (!record.layout->decode || likely(record.layout->decode(&record, event)))
 		return true;

@@ -9,7 +9,7 @@
 #include <corenoise/base/vec.h>
 #include <corenoise/trace/decoder.h>
 
-#define MAX_FIELDS 8
+#define MAX_FIELDS 10
 
 enum field_shape {
 	FIELD_ABSENT,
@@ -20,7 +20,7 @@ enum field_shape {
 	FIELD_RELATIVE, /* __rel_loc: the same, with the offset from the end of that word */
 };
 
-struct field {
+struct record_field {
 	u16 offset, size;
 	u8 shape;
 };
@@ -29,22 +29,30 @@ struct record;
 
 typedef VEC(struct event) event_run;
 
-/* A tracepoint that corenoise understands. */
-struct tracepoint {
-	const char *system, *name;
-	enum event_type type;
-	/* Fills in the event's own member; false if the record is malformed. May be NULL. */
-	bool (*decode)(const struct record *record, struct event *event);
-	/* In the order that decode() numbers them. A leading ? marks one that some kernels lack. */
-	const char *fields[MAX_FIELDS];
+/* Fills in the event's own member; false if the record is malformed. */
+typedef bool decode_fn(const struct record *record, struct event *event);
+
+/* Made by DECODER(), in fields.c. */
+struct record_decoder {
+	decode_fn *decode;
+	const char
+		*fields; /* "comm, pid, OPTIONAL, prio"; NULL for the keys of the type's members */
 };
+
+extern const struct record_decoder decode_members, decode_switch, decode_wake, decode_migrate,
+	decode_new_task, decode_fork, decode_handler, decode_handler_exit, decode_vector,
+	decode_ipi, decode_softirq, decode_timer, decode_call, decode_call_queue, decode_send,
+	decode_raise, decode_work, decode_work_queue, decode_tick_stop, decode_nmi_handler,
+	decode_block, decode_stack, decode_bare_span, decode_irq_noise, decode_softirq_noise,
+	decode_thread_noise, decode_osnoise_record, decode_timerlat_sample, decode_marker,
+	decode_hwlat;
 
 /* A tracepoint as one kernel lays it out. */
 struct layout {
-	bool (*decode)(const struct record *record, struct event *event);
-	u32 min_size; /* covers the fixed part of every field */
+	decode_fn *decode; /* NULL if no field matters */
+	u32 min_size;	   /* covers the fixed part of every field */
 	u8 type, vector_kind;
-	struct field fields[MAX_FIELDS];
+	struct record_field fields[MAX_FIELDS];
 	const char *vector_name;
 	struct tep_event *format;
 };
@@ -53,7 +61,7 @@ struct decoder {
 	struct tep_handle *tep;
 	bool big_endian, swap;
 	unsigned int long_size;
-	struct field id, flags, pid;
+	struct record_field id, flags, pid;
 	struct layout other;
 	struct layout **layouts; /* by event id; &other where there is no use for it */
 	size_t nr_layouts;
@@ -98,24 +106,21 @@ static inline u64 load_unsigned(const u8 *at, size_t size, bool swap)
 	return size == 1 ? *at : 0;
 }
 
-static inline bool has_field(const struct record *record, int index)
+static inline bool has_field(const struct record_field *field)
 {
-	return record->layout->fields[index].shape != FIELD_ABSENT;
+	return field->shape != FIELD_ABSENT;
 }
 
 /* 0 if the field is absent. */
-static inline u64 field_bits(const struct record *record, int index)
+static inline u64 field_bits(const struct record *record, const struct record_field *field)
 {
-	const struct field *field = &record->layout->fields[index];
-
 	return load_unsigned(record->data + field->offset, field->size, record->decoder->swap);
 }
 
 /* An int, whether or not the format calls it signed, or a narrower number by its own sign. */
-static inline s32 field_int(const struct record *record, int index)
+static inline s32 field_int(const struct record *record, const struct record_field *field)
 {
-	const struct field *field = &record->layout->fields[index];
-	u64 bits = field_bits(record, index);
+	u64 bits = field_bits(record, field);
 
 	if (unlikely(field->size < sizeof(s32)) && field->shape == FIELD_SIGNED)
 		return field->size == 1 ? (int8_t)bits : (s16)bits;
@@ -123,15 +128,15 @@ static inline s32 field_int(const struct record *record, int index)
 }
 
 /* A string or a mask, fixed or dynamic. Empty if it is neither, or lies outside the record. */
-static inline struct bytes field_bytes(const struct record *record, int index)
+static inline struct bytes field_bytes(const struct record *record,
+				       const struct record_field *field)
 {
-	const struct field *field = &record->layout->fields[index];
 	size_t offset, len;
 	u32 place;
 
 	if (field->shape == FIELD_ARRAY)
 		return (struct bytes){ record->data + field->offset, field->size };
-	place = field->shape >= FIELD_DYNAMIC ? field_bits(record, index) : 0;
+	place = field->shape >= FIELD_DYNAMIC ? field_bits(record, field) : 0;
 	offset = (place & 0xffff) + (field->shape == FIELD_RELATIVE ? field->offset + 4 : 0);
 	len = place >> 16;
 	if (offset + len > record->size)
@@ -142,14 +147,11 @@ static inline struct bytes field_bytes(const struct record *record, int index)
 /* As decoder_record(), but in place: to copy an event that was just written stalls the CPU. */
 bool decoder_append(struct decoder *decoder, int cpu, u64 time, struct bytes bytes, event_run *run);
 
-/* NULL if corenoise has no use for it. */
-const struct tracepoint *tracepoint_find(const char *system, const char *name);
-
 /* These give interned names, and NULL where the kernel's symbols do not say. */
 const char *name_function(struct decoder *decoder, u64 address);
 const char *name_callsite(struct decoder *decoder, u64 address);
 const char *name_stack(struct decoder *decoder, struct bytes addresses);
-const char *name_ipi_reason(const struct record *record, u64 address);
+const char *name_ipi_reason(const struct record *record, const struct record_field *reason);
 /* hard_kind_by_name(), remembered for each interned name. */
 enum hard_kind kind_of_name(struct decoder *decoder, const char *name);
 

@@ -35,8 +35,7 @@ static const char *look_up(struct tep_handle *tep, u64 address, u64 reach)
 
 	if (!name || address - tep_find_function_address(tep, address) >= reach)
 		return NULL;
-	/* A ppc64 entry point starts with a dot; any later one starts .isra.0, .cold or the like.
-	 */
+	/* A ppc64 entry point starts with a dot; any later one starts .isra.0 or the like. */
 	name += *name == '.';
 	return intern_len(name, strcspn(name, "."));
 }
@@ -109,9 +108,9 @@ static const char *print_reason(const struct record *record, const u8 *data)
 }
 
 /* It follows a string's pointer without regard to the file's byte order. */
-static const char *print_swapped_reason(const struct record *record)
+static const char *print_swapped_reason(const struct record *record,
+					const struct record_field *field)
 {
-	const struct field *field = &record->layout->fields[0];
 	u8 *data = memcpy(xmalloc(record->size), record->data, record->size);
 	const char *name;
 
@@ -122,8 +121,9 @@ static const char *print_swapped_reason(const struct record *record)
 	return name;
 }
 
-const char *name_ipi_reason(const struct record *record, u64 address)
+const char *name_ipi_reason(const struct record *record, const struct record_field *reason)
 {
+	u64 address = field_bits(record, reason);
 	struct table *cache = &record->decoder->reasons;
 	const char *name = table_get(cache, address);
 
@@ -131,7 +131,7 @@ const char *name_ipi_reason(const struct record *record, u64 address)
 		return recalled(name);
 	name = print_reason(record, record->data);
 	if (!name && record->decoder->swap)
-		name = print_swapped_reason(record);
+		name = print_swapped_reason(record, reason);
 	return remember(cache, address, name);
 }
 

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The parts of the text trace reader: the start of a line, and each event's spellings. */
+/* The parts of the text trace reader: the start of a line, and each event's parser. */
 #ifndef CORENOISE_TRACE_TEXT_EVENTS_H
 #define CORENOISE_TRACE_TEXT_EVENTS_H
 
 #include <corenoise/base/table.h>
 
 #include "scan.h"
+#include "trace/tracepoints.h"
 
 #define LONGEST_START 256
 #define CACHED_HEADS 1024
@@ -46,19 +47,16 @@ struct text_context {
 	struct table kinds;		/* of handlers, by interned name */
 };
 
-/* The event already has its type, which the parser may change. False if the line is damaged. */
-typedef bool field_parser(struct text_context *context, const char *at, struct event *event);
-
-/* Each list ends with a NULL name. */
-struct text_event {
-	const char *name;
-	enum event_type type;
-	field_parser *parse; /* NULL if no field matters */
-};
-
-extern const struct text_event text_sched_events[], text_irq_events[], text_work_events[],
-	text_osnoise_events[];
-
+/* irq.c */
+field_parser parse_handler, parse_vector, parse_ipi, parse_softirq, parse_timer, parse_call,
+	parse_send, parse_send_mask, parse_raise, parse_tick_stop, parse_tlb_flush;
+/* sched.c */
+field_parser parse_switch, parse_wake, parse_migrate, parse_fork, parse_new_task;
+/* work.c */
+field_parser parse_work, parse_work_queue, parse_block, parse_stack, parse_lost, parse_members;
+/* osnoise.c */
+field_parser parse_irq_noise, parse_softirq_noise, parse_thread_noise, parse_bare_span,
+	parse_nmi_handler, parse_osnoise_record;
 /* For the tracers whose lines have no event name. Each sets the type, or returns false. */
 field_parser parse_old_sched_tracer, parse_osnoise_summary, parse_timerlat_sample;
 

@@ -24,7 +24,7 @@ static void set_handler(struct text_context *context, struct event *event, const
 	event->hard.kind = kind - 1;
 }
 
-static bool parse_handler(struct text_context *context, const char *at, struct event *event)
+bool parse_handler(struct text_context *context, const char *at, struct event *event)
 {
 	at = scan_int(scan_text(at, "irq="), &event->hard.irq);
 	if (event->type == EVENT_HARD_ENTRY) {
@@ -36,7 +36,7 @@ static bool parse_handler(struct text_context *context, const char *at, struct e
 }
 
 /* An x86 vector has no name but its events': NAME_entry and NAME_exit. */
-static bool parse_vector(struct text_context *context, const char *at __unused, struct event *event)
+bool parse_vector(struct text_context *context, const char *at __unused, struct event *event)
 {
 	set_handler(context, event, context->name, strrchr(context->name, '_') - context->name);
 	event->hard.irq = -1;
@@ -44,7 +44,7 @@ static bool parse_vector(struct text_context *context, const char *at __unused, 
 }
 
 /* "(Rescheduling interrupts)" */
-static bool parse_ipi(struct text_context *context, const char *at, struct event *event)
+bool parse_ipi(struct text_context *context, const char *at, struct event *event)
 {
 	const char *reason = scan_text(at, "(") ?: scan_text(at, "reason=");
 	u64 address;
@@ -59,8 +59,7 @@ static bool parse_ipi(struct text_context *context, const char *at, struct event
 	return true;
 }
 
-static bool parse_softirq(struct text_context *context __unused, const char *at,
-			  struct event *event)
+bool parse_softirq(struct text_context *context __unused, const char *at, struct event *event)
 {
 	u64 vector;
 
@@ -70,14 +69,14 @@ static bool parse_softirq(struct text_context *context __unused, const char *at,
 }
 
 /* Timers had no function here before 2.6.39. */
-static bool parse_timer(struct text_context *context __unused, const char *at, struct event *event)
+bool parse_timer(struct text_context *context __unused, const char *at, struct event *event)
 {
 	scan_function(find_field(at, "function="), &event->call.function);
 	event->call.target = NO_CPU;
 	return true;
 }
 
-static bool parse_call(struct text_context *context __unused, const char *at, struct event *event)
+bool parse_call(struct text_context *context __unused, const char *at, struct event *event)
 {
 	event->call.target = NO_CPU;
 	return scan_function(scan_text(at, "func="), &event->call.function);
@@ -90,7 +89,7 @@ static bool scan_sender(const char *at, struct event *event)
 			     &event->call.function);
 }
 
-static bool parse_send(struct text_context *context, const char *at, struct event *event)
+bool parse_send(struct text_context *context, const char *at, struct event *event)
 {
 	u64 cpu;
 
@@ -139,14 +138,14 @@ static bool aim_at_mask(struct text_context *context, const char *mask, struct e
 	return true;
 }
 
-static bool parse_send_mask(struct text_context *context, const char *at, struct event *event)
+bool parse_send_mask(struct text_context *context, const char *at, struct event *event)
 {
 	context->saw_ipi_send = true;
 	return aim_at_mask(context, scan_text(at, "cpumask="), event) && scan_sender(at, event);
 }
 
 /* "target_mask=00000000,00000004 (Function call interrupts)" */
-static bool parse_raise(struct text_context *context, const char *at, struct event *event)
+bool parse_raise(struct text_context *context, const char *at, struct event *event)
 {
 	struct event ipi = { 0 };
 
@@ -186,8 +185,7 @@ static u8 tick_dependency(const char *at)
 	return mask;
 }
 
-static bool parse_tick_stop(struct text_context *context __unused, const char *at,
-			    struct event *event)
+bool parse_tick_stop(struct text_context *context __unused, const char *at, struct event *event)
 {
 	at = scan_text(at, "success=");
 	event->tick.stopped = scan_text(at, "1") || scan_text(at, "yes");
@@ -197,8 +195,7 @@ static bool parse_tick_stop(struct text_context *context __unused, const char *a
 }
 
 /* "reason:remote shootdown (1)", or just the number. */
-static bool parse_tlb_flush(struct text_context *context __unused, const char *at,
-			    struct event *event)
+bool parse_tlb_flush(struct text_context *context __unused, const char *at, struct event *event)
 {
 	u64 reason;
 
@@ -206,43 +203,3 @@ static bool parse_tlb_flush(struct text_context *context __unused, const char *a
 	event->tlb.reason = reason;
 	return at && reason <= UINT8_MAX;
 }
-
-#define VECTOR(name)                                        \
-	{ name "_entry", EVENT_HARD_ENTRY, parse_vector },  \
-	{                                                   \
-		name "_exit", EVENT_HARD_EXIT, parse_vector \
-	}
-
-const struct text_event text_irq_events[] = {
-	{ "irq_handler_entry", EVENT_HARD_ENTRY, parse_handler },
-	{ "irq_handler_exit", EVENT_HARD_EXIT, parse_handler },
-	VECTOR("local_timer"),
-	VECTOR("reschedule"),
-	VECTOR("call_function"),
-	VECTOR("call_function_single"),
-	VECTOR("irq_work"),
-	VECTOR("x86_platform_ipi"),
-	VECTOR("spurious_apic"),
-	VECTOR("error_apic"),
-	VECTOR("thermal_apic"),
-	VECTOR("threshold_apic"),
-	VECTOR("deferred_error_apic"),
-	{ "ipi_entry", EVENT_HARD_ENTRY, parse_ipi },
-	{ "ipi_exit", EVENT_HARD_EXIT, parse_ipi },
-	{ "softirq_raise", EVENT_SOFTIRQ_RAISE, parse_softirq },
-	{ "softirq_entry", EVENT_SOFTIRQ_ENTRY, parse_softirq },
-	{ "softirq_exit", EVENT_SOFTIRQ_EXIT, parse_softirq },
-	{ "hrtimer_expire_entry", EVENT_TIMER_ENTRY, parse_timer },
-	{ "hrtimer_expire_exit", EVENT_TIMER_EXIT, NULL },
-	{ "timer_expire_entry", EVENT_TIMER_ENTRY, parse_timer },
-	{ "timer_expire_exit", EVENT_TIMER_EXIT, NULL },
-	{ "csd_function_entry", EVENT_CALL_ENTRY, parse_call },
-	{ "csd_function_exit", EVENT_CALL_EXIT, NULL },
-	{ "csd_queue_cpu", EVENT_CALL_QUEUE, parse_send },
-	{ "ipi_send_cpu", EVENT_IPI_SEND, parse_send },
-	{ "ipi_send_cpumask", EVENT_IPI_SEND, parse_send_mask },
-	{ "ipi_raise", EVENT_IPI_SEND, parse_raise },
-	{ "tick_stop", EVENT_TICK_STOP, parse_tick_stop },
-	{ "tlb_flush", EVENT_TLB_FLUSH, parse_tlb_flush },
-	{ 0 },
-};

@@ -29,8 +29,7 @@ static const char *scan_raw_span(const char *at, struct event *event)
 		&event->span.duration);
 }
 
-static bool parse_irq_noise(struct text_context *context __unused, const char *fields,
-			    struct event *event)
+bool parse_irq_noise(struct text_context *context __unused, const char *fields, struct event *event)
 {
 	const char *name = fields, *at;
 	size_t len;
@@ -45,8 +44,7 @@ static bool parse_irq_noise(struct text_context *context __unused, const char *f
 	return at;
 }
 
-static bool parse_softirq_noise(struct text_context *context __unused, const char *at,
-				struct event *event)
+bool parse_softirq_noise(struct text_context *context __unused, const char *at, struct event *event)
 {
 	s32 *vector = &event->span.number;
 	size_t len;
@@ -60,8 +58,8 @@ static bool parse_softirq_noise(struct text_context *context __unused, const cha
 	return true;
 }
 
-static bool parse_thread_noise(struct text_context *context __unused, const char *fields,
-			       struct event *event)
+bool parse_thread_noise(struct text_context *context __unused, const char *fields,
+			struct event *event)
 {
 	const char *comm = fields, *at;
 	size_t len;
@@ -78,8 +76,7 @@ static bool parse_thread_noise(struct text_context *context __unused, const char
 }
 
 /* nmi_noise, and sample_threshold with its "interference N", which may be in the plural. */
-static bool parse_bare_span(struct text_context *context __unused, const char *fields,
-			    struct event *event)
+bool parse_bare_span(struct text_context *context __unused, const char *fields, struct event *event)
 {
 	const char *at =
 		scan_span(scan_text(fields, "start "), event) ?: scan_raw_span(fields, event);
@@ -90,8 +87,7 @@ static bool parse_bare_span(struct text_context *context __unused, const char *f
 	return at;
 }
 
-static bool parse_nmi_handler(struct text_context *context __unused, const char *at,
-			      struct event *event)
+bool parse_nmi_handler(struct text_context *context __unused, const char *at, struct event *event)
 {
 	at = scan_function(scan_text(at, "handler=") ?: at, &event->span.name);
 	at = scan_number(find_value(at, "delta_ns"), &event->span.duration);
@@ -125,8 +121,8 @@ bool parse_osnoise_summary(struct text_context *context __unused, const char *at
 }
 
 /* The same record from trace-cmd, which gives the runtime only with -R. */
-static bool parse_osnoise_record(struct text_context *context __unused, const char *at,
-				 struct event *event)
+bool parse_osnoise_record(struct text_context *context __unused, const char *at,
+			  struct event *event)
 {
 	__auto_type totals = &event->totals;
 
@@ -158,15 +154,3 @@ bool parse_timerlat_sample(struct text_context *context __unused, const char *fi
 	}
 	return true;
 }
-
-const struct text_event text_osnoise_events[] = {
-	{ "nmi_handler", EVENT_NMI, parse_nmi_handler },
-	{ "nmi_noise", EVENT_NMI, parse_bare_span },
-	{ "irq_noise", EVENT_IRQ_NOISE, parse_irq_noise },
-	{ "softirq_noise", EVENT_SOFTIRQ_NOISE, parse_softirq_noise },
-	{ "thread_noise", EVENT_THREAD_NOISE, parse_thread_noise },
-	{ "sample_threshold", EVENT_GAP, parse_bare_span },
-	{ "osnoise", EVENT_NOISE_TOTALS, parse_osnoise_record },
-	{ "timerlat", EVENT_TIMER_LATENCY, parse_timerlat_sample },
-	{ 0 },
-};

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The state that event lines, in text_trace.c, share with the rest, in text_between.c. */
+/* The state that event lines, in text_trace.c, share with the rest, in non_event_lines.c. */
 #ifndef CORENOISE_TRACE_TEXT_READER_H
 #define CORENOISE_TRACE_TEXT_READER_H
 
@@ -12,7 +12,7 @@
 struct text_trace {
 	struct event_sink sink;
 	struct text_context context;
-	struct table known; /* struct text_event, by the hash of its name */
+	struct table known; /* struct tracepoint, by the hash of its name */
 	struct text_tally tally;
 	struct text_tally since_event; /* counts only if another event follows */
 
@@ -20,7 +20,7 @@ struct text_trace {
 	struct event stated; /* by the header, and put with the first event */
 	struct line_head held_head;
 	bool holding, losing;
-	const struct text_event *unparsed; /* what the held event would be, but for its fields */
+	const struct tracepoint *unparsed; /* what the held event would be, but for its fields */
 	struct strbuf fields;		   /* ...which are these */
 	struct strbuf stack;
 	bool stack_full;
@@ -31,9 +31,9 @@ struct text_trace {
 	struct event_task full_names[REMEMBERED_TASKS];
 };
 
-const struct text_event *text_find_event(const struct text_trace *trace, const char *name,
+const struct tracepoint *text_find_event(const struct text_trace *trace, const char *name,
 					 const char **fields);
-bool text_parse_fields(struct text_trace *trace, const struct text_event *known,
+bool text_parse_fields(struct text_trace *trace, const struct tracepoint *known,
 		       const char *fields);
 void text_note_damage(struct text_trace *trace, u64 cpu);
 void text_take_other_line(struct text_trace *trace, const char *line);

@@ -68,8 +68,7 @@ static const char *scan_short_task(const char *comm, struct event_task *task, s1
 	return task->tid < 0 ? NULL : scan_text(scan_prio(at, prio), "]");
 }
 
-static bool parse_switch(struct text_context *context __unused, const char *fields,
-			 struct event *event)
+bool parse_switch(struct text_context *context __unused, const char *fields, struct event *event)
 {
 	__auto_type change = &event->sched_switch;
 	const char *at = scan_text(fields, "prev_comm=");
@@ -101,8 +100,7 @@ static const char *scan_woken(const char *fields, struct event *event)
 	return scan_short_task(fields, &event->wake.task, &event->wake.prio);
 }
 
-static bool parse_wake(struct text_context *context __unused, const char *fields,
-		       struct event *event)
+bool parse_wake(struct text_context *context __unused, const char *fields, struct event *event)
 {
 	const char *at = scan_woken(fields, event);
 
@@ -114,8 +112,7 @@ static bool parse_wake(struct text_context *context __unused, const char *fields
 	return at;
 }
 
-static bool parse_migrate(struct text_context *context __unused, const char *fields,
-			  struct event *event)
+bool parse_migrate(struct text_context *context __unused, const char *fields, struct event *event)
 {
 	const char *at = scan_woken(fields, event);
 
@@ -123,7 +120,7 @@ static bool parse_migrate(struct text_context *context __unused, const char *fie
 			   &event->wake.target);
 }
 
-static bool parse_fork(struct text_context *context, const char *at, struct event *event)
+bool parse_fork(struct text_context *context, const char *at, struct event *event)
 {
 	struct event_task *task = &event->new_task.task;
 	const char *comm = find_field(at, "child_comm=");
@@ -139,7 +136,7 @@ static bool parse_fork(struct text_context *context, const char *at, struct even
 	return at && task->tid > 0;
 }
 
-static bool parse_new_task(struct text_context *context, const char *at, struct event *event)
+bool parse_new_task(struct text_context *context, const char *at, struct event *event)
 {
 	struct event_task *task = &event->new_task.task;
 	const char *comm = scan_word(scan_int(scan_text(at, "pid="), &task->tid), "comm=");
@@ -188,15 +185,3 @@ bool parse_old_sched_tracer(struct text_context *context __unused, const char *a
 	event->sched_switch = (typeof(event->sched_switch)){ to, from_prio, to_prio, from_state };
 	return true;
 }
-
-const struct text_event text_sched_events[] = {
-	{ "sched_switch", EVENT_SWITCH, parse_switch },
-	{ "sched_waking", EVENT_WAKING, parse_wake },
-	{ "sched_wakeup", EVENT_WAKEUP, parse_wake },
-	{ "sched_wakeup_new", EVENT_WAKEUP, parse_wake },
-	{ "sched_migrate_task", EVENT_MIGRATE, parse_migrate },
-	{ "sched_process_fork", EVENT_NEW_TASK, parse_fork },
-	{ "task_newtask", EVENT_NEW_TASK, parse_new_task },
-	{ "context_switch", EVENT_SWITCH, parse_old_sched_tracer },
-	{ 0 },
-};

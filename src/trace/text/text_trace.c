@@ -16,19 +16,14 @@
 
 struct text_trace *text_trace_new(struct event_sink sink)
 {
-	static const struct text_event *const lists[] = {
-		text_sched_events,
-		text_irq_events,
-		text_work_events,
-		text_osnoise_events,
-	};
 	struct text_trace *trace = xcalloc(1, sizeof(*trace));
 
 	trace->sink = sink;
-	array_for_each(list, lists)
-		for (const struct text_event *known = *list; known->name; known++)
-			table_put(&trace->known, hash_bytes(known->name, strlen(known->name)),
-				  (void *)known);
+	for (const struct tracepoint *point = tracepoints; point < tracepoints + nr_tracepoints;
+	     point++)
+		if (point->parse)
+			table_put(&trace->known, hash_bytes(point->name, strlen(point->name)),
+				  (void *)point);
 	return trace;
 }
 
@@ -146,20 +141,20 @@ void text_trace_finish(struct text_trace *trace)
 	release_lost(trace, trace->last_time);
 }
 
-static const struct text_event *look_up(const struct text_trace *trace, const char *name,
+static const struct tracepoint *look_up(const struct text_trace *trace, const char *name,
 					size_t len)
 {
-	const struct text_event *known = table_get(&trace->known, hash_bytes(name, len));
+	const struct tracepoint *known = table_get(&trace->known, hash_bytes(name, len));
 
 	return known && !strncmp(known->name, name, len) && !known->name[len] ? known : NULL;
 }
 
 /* "NAME: FIELDS", or from perf "[PERIOD] SYSTEM:NAME: FIELDS". */
-const struct text_event *text_find_event(const struct text_trace *trace, const char *name,
+const struct tracepoint *text_find_event(const struct text_trace *trace, const char *name,
 					 const char **fields)
 {
 	const char *end = strchrnul(name, ':');
-	const struct text_event *known =
+	const struct tracepoint *known =
 		*end && end[1] == ' ' ? look_up(trace, name, end - name) : NULL;
 	u64 period;
 
@@ -201,11 +196,11 @@ static void reset_held(struct text_trace *trace, u64 time)
 }
 
 /* If the fields are damaged, the held event still shows who was running. */
-bool text_parse_fields(struct text_trace *trace, const struct text_event *known, const char *fields)
+bool text_parse_fields(struct text_trace *trace, const struct tracepoint *known, const char *fields)
 {
 	trace->held.type = known->type;
 	trace->context.name = known->name;
-	if (likely(!known->parse || known->parse(&trace->context, fields, &trace->held)))
+	if (likely(known->parse(&trace->context, fields, &trace->held)))
 		return true;
 	reset_held(trace, trace->held.time);
 	return false;
@@ -215,7 +210,7 @@ static void parse_body(struct text_trace *trace, const char *body)
 {
 	struct text_context *context = &trace->context;
 	const char *fields;
-	const struct text_event *known = text_find_event(trace, body, &fields);
+	const struct tracepoint *known = text_find_event(trace, body, &fields);
 
 	if (known && unlikely(!text_parse_fields(trace, known, fields))) {
 		trace->unparsed = known;

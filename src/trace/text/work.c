@@ -20,7 +20,7 @@ static const char *scan_work(const char *at, struct event *event)
 	return at;
 }
 
-static bool parse_work(struct text_context *context __unused, const char *at, struct event *event)
+bool parse_work(struct text_context *context __unused, const char *at, struct event *event)
 {
 	return scan_work(at, event);
 }
@@ -32,7 +32,7 @@ static bool is_unbound(const struct text_context *context, s32 requested, s32 cp
 	       (cpu == requested && cpu % 64 == 0 && cpu >= context->nr_cpus);
 }
 
-static bool parse_work_queue(struct text_context *context, const char *at, struct event *event)
+bool parse_work_queue(struct text_context *context, const char *at, struct event *event)
 {
 	const char *queue = find_field(scan_work(at, event), "workqueue="), *hex_end;
 	s32 requested, cpu;
@@ -51,8 +51,7 @@ static bool parse_work_queue(struct text_context *context, const char *at, struc
 }
 
 /* "8,0 WS 4096 (COMMAND) 1234 + 8", of which the size and the command are optional. */
-static bool parse_block(struct text_context *context __unused, const char *fields,
-			struct event *event)
+bool parse_block(struct text_context *context __unused, const char *fields, struct event *event)
 {
 	const char *at, *operation, *sector;
 	u64 major = 0, minor;
@@ -76,30 +75,57 @@ static bool parse_block(struct text_context *context __unused, const char *field
 	return scan_number(sector, &event->block.sector);
 }
 
-static bool parse_idle(struct text_context *context __unused, const char *at, struct event *event)
+/* Its frames are on the lines that follow. */
+bool parse_stack(struct text_context *context __unused, const char *at __unused,
+		 struct event *event __unused)
 {
-	return scan_int(scan_text(at, "state="), &event->idle.state);
+	return true;
 }
 
 /* perf's own record: "PERF_RECORD_LOST lost 12" */
-static bool parse_lost(struct text_context *context __unused, const char *at, struct event *event)
+bool parse_lost(struct text_context *context __unused, const char *at, struct event *event)
 {
 	event->task = (struct event_task){ .tid = NO_TID };
 	scan_number(skip_spaces(find_field(at, "lost")), &event->lost.count);
 	return true;
 }
 
-const struct text_event text_work_events[] = {
-	{ "workqueue_queue_work", EVENT_WORK_QUEUE, parse_work_queue },
-	{ "workqueue_execute_start", EVENT_WORK_START, parse_work },
-	{ "workqueue_execute_end", EVENT_WORK_END, parse_work },
-	{ "block_bio_queue", EVENT_BLOCK_QUEUE, parse_block },
-	{ "block_rq_issue", EVENT_BLOCK_ISSUE, parse_block },
-	{ "block_rq_complete", EVENT_BLOCK_COMPLETE, parse_block },
-	{ "cpu_idle", EVENT_IDLE, parse_idle },
-	{ "page_fault_user", EVENT_PAGE_FAULT, NULL },
-	{ "kernel_stack", EVENT_STACK, NULL },
-	{ "<stack", EVENT_STACK, NULL },
-	{ "PERF_RECORD_LOST", EVENT_LOST, parse_lost },
-	{ 0 },
-};
+/* A name may hold spaces, so it runs up to the next word with a key. */
+static size_t name_length(const char *name)
+{
+	const char *next = strchr(strchrnul(name, ' '), '=');
+
+	return next ? (size_t)((const char *)memrchr(name, ' ', next - name) - name) : strlen(name);
+}
+
+static bool parse_member(const char *value, const struct event_member *member, struct event *event)
+{
+	const char **name = event_member_at(event, member->offset);
+	u64 number;
+
+	if (member->holds == HOLDS_COMM)
+		set_comm(event_member_task(event, member), value, name_length(value));
+	else if (member->holds == HOLDS_FUNCTION)
+		scan_function(value, name);
+	else if (holds_name(member))
+		*name = intern_len(value, name_length(value));
+	else
+		return (member->holds == HOLDS_ADDRESS ? scan_hex(value, &number)
+						       : scan_number(value, &number)) &&
+		       event_set_number(event, member, number);
+	return true;
+}
+
+/* "KEY=VALUE" for each member of the event's type. */
+bool parse_members(struct text_context *context __unused, const char *fields, struct event *event)
+{
+	vec_for_each(member, &event_types[event->type].members) {
+		const char *at = find_field(fields, member->key);
+
+		while (at && *at != '=')
+			at = find_field(strchr(at, ' '), member->key);
+		if (!at || !parse_member(at + 1, member, event))
+			return false;
+	}
+	return true;
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The kernel's events that corenoise understands: when each is armed, and how it is read. */
+#ifndef CORENOISE_TRACE_TRACEPOINTS_H
+#define CORENOISE_TRACE_TRACEPOINTS_H
+
+#include <corenoise/trace/event_types.h>
+
+struct record_decoder;
+struct text_context;
+
+enum arm_when {
+	ARM_NEVER, /* it is read only from others' traces, or comes with a tracer or a trigger */
+	ARM_ALWAYS,
+	ARM_UNLESS_X86,	   /* where it exists, but never fires */
+	ARM_UNLESS_WAKING, /* in a kernel without sched_waking */
+	ARM_DEEP,
+	ARM_OSNOISE,
+	ARM_OSNOISE_WORKLOAD,
+};
+
+/* The event already has its type, which the parser may change. False if the line is damaged. */
+typedef bool field_parser(struct text_context *context, const char *at, struct event *event);
+
+struct tracepoint {
+	const char *system, *name;
+	enum event_type type;
+	enum arm_when arm;
+	const struct record_decoder *decoder; /* NULL if it occurs only in text */
+	field_parser *parse; /* NULL if it is not looked for in text by this name */
+};
+
+/* In the order of arming. */
+extern const struct tracepoint tracepoints[];
+extern const size_t nr_tracepoints;
+
+/* For a binary event; NULL if corenoise has no use for it. */
+const struct tracepoint *tracepoint_find(const char *system, const char *name);
+
+#endif
