@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <corenoise/base/text.h>
 
@@ -12,7 +13,19 @@
 
 #define LONGEST_MAGIC 6
 #define GZIP_MAGIC "\x1f\x8b\x08"
+#define GZIP_WINDOW_BITS (16 + MAX_WBITS)
 
+/* gzip goes through zlib: libarchive skips its checksum, so a flipped bit would pass for data. */
+struct gzip {
+	z_stream zlib;
+	bool in_member;
+	char unpacked[BLOCK_BYTES];
+};
+
+/*
+ * libarchive could tell these apart itself, but it runs an external program for one that it was
+ * built without, and takes a cut header for plain data. So only the one that is needed is enabled.
+ */
 static const struct compression {
 	const char *name, *magic;
 	int (*enable)(struct archive *archive);
@@ -37,7 +50,8 @@ static ssize_t read_at(struct stream *stream, size_t offset, struct error *err)
 	return got;
 }
 
-ssize_t stream_read_stored(struct stream *stream, struct error *err)
+/* Fills the block. */
+static ssize_t read_stored(struct stream *stream, struct error *err)
 {
 	size_t unread = stream->unread;
 
@@ -49,7 +63,7 @@ static la_ssize_t feed_unpacker(struct archive *archive, void *context, const vo
 {
 	struct stream *stream = context;
 	struct error err;
-	ssize_t got = stream_read_stored(stream, &err);
+	ssize_t got = read_stored(stream, &err);
 
 	if (got < 0)
 		archive_set_error(archive, EIO, "%s", err.text);
@@ -57,7 +71,7 @@ static la_ssize_t feed_unpacker(struct archive *archive, void *context, const vo
 	return got;
 }
 
-int stream_damaged(const struct stream *stream, const char *how, struct error *err)
+static int damaged(const struct stream *stream, const char *how, struct error *err)
 {
 	return fail(err, "%s: the compressed data is truncated or damaged (%s)", stream->name,
 		    how ?: "it ends early");
@@ -65,7 +79,7 @@ int stream_damaged(const struct stream *stream, const char *how, struct error *e
 
 static int unpacker_failed(struct stream *stream, struct error *err)
 {
-	return stream_damaged(stream, archive_error_string(stream->unpacker), err);
+	return damaged(stream, archive_error_string(stream->unpacker), err);
 }
 
 static int start_unpacker(struct stream *stream, const struct compression *compression,
@@ -101,8 +115,11 @@ static int recognise_compression(struct stream *stream, struct error *err)
 			return -1;
 		stream->unread += got;
 	}
-	if (starts_with(stream->block, GZIP_MAGIC))
-		stream->gzip = gzip_new();
+	if (starts_with(stream->block, GZIP_MAGIC)) {
+		stream->gzip = xcalloc(1, sizeof(*stream->gzip));
+		if (inflateInit2(&stream->gzip->zlib, GZIP_WINDOW_BITS) != Z_OK)
+			abort();
+	}
 	array_for_each(compression, compressions)
 		if (starts_with(stream->block, compression->magic))
 			return start_unpacker(stream, compression, err);
@@ -145,10 +162,15 @@ void stream_close(struct stream *stream)
 	if (!stream)
 		return;
 	archive_read_free(stream->unpacker);
-	gzip_free(stream->gzip);
+	if (stream->gzip)
+		inflateEnd(&stream->gzip->zlib);
+	free(stream->gzip);
 	if (stream->fd >= 0)
 		close(stream->fd);
-	lines_free(&stream->lines);
+	if (stream->lines.decoder)
+		iconv_close(stream->lines.decoder);
+	strbuf_free(&stream->lines.wide);
+	strbuf_free(&stream->lines.text);
 	strbuf_free(&stream->peeked);
 	free(stream->name);
 	free(stream);
@@ -176,6 +198,42 @@ static ssize_t unpack(struct stream *stream, const char **bytes, struct error *e
 	return len;
 }
 
+static ssize_t gunzip(struct stream *stream, const char **bytes, struct error *err)
+{
+	struct gzip *gzip = stream->gzip;
+	z_stream *zlib = &gzip->zlib;
+
+	*bytes = gzip->unpacked;
+	zlib->next_out = (Bytef *)gzip->unpacked;
+	zlib->avail_out = BLOCK_BYTES;
+	while (zlib->avail_out == BLOCK_BYTES && !stream->unpacked_all) {
+		ssize_t got = zlib->avail_in ?: read_stored(stream, err);
+		int status;
+
+		if (got < 0)
+			return -1;
+		if (!got && gzip->in_member)
+			return damaged(stream, "it ends early", err);
+		stream->unpacked_all = !got;
+		if (!zlib->avail_in)
+			zlib->next_in = (Bytef *)stream->block;
+		/* Files that were joined have a member each, and padding may follow the last. */
+		for (zlib->avail_in = got;
+		     !gzip->in_member && zlib->avail_in && strchr("\r\n", *zlib->next_in);
+		     zlib->avail_in--)
+			zlib->next_in++;
+		if (!zlib->avail_in)
+			continue;
+		status = inflate(zlib, Z_NO_FLUSH);
+		if (status != Z_OK && status != Z_STREAM_END)
+			return damaged(stream, zlib->msg, err);
+		gzip->in_member = status == Z_OK;
+		if (!gzip->in_member)
+			inflateReset(zlib);
+	}
+	return BLOCK_BYTES - zlib->avail_out;
+}
+
 static ssize_t check_growth(struct stream *stream, ssize_t len, struct error *err)
 {
 	stream->unpacked_bytes += MAX(len, (ssize_t)0);
@@ -194,10 +252,10 @@ static ssize_t next_block(struct stream *stream, const char **bytes, struct erro
 	ssize_t got;
 
 	if (stream->gzip || stream->unpacker)
-		return check_growth(stream, (stream->gzip ? gzip_read : unpack)(stream, bytes, err),
+		return check_growth(stream, (stream->gzip ? gunzip : unpack)(stream, bytes, err),
 				    err);
 	/* A terminal would wait for more after its end of file. */
-	got = stream->unpacked_all ? 0 : stream_read_stored(stream, err);
+	got = stream->unpacked_all ? 0 : read_stored(stream, err);
 	stream->unpacked_all = !got;
 	*bytes = stream->block;
 	return got;

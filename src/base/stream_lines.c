@@ -221,11 +221,3 @@ bool stream_ended_mid_line(const struct stream *stream)
 {
 	return stream->lines.ended_mid_line;
 }
-
-void lines_free(struct lines *lines)
-{
-	if (lines->decoder)
-		iconv_close(lines->decoder);
-	strbuf_free(&lines->wide);
-	strbuf_free(&lines->text);
-}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the byte layer, stream.c, shares with stream_gzip.c and the text layer, stream_lines.c. */
+/* What the byte layer, stream.c, shares with the text layer, stream_lines.c. */
 #ifndef CORENOISE_BASE_STREAM_PRIVATE_H
 #define CORENOISE_BASE_STREAM_PRIVATE_H
 
@@ -35,15 +35,5 @@ struct stream {
 	bool peeked_was_read;
 	struct lines lines;
 };
-
-/* Fills the block. */
-ssize_t stream_read_stored(struct stream *stream, struct error *err);
-int stream_damaged(const struct stream *stream, const char *how, struct error *err);
-
-struct gzip *gzip_new(void);
-ssize_t gzip_read(struct stream *stream, const char **bytes, struct error *err);
-void gzip_free(struct gzip *gzip);
-
-void lines_free(struct lines *lines);
 
 #endif
