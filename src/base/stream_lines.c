@@ -20,20 +20,10 @@ static const struct oddity {
 	{ "\xef\xbb\xbf", false }, /* byte order mark */
 };
 
-/* NULL unless it is UTF-16, in which nearly every character of our inputs has one zero byte. */
-static const char *wide_encoding(const char *bytes, size_t len)
+/* PowerShell's > and Notepad write UTF-16, with a byte order mark that iconv goes by. */
+static bool is_utf16(const char *bytes)
 {
-	size_t little = 0, big = 0;
-
-	if (starts_with(bytes, "\xff\xfe"))
-		return "UTF-16LE";
-	if (starts_with(bytes, "\xfe\xff"))
-		return "UTF-16BE";
-	for (size_t i = 0; i + 1 < len; i += 2) {
-		little += bytes[i] && !bytes[i + 1];
-		big += !bytes[i] && bytes[i + 1];
-	}
-	return little > len * 3 / 8 ? "UTF-16LE" : big > len * 3 / 8 ? "UTF-16BE" : NULL;
+	return starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff");
 }
 
 int stream_is_text(struct stream *stream, struct error *err)
@@ -43,7 +33,7 @@ int stream_is_text(struct stream *stream, struct error *err)
 
 	if (len < 0)
 		return -1;
-	if (wide_encoding(bytes, len))
+	if (is_utf16(bytes))
 		return 1;
 	for (ssize_t i = 0; i < len; i++)
 		controls +=
@@ -54,19 +44,17 @@ int stream_is_text(struct stream *stream, struct error *err)
 
 static int choose_decoder(struct stream *stream, struct error *err)
 {
-	const char *bytes, *encoding;
-	ssize_t len = stream_peek(stream, SNIFF_BYTES, &bytes, err);
+	const char *bytes;
 	iconv_t decoder;
 
-	if (len < 0)
+	if (stream_peek(stream, SNIFF_BYTES, &bytes, err) < 0)
 		return -1;
 	stream->lines.started = true;
-	encoding = wide_encoding(bytes, len);
-	if (!encoding)
+	if (!is_utf16(bytes))
 		return 0;
-	decoder = iconv_open("UTF-8", encoding);
+	decoder = iconv_open("UTF-8", "UTF-16");
 	if (decoder == (iconv_t)-1)
-		return fail(err, "%s: this system's iconv cannot read %s", stream->name, encoding);
+		return fail(err, "%s: this system's iconv cannot read UTF-16", stream->name);
 	stream->lines.decoder = decoder;
 	return 0;
 }

@@ -55,12 +55,10 @@ TEST(line_endings_and_odd_spaces_are_tidied)
 	LINES_ARE("voil\xc3\xa0\n", "voil\xc3\xa0|");
 }
 
-TEST(utf16_is_read_with_or_without_a_mark)
+TEST(utf16_is_read_in_the_order_of_its_mark)
 {
 	LINES_ARE("\xff\xfex\0\xa0\0y\0\r\0\n\0", "x y|");
 	LINES_ARE("\xfe\xff\0x\0\n\0y", "x|y|");
-	LINES_ARE("x\0\n\0y\0", "x|y|");
-	LINES_ARE("\0x\0\n\0y", "x|y|");
 	LINES_ARE("\xff\xfex\0\0\xdcy\0", "x?y|");
 }
 
@@ -182,7 +180,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(line_endings_and_odd_spaces_are_tidied),
-		cmocka_unit_test(utf16_is_read_with_or_without_a_mark),
+		cmocka_unit_test(utf16_is_read_in_the_order_of_its_mark),
 		cmocka_unit_test(block_boundaries_change_nothing),
 		cmocka_unit_test(a_line_may_reach_the_limit_but_not_pass_it),
 		cmocka_unit_test(compressed_input_is_read_whole_or_refused),

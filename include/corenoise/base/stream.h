@@ -40,7 +40,7 @@ ssize_t stream_read(struct stream *stream, const char **bytes, struct error *err
 int stream_line(struct stream *stream, char **line, size_t *len, struct error *err);
 /* True if the last line had no line ending, so it may have been cut short. */
 bool stream_ended_mid_line(const struct stream *stream);
-/* 1 if it starts like UTF-8 or UTF-16 text, 0 if it is binary, or -1. */
+/* 1 if it starts like text or with a UTF-16 byte order mark, 0 if it is binary, or -1. */
 int stream_is_text(struct stream *stream, struct error *err);
 
 #endif
