@@ -178,6 +178,29 @@ TEST(a_waiver_takes_out_its_finding_until_it_expires)
 	made_free(made);
 }
 
+TEST(what_the_diagnosis_did_not_count_does_not_undo_a_waiver)
+{
+	static const unsigned int uncounted[] = { CAUSE_WAKER, CAUSE_BY_VICTIM };
+
+	array_for_each(flag, uncounted) {
+		struct made *made = made_new(1);
+		struct finding *other = made_noise(made, 0, "eth0", 1000, 15000, SEVERITY_INFO);
+		struct core_report *core = made->report->cores.items;
+
+		((struct cause *)other->causes.items[0])->key.flags = *flag;
+		core->graded_episodes = core->graded_noise_ns = 0;
+		made_noise(made, 0, "ahci", 100, 15000, SEVERITY_INFO);
+		assert_verdict(made, NULL, "'limits': [{'max_rate': 1}]", "FAIL");
+		assert_string_equal(made->report->check->judgements.items->finding->subject,
+				    "ahci");
+		assert_verdict(made, NULL,
+			       "'limits': [{'max_rate': 1, 'max_noise': 0.001}], "
+			       "'waivers': [{'key': 'device-irq:0:ahci', 'reason': 'r'}]",
+			       "PASS");
+		made_free(made);
+	}
+}
+
 TEST(a_finding_off_the_watched_cores_fails_too)
 {
 	struct made *made = made_new(1);
@@ -278,6 +301,7 @@ int main(void)
 		cmocka_unit_test(counters_judge_a_rate_and_nothing_else),
 		cmocka_unit_test(a_short_window_fails_a_rate_only_if_a_second_would),
 		cmocka_unit_test(a_waiver_takes_out_its_finding_until_it_expires),
+		cmocka_unit_test(what_the_diagnosis_did_not_count_does_not_undo_a_waiver),
 		cmocka_unit_test(a_finding_off_the_watched_cores_fails_too),
 		cmocka_unit_test(a_wait_is_judged_only_if_the_work_was_seen),
 		cmocka_unit_test(a_baseline_allows_for_variation_and_a_stray_gap),

@@ -49,7 +49,14 @@ bool judge_counts(const struct judge *judge, const struct finding *finding)
 	return !finding->expected;
 }
 
-/* A finding's part in a core's graded figures. */
+/* A wakeup is no interruption: only its length counts, as in only_its_gap_counts(). */
+static bool is_wakeup(const struct finding *finding)
+{
+	return streq(finding->id, "wakeup-delay") ||
+	       finding->causes.items[0]->key.flags & CAUSE_WAKER;
+}
+
+/* A finding's part in a core's graded figures, which diagnosis/cores.c summed. */
 static struct standing part_of(const struct judge *judge, const struct finding *finding, int cpu)
 {
 	struct standing part = { .cpu = cpu };
@@ -63,10 +70,11 @@ static struct standing part_of(const struct judge *judge, const struct finding *
 	vec_for_each(each, &finding->causes) {
 		const struct cause *cause = *each;
 
-		if (cause->key.cpu != cpu || cause->key.mechanism == BY_OWN_THREAD)
+		if (cause->key.cpu != cpu || cause->key.mechanism == BY_OWN_THREAD ||
+		    cause->key.flags & CAUSE_BY_VICTIM)
 			continue;
 		part.max_ns = MAX(part.max_ns, figure(cause->max_ns));
-		if (cause->key.mechanism == BY_WAKEUP)
+		if (is_wakeup(finding))
 			continue;
 		part.noise_ns += MAX(figure(cause->total_ns), 0.0);
 		part.episodes += cause->count;
