@@ -5,21 +5,22 @@
 /* Two bytes of JSON can stand for kilobytes of struct. */
 #define MAX_LOADED_BYTES (512 * BIT(20))
 
-struct loader {
+struct field_loader {
 	struct pool *pool;
 	struct error *err;
 	u64 bytes;
 };
 
-static int load(struct loader *loader, const cJSON *json, const struct field *field, void *member);
+static int load(struct field_loader *loader, const cJSON *json, const struct field *field,
+		void *member);
 
-static int charge(struct loader *loader, size_t bytes)
+static int charge(struct field_loader *loader, size_t bytes)
 {
 	loader->bytes += bytes;
 	return loader->bytes > MAX_LOADED_BYTES ? fail(loader->err, "too many items") : 0;
 }
 
-static int load_simple(struct loader *loader, const cJSON *json, const struct field *field,
+static int load_simple(struct field_loader *loader, const cJSON *json, const struct field *field,
 		       void *member)
 {
 	double number = cJSON_GetNumberValue(json);
@@ -54,7 +55,8 @@ static void load_flags(const cJSON *json, const struct field *field, void *membe
 	field_set(field, member, flags);
 }
 
-static int load_histogram(struct loader *loader, const cJSON *json, struct histogram *histogram)
+static int load_histogram(struct field_loader *loader, const cJSON *json,
+			  struct histogram *histogram)
 {
 	json_for_each(bucket, json) {
 		u64 limit, count = 0;
@@ -68,7 +70,7 @@ static int load_histogram(struct loader *loader, const cJSON *json, struct histo
 	return 0;
 }
 
-static int load_record(struct loader *loader, const cJSON *json, const struct field *table,
+static int load_record(struct field_loader *loader, const cJSON *json, const struct field *table,
 		       char *record)
 {
 	for (const struct field *field = table; field->key; field++)
@@ -77,7 +79,7 @@ static int load_record(struct loader *loader, const cJSON *json, const struct fi
 	return 0;
 }
 
-static int load_pointer(struct loader *loader, const cJSON *json, const struct field *field,
+static int load_pointer(struct field_loader *loader, const cJSON *json, const struct field *field,
 			void *member)
 {
 	size_t size = field->inner->size;
@@ -94,7 +96,7 @@ static int load_pointer(struct loader *loader, const cJSON *json, const struct f
 	return load(loader, json, field->inner, target);
 }
 
-static int load_items(struct loader *loader, const cJSON *json, const struct field *item,
+static int load_items(struct field_loader *loader, const cJSON *json, const struct field *item,
 		      char *items, size_t room)
 {
 	if ((size_t)cJSON_GetArraySize(json) > room)
@@ -107,7 +109,7 @@ static int load_items(struct loader *loader, const cJSON *json, const struct fie
 	return 0;
 }
 
-static int load_vec(struct loader *loader, const cJSON *json, const struct field *item,
+static int load_vec(struct field_loader *loader, const cJSON *json, const struct field *item,
 		    void *member)
 {
 	bool is_pointer = item->type == FIELD_POINTER || item->type == FIELD_NAME ||
@@ -148,7 +150,8 @@ static bool has_right_shape(const cJSON *json, const struct field *field)
 	}
 }
 
-static int load(struct loader *loader, const cJSON *json, const struct field *field, void *member)
+static int load(struct field_loader *loader, const cJSON *json, const struct field *field,
+		void *member)
 {
 	if (cJSON_IsNull(json))
 		json = NULL;
@@ -181,5 +184,5 @@ static int load(struct loader *loader, const cJSON *json, const struct field *fi
 int record_load(const cJSON *object, const struct field *table, void *record, struct pool *pool,
 		struct error *err)
 {
-	return load_record(&(struct loader){ pool, err, 0 }, object, table, record);
+	return load_record(&(struct field_loader){ pool, err, 0 }, object, table, record);
 }

@@ -13,7 +13,7 @@
 #define LEAST_DEFAULT_LIMIT (10 * LIMIT_PER_SECOND)
 #define MOST_DEFAULT_LIMIT (100 * LIMIT_PER_SECOND)
 /* Size is not quite in proportion to content, so each retry aims a little low. */
-#define AIM 0.96
+#define RETRY_MARGIN 0.96
 
 struct packer {
 	struct archive *archive;
@@ -216,7 +216,7 @@ int capture_pack(struct strbuf *out, const struct report *report, const char *na
 	if (pack_share(&job, 0, err))
 		return -1;
 	for (least = out->len; least < limit && size > limit; size = out->len) {
-		share *= AIM * (limit - least) / (size - least);
+		share *= RETRY_MARGIN * (limit - least) / (size - least);
 		if (pack_share(&job, share, err))
 			return -1;
 	}

@@ -16,14 +16,14 @@ enum flaw {
 	FLAW_TAKEN,
 };
 
-struct candidate {
+struct pick_candidate {
 	const struct cpu *cpu;
 	struct pick pick;
 	u64 flaws, interrupts;
 };
 
 /* What is worked out once for all the candidates. */
-struct judge {
+struct picker {
 	struct topo *topo;
 	const struct machine *machine;
 	struct cpuset first_cores, slow;
@@ -115,9 +115,9 @@ static int find_near(struct topo *topo, const char *name, struct error *err)
 	return fail(err, "--near: there is no NIC, disk or IRQ named '%s'", name);
 }
 
-/* Either text may be NULL, where it would go without saying. */
-static void weigh(struct candidate *candidate, enum flaw flaw, bool flawed, const char *reason,
-		  const char *caveat)
+/* The caveat is shown if it has the flaw, and the reason if not. Either may be NULL. */
+static void note_flaw(struct pick_candidate *candidate, enum flaw flaw, bool flawed,
+		      const char *reason, const char *caveat)
 {
 	if (flawed)
 		candidate->flaws |= BIT(flaw);
@@ -126,33 +126,34 @@ static void weigh(struct candidate *candidate, enum flaw flaw, bool flawed, cons
 			flawed ? caveat : reason;
 }
 
-static void weigh_place(const struct judge *judge, struct candidate *candidate)
+static void check_topology(const struct picker *picker, struct pick_candidate *candidate)
 {
-	const struct machine *machine = judge->machine;
-	struct topo *topo = judge->topo;
+	const struct machine *machine = picker->machine;
+	struct topo *topo = picker->topo;
 	const struct cpu *cpu = candidate->cpu;
 
 	if (machine_knows_isolation(machine)) {
 		bool isolated = cpuset_has(&machine->isolated, cpu->number);
 
-		weigh(candidate, FLAW_NOT_ISOLATED, !isolated, "isolated", "not isolated");
-		weigh(candidate, FLAW_TICK, !cpuset_has(&machine->nohz_full, cpu->number),
-		      "tickless", isolated ? "has a tick" : NULL);
+		note_flaw(candidate, FLAW_NOT_ISOLATED, !isolated, "isolated", "not isolated");
+		note_flaw(candidate, FLAW_TICK, !cpuset_has(&machine->nohz_full, cpu->number),
+			  "tickless", isolated ? "has a tick" : NULL);
 	}
 	if (topo->near_node >= 0 && cpu->node >= 0)
-		weigh(candidate, FLAW_FAR, cpu->node != topo->near_node,
-		      pool_printf(&topo->pool, "near %s", topo->near),
-		      pool_printf(&topo->pool, "far from %s", topo->near));
-	weigh(candidate, FLAW_FIRST_CORE, cpuset_has(&judge->first_cores, cpu->number),
-	      cpu->socket_leader == NO_CPU ? NULL : "not a socket's first core",
-	      "a socket's first core");
-	weigh(candidate, FLAW_SLOW, cpuset_has(&judge->slow, cpu->number), NULL, "a slower core");
+		note_flaw(candidate, FLAW_FAR, cpu->node != topo->near_node,
+			  pool_printf(&topo->pool, "near %s", topo->near),
+			  pool_printf(&topo->pool, "far from %s", topo->near));
+	note_flaw(candidate, FLAW_FIRST_CORE, cpuset_has(&picker->first_cores, cpu->number),
+		  cpu->socket_leader == NO_CPU ? NULL : "not a socket's first core",
+		  "a socket's first core");
+	note_flaw(candidate, FLAW_SLOW, cpuset_has(&picker->slow, cpu->number), NULL,
+		  "a slower core");
 }
 
-static void weigh_use(const struct judge *judge, struct candidate *candidate)
+static void check_use(const struct picker *picker, struct pick_candidate *candidate)
 {
-	const struct machine *machine = judge->machine;
-	struct topo *topo = judge->topo;
+	const struct machine *machine = picker->machine;
+	struct topo *topo = picker->topo;
 	const struct cpu_use *use = &topo->use[candidate->cpu->number];
 	struct cpuset siblings = machine_siblings(machine, candidate->cpu->number);
 	bool busy = is_steady_flow(machine, use->interrupts), sibling_busy = false,
@@ -164,25 +165,25 @@ static void weigh_use(const struct judge *judge, struct candidate *candidate)
 		sibling_busy |= is_steady_flow(machine, topo->use[sibling].interrupts);
 		sibling_taken |= topo->use[sibling].pinned > 0;
 	}
-	weigh(candidate, FLAW_TAKEN, use->pinned, NULL, "a thread is pinned there");
-	weigh(candidate, FLAW_BUSY_IRQS, busy, NULL,
-	      pool_printf(&topo->pool, "device interrupts, %s",
-			  format_flow(machine, use->interrupts).text));
+	note_flaw(candidate, FLAW_TAKEN, use->pinned, NULL, "a thread is pinned there");
+	note_flaw(candidate, FLAW_BUSY_IRQS, busy, NULL,
+		  pool_printf(&topo->pool, "device interrupts, %s",
+			      format_flow(machine, use->interrupts).text));
 	if (machine->interrupts)
-		weigh(candidate, FLAW_STRAY_IRQS, use->irqs || busy, "no IRQs",
-		      busy ? NULL
-			   : pool_printf(&topo->pool, "%d quiet IRQ%s", use->irqs,
-					 use->irqs > 1 ? "s" : ""));
+		note_flaw(candidate, FLAW_STRAY_IRQS, use->irqs || busy, "no IRQs",
+			  busy ? NULL
+			       : pool_printf(&topo->pool, "%d quiet IRQ%s", use->irqs,
+					     use->irqs > 1 ? "s" : ""));
 	if (cpuset_empty(&siblings))
 		return;
-	weigh(candidate, FLAW_BUSY_IRQS, sibling_busy, NULL, "its sibling takes interrupts");
-	weigh(candidate, FLAW_BUSY_SIBLING, sibling_taken, NULL,
-	      "a thread is pinned to its sibling");
+	note_flaw(candidate, FLAW_BUSY_IRQS, sibling_busy, NULL, "its sibling takes interrupts");
+	note_flaw(candidate, FLAW_BUSY_SIBLING, sibling_taken, NULL,
+		  "a thread is pinned to its sibling");
 	if (!sibling_busy && !sibling_taken)
-		weigh(candidate, FLAW_OPEN_SIBLING, !cpuset_subset(&siblings, &machine->isolated),
-		      "a free sibling",
-		      pool_printf(&topo->pool, "keep its sibling (%s) empty",
-				  format_cpus(&siblings).text));
+		note_flaw(candidate, FLAW_OPEN_SIBLING,
+			  !cpuset_subset(&siblings, &machine->isolated), "a free sibling",
+			  pool_printf(&topo->pool, "keep its sibling (%s) empty",
+				      format_cpus(&siblings).text));
 }
 
 static struct cpuset slow_cpus(const struct machine *machine)
@@ -206,7 +207,7 @@ static struct cpuset slow_cpus(const struct machine *machine)
 /* Among equals, cores that share a cache come together. */
 static int best_first(const void *left, const void *right)
 {
-	const struct candidate *a = left, *b = right;
+	const struct pick_candidate *a = left, *b = right;
 
 	return COMPARE(a->flaws, b->flaws) ?: COMPARE(a->cpu->llc_leader, b->cpu->llc_leader) ?:
 	       COMPARE(a->interrupts, b->interrupts) ?: COMPARE(a->cpu->number, b->cpu->number);
@@ -216,20 +217,20 @@ int topo_pick(struct topo *topo, const struct cpuset *cpus, u64 count, const cha
 	      struct error *err)
 {
 	const struct machine *machine = topo->evidence->machine;
-	const struct judge judge = { topo, machine, machine_first_cores(machine),
-				     slow_cpus(machine) };
-	VEC(struct candidate) candidates = { 0 };
+	const struct picker picker = { topo, machine, machine_first_cores(machine),
+				       slow_cpus(machine) };
+	VEC(struct pick_candidate) candidates = { 0 };
 	struct cpuset cores_taken = { 0 };
 
 	if (near && find_near(topo, near, err))
 		return -1;
 	vec_for_each(cpu, &machine->cpus) {
-		struct candidate candidate = { cpu, .pick.cpu = cpu->number };
+		struct pick_candidate candidate = { cpu, .pick.cpu = cpu->number };
 
 		if (!cpu->online || !cpuset_has(cpus, cpu->number))
 			continue;
-		weigh_place(&judge, &candidate);
-		weigh_use(&judge, &candidate);
+		check_topology(&picker, &candidate);
+		check_use(&picker, &candidate);
 		*vec_push(&candidates) = candidate;
 	}
 	vec_sort(&candidates, best_first);

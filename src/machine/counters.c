@@ -93,7 +93,7 @@ struct counters *counters_subtract(const struct counters *after, const struct co
 	struct counters *delta = xcalloc(1, sizeof(*delta));
 	struct table old_rows = { 0 }, seen_before = { 0 }, seen_after = { 0 };
 
-	/* A CPU keeps its counts while it is offline, so one sight of it says nothing. */
+	/* A CPU keeps its counts while it is offline, so one snapshot alone says nothing. */
 	vec_for_each(cpu, &after->columns)
 		if (cpuset_has(&before->cpus, *cpu))
 			counters_add_column(delta, *cpu);

@@ -84,12 +84,6 @@ void list_numbered(struct root *root, const char *path, const char *prefix, int_
 	vec_free(&names);
 }
 
-const char *next_line(const char *line)
-{
-	line = strchrnul(line, '\n');
-	return line + !!*line;
-}
-
 const char *find_field(const char *text, const char *key)
 {
 	for (const char *line = text; line && *line; line = next_line(line))

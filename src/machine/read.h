@@ -37,8 +37,6 @@ void list_numbered(struct root *root, const char *path, const char *prefix, int_
 
 /* N if the name is PREFIXN; else -1. */
 int numbered(const char *name, const char *prefix);
-/* The start of the next line, or the end of the text. */
-const char *next_line(const char *line);
 /* What follows the key and its blanks, on the first line that starts with it; or NULL. */
 const char *find_field(const char *text, const char *key);
 /* The same as a number, or UNMEASURED. */
@@ -47,6 +45,13 @@ u64 field_number(const char *text, const char *key);
 u64 count_between(u64 before, u64 after);
 /* The unit of the times in /proc/stat and /proc/PID/stat. */
 u64 user_tick_ns(struct root *root);
+
+/* The start of the next line, or the end of the text. */
+static inline const char *next_line(const char *line)
+{
+	line = strchrnul(line, '\n');
+	return line + !!*line;
+}
 
 struct boot_word {
 	char name[64];	   /* with _ for -, as the kernel takes it */

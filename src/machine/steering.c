@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <corenoise/machine/steering.h>
 
-/* No file shows this rule, so here alone the version has to tell. */
+/* Until Linux 3.4, blk_cpu_to_group() chose the first CPU of a socket. No file shows that. */
 bool completes_on_first_core(const struct machine *machine)
 {
 	return kernel_is_before(machine, 3, 4);
@@ -13,7 +13,7 @@ bool irqs_are_threaded(const struct machine *machine)
 }
 
 /*
- * "Shares cache" means the same scheduler domain. A CPU that isolcpus kept out of every domain
+ * cpus_share_cache() compares sd_llc_id. A CPU that isolcpus kept out of every scheduler domain
  * has CPU 0's id, and one that a cpuset took out has an id of its own.
  */
 static int cache_domain(const struct machine *machine, const struct cpu *cpu)

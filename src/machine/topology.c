@@ -5,12 +5,12 @@
 #define NODE_DIR "/sys/devices/system/node"
 
 /* The CPUs that share a core, cache or socket with one. */
-struct group {
+struct cpu_group {
 	struct cpuset cpus;
 	int id; /* the kernel's, or -1 */
 };
 
-static void read_core(struct root *root, int cpu, struct group *group)
+static void read_core(struct root *root, int cpu, struct cpu_group *group)
 {
 	struct path topology = make_path(CPU_DIR "/cpu%d/topology", cpu);
 
@@ -18,7 +18,7 @@ static void read_core(struct root *root, int cpu, struct group *group)
 	group->id = read_int(root, PATH("%s/core_id", topology.text));
 }
 
-static void read_socket(struct root *root, int cpu, struct group *group)
+static void read_socket(struct root *root, int cpu, struct cpu_group *group)
 {
 	struct path topology = make_path(CPU_DIR "/cpu%d/topology", cpu);
 
@@ -26,7 +26,7 @@ static void read_socket(struct root *root, int cpu, struct group *group)
 	group->id = read_int(root, PATH("%s/physical_package_id", topology.text));
 }
 
-static void read_llc(struct root *root, int cpu, struct group *group)
+static void read_llc(struct root *root, int cpu, struct cpu_group *group)
 {
 	int_vec indexes = { 0 };
 	int highest = 0, last = -1;
@@ -50,11 +50,11 @@ static void read_llc(struct root *root, int cpu, struct group *group)
 
 /* Asks only the first CPU of each group. A group that the kernel does not number is counted. */
 static void read_groups(struct machine *machine, struct root *root,
-			void (*read_group)(struct root *, int, struct group *), size_t id_offset,
-			size_t leader_offset)
+			void (*read_group)(struct root *, int, struct cpu_group *),
+			size_t id_offset, size_t leader_offset)
 {
 	struct cpuset left = machine->online;
-	struct group group;
+	struct cpu_group group;
 	int count = 0;
 
 	for_each_cpu(leader, &left) {
@@ -117,7 +117,7 @@ static void read_power(struct machine *machine, struct root *root, struct cpu *c
 static void ask_each_cpu(struct root *root, struct cpuset *online, struct cpuset *present)
 {
 	int_vec cpus = { 0 };
-	struct group core;
+	struct cpu_group core;
 
 	list_numbered(root, CPU_DIR, "cpu", &cpus);
 	vec_for_each(cpu, &cpus) {

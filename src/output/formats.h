@@ -25,8 +25,7 @@ void text_findings(const struct page *page, const struct report *report);
 void text_finding(const struct page *page, const struct report *report,
 		  const struct finding *finding);
 
-/* These two are called only if there is a report->moment. The second adds the key "moment". */
+/* Only if there is a report->moment. */
 void text_moment(const struct page *page, const struct report *report);
-void json_add_moment(cJSON *root, const struct report *report);
 
 #endif

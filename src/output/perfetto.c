@@ -6,14 +6,14 @@
 #define MOST_EPISODES 500
 
 /* Slices on one track must nest, so senders and waiting work have tracks of their own. */
-enum group {
+enum track_group {
 	GROUP_CORES = 1,
 	GROUP_SENDERS,
 	GROUP_WORK
 };
 
 struct track {
-	enum group group;
+	enum track_group group;
 	int number;
 };
 
@@ -49,7 +49,7 @@ static void name_track(struct trace *trace, struct track track, const char *name
 		      name);
 }
 
-static void name_group(struct trace *trace, enum group group, const char *name)
+static void name_group(struct trace *trace, enum track_group group, const char *name)
 {
 	cJSON *event = add_event(trace, "M", "process_name", (struct track){ group, 0 });
 
@@ -119,16 +119,16 @@ static void add_spans(struct trace *trace, struct track track, const struct epis
 	}
 }
 
-static void add_exhibit(struct trace *trace, const struct exhibit *exhibit)
+static void add_episode(struct trace *trace, const struct shown_episode *shown)
 {
-	const struct episode *episode = exhibit->episode;
-	const struct finding *finding = exhibit->finding;
+	const struct episode *episode = shown->episode;
+	const struct finding *finding = shown->finding;
 	struct track track = { GROUP_CORES, episode->cpu };
 	cJSON *args;
 
-	if (exhibit->wait) {
+	if (shown->wait) {
 		track = (struct track){ GROUP_WORK, trace->waits++ };
-		name_track(trace, track, exhibit->wait->function ?: "work");
+		name_track(trace, track, shown->wait->function ?: "work");
 	}
 	args = add_slice(trace, track, "episode", finding ? finding->id : "gap",
 			 (struct time_range){ episode->start_ns, episode->end_ns });
@@ -150,7 +150,7 @@ void render_perfetto(struct strbuf *out, const struct report *report,
 	u64 started_at = report->evidence->started_at;
 	cJSON *root = cJSON_CreateObject(), *about;
 	struct trace trace = { .events = json_add_array(root, "traceEvents") };
-	struct exhibits exhibits;
+	struct shown_episodes chosen;
 
 	name_group(&trace, GROUP_CORES, "Watched cores");
 	vec_for_each(core, &report->cores)
@@ -158,10 +158,10 @@ void render_perfetto(struct strbuf *out, const struct report *report,
 			   label_printf("CPU %d %s", core->cpu,
 					core->victim.comm ?: verdict_names[core->verdict])
 				   .text);
-	exhibits_choose(&exhibits, report, MOST_EPISODES);
-	vec_for_each(exhibit, &exhibits.list)
-		add_exhibit(&trace, exhibit);
-	exhibits_free(&exhibits);
+	shown_episodes_choose(&chosen, report, MOST_EPISODES);
+	vec_for_each(shown, &chosen.list)
+		add_episode(&trace, shown);
+	shown_episodes_free(&chosen);
 	if (trace.arrows)
 		name_group(&trace, GROUP_SENDERS, "Senders");
 	if (trace.waits)

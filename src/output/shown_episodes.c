@@ -33,22 +33,22 @@ struct label phrase_sender(const struct origin *origin)
 	}
 }
 
-static void add_causes(struct exhibits *exhibits, const struct finding *finding)
+static void add_causes(struct shown_episodes *chosen, const struct finding *finding)
 {
-	size_t first = exhibits->list.len, worst = first;
+	size_t first = chosen->list.len, worst = first;
 
 	vec_for_each(cause, &finding->causes)
 		for (int i = 0; i < WORST_KEPT && (*cause)->worst[i]; i++)
-			*vec_push(&exhibits->list) =
-				(struct exhibit){ .episode = (*cause)->worst[i],
-						  .finding = finding };
-	if (first == exhibits->list.len)
+			*vec_push(&chosen->list) =
+				(struct shown_episode){ .episode = (*cause)->worst[i],
+							.finding = finding };
+	if (first == chosen->list.len)
 		return;
-	for (size_t i = first; i < exhibits->list.len; i++)
-		if (exhibits->list.items[i].episode->noise_ns >
-		    exhibits->list.items[worst].episode->noise_ns)
+	for (size_t i = first; i < chosen->list.len; i++)
+		if (chosen->list.items[i].episode->noise_ns >
+		    chosen->list.items[worst].episode->noise_ns)
 			worst = i;
-	exhibits->list.items[worst].leading = true;
+	chosen->list.items[worst].leading = true;
 }
 
 static const struct episode *episode_of_wait(struct pool *pool, const struct work_wait *wait)
@@ -77,39 +77,39 @@ static const struct episode *episode_of_wait(struct pool *pool, const struct wor
 	return episode;
 }
 
-static void add_wait(struct exhibits *exhibits, const struct measurement *measurement,
+static void add_wait(struct shown_episodes *chosen, const struct measurement *measurement,
 		     const struct finding *finding)
 {
 	vec_for_each(wait, &measurement->waits) {
 		if (wait->max_ns != finding->max_ns || wait->max_at_ns != finding->max_at_ns)
 			continue;
-		*vec_push(&exhibits->list) =
-			(struct exhibit){ episode_of_wait(&exhibits->pool, wait), finding, wait,
-					  true };
+		*vec_push(&chosen->list) =
+			(struct shown_episode){ episode_of_wait(&chosen->pool, wait), finding, wait,
+						true };
 		return;
 	}
 }
 
-static bool is_shown(const struct exhibits *exhibits, const struct episode *episode)
+static bool is_shown(const struct shown_episodes *chosen, const struct episode *episode)
 {
-	vec_for_each(exhibit, &exhibits->list)
-		if (exhibit->episode->cpu == episode->cpu && !exhibit->wait &&
-		    exhibit->episode->start_ns == episode->start_ns)
+	vec_for_each(shown, &chosen->list)
+		if (shown->episode->cpu == episode->cpu && !shown->wait &&
+		    shown->episode->start_ns == episode->start_ns)
 			return true;
 	return false;
 }
 
 /* The flight recorder keeps more of the worst than the causes do. */
-static void add_recorded(struct exhibits *exhibits, const struct event_log *log, size_t most)
+static void add_recorded(struct shown_episodes *chosen, const struct event_log *log, size_t most)
 {
 	for (size_t i = 0; log && i < log->episodes.len && i < most; i++)
-		if (!is_shown(exhibits, log->episodes.items[i].episode))
-			vec_push(&exhibits->list)->episode = log->episodes.items[i].episode;
+		if (!is_shown(chosen, log->episodes.items[i].episode))
+			vec_push(&chosen->list)->episode = log->episodes.items[i].episode;
 }
 
 static int leading_first(const void *left, const void *right)
 {
-	const struct exhibit *a = left, *b = right;
+	const struct shown_episode *a = left, *b = right;
 
 	return COMPARE(b->leading, a->leading) ?:
 	       (a->leading ? COMPARE(b->finding->severity, a->finding->severity) : 0) ?:
@@ -118,26 +118,26 @@ static int leading_first(const void *left, const void *right)
 	       COMPARE(a->episode->cpu, b->episode->cpu);
 }
 
-void exhibits_choose(struct exhibits *exhibits, const struct report *report, size_t most)
+void shown_episodes_choose(struct shown_episodes *chosen, const struct report *report, size_t most)
 {
 	const struct measurement *measurement = report->evidence->measurement;
 
-	*exhibits = (struct exhibits){ 0 };
+	*chosen = (struct shown_episodes){ 0 };
 	if (!measurement)
 		return;
 	vec_for_each(finding, &report->findings) {
 		if ((*finding)->causes.len)
-			add_causes(exhibits, *finding);
+			add_causes(chosen, *finding);
 		else
-			add_wait(exhibits, measurement, *finding);
+			add_wait(chosen, measurement, *finding);
 	}
-	add_recorded(exhibits, report->evidence->events, most);
-	vec_sort(&exhibits->list, leading_first);
-	exhibits->list.len = MIN(exhibits->list.len, most);
+	add_recorded(chosen, report->evidence->events, most);
+	vec_sort(&chosen->list, leading_first);
+	chosen->list.len = MIN(chosen->list.len, most);
 }
 
-void exhibits_free(struct exhibits *exhibits)
+void shown_episodes_free(struct shown_episodes *chosen)
 {
-	vec_free(&exhibits->list);
-	pool_free(&exhibits->pool);
+	vec_free(&chosen->list);
+	pool_free(&chosen->pool);
 }

@@ -5,20 +5,20 @@
 
 #include <corenoise/diagnosis/report.h>
 
-struct exhibit {
+struct shown_episode {
 	const struct episode *episode;
 	const struct finding *finding; /* or NULL */
 	const struct work_wait *wait;  /* if the episode is a work item's wait; else NULL */
 	bool leading;		       /* the worst of its finding */
 };
 
-struct exhibits {
-	VEC(struct exhibit) list; /* the leading ones first, then the longest */
+struct shown_episodes {
+	VEC(struct shown_episode) list; /* the leading ones first, then the longest */
 	struct pool pool;
 };
 
-void exhibits_choose(struct exhibits *exhibits, const struct report *report, size_t most);
-void exhibits_free(struct exhibits *exhibits);
+void shown_episodes_choose(struct shown_episodes *chosen, const struct report *report, size_t most);
+void shown_episodes_free(struct shown_episodes *chosen);
 
 /* "BLOCK softirq", "kworker/3:1: vmstat_update" */
 struct label phrase_span(const struct span *span);

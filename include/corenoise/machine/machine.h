@@ -97,7 +97,7 @@ struct thread {
 	const char *comm;
 	bool kernel;
 	bool bound; /* the kernel forbids changing its affinity */
-	char state; /* R, S, D... at the last sight of it */
+	char state; /* R, S, D... in the last snapshot that has it */
 	int last_cpu;
 	enum policy policy;
 	int rt_priority, nice;

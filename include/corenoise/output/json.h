@@ -9,8 +9,6 @@
 /* To cJSON_Delete(). Read it with json_get_*(), and it reads the same as one from a file. */
 cJSON *report_to_json(const struct report *report) __allocates;
 
-/* Adds { comm, pid, tid } and returns it; or adds null, for nobody, and returns NULL. */
-cJSON *json_add_who(cJSON *parent, const char *key, const struct who *who);
 /* Adds the report's "machine" and "counters". */
 void json_add_machine(cJSON *root, const struct machine *machine);
 void json_add_counters(cJSON *root, const struct machine *machine);

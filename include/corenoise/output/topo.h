@@ -6,7 +6,7 @@
 #include <corenoise/diagnosis/topo.h>
 #include <corenoise/output/output.h>
 
-/* If the topo has picks, they take the map's place unless the style is verbose. */
+/* Cores that were picked take the map's place unless the style is verbose. */
 void render_topo_text(struct strbuf *out, const struct topo *topo, const struct style *style);
 void render_topo_json(struct strbuf *out, const struct topo *topo);
 

@@ -95,17 +95,17 @@ static void hide_host(struct redactor *redactor, const char *name)
 	size_t len = strlen(name), short_len = strcspn(name, ".");
 	const char *alias = redactor_hide(redactor, ALIAS_HOST, name, len);
 
-	glossary_add(&redactor->hosts, name, len, alias);
+	alias_index_add(&redactor->hosts, name, len, alias);
 	if (short_len == len)
 		return;
-	glossary_add(&redactor->hosts, name, short_len, alias);
-	glossary_add(&redactor->everything, name, short_len, alias);
+	alias_index_add(&redactor->hosts, name, short_len, alias);
+	alias_index_add(&redactor->everything, name, short_len, alias);
 }
 
 static void hide_device(struct redactor *redactor, enum alias_kind kind, const char *name,
 			size_t len)
 {
-	glossary_add(&redactor->devices, name, len, hide_part(redactor, kind, name, len));
+	alias_index_add(&redactor->devices, name, len, hide_part(redactor, kind, name, len));
 	redactor_hide(redactor, kind, name, len);
 }
 

@@ -40,7 +40,7 @@ static void hide_in_prose(struct redactor *redactor, const char *name, size_t le
 			  const char *alias)
 {
 	if (len > 1 && !matches(everyday_words, label_printf("%.*s", (int)len, name).text))
-		glossary_add(&redactor->everything, name, len, alias);
+		alias_index_add(&redactor->everything, name, len, alias);
 }
 
 const char *redactor_hide(struct redactor *redactor, enum alias_kind kind, const char *name,

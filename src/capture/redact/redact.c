@@ -53,7 +53,7 @@ const struct rename *redact_evidence(struct evidence *evidence, struct alias_map
 
 	/* Last, when every private name is known. */
 	vec_for_each(text, typed)
-		if (!glossary_find(&redactor.everything, *text, strlen(*text)))
+		if (!alias_index_find(&redactor.everything, *text, strlen(*text)))
 			redactor_hide(&redactor, ALIAS_FILE, *text, strlen(*text));
 	vec_for_each(spot, &evidence->blind_spots)
 		spot->text = redact_prose(&redactor, spot->text);

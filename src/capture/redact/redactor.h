@@ -27,7 +27,7 @@ enum alias_kind {
 const char *alias_for(struct alias_map *map, enum alias_kind kind, const char *name, size_t len);
 
 /* Private words to look for in other text, and what to put in their place. */
-struct glossary {
+struct alias_index {
 	struct table aliases; /* by the word's hash */
 	size_t longest;
 };
@@ -58,7 +58,7 @@ struct redactor {
 	struct vocabulary vocabulary;
 	name_vec names; /* each that the evidence holds, once */
 	const struct rename *renames;
-	struct glossary hosts, devices, everything;
+	struct alias_index hosts, devices, everything;
 	/* These are by a name's hash. */
 	struct table kernel_comms, user_comms;
 	struct table cut_comms;	  /* the redacted form of each cut name whose whole is known */
@@ -66,15 +66,15 @@ struct redactor {
 	struct table done[NR_NAME_KINDS];
 };
 
-/* redact_walk.c: visits each name outside the machine, and replaces it unless given NULL. */
+/* walk.c: visits each name outside the machine, and replaces it unless given NULL. */
 typedef const char *name_visitor(void *context, struct name name);
 void walk_names(struct evidence *evidence, name_visitor *visit, void *context);
 
-/* redact_learn.c: what is known of the names before any is replaced. */
+/* learn.c: what is known of the names before any is replaced. */
 void redactor_init(struct redactor *redactor, struct alias_map *map, struct evidence *evidence);
 void redactor_free(struct redactor *redactor);
 
-/* redact_names.c */
+/* names.c */
 u64 comm_key(const char *comm);
 bool is_kernel_comm(const struct redactor *redactor, const char *comm);
 /* alias_for(), which also notes the name as one to look for in prose. */
@@ -83,7 +83,7 @@ const char *redactor_hide(struct redactor *redactor, enum alias_kind kind, const
 /* The result is interned. */
 const char *redact_name(struct redactor *redactor, enum name_kind kind, const char *name);
 
-/* redact_split.c: these add a name with an alias for each run of words that is not the kernel's. */
+/* split.c: these add a name with an alias for each run of words that is not the kernel's. */
 void add_words(struct redactor *redactor, struct strbuf *out, const char *name, unsigned int kinds);
 /* For a name that may have lost its end. */
 void add_cut_words(struct redactor *redactor, struct strbuf *out, const char *name);
@@ -96,26 +96,26 @@ void add_function(struct redactor *redactor, struct strbuf *out, const char *nam
 const char *hide_part(struct redactor *redactor, enum alias_kind kind, const char *name,
 		      size_t len);
 
-/* redact_words.c */
-void glossary_add(struct glossary *glossary, const char *word, size_t len, const char *alias);
-const char *glossary_find(const struct glossary *glossary, const char *word, size_t len);
+/* words.c */
+void alias_index_add(struct alias_index *index, const char *word, size_t len, const char *alias);
+const char *alias_index_find(const struct alias_index *index, const char *word, size_t len);
 /* The alias and the length of the longest entry that starts here, or NULL. */
-const char *glossary_match(const struct glossary *glossary, const char *at, size_t *len);
+const char *alias_index_match(const struct alias_index *index, const char *at, size_t *len);
 /* The length of the address or UUID that starts here, or 0. */
 size_t match_address(const char *at, enum alias_kind *kind);
-/* Adds the text, less its addresses if there is a map, and less the words of any glossary. */
+/* Adds the text, less its addresses if there is a map, and less the words of any index. */
 void redact_words(struct alias_map *map, struct strbuf *out, const char *text,
-		  const struct glossary *glossary);
+		  const struct alias_index *index);
 
-/* redact_paths.c */
+/* paths.c */
 void redact_path(struct redactor *redactor, struct strbuf *out, const char *path);
 void redact_link_target(struct redactor *redactor, struct strbuf *out, const char *path);
 void redact_cgroups(struct redactor *redactor, struct strbuf *out, const char *at, const char *end);
 
-/* redact_files.c: a copy of what the root remembers, without its private names; NULL for NULL. */
+/* files.c: a copy of what the root remembers, without its private names; NULL for NULL. */
 struct root *redact_root(struct redactor *redactor, struct root *root);
 
-/* redact_requests.c: call it when every other name has been replaced. */
+/* requests.c: call it when every other name has been replaced. */
 void redact_expectations(struct redactor *redactor, string_vec *expects);
 
 #endif

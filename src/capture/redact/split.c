@@ -66,7 +66,7 @@ static struct piece piece_at(const struct splitter *splitter, const char *at)
 		return (struct piece){ .len = 1 };
 	/* A release is full of numbers with dots between, and names no device. */
 	if (splitter->kinds == WORDS_RELEASE) {
-		piece.alias = glossary_match(&redactor->hosts, at, &piece.len);
+		piece.alias = alias_index_match(&redactor->hosts, at, &piece.len);
 		return piece.alias ? piece : word_at(splitter, at, word_length(at));
 	}
 	if (splitter->is_cut) {
@@ -76,7 +76,7 @@ static struct piece piece_at(const struct splitter *splitter, const char *at)
 			piece.alias = alias_for(redactor->map, ALIAS_NAME, at, piece.len);
 	}
 	if (!piece.alias && !(splitter->kinds & WORDS_ROW))
-		piece.alias = glossary_match(&redactor->devices, at, &piece.len);
+		piece.alias = alias_index_match(&redactor->devices, at, &piece.len);
 	if (piece.alias)
 		return piece;
 	piece.len = match_address(at, &piece.kind);

@@ -6,18 +6,18 @@
 
 #define HEX "0123456789abcdefABCDEF"
 
-void glossary_add(struct glossary *glossary, const char *word, size_t len, const char *alias)
+void alias_index_add(struct alias_index *index, const char *word, size_t len, const char *alias)
 {
 	/* A bare number would be found in every count. */
 	if (strspn(word, "0123456789") >= len)
 		return;
-	table_put(&glossary->aliases, hash_bytes(word, len), (void *)alias);
-	glossary->longest = MAX(glossary->longest, len);
+	table_put(&index->aliases, hash_bytes(word, len), (void *)alias);
+	index->longest = MAX(index->longest, len);
 }
 
-const char *glossary_find(const struct glossary *glossary, const char *word, size_t len)
+const char *alias_index_find(const struct alias_index *index, const char *word, size_t len)
 {
-	return table_get(&glossary->aliases, hash_bytes(word, len));
+	return table_get(&index->aliases, hash_bytes(word, len));
 }
 
 static bool ends_word(const char *at)
@@ -26,10 +26,10 @@ static bool ends_word(const char *at)
 	       (isdigit((u8)at[-1]) && !isdigit((u8)at[0]));
 }
 
-const char *glossary_match(const struct glossary *glossary, const char *at, size_t *len)
+const char *alias_index_match(const struct alias_index *index, const char *at, size_t *len)
 {
-	for (*len = strnlen(at, glossary->longest); *len; (*len)--) {
-		const char *alias = ends_word(at + *len) ? glossary_find(glossary, at, *len) : NULL;
+	for (*len = strnlen(at, index->longest); *len; (*len)--) {
+		const char *alias = ends_word(at + *len) ? alias_index_find(index, at, *len) : NULL;
 
 		if (alias)
 			return alias;
@@ -93,7 +93,7 @@ static bool may_begin(const char *text, const char *at)
 }
 
 void redact_words(struct alias_map *map, struct strbuf *out, const char *text,
-		  const struct glossary *glossary)
+		  const struct alias_index *index)
 {
 	for (const char *at = text; *at;) {
 		const char *alias = NULL;
@@ -101,8 +101,8 @@ void redact_words(struct alias_map *map, struct strbuf *out, const char *text,
 		size_t len = 0;
 
 		if (*at != ' ' && may_begin(text, at)) {
-			if (glossary && (at == text || !isalnum((u8)at[-1])))
-				alias = glossary_match(glossary, at, &len);
+			if (index && (at == text || !isalnum((u8)at[-1])))
+				alias = alias_index_match(index, at, &len);
 			if (!alias && map && (len = match_address(at, &kind)))
 				alias = alias_for(map, kind, at, len);
 		}

@@ -25,8 +25,9 @@ static void compare(struct judge *judge, struct judgement judgement, const char 
 }
 
 /* Amounts become so much a second. A short window gets a whole second's margin. */
-static void compare_per_second(struct judge *judge, const struct standing *now, enum metric metric,
-			       double amount, double before, double margin, double strays)
+static void compare_per_second(struct judge *judge, const struct core_totals *now,
+			       enum metric metric, double amount, double before, double margin,
+			       double strays)
 {
 	double seconds = figure(judge->evidence->window_ns) / NS_PER_SEC;
 	double seconds_before = figure(judge->baseline->window_ns) / NS_PER_SEC;
@@ -45,7 +46,7 @@ static void compare_per_second(struct judge *judge, const struct standing *now, 
 	compare(judge, judgement, blind);
 }
 
-void judge_against_baseline(struct judge *judge, const struct standing *now)
+void judge_against_baseline(struct judge *judge, const struct core_totals *now)
 {
 	const struct core_report *before = run_core(judge->baseline, now->cpu);
 	struct judgement gap = {
@@ -80,17 +81,17 @@ void judge_against_baseline(struct judge *judge, const struct standing *now)
 
 void judge_wait_against_baseline(struct judge *judge, const char *function)
 {
-	struct waiting waiting = judge_waiting(judge, function);
+	struct longest_wait longest = judge_longest_wait(judge, function);
 	struct judgement judgement = { .metric = METRIC_BASELINE_WAIT,
 				       .cpu = NO_CPU,
 				       .subject = function,
-				       .actual = waiting.max_ns,
-				       .finding = waiting.finding };
+				       .actual = longest.max_ns,
+				       .finding = longest.finding };
 	double before_ns = -1;
 
 	json_for_each(wait, json_get(judge->baseline->json, "work_waits"))
 		if (streq(json_get_text(wait, "function"), function))
 			before_ns = MAX(before_ns, json_get_real(wait, "max_ns"));
 	judgement.limit = gap_limit(&judge->budget->tolerance, before_ns);
-	compare(judge, judgement, waiting.blind);
+	compare(judge, judgement, longest.blind);
 }

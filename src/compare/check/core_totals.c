@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What is held against a core once waivers are taken out, and whether all of it could be seen. */
+/* A core's totals and the longest wait, less what is waived, and whether all could be seen. */
 #include <corenoise/diagnosis/coverage.h>
 
 #include "judge.h"
@@ -41,7 +41,7 @@ void judge_apply_waivers(struct judge *judge, const char *today)
 					    waiver->id ?: waiver->key, waiver->expires);
 }
 
-bool judge_counts(const struct judge *judge, const struct finding *finding)
+bool judge_is_graded(const struct judge *judge, const struct finding *finding)
 {
 	vec_for_each(waived, &judge->check->waived)
 		if (waived->finding == finding)
@@ -57,9 +57,9 @@ static bool is_wakeup(const struct finding *finding)
 }
 
 /* A finding's part in a core's graded figures, which diagnosis/cores.c summed. */
-static struct standing part_of(const struct judge *judge, const struct finding *finding, int cpu)
+static struct core_totals part_of(const struct judge *judge, const struct finding *finding, int cpu)
 {
-	struct standing part = { .cpu = cpu };
+	struct core_totals part = { .cpu = cpu };
 
 	if (finding->setting || !cpuset_has(&finding->cpus, cpu))
 		return part;
@@ -85,7 +85,7 @@ static struct standing part_of(const struct judge *judge, const struct finding *
 static double part_in(const struct judge *judge, const struct finding *finding, enum metric metric,
 		      int cpu)
 {
-	struct standing part = part_of(judge, finding, cpu);
+	struct core_totals part = part_of(judge, finding, cpu);
 
 	switch (metrics[metric].unit) {
 	case UNIT_NS:
@@ -117,7 +117,7 @@ const struct finding *judge_blame(const struct judge *judge, enum metric metric,
 		/* Of a regression, what is new is the likelier cause. */
 		if (part && regression && is_in_baseline(judge, *finding))
 			part /= 2 * judge->budget->tolerance.factor;
-		if (part > most && judge_counts(judge, *finding)) {
+		if (part > most && judge_is_graded(judge, *finding)) {
 			most = part;
 			worst = *finding;
 		}
@@ -125,56 +125,56 @@ const struct finding *judge_blame(const struct judge *judge, enum metric metric,
 	return worst;
 }
 
-static enum severity grade_standing(const struct judge *judge, const struct standing *standing)
+static enum severity grade_totals(const struct judge *judge, const struct core_totals *totals)
 {
-	return grade(judge->evidence, standing->cpu, standing->episodes, standing->noise_ns,
-		     standing->max_ns);
+	return grade(judge->evidence, totals->cpu, totals->episodes, totals->noise_ns,
+		     totals->max_ns);
 }
 
-static void add_part(struct standing *sum, const struct standing *part)
+static void add_part(struct core_totals *sum, const struct core_totals *part)
 {
 	sum->noise_ns += part->noise_ns;
 	sum->episodes += part->episodes;
 	sum->max_ns = MAX(sum->max_ns, part->max_ns);
 }
 
-static void take_out_waived(const struct judge *judge, struct standing *standing)
+static void take_out_waived(const struct judge *judge, struct core_totals *totals)
 {
-	struct standing waived = { 0 }, kept = { 0 }, graded = { .cpu = standing->cpu };
+	struct core_totals waived = { 0 }, kept = { 0 }, graded = { .cpu = totals->cpu };
 	bool changed = false;
 
 	vec_for_each(each, &judge->report->findings) {
 		const struct finding *finding = *each;
-		struct standing part = part_of(judge, finding, standing->cpu);
+		struct core_totals part = part_of(judge, finding, totals->cpu);
 
-		if (finding->expected || !cpuset_has(&finding->cpus, standing->cpu))
+		if (finding->expected || !cpuset_has(&finding->cpus, totals->cpu))
 			continue;
-		if (!judge_counts(judge, finding)) {
+		if (!judge_is_graded(judge, finding)) {
 			changed = true;
 			add_part(&waived, &part);
 			continue;
 		}
 		add_part(&kept, &part);
 		graded.severity = MAX(graded.severity, finding->severity);
-		/* What the diagnosis let off, such as an ordinary tick, stays let off. */
-		if (grade_standing(judge, &part) <= finding->severity)
+		/* A finding graded below its figures, such as an ordinary tick, is not summed. */
+		if (grade_totals(judge, &part) <= finding->severity)
 			add_part(&graded, &part);
 	}
 	if (!changed)
 		return;
 	/* Never more than before, which also keeps what was not measured below 0. */
-	standing->max_ns = MIN(standing->max_ns, kept.max_ns);
-	standing->noise_ns =
-		MIN(standing->noise_ns, MAX(standing->noise_ns - waived.noise_ns, kept.noise_ns));
-	standing->episodes =
-		MIN(standing->episodes, MAX(standing->episodes - waived.episodes, kept.episodes));
-	graded.severity = MAX(graded.severity, grade_standing(judge, &graded));
-	standing->severity = MIN(standing->severity, graded.severity);
+	totals->max_ns = MIN(totals->max_ns, kept.max_ns);
+	totals->noise_ns =
+		MIN(totals->noise_ns, MAX(totals->noise_ns - waived.noise_ns, kept.noise_ns));
+	totals->episodes =
+		MIN(totals->episodes, MAX(totals->episodes - waived.episodes, kept.episodes));
+	graded.severity = MAX(graded.severity, grade_totals(judge, &graded));
+	totals->severity = MIN(totals->severity, graded.severity);
 }
 
-struct standing judge_standing(const struct judge *judge, const struct core_report *core)
+struct core_totals judge_totals(const struct judge *judge, const struct core_report *core)
 {
-	struct standing standing = {
+	struct core_totals totals = {
 		.cpu = core->cpu,
 		.noise_ns = figure(core->graded_noise_ns),
 		.max_ns = figure(core->graded_max_ns),
@@ -185,8 +185,8 @@ struct standing judge_standing(const struct judge *judge, const struct core_repo
 	};
 
 	if (judge->check->waived.len)
-		take_out_waived(judge, &standing);
-	return standing;
+		take_out_waived(judge, &totals);
+	return totals;
 }
 
 static const struct finding *finding_of(const struct judge *judge, const struct work_wait *wait)
@@ -200,15 +200,15 @@ static const struct finding *finding_of(const struct judge *judge, const struct 
 	return NULL;
 }
 
-struct waiting judge_waiting(const struct judge *judge, const char *function)
+struct longest_wait judge_longest_wait(const struct judge *judge, const char *function)
 {
 	const struct measurement *measurement = judge->evidence->measurement;
-	struct waiting waiting = { .max_ns = -1 };
+	struct longest_wait longest = { .max_ns = -1 };
 	bool seen = false;
 
 	if (!measurement) {
-		waiting.blind = "only a trace shows how long work waits";
-		return waiting;
+		longest.blind = "only a trace shows how long work waits";
+		return longest;
 	}
 	vec_for_each(wait, &measurement->waits) {
 		const struct finding *finding;
@@ -218,21 +218,21 @@ struct waiting judge_waiting(const struct judge *judge, const char *function)
 			continue;
 		seen = true;
 		finding = finding_of(judge, wait);
-		if (figure(wait->max_ns) > waiting.max_ns &&
-		    (!finding || judge_counts(judge, finding)))
-			waiting = (struct waiting){ wait->max_ns, finding, NULL };
+		if (figure(wait->max_ns) > longest.max_ns &&
+		    (!finding || judge_is_graded(judge, finding)))
+			longest = (struct longest_wait){ wait->max_ns, finding, NULL };
 	}
 	/* Work may be queued from any CPU. */
-	waiting.blind = window_shortfall(judge->evidence) ?: damage_on(judge->evidence, NO_CPU);
-	if (waiting.blind)
-		return waiting;
+	longest.blind = window_shortfall(judge->evidence) ?: damage_on(judge->evidence, NO_CPU);
+	if (longest.blind)
+		return longest;
 	if (!cpuset_empty(&measurement->lossy))
-		waiting.blind = "events were lost";
+		longest.blind = "events were lost";
 	else if (!seen)
-		waiting.blind =
+		longest.blind =
 			function ? "that work was not seen to be queued"
 				 : "no work was queued on a watched core: name some with --work";
 	else
-		waiting.max_ns = MAX(waiting.max_ns, 0.0);
-	return waiting;
+		longest.max_ns = MAX(longest.max_ns, 0.0);
+	return longest;
 }

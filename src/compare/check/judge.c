@@ -26,7 +26,7 @@ static struct limits limits_for(const struct budget *budget, int cpu)
 	return set;
 }
 
-static void judge_gap(struct judge *judge, const struct standing *now, double limit)
+static void judge_gap(struct judge *judge, const struct core_totals *now, double limit)
 {
 	struct judgement judgement = {
 		.metric = METRIC_MAX_GAP, .cpu = now->cpu, .limit = limit, .actual = now->max_ns
@@ -39,7 +39,7 @@ static void judge_gap(struct judge *judge, const struct standing *now, double li
 }
 
 /* Under a second, a share or a rate is in breach only if it used up a whole second's allowance. */
-static void judge_per_second(struct judge *judge, const struct standing *now, enum metric metric,
+static void judge_per_second(struct judge *judge, const struct core_totals *now, enum metric metric,
 			     double limit, double amount)
 {
 	double seconds = figure(judge->evidence->window_ns) / NS_PER_SEC;
@@ -62,7 +62,7 @@ static void judge_per_second(struct judge *judge, const struct standing *now, en
 		     now->blind ?: blind);
 }
 
-static void judge_limits(struct judge *judge, const struct standing *now)
+static void judge_limits(struct judge *judge, const struct core_totals *now)
 {
 	struct limits limits = limits_for(judge->budget, now->cpu);
 
@@ -80,7 +80,7 @@ static int level_of(const struct budget *budget)
 	return budget->fail_on == FAIL_ON_DEFAULT ? SEVERITY_CRITICAL : budget->fail_on;
 }
 
-/* Beside budgets that were asked for, the default level can fail a check but not blind it. */
+/* Beside other budgets, the default --fail-on can fail a check but not make it unknown. */
 static bool level_must_see(const struct judge *judge)
 {
 	const struct budget *budget = judge->budget;
@@ -91,7 +91,7 @@ static bool level_must_see(const struct judge *judge)
 }
 
 static void judge_level(struct judge *judge, const struct core_report *core,
-			const struct standing *now)
+			const struct core_totals *now)
 {
 	int level = level_of(judge->budget);
 	struct judgement judgement = {
@@ -106,12 +106,12 @@ static void judge_level(struct judge *judge, const struct core_report *core,
 		judgement.actual = -1;
 	vec_for_each(finding, &judge->report->findings)
 		if (!judgement.finding && (int)(*finding)->severity >= level &&
-		    cpuset_has(&(*finding)->cpus, now->cpu) && judge_counts(judge, *finding))
+		    cpuset_has(&(*finding)->cpus, now->cpu) && judge_is_graded(judge, *finding))
 			judgement.finding = *finding;
 	judge_record(judge, judgement, breach, blind);
 }
 
-/* Findings that no watched core has answered for, such as work that waited on another CPU. */
+/* Findings that have not failed a watched core, such as work that waited on another CPU. */
 static void judge_other_findings(struct judge *judge, const struct cpuset *failed)
 {
 	int level = level_of(judge->budget);
@@ -125,7 +125,7 @@ static void judge_other_findings(struct judge *judge, const struct cpuset *faile
 					       .actual = finding->severity,
 					       .finding = finding };
 
-		if ((int)finding->severity >= level && judge_counts(judge, finding) &&
+		if ((int)finding->severity >= level && judge_is_graded(judge, finding) &&
 		    !cpuset_intersects(&finding->cpus, failed))
 			judge_record(judge, judgement, true, NULL);
 	}
@@ -140,14 +140,14 @@ static void record_unseen(struct judge *judge, int cpu, const char *reason)
 	judge_record(judge, judgement, false, reason);
 }
 
-static void judge_cores(struct judge *judge)
+static void judge_watched_cores(struct judge *judge)
 {
 	struct cpuset unwatched = { 0 }, failed = { 0 };
 
 	vec_for_each(limits, &judge->budget->limits)
 		cpuset_or(&unwatched, &limits->cpus);
 	vec_for_each(core, &judge->report->cores) {
-		struct standing now = judge_standing(judge, core);
+		struct core_totals now = judge_totals(judge, core);
 
 		cpuset_remove(&unwatched, core->cpu);
 		judge_limits(judge, &now);
@@ -168,16 +168,16 @@ static void judge_cores(struct judge *judge)
 
 static void judge_wait(struct judge *judge, const char *function)
 {
-	struct waiting waiting = judge_waiting(judge, function);
+	struct longest_wait longest = judge_longest_wait(judge, function);
 	struct judgement judgement = { .metric = METRIC_MAX_WAIT,
 				       .cpu = NO_CPU,
 				       .subject = function,
 				       .limit = judge->budget->max_wait_ns,
-				       .actual = waiting.max_ns,
-				       .finding = waiting.finding };
+				       .actual = longest.max_ns,
+				       .finding = longest.finding };
 
 	if (judgement.limit >= 0)
-		judge_record(judge, judgement, judgement.actual > judgement.limit, waiting.blind);
+		judge_record(judge, judgement, judgement.actual > judgement.limit, longest.blind);
 }
 
 static void judge_waits(struct judge *judge)
@@ -209,7 +209,7 @@ static void judge_conditions(struct judge *judge)
 					.cpu = NO_CPU,
 					.limit = judge->budget->min_duration_ns,
 					.actual = figure(judge->evidence->window_ns) };
-	/* Too short a look is no breach by the machine. */
+	/* Too short a window makes the result unknown: the machine breached nothing. */
 	if (judgement.limit >= 0)
 		judge_record(judge, judgement, false,
 			     judgement.actual < 0 ? "the length of the window is unknown"
@@ -252,7 +252,7 @@ void check_report(struct report *report, const struct budget *budget, const stru
 	judge.budget = budget;
 	judge.baseline = baseline;
 	judge_apply_waivers(&judge, today);
-	judge_cores(&judge);
+	judge_watched_cores(&judge);
 	judge_waits(&judge);
 	judge_conditions(&judge);
 	judge_command(&judge);

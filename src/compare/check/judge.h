@@ -16,16 +16,17 @@ struct judge {
 	struct check *check;
 };
 
-/* A core without what is expected or waived. A figure is below 0 if it was not measured. */
-struct standing {
+/* A core's figures without what is expected or waived. A figure is below 0 if it was not measured.
+ */
+struct core_totals {
 	int cpu;
 	double noise_ns, max_ns, episodes;
 	enum severity severity;
 	const char *blind; /* why the figures are only a lower bound, or NULL */
 };
 
-/* The waits of one work function, or of all. */
-struct waiting {
+/* Of one work function, or of all. */
+struct longest_wait {
 	double max_ns;
 	const struct finding *finding;
 	const char *blind;
@@ -36,23 +37,26 @@ static inline double figure(u64 value)
 	return value == UNMEASURED ? -1 : (double)value;
 }
 
+/* core_totals.c */
 void judge_apply_waivers(struct judge *judge, const char *today);
 /* False of what is expected or waived. */
-bool judge_counts(const struct judge *judge, const struct finding *finding);
-struct standing judge_standing(const struct judge *judge, const struct core_report *core);
+bool judge_is_graded(const struct judge *judge, const struct finding *finding);
+struct core_totals judge_totals(const struct judge *judge, const struct core_report *core);
 /* The function may be NULL. */
-struct waiting judge_waiting(const struct judge *judge, const char *function);
+struct longest_wait judge_longest_wait(const struct judge *judge, const char *function);
 /* The finding that did most to a core's figure in this metric, or NULL. */
 const struct finding *judge_blame(const struct judge *judge, enum metric metric, int cpu);
 
 /*
- * Records a judgement from its metric, cpu, subject, limit and actual value. A breach fails;
- * otherwise it is unknown if there is a reason why it is blind.
+ * verdict.c: records a judgement from its metric, cpu, subject, limit and actual value. A breach
+ * fails; otherwise it is unknown if there is a reason why it is blind.
  */
 void judge_record(struct judge *judge, struct judgement judgement, bool breach, const char *blind);
-void judge_against_baseline(struct judge *judge, const struct standing *now);
-void judge_wait_against_baseline(struct judge *judge, const char *function);
 /* Sorts the judgements, and gives the check its result and its line. */
 void judge_conclude(struct judge *judge);
+
+/* baseline.c */
+void judge_against_baseline(struct judge *judge, const struct core_totals *now);
+void judge_wait_against_baseline(struct judge *judge, const char *function);
 
 #endif

@@ -18,7 +18,7 @@
 #define TAR_BLOCK 512
 
 struct unpacked {
-	struct source source;
+	struct root_source source;
 	struct tree files;
 	const char *top; /* the machine's root among the files */
 	string_vec roots;
@@ -32,7 +32,7 @@ struct unpacked {
 };
 
 /* One archive, whose stream may be a member of an outer one. */
-struct reader {
+struct archive_reader {
 	struct archive *archive;
 	struct stream *stream;
 	struct error stream_error;
@@ -40,7 +40,7 @@ struct reader {
 	int depth;
 };
 
-static const struct node *find(struct source *source, const char *path)
+static const struct node *find(struct root_source *source, const char *path)
 {
 	struct unpacked *unpacked = (struct unpacked *)source;
 	char *full = xasprintf("%s%s", unpacked->top, path);
@@ -50,7 +50,7 @@ static const struct node *find(struct source *source, const char *path)
 	return node;
 }
 
-static char *unpacked_read(struct source *source, const char *path, int *mode)
+static char *unpacked_read(struct root_source *source, const char *path, int *mode)
 {
 	const struct node *node = find(source, path);
 
@@ -60,14 +60,14 @@ static char *unpacked_read(struct source *source, const char *path, int *mode)
 	return xstrdup(node->content);
 }
 
-static char *unpacked_read_link(struct source *source, const char *path)
+static char *unpacked_read_link(struct root_source *source, const char *path)
 {
 	const struct node *node = find(source, path);
 
 	return node && node->link ? xstrdup(node->link) : NULL;
 }
 
-static void unpacked_list(struct source *source, const char *path, string_vec *names,
+static void unpacked_list(struct root_source *source, const char *path, string_vec *names,
 			  struct pool *pool __unused)
 {
 	const struct node *node = find(source, path);
@@ -77,7 +77,7 @@ static void unpacked_list(struct source *source, const char *path, string_vec *n
 			*vec_push(names) = *name;
 }
 
-static void unpacked_close(struct source *source)
+static void unpacked_close(struct root_source *source)
 {
 	struct unpacked *unpacked = (struct unpacked *)source;
 
@@ -89,7 +89,7 @@ static void unpacked_close(struct source *source)
 
 static la_ssize_t more_bytes(struct archive *archive, void *context, const void **bytes)
 {
-	struct reader *reader = context;
+	struct archive_reader *reader = context;
 	la_ssize_t len = stream_read(reader->stream, (const char **)bytes, &reader->stream_error);
 
 	if (len < 0)
@@ -97,7 +97,7 @@ static la_ssize_t more_bytes(struct archive *archive, void *context, const void 
 	return len;
 }
 
-static int damaged(struct reader *reader, struct error *err)
+static int damaged(struct archive_reader *reader, struct error *err)
 {
 	return fail(err, "the archive is damaged or cut short (%s)",
 		    archive_error_string(reader->archive) ?: "its end is missing");
@@ -169,8 +169,8 @@ static void keep(struct unpacked *unpacked, const char *path, char *content, cha
 	note_root(unpacked, path);
 }
 
-static int keep_file(struct unpacked *unpacked, struct reader *reader, struct archive_entry *entry,
-		     const char *path, struct error *err)
+static int keep_file(struct unpacked *unpacked, struct archive_reader *reader,
+		     struct archive_entry *entry, const char *path, struct error *err)
 {
 	struct strbuf content = { 0 };
 	char block[16384];
@@ -204,7 +204,8 @@ static void keep_hard_link(struct unpacked *unpacked, const char *path, char *ta
 	free(target);
 }
 
-static int read_archive(struct unpacked *unpacked, struct reader *reader, struct error *err);
+static int read_archive(struct unpacked *unpacked, struct archive_reader *reader,
+			struct error *err);
 
 static ssize_t read_outer_member(void *outer, void *buffer, size_t room)
 {
@@ -214,13 +215,13 @@ static ssize_t read_outer_member(void *outer, void *buffer, size_t room)
 	return MAX(len, (la_ssize_t)-1);
 }
 
-static int read_nested(struct unpacked *unpacked, struct reader *outer, const char *path,
+static int read_nested(struct unpacked *unpacked, struct archive_reader *outer, const char *path,
 		       struct error *err)
 {
 	struct byte_source member = { read_outer_member, outer->archive };
-	struct reader reader = { .stream = stream_open_source(path + 1, member, err),
-				 .prefix = path,
-				 .depth = outer->depth + 1 };
+	struct archive_reader reader = { .stream = stream_open_source(path + 1, member, err),
+					 .prefix = path,
+					 .depth = outer->depth + 1 };
 	int failed = !reader.stream || read_archive(unpacked, &reader, err);
 
 	stream_close(reader.stream);
@@ -233,7 +234,7 @@ static int read_nested(struct unpacked *unpacked, struct reader *outer, const ch
 	return unpacked->over_limit ? -1 : 0;
 }
 
-static int read_member(struct unpacked *unpacked, struct reader *reader,
+static int read_member(struct unpacked *unpacked, struct archive_reader *reader,
 		       struct archive_entry *entry, const char *path, struct error *err)
 {
 	const char *link = archive_entry_symlink(entry);
@@ -262,7 +263,7 @@ static bool ends_properly(struct archive *archive)
 		       TAR_BLOCK;
 }
 
-static int read_members(struct unpacked *unpacked, struct reader *reader, struct error *err)
+static int read_members(struct unpacked *unpacked, struct archive_reader *reader, struct error *err)
 {
 	struct archive_entry *entry;
 	int status, result;
@@ -297,7 +298,7 @@ static int read_padding(struct stream *stream, struct error *err)
 	return len < 0 ? -1 : 0;
 }
 
-static int read_archive(struct unpacked *unpacked, struct reader *reader, struct error *err)
+static int read_archive(struct unpacked *unpacked, struct archive_reader *reader, struct error *err)
 {
 	int result;
 
@@ -348,10 +349,10 @@ static int choose_root(struct unpacked *unpacked, const char *input, struct erro
 struct root *root_open_archive(struct stream *stream, struct error *err)
 {
 	struct unpacked *unpacked = xcalloc(1, sizeof(*unpacked));
-	struct reader reader = { .stream = stream, .prefix = "" };
+	struct archive_reader reader = { .stream = stream, .prefix = "" };
 
-	unpacked->source = (struct source){ unpacked_read, unpacked_read_link, unpacked_list,
-					    unpacked_close, false };
+	unpacked->source = (struct root_source){ unpacked_read, unpacked_read_link, unpacked_list,
+						 unpacked_close, false };
 	if (!read_archive(unpacked, &reader, err) &&
 	    !choose_root(unpacked, stream_name(stream), err))
 		return root_from_source(&unpacked->source);

@@ -14,11 +14,11 @@
 #define MAX_SEARCH_DEPTH 12
 
 struct directory {
-	struct source source;
+	struct root_source source;
 	int fd;
 };
 
-static int fd_of(struct source *source)
+static int fd_of(struct root_source *source)
 {
 	return ((struct directory *)source)->fd;
 }
@@ -49,7 +49,7 @@ static char *read_all(int fd, size_t size)
 	return xrealloc(text, len + 1);
 }
 
-static char *directory_read(struct source *source, const char *path, int *mode)
+static char *directory_read(struct root_source *source, const char *path, int *mode)
 {
 	struct stat status;
 	char *content;
@@ -70,7 +70,7 @@ static char *directory_read(struct source *source, const char *path, int *mode)
 	return content;
 }
 
-static char *directory_read_link(struct source *source, const char *path)
+static char *directory_read_link(struct root_source *source, const char *path)
 {
 	char target[PATH_MAX];
 	ssize_t len = readlinkat(fd_of(source), relative(path), target, sizeof(target));
@@ -95,13 +95,13 @@ static void list_at(int at, const char *path, string_vec *names, struct pool *po
 	closedir(directory);
 }
 
-static void directory_list(struct source *source, const char *path, string_vec *names,
+static void directory_list(struct root_source *source, const char *path, string_vec *names,
 			   struct pool *pool)
 {
 	list_at(fd_of(source), relative(path), names, pool);
 }
 
-static void directory_close(struct source *source)
+static void directory_close(struct root_source *source)
 {
 	close(fd_of(source));
 	free(source);
@@ -122,12 +122,12 @@ struct root *root_live(void)
 	return root_at(open("/", O_PATH | O_DIRECTORY | O_CLOEXEC), true);
 }
 
-struct search {
+struct root_search {
 	string_vec roots, archives;
 	struct pool pool;
 };
 
-static bool is_root(struct search *search, const char *path)
+static bool is_root(struct root_search *search, const char *path)
 {
 	struct stat status;
 
@@ -137,7 +137,7 @@ static bool is_root(struct search *search, const char *path)
 	return false;
 }
 
-static void search_below(struct search *search, const char *path, int depth)
+static void search_below(struct root_search *search, const char *path, int depth)
 {
 	string_vec names = { 0 };
 	struct stat status;
@@ -179,7 +179,7 @@ static int open_directory(const char *path, struct error *err)
 
 struct root *root_open_directory(const char *path, struct error *err)
 {
-	struct search search = { 0 };
+	struct root_search search = { 0 };
 	struct root *root = NULL;
 	int fd = open_directory(path, err);
 	const char *place;

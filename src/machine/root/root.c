@@ -9,7 +9,7 @@
 #define MAX_PATH_LEN 4096
 
 struct root {
-	struct source *source; /* NULL once sealed */
+	struct root_source *source; /* NULL once sealed */
 	struct tree files;
 	struct tree directories; /* each one's link is its real path */
 };
@@ -19,7 +19,7 @@ struct root *root_new(void)
 	return xcalloc(1, sizeof(struct root));
 }
 
-struct root *root_from_source(struct source *source)
+struct root *root_from_source(struct root_source *source)
 {
 	struct root *root = root_new();
 

@@ -13,16 +13,17 @@
  * The root follows links itself, so that none leads out of a directory or an archive. Only the
  * last part of a path given here can be one. Strings that come back are the caller's, or NULL.
  */
-struct source {
-	char *(*read)(struct source *source, const char *path, int *mode);
-	char *(*read_link)(struct source *source, const char *path);
-	void (*list)(struct source *source, const char *path, string_vec *names, struct pool *pool);
-	void (*close)(struct source *source);
+struct root_source {
+	char *(*read)(struct root_source *source, const char *path, int *mode);
+	char *(*read_link)(struct root_source *source, const char *path);
+	void (*list)(struct root_source *source, const char *path, string_vec *names,
+		     struct pool *pool);
+	void (*close)(struct root_source *source);
 	bool follows_links; /* and may be trusted to: it is the live system */
 };
 
 /* Takes over the source. */
-struct root *root_from_source(struct source *source);
+struct root *root_from_source(struct root_source *source);
 /* What libcpupower and the C library say in place of a file. False if the path is not theirs. */
 bool library_read(const char *path, char **content);
 

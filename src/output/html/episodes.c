@@ -25,12 +25,12 @@ static void put_bar(struct strbuf *out, const char *class, double from, double t
 	       from, MAX(to - from, THINNEST));
 }
 
-static void put_victim(struct strbuf *out, const struct exhibit *exhibit)
+static void put_victim(struct strbuf *out, const struct shown_episode *shown)
 {
-	const struct episode *episode = exhibit->episode;
+	const struct episode *episode = shown->episode;
 
-	if (exhibit->wait)
-		markup(out, "<tr><td><b>%s</b> waits</td>", exhibit->wait->function ?: "work");
+	if (shown->wait)
+		markup(out, "<tr><td><b>%s</b> waits</td>", shown->wait->function ?: "work");
 	else
 		markup(out, "<tr><td><b>%s</b> waits</td>",
 		       episode->victim.tid ? format_who(&episode->victim).text : "A spinner");
@@ -80,10 +80,10 @@ static bool is_among_longest(const struct episode *episode, unsigned int index)
 	return longer < MOST_ROWS;
 }
 
-static void put_exhibit(struct strbuf *out, const struct evidence *evidence,
-			const struct exhibit *exhibit)
+static void put_episode(struct strbuf *out, const struct evidence *evidence,
+			const struct shown_episode *shown)
 {
-	const struct episode *episode = exhibit->episode;
+	const struct episode *episode = shown->episode;
 	size_t left_out = episode->spans_dropped;
 
 	markup(out, "<article class=\"episode\"><h3>%s%s", episode->cut ? "At least " : "",
@@ -91,11 +91,11 @@ static void put_exhibit(struct strbuf *out, const struct evidence *evidence,
 	if (episode->cpu != NO_CPU)
 		markup(out, " on CPU %d", episode->cpu);
 	markup(out, " <span>at %s</span> ", phrase_instant(evidence, episode->start_ns).text);
-	if (exhibit->finding)
-		html_badge(out, severity_names[exhibit->finding->severity], exhibit->finding->id);
+	if (shown->finding)
+		html_badge(out, severity_names[shown->finding->severity], shown->finding->id);
 	markup(out, "</h3>\n");
 	html_table_begin(out, "what ran|>after|>for||");
-	put_victim(out, exhibit);
+	put_victim(out, shown);
 	for (unsigned int i = 0; i < episode->nr_spans; i++) {
 		if (is_among_longest(episode, i))
 			put_span(out, episode, &episode->spans[i]);
@@ -110,14 +110,14 @@ static void put_exhibit(struct strbuf *out, const struct evidence *evidence,
 
 void html_episodes(struct strbuf *out, const struct report *report)
 {
-	struct exhibits exhibits;
+	struct shown_episodes chosen;
 
-	exhibits_choose(&exhibits, report, MOST_EPISODES);
-	if (exhibits.list.len)
+	shown_episodes_choose(&chosen, report, MOST_EPISODES);
+	if (chosen.list.len)
 		markup(out, "<h2>Worst episodes</h2>\n");
-	vec_for_each(exhibit, &exhibits.list)
-		if (exhibit - exhibits.list.items < LEAST_EPISODES ||
-		    (exhibit->leading && exhibit->finding->severity > SEVERITY_INFO))
-			put_exhibit(out, report->evidence, exhibit);
-	exhibits_free(&exhibits);
+	vec_for_each(shown, &chosen.list)
+		if (shown - chosen.list.items < LEAST_EPISODES ||
+		    (shown->leading && shown->finding->severity > SEVERITY_INFO))
+			put_episode(out, report->evidence, shown);
+	shown_episodes_free(&chosen);
 }

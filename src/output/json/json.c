@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include <corenoise/compare/budget.h>
+#include <corenoise/diagnosis/moment.h>
 
 #include "output/formats.h"
 
@@ -15,7 +16,8 @@ static void add_identity(cJSON *json, const struct who *who)
 	json_add_int(json, "tid", who->tid ?: -1);
 }
 
-cJSON *json_add_who(cJSON *parent, const char *key, const struct who *who)
+/* Null for nobody, and then it returns NULL. */
+static cJSON *add_who(cJSON *parent, const char *key, const struct who *who)
 {
 	cJSON *json;
 
@@ -92,7 +94,7 @@ static void add_core(cJSON *json, const struct core_report *core)
 	json_add_int(json, "cpu", core->cpu);
 	json_add_text(json, "verdict", verdict_names[core->verdict]);
 	json_add_text(json, "severity", severity_names[core->severity]);
-	json_add_who(json, "victim", &core->victim);
+	add_who(json, "victim", &core->victim);
 	json_add_u64(json, "noise_ns", core->noise_ns);
 	json_add_u64(json, "max_ns", core->max_ns);
 	json_add_u64(json, "p99_ns", core->p99_ns);
@@ -141,8 +143,8 @@ static void add_wait(cJSON *json, const struct work_wait *wait)
 	json_add_text(json, "workqueue", wait->workqueue);
 	json_add_int(json, "cpu", wait->cpu);
 	json_add_bool(json, "unbound", wait->unbound);
-	json_add_who(json, "worker", &wait->worker);
-	json_add_who(json, "blocker", &wait->blocker);
+	add_who(json, "worker", &wait->worker);
+	add_who(json, "blocker", &wait->blocker);
 	add_totals(json, wait->count, wait->total_ns, wait->max_ns);
 	json_add_u64(json, "max_at_ns", wait->max_at_ns);
 	json_add_u64(json, "never_ran", wait->never_ran);
@@ -183,8 +185,8 @@ static void add_finding(cJSON *json, const struct finding *finding)
 	add_totals(json, finding->count, finding->total_ns, finding->max_ns);
 	json_add_u64(json, "max_at_ns", finding->max_at_ns);
 	json_add_u64(json, "period_ns", finding->period_ns);
-	json_add_who(json, "victim", &finding->victim);
-	culprit = json_add_who(json, "culprit", &finding->culprit);
+	add_who(json, "victim", &finding->victim);
+	culprit = add_who(json, "culprit", &finding->culprit);
 	if (culprit)
 		json_add_int(culprit, "cpu", finding->culprit_cpu);
 	json_add_text(json, "confidence", finding->inferred ? "inferred" : "measured");
@@ -236,6 +238,62 @@ static void add_check(cJSON *json, const struct check *check)
 	}
 }
 
+static void add_episode(cJSON *json, const struct moment *moment)
+{
+	const struct episode *episode = moment->episode;
+	cJSON *list;
+
+	json_add_int(json, "cpu", episode->cpu);
+	add_who(json, "victim", &episode->victim);
+	json_add_u64(json, "start_ns", episode->start_ns);
+	json_add_u64(json, "end_ns", episode->end_ns);
+	json_add_u64(json, "noise_ns", episode->noise_ns);
+	json_add_bool(json, "cut", episode->cut);
+	json_add_text(json, "finding", moment->finding ? moment->finding->key : NULL);
+	list = json_add_array(json, "timeline");
+	for (size_t i = 0; i < moment->nr_steps; i++) {
+		const struct moment_step *step = &moment->steps[i];
+		cJSON *item = json_add_object(list, NULL);
+
+		json_add(item, "offset_ns", cJSON_CreateNumber(step->offset_ns));
+		json_add_u64(item, "length_ns", step->length_ns);
+		json_add_int(item, "cpu", step->cpu);
+		json_add_int(item, "depth", step->depth);
+		json_add_text(item, "text", step->text);
+		json_add_text(item, "origin", step->origin);
+		json_add_text(item, "stack", step->stack);
+	}
+}
+
+static void add_moment(cJSON *json, const struct moment *moment)
+{
+	static const char *const trigger_names[NR_MOMENT_TRIGGERS] = { "asked", "gap", "mark" };
+	static const char *const answer_names[NR_MOMENT_ANSWERS] = { "not_recorded", "quiet",
+								     "interrupted" };
+	cJSON *list;
+
+	json_add_text(json, "trigger", trigger_names[moment->trigger]);
+	json_add_text(json, "answer", answer_names[moment->answer]);
+	json_add_text(json, "text", moment->headline);
+	json_add_text(json, "note", moment->note);
+	json_add_u64(json, "from_ns", moment->nr_cores ? moment->range.from_ns : UNMEASURED);
+	json_add_u64(json, "to_ns", moment->nr_cores ? moment->range.to_ns : UNMEASURED);
+	list = json_add_array(json, "cpus");
+	for (size_t i = 0; i < moment->nr_cores; i++) {
+		const struct moment_core *core = &moment->cores[i];
+		cJSON *item = json_add_object(list, NULL);
+
+		json_add_int(item, "cpu", core->cpu);
+		json_add_text(item, "answer", answer_names[core->answer]);
+		json_add_u64(item, "max_ns", core->max_ns);
+		json_add_text(item, "text", core->text);
+	}
+	if (moment->episode)
+		add_episode(json_add_object(json, "episode"), moment);
+	else
+		json_add_null(json, "episode");
+}
+
 cJSON *report_to_json(const struct report *report)
 {
 	const struct evidence *evidence = report->evidence;
@@ -263,7 +321,7 @@ cJSON *report_to_json(const struct report *report)
 	else
 		json_add_null(root, "check");
 	if (report->moment)
-		json_add_moment(root, report);
+		add_moment(json_add_object(root, "moment"), report->moment);
 	else
 		json_add_null(root, "moment");
 	return root;

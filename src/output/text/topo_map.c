@@ -35,21 +35,21 @@ struct cell {
 
 typedef VEC(struct cell) cell_vec;
 
-struct tally {
+struct part_counts {
 	int cpus, cores, levels[NR_LEVELS];
 };
 
-static struct tally tally_of(const struct machine *machine)
+static struct part_counts count_parts(const struct machine *machine)
 {
-	struct tally tally = { .levels[LEVEL_NODE] = machine->nodes.len };
+	struct part_counts counts = { .levels[LEVEL_NODE] = machine->nodes.len };
 
 	vec_for_each(cpu, &machine->cpus) {
-		tally.cpus += cpu->online;
-		tally.cores += cpu->core_leader == cpu->number;
-		tally.levels[LEVEL_SOCKET] += cpu->socket_leader == cpu->number;
-		tally.levels[LEVEL_CACHE] += cpu->llc_leader == cpu->number;
+		counts.cpus += cpu->online;
+		counts.cores += cpu->core_leader == cpu->number;
+		counts.levels[LEVEL_SOCKET] += cpu->socket_leader == cpu->number;
+		counts.levels[LEVEL_CACHE] += cpu->llc_leader == cpu->number;
 	}
-	return tally;
+	return counts;
 }
 
 static void add_count(struct strbuf *line, int count, const char *noun)
@@ -62,15 +62,15 @@ static void add_count(struct strbuf *line, int count, const char *noun)
 
 void put_topo_summary(const struct page *page, const struct machine *machine)
 {
-	struct tally tally = tally_of(machine);
+	struct part_counts counts = count_parts(machine);
 	struct strbuf line = { 0 };
 
-	add_count(&line, tally.cpus, "CPU");
-	add_count(&line, tally.cores, "core");
-	add_count(&line, tally.levels[LEVEL_CACHE], "last-level cache");
-	add_count(&line, tally.levels[LEVEL_NODE], "node");
-	add_count(&line, tally.levels[LEVEL_SOCKET], "socket");
-	strbuf_puts(&line, tally.cores ? "." : "; the topology is unknown.");
+	add_count(&line, counts.cpus, "CPU");
+	add_count(&line, counts.cores, "core");
+	add_count(&line, counts.levels[LEVEL_CACHE], "last-level cache");
+	add_count(&line, counts.levels[LEVEL_NODE], "node");
+	add_count(&line, counts.levels[LEVEL_SOCKET], "socket");
+	strbuf_puts(&line, counts.cores ? "." : "; the topology is unknown.");
 	if (machine->kernel)
 		strbuf_printf(&line, " Linux %s%s%s.", machine->kernel,
 			      machine->hostname ? " on " : "", machine->hostname ?: "");
@@ -202,14 +202,14 @@ static void put_legend(const struct page *page, const cell_vec *cells)
 void put_topo_map(const struct page *page, const struct topo *topo)
 {
 	const struct machine *machine = topo->evidence->machine;
-	struct tally tally = tally_of(machine);
+	struct part_counts counts = count_parts(machine);
 	cell_vec cells = { 0 };
 	bool shown[NR_LEVELS];
 
 	/* A level with a group for each core would only repeat the cores, one to a line. */
 	for (int level = 0; level < NR_LEVELS; level++)
-		shown[level] = tally.levels[level] == 1 ||
-			       (tally.levels[level] && tally.levels[level] < tally.cores);
+		shown[level] = counts.levels[level] == 1 ||
+			       (counts.levels[level] && counts.levels[level] < counts.cores);
 	vec_for_each(cpu, &machine->cpus)
 		if (cpu->online && (cpu->core_leader == cpu->number || cpu->core_leader == NO_CPU))
 			*vec_push(&cells) = cell_of(topo, cpu, shown);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The answer about one moment, and its timeline, as text and as JSON. */
+/* The answer about one moment, and its timeline. */
 #include <corenoise/diagnosis/moment.h>
 
-#include "formats.h"
+#include "output/formats.h"
 
 /* The columns at which the timeline's figures end, and its words begin. */
 #define TIME_END 12
@@ -11,10 +11,6 @@
 #define WHAT_START 29
 #define NESTING 2
 #define DEEPEST 10
-
-static const char *const trigger_names[NR_MOMENT_TRIGGERS] = { "asked", "gap", "mark" };
-static const char *const answer_names[NR_MOMENT_ANSWERS] = { "not_recorded", "quiet",
-							     "interrupted" };
 
 static void put_figures(const struct page *page, enum ink ink, const char *time, const char *length,
 			const char *cpu)
@@ -109,58 +105,4 @@ void text_moment(const struct page *page, const struct report *report)
 		put_timeline(page, report);
 	if (moment->nr_cores)
 		put_other_cores(page, moment);
-}
-
-static void add_episode(cJSON *json, const struct moment *moment)
-{
-	const struct episode *episode = moment->episode;
-	cJSON *list;
-
-	json_add_int(json, "cpu", episode->cpu);
-	json_add_who(json, "victim", &episode->victim);
-	json_add_u64(json, "start_ns", episode->start_ns);
-	json_add_u64(json, "end_ns", episode->end_ns);
-	json_add_u64(json, "noise_ns", episode->noise_ns);
-	json_add_bool(json, "cut", episode->cut);
-	json_add_text(json, "finding", moment->finding ? moment->finding->key : NULL);
-	list = json_add_array(json, "timeline");
-	for (size_t i = 0; i < moment->nr_steps; i++) {
-		const struct moment_step *step = &moment->steps[i];
-		cJSON *item = json_add_object(list, NULL);
-
-		json_add(item, "offset_ns", cJSON_CreateNumber(step->offset_ns));
-		json_add_u64(item, "length_ns", step->length_ns);
-		json_add_int(item, "cpu", step->cpu);
-		json_add_int(item, "depth", step->depth);
-		json_add_text(item, "text", step->text);
-		json_add_text(item, "origin", step->origin);
-		json_add_text(item, "stack", step->stack);
-	}
-}
-
-void json_add_moment(cJSON *root, const struct report *report)
-{
-	const struct moment *moment = report->moment;
-	cJSON *json = json_add_object(root, "moment"), *list;
-
-	json_add_text(json, "trigger", trigger_names[moment->trigger]);
-	json_add_text(json, "answer", answer_names[moment->answer]);
-	json_add_text(json, "text", moment->headline);
-	json_add_text(json, "note", moment->note);
-	json_add_u64(json, "from_ns", moment->nr_cores ? moment->range.from_ns : UNMEASURED);
-	json_add_u64(json, "to_ns", moment->nr_cores ? moment->range.to_ns : UNMEASURED);
-	list = json_add_array(json, "cpus");
-	for (size_t i = 0; i < moment->nr_cores; i++) {
-		const struct moment_core *core = &moment->cores[i];
-		cJSON *item = json_add_object(list, NULL);
-
-		json_add_int(item, "cpu", core->cpu);
-		json_add_text(item, "answer", answer_names[core->answer]);
-		json_add_u64(item, "max_ns", core->max_ns);
-		json_add_text(item, "text", core->text);
-	}
-	if (moment->episode)
-		add_episode(json_add_object(json, "episode"), moment);
-	else
-		json_add_null(json, "episode");
 }
