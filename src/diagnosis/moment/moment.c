@@ -38,7 +38,7 @@ static void answer_core(struct report *report, struct moment_core *core,
 	}
 }
 
-/* A replayed or overflowing episode may lack the details, so the closest cause will do. */
+/* An episode that was replayed, or filed under CAUSE_OVERFLOW, may match no cause exactly. */
 static int likeness(const struct cause_key *a, const struct cause_key *b)
 {
 	if (a->mechanism != b->mechanism || a->cpu != b->cpu)
@@ -70,7 +70,7 @@ static void explain(struct report *report, struct moment *moment, const struct k
 	moment_add_steps(report, moment, &worst->cause, stack);
 }
 
-/* The worst interruption speaks for all cores; then a core that was not seen. */
+/* The core for the headline: the worst interrupted, else one that was not recorded. */
 static const struct moment_core *leading_core(const struct moment *moment,
 					      const struct sighting *sightings)
 {
@@ -138,7 +138,7 @@ static struct moment *new_moment(struct report *report, enum moment_trigger trig
 	return report->moment;
 }
 
-static bool has_times(struct report *report)
+static bool require_measurement(struct report *report)
 {
 	const struct evidence *evidence = report->evidence;
 
@@ -151,7 +151,8 @@ static bool has_times(struct report *report)
 	return false;
 }
 
-static void look(struct report *report, struct time_range range, u64 reach, const char *when)
+static void answer_range(struct report *report, struct time_range range, u64 reach,
+			 const char *when)
 {
 	const struct measurement *measurement = report->evidence->measurement;
 	const struct sighting *sightings = sight_cores(report, range), *seen;
@@ -221,20 +222,21 @@ int report_moment_at(struct report *report, const struct instant *instant, struc
 	if (instant_locate(instant, evidence, &offset, err))
 		return -1;
 	new_moment(report, MOMENT_ASKED);
-	if (!has_times(report))
+	if (!require_measurement(report))
 		return 0;
 	end = evidence->measurement->window_ns + 1;
 	if (offset <= -after || offset >= end + before) {
 		report->moment->headline = outside_window(report, instant, offset);
 		return 0;
 	}
-	look(report, (struct time_range){ MAX(offset - before, 0LL), MIN(offset + after, end) },
-	     MAX(NEIGHBOURHOOD_NS, instant->precision_ns),
-	     report_text(report, "At %s",
-			 format_instant(evidence, offset,
-					MAX(decimals_of(instant->precision_ns),
-					    instant->kind == INSTANT_OFFSET ? 3 : 0))
-				 .text));
+	answer_range(report,
+		     (struct time_range){ MAX(offset - before, 0LL), MIN(offset + after, end) },
+		     MAX(NEIGHBOURHOOD_NS, instant->precision_ns),
+		     report_text(report, "At %s",
+				 format_instant(evidence, offset,
+						MAX(decimals_of(instant->precision_ns),
+						    instant->kind == INSTANT_OFFSET ? 3 : 0))
+					 .text));
 	return 0;
 }
 
@@ -247,15 +249,15 @@ void report_final_moment(struct report *report)
 	if (at == UNMEASURED)
 		return;
 	new_moment(report, evidence->marked ? MOMENT_MARK : MOMENT_GAP);
-	if (!has_times(report))
+	if (!require_measurement(report))
 		return;
 	if (!evidence->marked) {
-		look(report, (struct time_range){ at, at + 1 }, 0,
-		     report_text(report, "Stopped on a gap. At %s", clock.text));
+		answer_range(report, (struct time_range){ at, at + 1 }, 0,
+			     report_text(report, "Stopped on a gap. At %s", clock.text));
 		return;
 	}
-	look(report, (struct time_range){ at - MIN(at, MARK_LOOKS_BACK_NS), at + 1 },
-	     MARK_NEIGHBOURHOOD_NS,
-	     report_text(report, "In the %s before SIGUSR1 came at %s",
-			 format_duration(MIN(at, MARK_LOOKS_BACK_NS)).text, clock.text));
+	answer_range(report, (struct time_range){ at - MIN(at, MARK_LOOKS_BACK_NS), at + 1 },
+		     MARK_NEIGHBOURHOOD_NS,
+		     report_text(report, "In the %s before SIGUSR1 came at %s",
+				 format_duration(MIN(at, MARK_LOOKS_BACK_NS)).text, clock.text));
 }

@@ -31,7 +31,7 @@ int cores_worst_first(const void *left, const void *right)
 	       COMPARE(core_interruptions(b) + 1, core_interruptions(a) + 1) ?: COMPARE(a->cpu, b->cpu);
 }
 
-/* The table is for the cores in trouble or with a story, and for a few more to compare. */
+/* Those that are noisy, have a victim or have a finding of their own; and a few to compare. */
 static struct cpuset cores_to_show(const struct report *report)
 {
 	VEC(const struct core_report *) order = { 0 };
