@@ -45,8 +45,8 @@ bool read_stated_latency(const char *text, struct event *event)
 {
 	static const struct {
 		const char *words;
-		const char
-			*before_us[2]; /* the greater of the numbers after these is the latency */
+		/* The greater of the numbers after these is the latency. */
+		const char *before_us[2];
 	} marks[] = {
 		{ "hit latency threshold", { "(" } }, /* cyclictest */
 		{ "Trace threshold", { " with " } },  /* oslat */

@@ -3,36 +3,36 @@
 
 #include "merge_tree.h"
 
-static struct entrant play(struct tournament *tournament, size_t node,
-			   u64 (*time_of)(void *context, size_t lane), void *context)
+static struct merge_node build(struct merge_tree *tree, size_t node,
+			       u64 (*time_of)(void *context, size_t stream), void *context)
 {
-	struct entrant left, right;
+	struct merge_node left, right;
 
-	if (node >= tournament->lanes) {
-		size_t lane = node - tournament->lanes;
+	if (node >= tree->streams) {
+		size_t stream = node - tree->streams;
 
-		return (struct entrant){ time_of(context, lane), lane };
+		return (struct merge_node){ time_of(context, stream), stream };
 	}
-	left = play(tournament, 2 * node, time_of, context);
-	right = play(tournament, 2 * node + 1, time_of, context);
-	tournament->losers[node] = right.time < left.time ? left : right;
+	left = build(tree, 2 * node, time_of, context);
+	right = build(tree, 2 * node + 1, time_of, context);
+	tree->losers[node] = right.time < left.time ? left : right;
 	return right.time < left.time ? right : left;
 }
 
-void tournament_play(struct tournament *tournament, size_t lanes,
-		     u64 (*time_of)(void *context, size_t lane), void *context)
+void merge_tree_build(struct merge_tree *tree, size_t streams,
+		      u64 (*time_of)(void *context, size_t stream), void *context)
 {
-	tournament->lanes = lanes;
-	tournament->winner.time = NEVER;
-	if (!lanes)
+	tree->streams = streams;
+	tree->earliest.time = NEVER;
+	if (!streams)
 		return;
-	if (!tournament->losers)
-		tournament->losers = xcalloc(lanes, sizeof(*tournament->losers));
-	tournament->winner = play(tournament, 1, time_of, context);
+	if (!tree->losers)
+		tree->losers = xcalloc(streams, sizeof(*tree->losers));
+	tree->earliest = build(tree, 1, time_of, context);
 }
 
-void tournament_free(struct tournament *tournament)
+void merge_tree_free(struct merge_tree *tree)
 {
-	free(tournament->losers);
-	*tournament = (struct tournament){ 0 };
+	free(tree->losers);
+	*tree = (struct merge_tree){ 0 };
 }

@@ -1,46 +1,47 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A tree of losers: which of many lanes holds the earliest event, in log2(lanes) steps. */
+/* A loser tree: which of many streams holds the earliest event, in log2(streams) steps. */
 #ifndef CORENOISE_TRACE_MERGE_TREE_H
 #define CORENOISE_TRACE_MERGE_TREE_H
 
 #include <corenoise/base/util.h>
 
-/* The time of a lane that has nothing. */
+/* The time of a stream that has nothing. */
 #define NEVER (~0ULL)
 
-struct entrant {
+struct merge_node {
 	u64 time;
-	size_t lane;
+	size_t stream;
 };
 
-struct tournament {
-	size_t lanes;
-	struct entrant winner;
-	struct entrant *losers; /* node n has children 2n and 2n + 1; lane i is leaf lanes + i */
+struct merge_tree {
+	size_t streams;
+	struct merge_node earliest;
+	/* Node n has children 2n and 2n + 1; stream i is leaf streams + i. */
+	struct merge_node *losers;
 };
 
-/* Plays every match afresh. The tournament starts as all zeroes, and keeps its number of lanes. */
-void tournament_play(struct tournament *tournament, size_t lanes,
-		     u64 (*time_of)(void *context, size_t lane), void *context);
-void tournament_free(struct tournament *tournament);
+/* Asks every stream for its time. A tree starts as all zeroes, and keeps its number of streams. */
+void merge_tree_build(struct merge_tree *tree, size_t streams,
+		      u64 (*time_of)(void *context, size_t stream), void *context);
+void merge_tree_free(struct merge_tree *tree);
 
-/* The winner's lane has moved on to this time. Without branches, as no CPU could predict them. */
-static inline void tournament_advance(struct tournament *tournament, u64 time)
+/* The earliest stream has moved on to this time. Without branches, as no CPU could predict them. */
+static inline void merge_tree_advance(struct merge_tree *tree, u64 time)
 {
-	size_t lane = tournament->winner.lane;
+	size_t stream = tree->earliest.stream;
 
-	for (size_t node = (tournament->lanes + lane) / 2; node; node /= 2) {
-		struct entrant *rival = &tournament->losers[node];
-		u64 beaten = -(u64)(rival->time < time);
-		u64 times = (rival->time ^ time) & beaten;
-		size_t lanes = (rival->lane ^ lane) & beaten;
+	for (size_t node = (tree->streams + stream) / 2; node; node /= 2) {
+		struct merge_node *loser = &tree->losers[node];
+		u64 swap = -(u64)(loser->time < time);
+		u64 times = (loser->time ^ time) & swap;
+		size_t streams = (loser->stream ^ stream) & swap;
 
-		rival->time ^= times;
-		rival->lane ^= lanes;
+		loser->time ^= times;
+		loser->stream ^= streams;
 		time ^= times;
-		lane ^= lanes;
+		stream ^= streams;
 	}
-	tournament->winner = (struct entrant){ time, lane };
+	tree->earliest = (struct merge_node){ time, stream };
 }
 
 #endif

@@ -41,16 +41,16 @@ struct spool {
 	union words previous[NR_EVENT_TYPES];
 };
 
-struct run {
+struct spool_run {
 	u64 offset, end; /* of what is not yet in the buffer */
 	u8 *buffer, *at, *filled;
 	const struct event *next;
 	union words previous[NR_EVENT_TYPES];
 };
 
-struct replay {
+struct spool_replay {
 	struct spool *spool;
-	struct run *runs;
+	struct spool_run *runs;
 	size_t read_bytes;
 	int trouble;
 };
@@ -146,7 +146,7 @@ bool spool_add(struct spool *spool, const struct event *event)
 	return --spool->events_left && (spool->memory_len < spool->memory_limit || spill(spool));
 }
 
-static void refill(struct replay *replay, struct run *run)
+static void refill(struct spool_replay *replay, struct spool_run *run)
 {
 	const struct spool *spool = replay->spool;
 	size_t kept = run->filled - run->at;
@@ -173,10 +173,10 @@ static void refill(struct replay *replay, struct run *run)
 }
 
 /* Reads the run's next event. Its rank is by time, then by run, which keeps each CPU's order. */
-static u64 advance(void *context, size_t lane)
+static u64 advance(void *context, size_t stream)
 {
-	struct replay *replay = context;
-	struct run *run = &replay->runs[lane];
+	struct spool_replay *replay = context;
+	struct spool_run *run = &replay->runs[stream];
 	union words *event;
 	u16 mask;
 
@@ -190,33 +190,33 @@ static u64 advance(void *context, size_t lane)
 		memcpy(&event->words[__builtin_ctz(mask)], run->at, sizeof(u64));
 	run->next = &event->event;
 	return MIN(run->next->time - replay->spool->earliest, NEVER >> (RUN_BITS + 1)) << RUN_BITS |
-	       lane;
+	       stream;
 }
 
 int spool_replay(struct spool *spool, const struct event_sink *sink, struct error *err)
 {
 	size_t count = spool->run_starts.len;
-	struct replay replay = {
+	struct spool_replay replay = {
 		.spool = spool,
 		.runs = xcalloc(count, sizeof(*replay.runs)),
 		.read_bytes = MAX(MIN_READ_BYTES, MAX_READ_BYTES / (count ?: 1)),
 	};
-	struct tournament order = { 0 };
+	struct merge_tree order = { 0 };
 
 	for (size_t i = 0; i < count; i++) {
-		struct run *run = &replay.runs[i];
+		struct spool_run *run = &replay.runs[i];
 
 		run->offset = spool->run_starts.items[i];
 		run->end = i + 1 < count ? spool->run_starts.items[i + 1]
 					 : spool->file_len + spool->memory_len;
 		run->buffer = run->at = run->filled = xmalloc(replay.read_bytes);
 	}
-	tournament_play(&order, count, advance, &replay);
-	while (order.winner.time != NEVER) {
-		sink_put(sink, replay.runs[order.winner.lane].next);
-		tournament_advance(&order, advance(&replay, order.winner.lane));
+	merge_tree_build(&order, count, advance, &replay);
+	while (order.earliest.time != NEVER) {
+		sink_put(sink, replay.runs[order.earliest.stream].next);
+		merge_tree_advance(&order, advance(&replay, order.earliest.stream));
 	}
-	tournament_free(&order);
+	merge_tree_free(&order);
 	for (size_t i = 0; i < count; i++)
 		free(replay.runs[i].buffer);
 	free(replay.runs);

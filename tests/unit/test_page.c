@@ -55,7 +55,7 @@ static void write_page(struct writer *writer, u8 *bytes)
 static size_t compare_walks(const struct decoder *decoder, struct kbuffer *kbuffer, u8 *bytes)
 {
 	size_t records = 0;
-	struct page page;
+	struct ring_page page;
 	u64 time;
 
 	assert_true(page_open(&page, decoder, bytes, FAKE_PAGE_SIZE));
@@ -101,7 +101,7 @@ TEST(an_absolute_time_keeps_the_top_bits_of_the_page)
 	struct writer writer = { .kernel = fake_kernel_new((struct fake_style){ 0 }) };
 	struct decoder *decoder = decoder_new(writer.kernel->tep);
 	u8 bytes[32];
-	struct page page;
+	struct ring_page page;
 
 	writer.at = bytes;
 	add_number(&writer, 8, BIT(60) + 1000);

@@ -4,8 +4,6 @@
 
 #include "unit.h"
 
-#include <corenoise/trace/reader.h>
-
 #include "trace/tracefs/private.h"
 
 #define HOST_TID 4242
@@ -24,25 +22,19 @@ int usleep(unsigned int us __unused)
 	return prctl(PR_GET_NAME, current->comm);
 }
 
-u64 reader_now(struct reader *reader __unused)
-{
-	return 1;
-}
-
-u64 reader_run(struct reader *reader, u64 until __unused, const struct event_sink *sink)
+static void drain(struct reader *reader, const struct event_sink *sink)
 {
 	struct event event = { .type = EVENT_SWITCH, .task = { 7, "corenoise" } };
 
 	event.sched_switch.prev_state = STATE_BLOCKED;
 	sink_put(sink, &event);
 	if (*reader->states < 0)
-		return 0;
+		return;
 	event.task.tid = HOST_TID;
 	memcpy(event.task.comm, reader->comm, COMM_LEN);
 	event.sched_switch.prev_state = task_state_from_bits(*reader->states);
 	sink_put(sink, &event);
 	reader->states += reader->states[1] >= 0;
-	return 0;
 }
 
 static void assert_check(const int *states, int tid, bool shifted)
@@ -51,7 +43,7 @@ static void assert_check(const int *states, int tid, bool shifted)
 	struct trace_facts facts = { 0 };
 
 	current = &reader;
-	assert_int_equal(self_check(&reader, &facts), tid);
+	assert_int_equal(self_check(drain, &reader, &facts), tid);
 	assert_int_equal(facts.shifted_states, shifted);
 	current = NULL;
 }

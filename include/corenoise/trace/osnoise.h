@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The osnoise tracer logs each interruption once, at its end. This stage holds events back
- * for a while, and puts the entries, exits, switches and gap brackets that those stand for
+ * for a while, and puts the entries, exits, switches and gap edges that those stand for
  * where they belong, so that one analysis serves every engine.
  */
 #ifndef CORENOISE_TRACE_OSNOISE_H

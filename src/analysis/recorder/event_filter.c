@@ -4,52 +4,55 @@
 #include "event_filter.h"
 
 #define MAX_NESTING 5
-#define HELD_SLOTS 1024
+#define DEFERRED_SLOTS 1024
 #define TID_BITS 65536
 
-/* An unwatched CPU: the handlers that are open there, of which the first few were let through. */
-struct sender {
+/*
+ * An unwatched CPU's open handlers, outermost first. Their entries are stored only once something
+ * inside them is aimed at a watched CPU; the first nr_stored have been.
+ */
+struct sender_cpu {
 	struct event open[MAX_NESTING];
-	unsigned int depth, passed;
-	bool passed_last;
+	unsigned int depth, nr_stored;
+	bool stored_last;
 };
 
-/* An event whose target shows only later, by another with the same key. */
-struct held {
+/* An event that names no CPU, such as unbound work or a bio, until its sequel shows one. */
+struct deferred_event {
 	u64 key;
 	struct event event;
 };
 
-struct event_sieve {
+struct event_filter {
 	struct cpuset watched;
 	struct event_store *store;
-	u64 visitors[TID_BITS / 64]; /* tasks that have been on a watched CPU, and a few others */
-	struct held held[HELD_SLOTS];
-	struct sender senders[MAX_CPUS]; /* only the pages of CPUs that exist are touched */
+	u64 watched_tids[TID_BITS / 64]; /* those seen on a watched CPU, modulo TID_BITS */
+	struct deferred_event deferred[DEFERRED_SLOTS];
+	struct sender_cpu senders[MAX_CPUS]; /* only the pages of CPUs that exist are touched */
 };
 
-struct event_sieve *event_sieve_new(const struct cpuset *watched, struct event_store *store)
+struct event_filter *event_filter_new(const struct cpuset *watched, struct event_store *store)
 {
-	struct event_sieve *sieve = xcalloc(1, sizeof(*sieve));
+	struct event_filter *filter = xcalloc(1, sizeof(*filter));
 
-	sieve->watched = *watched;
-	sieve->store = store;
-	return sieve;
+	filter->watched = *watched;
+	filter->store = store;
+	return filter;
 }
 
-void event_sieve_free(struct event_sieve *sieve)
+void event_filter_free(struct event_filter *filter)
 {
-	free(sieve);
+	free(filter);
 }
 
-static void note_visitor(struct event_sieve *sieve, u32 tid)
+static void watch_tid(struct event_filter *filter, u32 tid)
 {
-	sieve->visitors[tid % TID_BITS / 64] |= BIT(tid % 64);
+	filter->watched_tids[tid % TID_BITS / 64] |= BIT(tid % 64);
 }
 
-static bool is_visitor(const struct event_sieve *sieve, u32 tid)
+static bool is_watched_tid(const struct event_filter *filter, u32 tid)
 {
-	return tid != IDLE_TID && sieve->visitors[tid % TID_BITS / 64] & BIT(tid % 64);
+	return tid != IDLE_TID && filter->watched_tids[tid % TID_BITS / 64] & BIT(tid % 64);
 }
 
 static u64 key_of(enum event_type type, u64 id)
@@ -62,47 +65,47 @@ static u64 block_key(enum event_type type, const struct event *event)
 	return key_of(type, event->block.sector ^ (u64)event->block.dev << 32);
 }
 
-static void hold(struct event_sieve *sieve, u64 key, const struct event *event)
+static void defer(struct event_filter *filter, u64 key, const struct event *event)
 {
-	sieve->held[hash_u64(key) % HELD_SLOTS] = (struct held){ key, *event };
+	filter->deferred[hash_u64(key) % DEFERRED_SLOTS] = (struct deferred_event){ key, *event };
 }
 
-static void release(struct event_sieve *sieve, u64 key)
+static void store_deferred(struct event_filter *filter, u64 key)
 {
-	struct held *held = &sieve->held[hash_u64(key) % HELD_SLOTS];
+	struct deferred_event *deferred = &filter->deferred[hash_u64(key) % DEFERRED_SLOTS];
 
-	if (held->key != key)
+	if (deferred->key != key)
 		return;
-	event_store_add_late(sieve->store, &held->event);
-	held->key = 0;
+	event_store_add_late(filter->store, &deferred->event);
+	deferred->key = 0;
 }
 
-static void take_watched(struct event_sieve *sieve, const struct event *event)
+static void take_watched(struct event_filter *filter, const struct event *event)
 {
 	switch (event->type) {
 	case EVENT_SWITCH:
-		note_visitor(sieve, event->task.tid);
-		note_visitor(sieve, event->sched_switch.next.tid);
+		watch_tid(filter, event->task.tid);
+		watch_tid(filter, event->sched_switch.next.tid);
 		break;
 	case EVENT_WORK_START:
-		release(sieve, key_of(EVENT_WORK_QUEUE, event->work.id));
+		store_deferred(filter, key_of(EVENT_WORK_QUEUE, event->work.id));
 		break;
 	case EVENT_BLOCK_COMPLETE:
-		release(sieve, block_key(EVENT_BLOCK_QUEUE, event));
-		release(sieve, block_key(EVENT_BLOCK_ISSUE, event));
+		store_deferred(filter, block_key(EVENT_BLOCK_QUEUE, event));
+		store_deferred(filter, block_key(EVENT_BLOCK_ISSUE, event));
 		break;
 	case EVENT_TLB_FLUSH:
 		if (event->tlb.reason == TLB_REMOTE_SHOOTDOWN)
-			release(sieve, key_of(EVENT_TLB_FLUSH, 0));
+			store_deferred(filter, key_of(EVENT_TLB_FLUSH, 0));
 		break;
 	default:
 		break;
 	}
-	event_store_add(sieve->store, event);
+	event_store_add(filter->store, event);
 }
 
-/* Whether the exit is of a handler whose entry was let through. */
-static bool leave(struct sender *sender, enum event_type entry)
+/* Whether the exit is of a handler whose entry was stored. */
+static bool leave(struct sender_cpu *sender, enum event_type entry)
 {
 	unsigned int depth = sender->depth;
 
@@ -111,20 +114,21 @@ static bool leave(struct sender *sender, enum event_type entry)
 	if (!depth)
 		return false;
 	sender->depth = depth - 1;
-	if (sender->passed < depth)
+	if (sender->nr_stored < depth)
 		return false;
-	sender->passed = sender->depth;
+	sender->nr_stored = sender->depth;
 	return true;
 }
 
-static bool wakes_watched(struct event_sieve *sieve, const struct event *event)
+static bool wakes_watched(struct event_filter *filter, const struct event *event)
 {
-	if (cpuset_has(&sieve->watched, event->wake.target))
-		note_visitor(sieve, event->wake.task.tid);
-	return is_visitor(sieve, event->wake.task.tid);
+	if (cpuset_has(&filter->watched, event->wake.target))
+		watch_tid(filter, event->wake.task.tid);
+	return is_watched_tid(filter, event->wake.task.tid);
 }
 
-static bool passes(struct event_sieve *sieve, struct sender *sender, const struct event *event)
+static bool passes(struct event_filter *filter, struct sender_cpu *sender,
+		   const struct event *event)
 {
 	switch (event->type) {
 	case EVENT_HARD_ENTRY:
@@ -147,53 +151,53 @@ static bool passes(struct event_sieve *sieve, struct sender *sender, const struc
 		return leave(sender, EVENT_WORK_START);
 	case EVENT_SWITCH:
 	case EVENT_LOST: {
-		bool was_inside = sender->passed;
+		bool was_inside = sender->nr_stored;
 
-		sender->depth = sender->passed = 0;
+		sender->depth = sender->nr_stored = 0;
 		return was_inside || event->type == EVENT_LOST ||
-		       is_visitor(sieve, event->task.tid) ||
-		       is_visitor(sieve, event->sched_switch.next.tid);
+		       is_watched_tid(filter, event->task.tid) ||
+		       is_watched_tid(filter, event->sched_switch.next.tid);
 	}
 	case EVENT_WAKING:
 	case EVENT_WAKEUP:
 	case EVENT_MIGRATE:
-		return wakes_watched(sieve, event);
+		return wakes_watched(filter, event);
 	case EVENT_NEW_TASK:
-		return is_visitor(sieve, event->task.tid);
+		return is_watched_tid(filter, event->task.tid);
 	case EVENT_CALL_QUEUE:
 	case EVENT_IPI_SEND:
-		return cpuset_has(&sieve->watched, event->call.target);
+		return cpuset_has(&filter->watched, event->call.target);
 	case EVENT_WORK_QUEUE:
 		if (event->work.target == NO_CPU)
-			hold(sieve, key_of(EVENT_WORK_QUEUE, event->work.id), event);
-		return cpuset_has(&sieve->watched, event->work.target);
+			defer(filter, key_of(EVENT_WORK_QUEUE, event->work.id), event);
+		return cpuset_has(&filter->watched, event->work.target);
 	case EVENT_BLOCK_QUEUE:
 	case EVENT_BLOCK_ISSUE:
-		hold(sieve, block_key(event->type, event), event);
+		defer(filter, block_key(event->type, event), event);
 		return false;
 	case EVENT_TLB_FLUSH:
 		if (event->tlb.reason == TLB_SEND_IPI)
-			hold(sieve, key_of(EVENT_TLB_FLUSH, 0), event);
+			defer(filter, key_of(EVENT_TLB_FLUSH, 0), event);
 		return false;
 	case EVENT_STACK:
-		return sender->passed_last;
+		return sender->stored_last;
 	default:
 		return false;
 	}
 }
 
-void event_sieve_take(struct event_sieve *sieve, const struct event *event)
+void event_filter_take(struct event_filter *filter, const struct event *event)
 {
-	struct sender *sender = &sieve->senders[event->cpu % MAX_CPUS];
+	struct sender_cpu *sender = &filter->senders[event->cpu % MAX_CPUS];
 
-	if (cpuset_has(&sieve->watched, event->cpu)) {
-		take_watched(sieve, event);
+	if (cpuset_has(&filter->watched, event->cpu)) {
+		take_watched(filter, event);
 		return;
 	}
-	sender->passed_last = passes(sieve, sender, event);
-	if (likely(!sender->passed_last))
+	sender->stored_last = passes(filter, sender, event);
+	if (likely(!sender->stored_last))
 		return;
-	while (sender->passed < sender->depth)
-		event_store_add_late(sieve->store, &sender->open[sender->passed++]);
-	event_store_add(sieve->store, event);
+	while (sender->nr_stored < sender->depth)
+		event_store_add_late(filter->store, &sender->open[sender->nr_stored++]);
+	event_store_add(filter->store, event);
 }

@@ -8,10 +8,16 @@
 
 #include "event_store.h"
 
-struct event_sieve;
+struct event_filter;
 
-struct event_sieve *event_sieve_new(const struct cpuset *watched, struct event_store *store);
-void event_sieve_take(struct event_sieve *sieve, const struct event *event);
-void event_sieve_free(struct event_sieve *sieve);
+struct event_filter *event_filter_new(const struct cpuset *watched, struct event_store *store);
+void event_filter_take(struct event_filter *filter, const struct event *event);
+void event_filter_free(struct event_filter *filter);
+
+/* The earlier names, which recorder.c uses. */
+#define event_sieve event_filter
+#define event_sieve_new event_filter_new
+#define event_sieve_take event_filter_take
+#define event_sieve_free event_filter_free
 
 #endif

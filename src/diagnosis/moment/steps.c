@@ -7,19 +7,19 @@
 #define LEAD_UP_EVENTS 512
 #define NOTABLE_HOLE_PARTS 4
 
-struct narrator {
+struct timeline {
 	struct report *report;
 	const struct episode *episode;
 	VEC(struct moment_step) steps;
 };
 
-#define text(...) report_text(narrator->report, __VA_ARGS__)
+#define text(...) report_text(timeline->report, __VA_ARGS__)
 
-static struct moment_step *add_step(struct narrator *narrator, u64 at_ns, int cpu, const char *what)
+static struct moment_step *add_step(struct timeline *timeline, u64 at_ns, int cpu, const char *what)
 {
-	struct moment_step *step = vec_push(&narrator->steps);
+	struct moment_step *step = vec_push(&timeline->steps);
 
-	step->offset_ns = at_ns - narrator->episode->start_ns;
+	step->offset_ns = at_ns - timeline->episode->start_ns;
 	step->length_ns = UNMEASURED;
 	step->cpu = cpu;
 	step->text = what;
@@ -48,10 +48,10 @@ static struct label name_actor(const struct event *event)
 	return event->flags & FLAG_SOFTIRQ ? label_printf("a softirq") : name_task(&event->task);
 }
 
-static const char *tell_block(struct narrator *narrator, const struct event *event)
+static const char *describe_block(struct timeline *timeline, const struct event *event)
 {
 	const struct disk *disk =
-		machine_disk(narrator->report->evidence->machine, event->block.dev);
+		machine_disk(timeline->report->evidence->machine, event->block.dev);
 	u32 dev = event->block.dev;
 
 	return text("%s issues a %s %s", name_actor(event).text,
@@ -60,7 +60,7 @@ static const char *tell_block(struct narrator *narrator, const struct event *eve
 }
 
 /* What another CPU did to this one, or this one to itself; NULL for anything else. */
-static const char *tell_aimed(struct narrator *narrator, const struct event *event, int cpu)
+static const char *describe_aimed(struct timeline *timeline, const struct event *event, int cpu)
 {
 	bool here = event->cpu == cpu;
 
@@ -70,7 +70,7 @@ static const char *tell_aimed(struct narrator *narrator, const struct event *eve
 		/* The second only repeats the first. */
 		if (event->wake.target != cpu ||
 		    (event->type == EVENT_WAKEUP &&
-		     trace_has(&narrator->report->evidence->measurement->facts, EVENT_WAKING)))
+		     trace_has(&timeline->report->evidence->measurement->facts, EVENT_WAKING)))
 			return NULL;
 		return text("%s wakes %s", name_actor(event).text,
 			    name_task(&event->wake.task).text);
@@ -95,13 +95,13 @@ static const char *tell_aimed(struct narrator *narrator, const struct event *eve
 		return text("%s queues %s", name_actor(event).text,
 			    event->work.function ?: "a work item");
 	case EVENT_BLOCK_ISSUE:
-		return tell_block(narrator, event);
+		return describe_block(timeline, event);
 	default:
 		return NULL;
 	}
 }
 
-static const char *tell_local(struct narrator *narrator, const struct event *event)
+static const char *describe_local(struct timeline *timeline, const struct event *event)
 {
 	switch (event->type) {
 	case EVENT_SWITCH:
@@ -123,9 +123,9 @@ static const char *tell_local(struct narrator *narrator, const struct event *eve
 	}
 }
 
-static void add_lead_up(struct narrator *narrator, const struct event_log *log)
+static void add_lead_up(struct timeline *timeline, const struct event_log *log)
 {
-	const struct episode *episode = narrator->episode;
+	const struct episode *episode = timeline->episode;
 	const struct time_range *covered = event_log_covering(
 		log, (struct time_range){ episode->start_ns, episode->start_ns });
 	size_t end = event_log_seek(log, episode->start_ns), first, extra;
@@ -136,22 +136,22 @@ static void add_lead_up(struct narrator *narrator, const struct event_log *log)
 		log, MAX(covered->from_ns, episode->start_ns - MIN(episode->start_ns, LEAD_UP_NS)));
 	for (size_t i = MAX(first, end - MIN(end, (size_t)LEAD_UP_EVENTS)); i < end; i++) {
 		const struct event *event = &log->events.items[i];
-		const char *what = tell_aimed(narrator, event, episode->cpu);
+		const char *what = describe_aimed(timeline, event, episode->cpu);
 
 		if (!what && event->cpu == episode->cpu)
-			what = tell_local(narrator, event);
+			what = describe_local(timeline, event);
 		if (what)
-			add_step(narrator, event->time - log->clock_start, event->cpu, what);
+			add_step(timeline, event->time - log->clock_start, event->cpu, what);
 	}
-	if (narrator->steps.len <= LEAD_UP_STEPS)
+	if (timeline->steps.len <= LEAD_UP_STEPS)
 		return;
-	extra = narrator->steps.len - LEAD_UP_STEPS;
-	memmove(narrator->steps.items, narrator->steps.items + extra,
-		LEAD_UP_STEPS * sizeof(*narrator->steps.items));
-	narrator->steps.len = LEAD_UP_STEPS;
+	extra = timeline->steps.len - LEAD_UP_STEPS;
+	memmove(timeline->steps.items, timeline->steps.items + extra,
+		LEAD_UP_STEPS * sizeof(*timeline->steps.items));
+	timeline->steps.len = LEAD_UP_STEPS;
 }
 
-static const char *name_span(struct narrator *narrator, const struct span *span,
+static const char *name_span(struct timeline *timeline, const struct span *span,
 			     const struct cause_key *cause)
 {
 	const char *name = span->name ?: "unknown";
@@ -178,7 +178,7 @@ static const char *name_span(struct narrator *narrator, const struct span *span,
 	}
 }
 
-static const char *name_origin(struct narrator *narrator, const struct origin *origin)
+static const char *name_origin(struct timeline *timeline, const struct origin *origin)
 {
 	switch (origin->kind) {
 	case ORIGIN_WORK:
@@ -197,19 +197,19 @@ static const char *name_origin(struct narrator *narrator, const struct origin *o
 	}
 }
 
-static const char *tell_origin(struct narrator *narrator, const struct span *span)
+static const char *describe_origin(struct timeline *timeline, const struct span *span)
 {
 	const struct origin *origin = &span->origin;
 	const char *verb = span->kind == SOURCE_SOFTIRQ	 ? "raised"
 			   : span->kind != SOURCE_THREAD ? "sent"
 			   : span->function		 ? "queued"
 							 : "woken";
-	bool elsewhere = origin->cpu >= 0 && origin->cpu != narrator->episode->cpu;
+	bool elsewhere = origin->cpu >= 0 && origin->cpu != timeline->episode->cpu;
 	bool dated = span->sent_ns < span->start_ns;
 
 	if (origin->kind == ORIGIN_UNKNOWN)
 		return NULL;
-	return text("%s by %s%s%s", verb, name_origin(narrator, origin),
+	return text("%s by %s%s%s", verb, name_origin(timeline, origin),
 		    elsewhere ? label_printf(" on CPU %d", origin->cpu).text : "",
 		    dated ? label_printf(", %s before",
 					 format_duration(span->start_ns - span->sent_ns).text)
@@ -239,50 +239,50 @@ static const struct span *span_of_cause(const struct episode *episode,
 }
 
 /* A large part of the gap in which no handler or task was seen must not pass unremarked. */
-static void add_hole(struct narrator *narrator, u64 from_ns, u64 to_ns)
+static void add_hole(struct timeline *timeline, u64 from_ns, u64 to_ns)
 {
-	const struct episode *episode = narrator->episode;
+	const struct episode *episode = timeline->episode;
 	u64 own_ns = episode->end_ns - episode->start_ns - episode->noise_ns;
 
 	if (to_ns <= from_ns || (to_ns - from_ns) * NOTABLE_HOLE_PARTS < episode->noise_ns)
 		return;
-	add_step(narrator, from_ns, episode->cpu,
+	add_step(timeline, from_ns, episode->cpu,
 		 to_ns - from_ns <= own_ns
 			 ? "the victim's own kernel work, which does not count"
 			 : "nothing traced: kernel entry or exit, firmware or a hypervisor")
 		->length_ns = to_ns - from_ns;
 }
 
-static void add_spans(struct narrator *narrator, const struct cause_key *cause, const char *stack)
+static void add_spans(struct timeline *timeline, const struct cause_key *cause, const char *stack)
 {
-	const struct episode *episode = narrator->episode;
+	const struct episode *episode = timeline->episode;
 	const struct span *spans = episode->spans, *stacked = span_of_cause(episode, cause);
 	u64 seen_to = episode->start_ns;
 
 	for (const struct span *span = spans; span < spans + episode->nr_spans; span++) {
 		struct moment_step *step;
 
-		add_hole(narrator, seen_to, span->start_ns);
+		add_hole(timeline, seen_to, span->start_ns);
 		seen_to = MAX(seen_to, span->start_ns + span->length_ns);
-		step = add_step(narrator, span->start_ns, episode->cpu,
-				name_span(narrator, span, cause));
+		step = add_step(timeline, span->start_ns, episode->cpu,
+				name_span(timeline, span, cause));
 		step->length_ns = span->length_ns;
 		step->depth = span->depth;
-		step->origin = tell_origin(narrator, span);
+		step->origin = describe_origin(timeline, span);
 		step->stack = span == stacked ? stack : NULL;
 	}
 	if (episode->nr_spans && !episode->spans_dropped)
-		add_hole(narrator, seen_to, episode->end_ns);
+		add_hole(timeline, seen_to, episode->end_ns);
 	if (!episode->nr_spans)
-		add_step(narrator, episode->start_ns, episode->cpu,
+		add_step(timeline, episode->start_ns, episode->cpu,
 			 cause->mechanism == BY_WAKEUP ? "the victim is woken, and waits"
 						       : "a gap that no event explains")
 			->length_ns = episode->noise_ns;
 }
 
-static const char *tell_end(struct narrator *narrator)
+static const char *describe_end(struct timeline *timeline)
 {
-	const struct episode *episode = narrator->episode;
+	const struct episode *episode = timeline->episode;
 	const char *end = "the core is free again";
 
 	if (episode->cut)
@@ -298,12 +298,12 @@ static const char *tell_end(struct narrator *narrator)
 void moment_add_steps(struct report *report, struct moment *moment, const struct cause_key *cause,
 		      const char *stack)
 {
-	struct narrator narrator = { .report = report, .episode = moment->episode };
+	struct timeline timeline = { .report = report, .episode = moment->episode };
 
 	if (report->evidence->events)
-		add_lead_up(&narrator, report->evidence->events);
-	add_spans(&narrator, cause, stack);
-	add_step(&narrator, moment->episode->end_ns, moment->episode->cpu, tell_end(&narrator));
-	moment->steps = pool_adopt(&report->pool, narrator.steps.items);
-	moment->nr_steps = narrator.steps.len;
+		add_lead_up(&timeline, report->evidence->events);
+	add_spans(&timeline, cause, stack);
+	add_step(&timeline, moment->episode->end_ns, moment->episode->cpu, describe_end(&timeline));
+	moment->steps = pool_adopt(&report->pool, timeline.steps.items);
+	moment->nr_steps = timeline.steps.len;
 }

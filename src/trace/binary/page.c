@@ -24,12 +24,12 @@ static bool lengths_fit(const struct decoder *decoder, const u8 *data, u64 len)
 	return at == len;
 }
 
-bool page_open(struct page *page, const struct decoder *decoder, const u8 *bytes, size_t size)
+bool page_open(struct ring_page *page, const struct decoder *decoder, const u8 *bytes, size_t size)
 {
 	size_t word = decoder->long_size, start = COMMIT_AT + word;
 	u64 commit, len, count_size;
 
-	*page = (struct page){ 0 };
+	*page = (struct ring_page){ 0 };
 	if (size < start)
 		return false;
 	commit = load_unsigned(bytes + COMMIT_AT, word, decoder->swap);

@@ -18,7 +18,7 @@
 #define PAGE_TIME_TOP (~0ULL << (32 + PAGE_DELTA_BITS))
 
 /* All zeroes is an empty page. */
-struct page {
+struct ring_page {
 	const u8 *next, *end;
 	struct bytes record; /* the current one; at is NULL after the last */
 	u64 time;	     /* that record's */
@@ -33,7 +33,7 @@ struct page_entry {
 };
 
 /* Goes to the first record. False, leaving the page empty, if any length in it is wrong. */
-bool page_open(struct page *page, const struct decoder *decoder, const u8 *bytes, size_t size);
+bool page_open(struct ring_page *page, const struct decoder *decoder, const u8 *bytes, size_t size);
 
 /* Types from 1 up to padding are records of that many words; 0 is one that gives its length. */
 static inline struct page_entry page_entry_at(const u8 *at, const struct decoder *decoder)
@@ -56,7 +56,7 @@ static inline struct page_entry page_entry_at(const u8 *at, const struct decoder
 	return entry;
 }
 
-static inline void page_advance(struct page *page, const struct decoder *decoder)
+static inline void page_advance(struct ring_page *page, const struct decoder *decoder)
 {
 	while (page->next != page->end) {
 		const u8 *at = page->next;

@@ -16,7 +16,7 @@
  * size.
  */
 #define SEGMENT_BYTES (16 << 20)
-#define MAX_LANES (4 * MAX_CPUS)
+#define MAX_STREAMS (4 * MAX_CPUS)
 
 /* Exported, but not in the library's header. */
 const char *tracecmd_get_trace_clock(struct tracecmd_input *handle) __attribute__((weak));
@@ -24,7 +24,7 @@ int tracecmd_page_size(struct tracecmd_input *handle) __attribute__((weak));
 off_t tracecmd_get_cpu_file_size(struct tracecmd_input *handle, int cpu) __attribute__((weak));
 
 /* One CPU of one instance. */
-struct lane {
+struct dat_stream {
 	struct tracecmd_input *handle;
 	int index;
 	bool ended;
@@ -37,15 +37,15 @@ struct lane {
 struct reading {
 	struct tep_handle *tep;
 	struct decoder *decoder;
-	size_t nr_lanes;
+	size_t nr_streams;
 	bool finished;
-	struct lane lanes[MAX_LANES];
+	struct dat_stream streams[MAX_STREAMS];
 	const struct event_sink *sink;
 	struct event_task running[MAX_CPUS];
 	u64 last_time[MAX_CPUS];
 };
 
-/* The last switch knows best: the file's list of names is short, and as of the end. */
+/* The last sched_switch names a task best: saved_cmdlines is short, and read only at the end. */
 static void name_task(void *context, const struct event *event)
 {
 	struct reading *reading = context;
@@ -95,21 +95,21 @@ static off_t data_size(struct tracecmd_input *handle, int index)
 	return tracecmd_get_cpu_file_size ? tracecmd_get_cpu_file_size(handle, index) : 0;
 }
 
-static struct lane lane_from(struct tracecmd_input *handle, int index,
-			     const struct tep_record *first)
+static struct dat_stream stream_from(struct tracecmd_input *handle, int index,
+				     const struct tep_record *first)
 {
 	off_t size = data_size(handle, index);
 	u64 page_start = tracecmd_page_size ? -(u64)tracecmd_page_size(handle) : 0;
-	struct lane lane = { .handle = handle, .index = index, .offset = first->offset };
+	struct dat_stream stream = { .handle = handle, .index = index, .offset = first->offset };
 
 	if (size > 0)
-		lane.last_page = ((first->offset & page_start) + size - 1) & page_start;
-	return lane;
+		stream.last_page = ((first->offset & page_start) + size - 1) & page_start;
+	return stream;
 }
 
-static int add_lanes(struct reading *reading, struct tracecmd_input *handle, struct error *err)
+static int add_streams(struct reading *reading, struct tracecmd_input *handle, struct error *err)
 {
-	size_t before = reading->nr_lanes;
+	size_t before = reading->nr_streams;
 
 	for (int index = 0; index < MIN(tep_get_cpus(reading->tep), MAX_CPUS); index++) {
 		struct tep_record *record = tracecmd_read_data(handle, index);
@@ -118,17 +118,17 @@ static int add_lanes(struct reading *reading, struct tracecmd_input *handle, str
 			tell_loss(reading, index, 0);
 		if (!record)
 			continue;
-		if (reading->nr_lanes == MAX_LANES)
-			return fail(err, "the trace has more than %d buffers", MAX_LANES);
-		reading->lanes[reading->nr_lanes++] = lane_from(handle, index, record);
+		if (reading->nr_streams == MAX_STREAMS)
+			return fail(err, "the trace has more than %d buffers", MAX_STREAMS);
+		reading->streams[reading->nr_streams++] = stream_from(handle, index, record);
 		tracecmd_free_record(record);
 	}
-	return reading->nr_lanes > before ? check_clock(handle, err) : 0;
+	return reading->nr_streams > before ? check_clock(handle, err) : 0;
 }
 
-static u64 next_time(void *context, size_t lane)
+static u64 next_time(void *context, size_t stream)
 {
-	const struct tep_record *record = ((struct reading *)context)->lanes[lane].record;
+	const struct tep_record *record = ((struct reading *)context)->streams[stream].record;
 
 	return record ? MIN(record->ts, NEVER - 1) : NEVER;
 }
@@ -150,47 +150,48 @@ static int take_record(struct reading *reading, const struct tep_record *record,
 	return 0;
 }
 
-static int resume_lane(struct lane *lane, struct error *err)
+static int resume_stream(struct dat_stream *stream, struct error *err)
 {
-	lane->record = lane->ended ? NULL : tracecmd_read_at(lane->handle, lane->offset, NULL);
-	if (!lane->ended && (!lane->record || lane->record->offset != lane->offset))
+	stream->record =
+		stream->ended ? NULL : tracecmd_read_at(stream->handle, stream->offset, NULL);
+	if (!stream->ended && (!stream->record || stream->record->offset != stream->offset))
 		return fail(err, "the trace is damaged: the data of its CPUs overlap");
 	return 0;
 }
 
-static void advance_lane(const struct reading *reading, struct lane *lane)
+static void advance_stream(const struct reading *reading, struct dat_stream *stream)
 {
-	int cpu = lane->record->cpu;
+	int cpu = stream->record->cpu;
 
-	tracecmd_free_record(lane->record);
-	lane->record = tracecmd_read_data(lane->handle, lane->index);
-	lane->ended = !lane->record;
-	if (likely(lane->record))
-		lane->offset = lane->record->offset;
-	else if (lane->offset < lane->last_page) /* at a chunk that would not decompress */
+	tracecmd_free_record(stream->record);
+	stream->record = tracecmd_read_data(stream->handle, stream->index);
+	stream->ended = !stream->record;
+	if (likely(stream->record))
+		stream->offset = stream->record->offset;
+	else if (stream->offset < stream->last_page) /* at a chunk that would not decompress */
 		tell_loss(reading, cpu, 0);
 }
 
 /* The process ends after this, so it frees nothing. */
 static int read_segment(struct reading *reading, struct error *err)
 {
-	static struct tournament order;
+	static struct merge_tree order;
 
 	restart_watchdog();
-	for (size_t i = 0; i < reading->nr_lanes; i++)
-		if (resume_lane(&reading->lanes[i], err))
+	for (size_t i = 0; i < reading->nr_streams; i++)
+		if (resume_stream(&reading->streams[i], err))
 			return -1;
-	tournament_play(&order, reading->nr_lanes, next_time, reading);
-	for (u64 bytes = 0; bytes < SEGMENT_BYTES && order.winner.time != NEVER;) {
-		struct lane *lane = &reading->lanes[order.winner.lane];
+	merge_tree_build(&order, reading->nr_streams, next_time, reading);
+	for (u64 bytes = 0; bytes < SEGMENT_BYTES && order.earliest.time != NEVER;) {
+		struct dat_stream *stream = &reading->streams[order.earliest.stream];
 
-		if (take_record(reading, lane->record, err))
+		if (take_record(reading, stream->record, err))
 			return -1;
-		bytes += lane->record->record_size;
-		advance_lane(reading, lane);
-		tournament_advance(&order, next_time(reading, order.winner.lane));
+		bytes += stream->record->record_size;
+		advance_stream(reading, stream);
+		merge_tree_advance(&order, next_time(reading, order.earliest.stream));
 	}
-	reading->finished = order.winner.time == NEVER;
+	reading->finished = order.earliest.time == NEVER;
 	return 0;
 }
 
@@ -234,7 +235,7 @@ int dat_read_records(int file, const struct event_sink *sink, struct error *err)
 	reading->sink = sink;
 
 	said = lseek(STDERR_FILENO, 0, SEEK_CUR);
-	if (add_lanes(reading, top, err))
+	if (add_streams(reading, top, err))
 		return -1;
 	for (int i = 0; i < tracecmd_buffer_instances(top); i++) {
 		struct tracecmd_input *instance = tracecmd_buffer_instance_handle(top, i);
@@ -242,13 +243,12 @@ int dat_read_records(int file, const struct event_sink *sink, struct error *err)
 		if (!instance)
 			return fail(err,
 				    "the trace is cut short or damaged: an instance is unreadable");
-		if (add_lanes(reading, instance, err))
+		if (add_streams(reading, instance, err))
 			return -1;
 	}
 	if (read_segments(reading, err))
 		return -1;
-	/* To its caller, a bad page looks like the end of a CPU's data; it only prints a warning.
-	 */
+	/* libtracecmd ends a CPU's data at a bad page, and says so only on stderr. */
 	if (lseek(STDERR_FILENO, 0, SEEK_CUR) != said)
 		return fail(err, "the trace is damaged: some of its pages are unreadable");
 	return 0;

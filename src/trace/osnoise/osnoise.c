@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Of the events that stand for one record, the last is counted and the rest are synthetic. */
+/* One record may become several events. All but the last are FLAG_SYNTHETIC, so it counts once. */
 #include <corenoise/base/duration.h>
 #include <corenoise/trace/osnoise.h>
 
@@ -16,13 +16,12 @@
 static const struct event_task the_sampler = { .tid = NO_TID - 1 };
 
 struct sampled_cpu {
-	struct nesting nesting;
+	struct span_history history;
 	struct event_task sampler; /* tid 0 until it is seen */
 	u64 last_gap_end;
 	bool resched_asked;
 	bool awaiting_sampler; /* as events are passed on: since timerlat's timer expired */
-	/* Without a sampler, a thread's exit waits here for the next event to show who came next.
-	 */
+	/* Without a sampler, a switch waits here until the next event shows who came in. */
 	struct event leaving;
 };
 
@@ -30,8 +29,8 @@ struct osnoise_stage {
 	struct trace_facts given;
 	struct cpuset timed;
 	struct event_sink next;
-	bool holds;
-	struct holding holding;
+	bool buffering;
+	struct reorder_buffer buffer;
 	VEC(struct sampled_cpu) cpus;
 };
 
@@ -45,72 +44,74 @@ static struct event made_from(const struct event *record, enum event_type type, 
 			       .pid = record->pid };
 }
 
-static void hold_as_other(struct osnoise_stage *stage, const struct event *record)
+static void add_as_other(struct osnoise_stage *stage, const struct event *record)
 {
 	struct event other = made_from(record, EVENT_OTHER, record->time);
 
-	hold(&stage->holding, &other);
+	reorder_add(&stage->buffer, &other);
 }
 
-static void hold_handler(struct osnoise_stage *stage, const struct event *exit,
-			 enum event_type entry_type, u64 begin, enum event_flag context)
+static void add_handler(struct osnoise_stage *stage, const struct event *exit,
+			enum event_type entry_type, u64 begin, enum event_flag context)
 {
 	struct event entry = *exit;
 
 	entry.type = entry_type;
 	entry.time = begin;
 	entry.flags = (exit->flags & ~FLAG_NEED_RESCHED) | FLAG_SYNTHETIC;
-	hold_around(&stage->holding, &entry, exit, context);
+	reorder_add_around(&stage->buffer, &entry, exit, context);
 }
 
-static void take_irq(struct osnoise_stage *stage, const struct event *record, struct extent extent)
+static void take_irq(struct osnoise_stage *stage, const struct event *record,
+		     struct osnoise_span span)
 {
-	struct event exit = made_from(record, EVENT_HARD_EXIT, extent.end);
+	struct event exit = made_from(record, EVENT_HARD_EXIT, span.end);
 	enum hard_kind kind = hard_kind_by_name(record->span.name);
 	bool is_vector = kind != HARD_DEVICE && record->span.number >= FIRST_SYSTEM_VECTOR;
 
 	if (!cpuset_has(&stage->timed, record->cpu) && trace_has(&stage->given, EVENT_HARD_ENTRY) &&
 	    (!is_vector || stage->given.sees_ticks))
-		return hold_as_other(stage, record);
+		return add_as_other(stage, record);
 	exit.hard.name = record->span.name;
 	exit.hard.irq = is_vector ? -1 : record->span.number;
 	exit.hard.kind = kind;
-	hold_handler(stage, &exit, EVENT_HARD_ENTRY, extent.begin, FLAG_HARDIRQ);
+	add_handler(stage, &exit, EVENT_HARD_ENTRY, span.begin, FLAG_HARDIRQ);
 }
 
 static void take_softirq(struct osnoise_stage *stage, const struct event *record,
-			 struct extent extent)
+			 struct osnoise_span span)
 {
-	struct event exit = made_from(record, EVENT_SOFTIRQ_EXIT, extent.end);
+	struct event exit = made_from(record, EVENT_SOFTIRQ_EXIT, span.end);
 
 	if ((u32)record->span.number >= NR_SOFTIRQS ||
 	    (!cpuset_has(&stage->timed, record->cpu) &&
 	     trace_has(&stage->given, EVENT_SOFTIRQ_ENTRY)))
-		return hold_as_other(stage, record);
+		return add_as_other(stage, record);
 	exit.softirq.vector = record->span.number;
-	hold_handler(stage, &exit, EVENT_SOFTIRQ_ENTRY, extent.begin, FLAG_SOFTIRQ);
+	add_handler(stage, &exit, EVENT_SOFTIRQ_ENTRY, span.begin, FLAG_SOFTIRQ);
 }
 
 /* nmi_noise covers the nmi_handler records before it, and takes its name from them. */
-static void take_nmi(struct osnoise_stage *stage, const struct event *record, struct extent extent)
+static void take_nmi(struct osnoise_stage *stage, const struct event *record,
+		     struct osnoise_span span)
 {
-	struct held *held = holding_cpu(&stage->holding, record->cpu)->events.tail;
+	struct pending_event *pending = reorder_cpu(&stage->buffer, record->cpu)->events.tail;
 	struct event nmi = *record;
 	u64 claim = 0;
 
-	for (; held && !held->closes && held->event.time + NEAR_NS >= extent.begin;
-	     held = held->prev) {
-		if (held->event.type != EVENT_NMI)
+	for (; pending && !pending->is_exit && pending->event.time + NEAR_NS >= span.begin;
+	     pending = pending->prev) {
+		if (pending->event.type != EVENT_NMI)
 			continue;
-		if (nmi_claim(&held->event) >= claim) {
-			claim = nmi_claim(&held->event);
-			nmi.span.name = held->event.span.name;
+		if (nmi_claim(&pending->event) >= claim) {
+			claim = nmi_claim(&pending->event);
+			nmi.span.name = pending->event.span.name;
 		}
-		held->event = made_from(&held->event, EVENT_OTHER, held->event.time);
+		pending->event = made_from(&pending->event, EVENT_OTHER, pending->event.time);
 	}
-	nmi.time = extent.end;
-	nmi.span.start = extent.begin;
-	hold_closing(&stage->holding, &nmi);
+	nmi.time = span.end;
+	nmi.span.start = span.begin;
+	reorder_add_exit(&stage->buffer, &nmi);
 }
 
 static struct event switch_from(const struct event *record, u64 time, enum task_state state)
@@ -122,16 +123,16 @@ static struct event switch_from(const struct event *record, u64 time, enum task_
 	return event;
 }
 
-/* Thread_noise does not say why a thread left, but a preemption is asked for first. */
+/* thread_noise has no prev_state: a preemption shows by need_resched in the event before it. */
 static void take_passive_thread(struct sampled_cpu *cpu, const struct event *record,
-				struct extent extent)
+				struct osnoise_span span)
 {
-	/* After a long run, what nested in it is no longer known. */
-	bool exact = extent.end + NEAR_NS - record->time <= 2 * NEAR_NS;
+	/* Past MAX_HISTORY nested records the end is wrong, and the time logged has to do. */
+	bool exact = span.end + NEAR_NS - record->time <= 2 * NEAR_NS;
 
-	cpu->leaving = switch_from(record, exact ? extent.end : record->time,
+	cpu->leaving = switch_from(record, exact ? span.end : record->time,
 				   cpu->resched_asked ? STATE_RUNNABLE : STATE_SLEEPING);
-	nesting_reset(&cpu->nesting);
+	span_history_reset(&cpu->history);
 }
 
 static void finish_leaving(struct osnoise_stage *stage, struct sampled_cpu *cpu,
@@ -146,67 +147,67 @@ static void finish_leaving(struct osnoise_stage *stage, struct sampled_cpu *cpu,
 		if (next->type == EVENT_THREAD_NOISE &&
 		    next->span.start + NEAR_NS - leaving->time <= 2 * NEAR_NS)
 			leaving->time = next->span.start;
-		hold_closing(&stage->holding, leaving);
+		reorder_add_exit(&stage->buffer, leaving);
 	} else {
-		hold_as_other(stage, leaving);
+		add_as_other(stage, leaving);
 	}
 	leaving->type = EVENT_OTHER;
 }
 
 static void take_thread(struct osnoise_stage *stage, struct sampled_cpu *cpu,
-			const struct event *record, struct extent extent)
+			const struct event *record, struct osnoise_span span)
 {
-	struct event away = switch_from(record, extent.begin, STATE_RUNNABLE);
-	struct event back = switch_from(record, extent.end, STATE_SLEEPING);
+	struct event away = switch_from(record, span.begin, STATE_RUNNABLE);
+	struct event back = switch_from(record, span.end, STATE_SLEEPING);
 
 	if (trace_has(&stage->given, EVENT_SWITCH))
-		return hold_as_other(stage, record);
+		return add_as_other(stage, record);
 	if (!cpu->sampler.tid && !(stage->given.types & GAP_TYPES))
-		return take_passive_thread(cpu, record, extent);
+		return take_passive_thread(cpu, record, span);
 	/* Timerlat logs the way out of idle as a thread's noise, but nothing was displaced. */
 	if (record->task.tid == IDLE_TID ? trace_has(&stage->given, EVENT_TIMER_LATENCY)
 					 : record->task.tid == cpu->sampler.tid)
-		return hold_as_other(stage, record);
+		return add_as_other(stage, record);
 	away.flags |= FLAG_SYNTHETIC;
 	away.task = back.sched_switch.next = the_sampler;
 	away.pid = 0;
 	away.sched_switch.next = record->task;
-	hold_around(&stage->holding, &away, &back, 0);
+	reorder_add_around(&stage->buffer, &away, &back, 0);
 }
 
 static void take_gap(struct osnoise_stage *stage, struct sampled_cpu *cpu,
-		     const struct event *record, struct extent extent)
+		     const struct event *record, struct osnoise_span span)
 {
-	struct event end = made_from(record, EVENT_GAP_END, extent.end), begin;
+	struct event end = made_from(record, EVENT_GAP_END, span.end), begin;
 
 	end.gap.wakeup = record->type == EVENT_TIMER_LATENCY;
 	begin = end;
 	begin.type = EVENT_GAP_BEGIN;
-	begin.time = extent.begin;
+	begin.time = span.begin;
 	begin.flags |= FLAG_SYNTHETIC;
-	hold_bracket(&stage->holding, &begin);
-	hold_bracket(&stage->holding, &end);
-	cpu->last_gap_end = extent.end;
+	reorder_add_gap_edge(&stage->buffer, &begin);
+	reorder_add_gap_edge(&stage->buffer, &end);
+	cpu->last_gap_end = span.end;
 }
 
 static void take_record(struct osnoise_stage *stage, struct sampled_cpu *cpu,
 			const struct event *record)
 {
-	struct extent extent = nesting_place(&cpu->nesting, record);
+	struct osnoise_span span = span_place(&cpu->history, record);
 
 	if (record->type == EVENT_IRQ_NOISE)
-		take_irq(stage, record, extent);
+		take_irq(stage, record, span);
 	else if (record->type == EVENT_SOFTIRQ_NOISE)
-		take_softirq(stage, record, extent);
+		take_softirq(stage, record, span);
 	else if (record->type == EVENT_NMI)
-		take_nmi(stage, record, extent);
+		take_nmi(stage, record, span);
 	else if (record->type == EVENT_THREAD_NOISE)
-		take_thread(stage, cpu, record, extent);
+		take_thread(stage, cpu, record, span);
 	else
-		take_gap(stage, cpu, record, extent);
+		take_gap(stage, cpu, record, span);
 }
 
-/* Arm64's ipi_entry stays: irq_noise calls every IPI just "IPI". */
+/* arm64's ipi_entry stays: irq_noise calls every IPI just "IPI". */
 static bool is_superseded(const struct osnoise_stage *stage, const struct event *event)
 {
 	if (!cpuset_has(&stage->timed, event->cpu))
@@ -225,12 +226,12 @@ static void follow_sampler(struct sampled_cpu *cpu, const struct event *event)
 }
 
 /* While something else runs in the sampler's place, a gap is open, however long it takes. */
-static void park_if_displaced(struct osnoise_stage *stage, const struct sampled_cpu *cpu,
-			      const struct event *event)
+static void note_open_gap(struct osnoise_stage *stage, const struct sampled_cpu *cpu,
+			  const struct event *event)
 {
 	int running = event->type == EVENT_SWITCH ? event->sched_switch.next.tid : event->task.tid;
 
-	holding_cpu(&stage->holding, event->cpu)->parked_after =
+	reorder_cpu(&stage->buffer, event->cpu)->open_gap_after =
 		cpu->sampler.tid && running != cpu->sampler.tid ? cpu->last_gap_end : NEVER;
 }
 
@@ -240,27 +241,27 @@ static void take(void *context, const struct event *event)
 	bool is_record = BIT(event->type) & RECORD_TYPES;
 	struct sampled_cpu *cpu;
 
-	if (likely(!stage->holds && !is_record)) {
-		stage->holding.floor = MAX(stage->holding.floor, event->time);
+	if (likely(!stage->buffering && !is_record)) {
+		stage->buffer.floor = MAX(stage->buffer.floor, event->time);
 		return sink_put(&stage->next, event);
 	}
-	stage->holds = true;
+	stage->buffering = true;
 	while (stage->cpus.len <= event->cpu)
 		vec_push(&stage->cpus);
 	cpu = &stage->cpus.items[event->cpu];
 	finish_leaving(stage, cpu, event);
 	follow_sampler(cpu, event);
 	if (event->type == EVENT_LOST)
-		nesting_reset(&cpu->nesting);
+		span_history_reset(&cpu->history);
 	if (is_record || (event->type == EVENT_NMI && event->span.start))
 		take_record(stage, cpu, event);
 	else if (is_superseded(stage, event))
-		hold_as_other(stage, event);
+		add_as_other(stage, event);
 	else
-		hold(&stage->holding, event);
+		reorder_add(&stage->buffer, event);
 	cpu->resched_asked = event->type != EVENT_THREAD_NOISE && event->flags & FLAG_NEED_RESCHED;
-	park_if_displaced(stage, cpu, event);
-	holding_make_room(&stage->holding);
+	note_open_gap(stage, cpu, event);
+	reorder_make_room(&stage->buffer);
 }
 
 /*
@@ -283,12 +284,12 @@ static void stand_in_for_sampler(const struct osnoise_stage *stage, struct sampl
 	}
 }
 
-static void pass_on(void *context, const struct event *held)
+static void pass_on(void *context, const struct event *pending)
 {
 	struct osnoise_stage *stage = context;
-	struct sampled_cpu *cpu = &stage->cpus.items[held->cpu];
+	struct sampled_cpu *cpu = &stage->cpus.items[pending->cpu];
 	const struct event_task *sampler = &cpu->sampler;
-	struct event event = *held;
+	struct event event = *pending;
 	bool leaves = event.task.tid == the_sampler.tid;
 
 	if (event.type == EVENT_SWITCH &&
@@ -298,7 +299,7 @@ static void pass_on(void *context, const struct event *held)
 		else if (event.flags & FLAG_SYNTHETIC)
 			return;
 		else
-			event = made_from(held, EVENT_OTHER, held->time);
+			event = made_from(pending, EVENT_OTHER, pending->time);
 	}
 	stand_in_for_sampler(stage, cpu, &event);
 	sink_put(&stage->next, &event);
@@ -324,8 +325,8 @@ struct osnoise_stage *osnoise_stage_new(struct trace_facts *facts, struct event_
 
 	stage->given = *facts;
 	stage->next = next;
-	stage->holds = facts->types & RECORD_TYPES;
-	stage->holding.next = (struct event_sink){ pass_on, stage };
+	stage->buffering = facts->types & RECORD_TYPES;
+	stage->buffer.next = (struct event_sink){ pass_on, stage };
 	describe_output(facts);
 	return stage;
 }
@@ -342,7 +343,7 @@ struct event_sink osnoise_stage_sink(struct osnoise_stage *stage)
 
 void osnoise_stage_advance(struct osnoise_stage *stage, u64 now)
 {
-	holding_release_old(&stage->holding, now);
+	reorder_release_old(&stage->buffer, now);
 }
 
 void osnoise_stage_flush(struct osnoise_stage *stage, u64 until)
@@ -350,7 +351,7 @@ void osnoise_stage_flush(struct osnoise_stage *stage, u64 until)
 	vec_for_each(cpu, &stage->cpus)
 		if (cpu->leaving.time <= until)
 			finish_leaving(stage, cpu, NULL);
-	holding_release_all(&stage->holding, until);
+	reorder_release_all(&stage->buffer, until);
 }
 
 void osnoise_stage_free(struct osnoise_stage *stage)
@@ -358,8 +359,8 @@ void osnoise_stage_free(struct osnoise_stage *stage)
 	if (!stage)
 		return;
 	vec_for_each(cpu, &stage->cpus)
-		nesting_reset(&cpu->nesting);
+		span_history_reset(&cpu->history);
 	vec_free(&stage->cpus);
-	holding_free(&stage->holding);
+	reorder_free(&stage->buffer);
 	free(stage);
 }

@@ -3,183 +3,183 @@
 
 #include "reorder_buffer.h"
 
-#define MAX_HELD 65536 /* about 6 MB */
+#define MAX_PENDING 65536 /* about 6 MB */
 /* What caused a gap must not be passed on before the gap is logged, at its end. */
-#define HOLD_NS (250 * NS_PER_MS)
-#define MAX_PARKED_NS (10 * NS_PER_SEC)
+#define RELEASE_DELAY_NS (250 * NS_PER_MS)
+#define MAX_OPEN_GAP_NS (10 * NS_PER_SEC)
 /* How far a handler's own events may seem to precede its start, by rounding or a second clock. */
-#define STRAY_NS (100 * NS_PER_US)
+#define START_TOLERANCE_NS (100 * NS_PER_US)
 
-struct held_cpu *holding_cpu(struct holding *holding, int cpu)
+struct reorder_cpu *reorder_cpu(struct reorder_buffer *buffer, int cpu)
 {
-	while (holding->cpus.len <= (size_t)cpu)
-		*vec_push(&holding->cpus) =
-			(struct held_cpu){ .released = holding->floor, .parked_after = NEVER };
-	return &holding->cpus.items[cpu];
+	while (buffer->cpus.len <= (size_t)cpu)
+		*vec_push(&buffer->cpus) =
+			(struct reorder_cpu){ .released = buffer->floor, .open_gap_after = NEVER };
+	return &buffer->cpus.items[cpu];
 }
 
 /* After that one, or first if it is NULL. */
-static struct held *insert(struct holding *holding, struct held_list *list, struct held *after,
-			   const struct event *event)
+static struct pending_event *insert(struct reorder_buffer *buffer, struct pending_list *list,
+				    struct pending_event *after, const struct event *event)
 {
 	u64 earliest =
-		MAX(holding_cpu(holding, event->cpu)->released, after ? after->event.time : 0);
-	struct held *held = holding->spare;
+		MAX(reorder_cpu(buffer, event->cpu)->released, after ? after->event.time : 0);
+	struct pending_event *pending = buffer->spare;
 
-	if (held)
-		holding->spare = held->next;
+	if (pending)
+		buffer->spare = pending->next;
 	else
-		held = xmalloc(sizeof(*held));
-	*held = (struct held){ *event, after, after ? after->next : list->head, false };
-	held->event.time = MIN(MAX(event->time, earliest), NEVER - 1);
-	*(after ? &after->next : &list->head) = held;
-	*(held->next ? &held->next->prev : &list->tail) = held;
-	holding->latest = MAX(holding->latest, held->event.time);
-	holding->len++;
-	return held;
+		pending = xmalloc(sizeof(*pending));
+	*pending = (struct pending_event){ *event, after, after ? after->next : list->head, false };
+	pending->event.time = MIN(MAX(event->time, earliest), NEVER - 1);
+	*(after ? &after->next : &list->head) = pending;
+	*(pending->next ? &pending->next->prev : &list->tail) = pending;
+	buffer->latest = MAX(buffer->latest, pending->event.time);
+	buffer->len++;
+	return pending;
 }
 
-void hold(struct holding *holding, const struct event *event)
+void reorder_add(struct reorder_buffer *buffer, const struct event *event)
 {
-	struct held_list *list = &holding_cpu(holding, event->cpu)->events;
+	struct pending_list *list = &reorder_cpu(buffer, event->cpu)->events;
 
-	insert(holding, list, list->tail, event);
+	insert(buffer, list, list->tail, event);
 }
 
-void hold_bracket(struct holding *holding, const struct event *event)
+void reorder_add_gap_edge(struct reorder_buffer *buffer, const struct event *event)
 {
-	struct held_list *list = &holding_cpu(holding, event->cpu)->brackets;
+	struct pending_list *list = &reorder_cpu(buffer, event->cpu)->gap_edges;
 
-	insert(holding, list, list->tail, event);
+	insert(buffer, list, list->tail, event);
 }
 
-void hold_closing(struct holding *holding, const struct event *event)
+void reorder_add_exit(struct reorder_buffer *buffer, const struct event *event)
 {
-	struct held_cpu *cpu = holding_cpu(holding, event->cpu);
-	struct held *held = cpu->events.tail;
+	struct reorder_cpu *cpu = reorder_cpu(buffer, event->cpu);
+	struct pending_event *pending = cpu->events.tail;
 	u64 time = MAX(event->time, cpu->released);
 
-	while (held && held->event.time > time && !held->closes)
-		held = held->prev;
-	if (held)
-		time = MAX(time, held->event.time);
-	for (held = held ? held->next : cpu->events.head; held; held = held->next)
-		held->event.time = time;
-	insert(holding, &cpu->events, cpu->events.tail, event)->closes = true;
+	while (pending && pending->event.time > time && !pending->is_exit)
+		pending = pending->prev;
+	if (pending)
+		time = MAX(time, pending->event.time);
+	for (pending = pending ? pending->next : cpu->events.head; pending; pending = pending->next)
+		pending->event.time = time;
+	insert(buffer, &cpu->events, cpu->events.tail, event)->is_exit = true;
 }
 
-static bool lies_within(const struct held *held, u64 start, enum event_flag context)
+static bool lies_within(const struct pending_event *pending, u64 start, enum event_flag context)
 {
-	if (held->closes)
-		return held->event.time > start;
-	return held->event.time >= start ||
-	       (held->event.flags & context && start - held->event.time < STRAY_NS);
+	if (pending->is_exit)
+		return pending->event.time > start;
+	return pending->event.time >= start ||
+	       (pending->event.flags & context && start - pending->event.time < START_TOLERANCE_NS);
 }
 
-void hold_around(struct holding *holding, const struct event *entry, const struct event *exit,
-		 enum event_flag context)
+void reorder_add_around(struct reorder_buffer *buffer, const struct event *entry,
+			const struct event *exit, enum event_flag context)
 {
-	struct held_list *list = &holding_cpu(holding, entry->cpu)->events;
-	struct held *before = list->tail;
+	struct pending_list *list = &reorder_cpu(buffer, entry->cpu)->events;
+	struct pending_event *before = list->tail;
 	u64 start = MIN(entry->time, NEVER - 1);
 
 	for (; before && lies_within(before, start, context); before = before->prev)
 		before->event.time = MAX(before->event.time, start);
-	insert(holding, list, before, entry);
-	hold_closing(holding, exit);
+	insert(buffer, list, before, entry);
+	reorder_add_exit(buffer, exit);
 }
 
-/* At equal times, a gap takes in the event. */
-static struct held_list *earlier_list(struct held_cpu *cpu)
+/* At equal times the event goes inside the gap: after its beginning, and before its end. */
+static struct pending_list *earlier_list(struct reorder_cpu *cpu)
 {
-	const struct held *event = cpu->events.head, *bracket = cpu->brackets.head;
+	const struct pending_event *event = cpu->events.head, *edge = cpu->gap_edges.head;
 
-	if (!event || !bracket)
-		return bracket ? &cpu->brackets : &cpu->events;
-	if (event->event.time == bracket->event.time)
-		return bracket->event.type == EVENT_GAP_BEGIN ? &cpu->brackets : &cpu->events;
-	return bracket->event.time < event->event.time ? &cpu->brackets : &cpu->events;
+	if (!event || !edge)
+		return edge ? &cpu->gap_edges : &cpu->events;
+	if (event->event.time == edge->event.time)
+		return edge->event.type == EVENT_GAP_BEGIN ? &cpu->gap_edges : &cpu->events;
+	return edge->event.time < event->event.time ? &cpu->gap_edges : &cpu->events;
 }
 
-struct release {
-	struct holding *holding;
-	bool parked_too;
+struct release_scope {
+	struct reorder_buffer *buffer;
+	bool in_open_gaps;
 };
 
-static u64 next_time(void *context, size_t lane)
+static u64 next_time(void *context, size_t stream)
 {
-	const struct release *release = context;
-	struct held_cpu *cpu = &release->holding->cpus.items[lane];
-	const struct held *next = earlier_list(cpu)->head;
+	const struct release_scope *release = context;
+	struct reorder_cpu *cpu = &release->buffer->cpus.items[stream];
+	const struct pending_event *next = earlier_list(cpu)->head;
 
-	if (!next || (!release->parked_too && next->event.time > cpu->parked_after &&
-		      release->holding->latest - next->event.time < MAX_PARKED_NS))
+	if (!next || (!release->in_open_gaps && next->event.time > cpu->open_gap_after &&
+		      release->buffer->latest - next->event.time < MAX_OPEN_GAP_NS))
 		return NEVER;
 	return next->event.time;
 }
 
-static void pass_on(struct holding *holding, struct held_cpu *cpu)
+static void pass_on(struct reorder_buffer *buffer, struct reorder_cpu *cpu)
 {
-	struct held_list *list = earlier_list(cpu);
-	struct held *held = list->head;
+	struct pending_list *list = earlier_list(cpu);
+	struct pending_event *pending = list->head;
 
-	list->head = held->next;
-	*(held->next ? &held->next->prev : &list->tail) = NULL;
-	cpu->released = held->event.time;
-	sink_put(&holding->next, &held->event);
-	held->next = holding->spare;
-	holding->spare = held;
-	holding->len--;
+	list->head = pending->next;
+	*(pending->next ? &pending->next->prev : &list->tail) = NULL;
+	cpu->released = pending->event.time;
+	sink_put(&buffer->next, &pending->event);
+	pending->next = buffer->spare;
+	buffer->spare = pending;
+	buffer->len--;
 }
 
-static void release(struct holding *holding, u64 until, size_t keep, bool parked_too)
+static void release(struct reorder_buffer *buffer, u64 until, size_t keep, bool in_open_gaps)
 {
-	struct release context = { holding, parked_too };
-	struct tournament order = { 0 };
+	struct release_scope context = { buffer, in_open_gaps };
+	struct merge_tree order = { 0 };
 
-	tournament_play(&order, holding->cpus.len, next_time, &context);
-	while (holding->len > keep && order.winner.time <= MIN(until, NEVER - 1)) {
-		pass_on(holding, &holding->cpus.items[order.winner.lane]);
-		tournament_advance(&order, next_time(&context, order.winner.lane));
+	merge_tree_build(&order, buffer->cpus.len, next_time, &context);
+	while (buffer->len > keep && order.earliest.time <= MIN(until, NEVER - 1)) {
+		pass_on(buffer, &buffer->cpus.items[order.earliest.stream]);
+		merge_tree_advance(&order, next_time(&context, order.earliest.stream));
 	}
-	tournament_free(&order);
+	merge_tree_free(&order);
 }
 
-/* Busy CPUs run ahead of a parked one first: that gives up origins, but keeps the timing. */
-void holding_make_room(struct holding *holding)
+/* CPUs with no open gap are released first: that gives up origins, but keeps the timing. */
+void reorder_make_room(struct reorder_buffer *buffer)
 {
-	if (holding->len < MAX_HELD)
+	if (buffer->len < MAX_PENDING)
 		return;
-	release(holding, NEVER, MAX_HELD * 3 / 4, false);
-	release(holding, NEVER, MAX_HELD * 7 / 8, true);
+	release(buffer, NEVER, MAX_PENDING * 3 / 4, false);
+	release(buffer, NEVER, MAX_PENDING * 7 / 8, true);
 }
 
-void holding_release_old(struct holding *holding, u64 now)
+void reorder_release_old(struct reorder_buffer *buffer, u64 now)
 {
-	holding->latest = MAX(holding->latest, now);
-	if (now > HOLD_NS)
-		release(holding, now - HOLD_NS, 0, false);
+	buffer->latest = MAX(buffer->latest, now);
+	if (now > RELEASE_DELAY_NS)
+		release(buffer, now - RELEASE_DELAY_NS, 0, false);
 }
 
-void holding_release_all(struct holding *holding, u64 until)
+void reorder_release_all(struct reorder_buffer *buffer, u64 until)
 {
-	release(holding, until, 0, true);
+	release(buffer, until, 0, true);
 }
 
-static void free_chain(struct held *held)
+static void free_chain(struct pending_event *pending)
 {
-	for (struct held *next; held; held = next) {
-		next = held->next;
-		free(held);
+	for (struct pending_event *next; pending; pending = next) {
+		next = pending->next;
+		free(pending);
 	}
 }
 
-void holding_free(struct holding *holding)
+void reorder_free(struct reorder_buffer *buffer)
 {
-	vec_for_each(cpu, &holding->cpus) {
+	vec_for_each(cpu, &buffer->cpus) {
 		free_chain(cpu->events.head);
-		free_chain(cpu->brackets.head);
+		free_chain(cpu->gap_edges.head);
 	}
-	free_chain(holding->spare);
-	vec_free(&holding->cpus);
+	free_chain(buffer->spare);
+	vec_free(&buffer->cpus);
 }

@@ -8,50 +8,50 @@
 
 #include "trace/merge_tree.h"
 
-struct held {
+struct pending_event {
 	struct event event;
-	struct held *prev, *next;
-	bool closes; /* it ends an interruption, so a later one's start cannot pass it */
+	struct pending_event *prev, *next;
+	bool is_exit; /* it ends an interruption, so a later one's start cannot pass it */
 };
 
-struct held_list {
-	struct held *head, *tail;
+struct pending_list {
+	struct pending_event *head, *tail;
 };
 
-struct held_cpu {
-	/* Brackets have a list of their own, as a spinner's do not come in step with the trace. */
-	struct held_list events, brackets;
+struct reorder_cpu {
+	/* GAP_BEGIN and GAP_END have their own list: a spinner's are not in step with the trace. */
+	struct pending_list events, gap_edges;
 	u64 released; /* the time of the last event passed on */
 	/* Events after this lie in a gap that is yet to be logged, and wait for it; else NEVER. */
-	u64 parked_after;
+	u64 open_gap_after;
 };
 
 /* All zeroes, and a sink, is an empty one. */
-struct holding {
+struct reorder_buffer {
 	struct event_sink next;
-	VEC(struct held_cpu) cpus;
-	struct held *spare;
+	VEC(struct reorder_cpu) cpus;
+	struct pending_event *spare;
 	size_t len;
-	u64 floor;  /* of times, as events up to it went by before holding began */
+	u64 floor;  /* of times, as events up to it went by before buffering began */
 	u64 latest; /* of all times */
 };
 
 /* Valid until the next call for a higher CPU. */
-struct held_cpu *holding_cpu(struct holding *holding, int cpu);
+struct reorder_cpu *reorder_cpu(struct reorder_buffer *buffer, int cpu);
 
 /* These move an event's time as far as it takes to keep its CPU's events in order. */
-void hold(struct holding *holding, const struct event *event);
-void hold_bracket(struct holding *holding, const struct event *event);
+void reorder_add(struct reorder_buffer *buffer, const struct event *event);
+void reorder_add_gap_edge(struct reorder_buffer *buffer, const struct event *event);
 /* Puts these around the events between their times, and those just before in that context. */
-void hold_around(struct holding *holding, const struct event *entry, const struct event *exit,
-		 enum event_flag context);
+void reorder_add_around(struct reorder_buffer *buffer, const struct event *entry,
+			const struct event *exit, enum event_flag context);
 /* Puts it last, drawing back events whose rounded times would have them after it. */
-void hold_closing(struct holding *holding, const struct event *event);
+void reorder_add_exit(struct reorder_buffer *buffer, const struct event *event);
 
 /* Each passes events on, in order of time: if there are too many, if they are old, or all. */
-void holding_make_room(struct holding *holding);
-void holding_release_old(struct holding *holding, u64 now);
-void holding_release_all(struct holding *holding, u64 until);
-void holding_free(struct holding *holding);
+void reorder_make_room(struct reorder_buffer *buffer);
+void reorder_release_old(struct reorder_buffer *buffer, u64 now);
+void reorder_release_all(struct reorder_buffer *buffer, u64 until);
+void reorder_free(struct reorder_buffer *buffer);
 
 #endif

@@ -8,7 +8,7 @@
 #define LOGGING_NS (2 * NS_PER_US)
 /* The clocks drift apart, but the parts of one interruption should share one offset. */
 #define OFFSET_LIFE_NS NS_PER_MS
-#define MAX_EXTENTS 2048
+#define MAX_HISTORY 2048
 
 static u8 depth_of(enum event_type type)
 {
@@ -24,98 +24,100 @@ static u8 depth_of(enum event_type type)
 	}
 }
 
-static void take_offset(struct nesting *nesting, const struct extent *extent, u64 logged_at)
+static void take_offset(struct span_history *history, const struct osnoise_span *span,
+			u64 logged_at)
 {
-	u64 lag = logged_at - (extent->start + extent->gross);
+	u64 lag = logged_at - (span->start + span->gross);
 
-	nesting->offset = lag + ROUNDING_NS <= ROUNDING_NS + LOGGING_NS ? 0 : lag;
-	nesting->offset_at = extent->start;
+	history->offset = lag + ROUNDING_NS <= ROUNDING_NS + LOGGING_NS ? 0 : lag;
+	history->offset_at = span->start;
 }
 
-/* The index of the first of the latest extents that lie inside this one. */
-static size_t first_inside(const struct nesting *nesting, const struct extent *extent)
+/* The index of the first of the latest spans that lie inside this one. */
+static size_t first_inside(const struct span_history *history, const struct osnoise_span *span)
 {
-	size_t first = nesting->outermost.len;
+	size_t first = history->outermost.len;
 
-	while (first && nesting->outermost.items[first - 1].start >= extent->start &&
-	       nesting->outermost.items[first - 1].depth > extent->depth)
+	while (first && history->outermost.items[first - 1].start >= span->start &&
+	       history->outermost.items[first - 1].depth > span->depth)
 		first--;
 	return first;
 }
 
-/* Replaces the extents from first up to last, which lie inside this one. */
-static void replace(struct nesting *nesting, size_t first, size_t last, struct extent extent)
+/* Replaces the spans from first up to last, which lie inside this one. */
+static void replace(struct span_history *history, size_t first, size_t last,
+		    struct osnoise_span span)
 {
-	size_t later = nesting->outermost.len - last;
-	struct extent *items;
+	size_t later = history->outermost.len - last;
+	struct osnoise_span *items;
 
-	vec_push(&nesting->outermost);
-	items = nesting->outermost.items;
+	vec_push(&history->outermost);
+	items = history->outermost.items;
 	memmove(items + first + 1, items + last, later * sizeof(*items));
-	items[first] = extent;
-	nesting->outermost.len = first + 1 + later;
+	items[first] = span;
+	history->outermost.len = first + 1 + later;
 }
 
-static void forget_oldest(struct nesting *nesting, size_t count)
+static void forget_oldest(struct span_history *history, size_t count)
 {
-	struct extent *items = nesting->outermost.items;
+	struct osnoise_span *items = history->outermost.items;
 
-	nesting->outermost.len -= count;
-	memmove(items, items + count, nesting->outermost.len * sizeof(*items));
+	history->outermost.len -= count;
+	memmove(items, items + count, history->outermost.len * sizeof(*items));
 }
 
 /* Timerlat gives no start: the latency ends as it is logged. */
-static struct extent place_by_end(struct nesting *nesting, const struct event *record)
+static struct osnoise_span place_by_end(struct span_history *history, const struct event *record)
 {
-	size_t len = nesting->outermost.len;
-	u64 end = MAX(record->time, len ? nesting->outermost.items[len - 1].end : 0);
+	size_t len = history->outermost.len;
+	u64 end = MAX(record->time, len ? history->outermost.items[len - 1].end : 0);
 
 	if (!depth_of(record->type))
-		nesting->outermost.len = 0;
-	return (struct extent){ .begin = end - MIN(end, record->span.duration), .end = end };
+		history->outermost.len = 0;
+	return (struct osnoise_span){ .begin = end - MIN(end, record->span.duration), .end = end };
 }
 
-struct extent nesting_place(struct nesting *nesting, const struct event *record)
+struct osnoise_span span_place(struct span_history *history, const struct event *record)
 {
-	struct extent extent = { .start = record->span.start,
-				 .gross = record->span.duration,
-				 .depth = depth_of(record->type) };
-	const struct extent *items = nesting->outermost.items;
-	size_t len = nesting->outermost.len, first = first_inside(nesting, &extent), last = first;
-	bool is_gap = !extent.depth;
+	struct osnoise_span span = { .start = record->span.start,
+				     .gross = record->span.duration,
+				     .depth = depth_of(record->type) };
+	const struct osnoise_span *items = history->outermost.items;
+	size_t len = history->outermost.len, first = first_inside(history, &span), last = first;
+	bool is_gap = !span.depth;
 
-	if (!extent.start)
-		return place_by_end(nesting, record);
+	if (!span.start)
+		return place_by_end(history, record);
 	/* A gap is gross already, and can be logged after an interruption that followed it. */
-	for (; last < len && (!is_gap || items[last].start - extent.start < extent.gross); last++)
-		extent.gross += is_gap ? 0 : items[last].gross;
+	for (; last < len && (!is_gap || items[last].start - span.start < span.gross); last++)
+		span.gross += is_gap ? 0 : items[last].gross;
 	if (first == len &&
-	    (!nesting->offset_at || extent.start - nesting->offset_at > OFFSET_LIFE_NS))
-		take_offset(nesting, &extent, record->time);
+	    (!history->offset_at || span.start - history->offset_at > OFFSET_LIFE_NS))
+		take_offset(history, &span, record->time);
 
-	extent.begin = extent.start +
-		       (first < len ? items[first].begin - items[first].start : nesting->offset);
+	span.begin = span.start +
+		     (first < len ? items[first].begin - items[first].start : history->offset);
 	/* No record can have begun after it was logged, or before the clock did. */
-	if (extent.begin > record->time + ROUNDING_NS)
-		extent.begin = record->time - MIN(record->time, extent.gross);
+	if (span.begin > record->time + ROUNDING_NS)
+		span.begin = record->time - MIN(record->time, span.gross);
 	/* Under timerlat, a thread's noise starts inside the timer's interrupt. */
 	if (first)
-		extent.begin = MAX(extent.begin, items[first - 1].end);
-	extent.end = MAX(extent.begin, extent.begin + extent.gross);
+		span.begin = MAX(span.begin, items[first - 1].end);
+	span.end = MAX(span.begin, span.begin + span.gross);
 	if (last > first)
-		extent.end = MAX(extent.end, items[last - 1].end);
+		span.end = MAX(span.end, items[last - 1].end);
 
-	replace(nesting, first, last, extent);
+	replace(history, first, last, span);
 	/* Only handlers and threads can turn out to lie inside something else. */
 	if (is_gap)
-		forget_oldest(nesting, first);
-	else if (nesting->outermost.len > MAX_EXTENTS)
-		forget_oldest(nesting, MAX_EXTENTS / 2);
-	return extent;
+		forget_oldest(history, first);
+	else if (history->outermost.len > MAX_HISTORY)
+		forget_oldest(history, MAX_HISTORY / 2);
+	return span;
 }
 
-void nesting_reset(struct nesting *nesting)
+void span_history_reset(struct span_history *history)
 {
-	vec_free(&nesting->outermost);
-	*nesting = (struct nesting){ 0 };
+	vec_free(&history->outermost);
+	*history = (struct span_history){ 0 };
 }

@@ -9,7 +9,7 @@
 #include <corenoise/base/vec.h>
 #include <corenoise/trace/event.h>
 
-struct extent {
+struct osnoise_span {
 	u64 begin, end; /* on the trace's clock */
 	u64 start;	/* on the local clock */
 	u64 gross;	/* with what nested in it */
@@ -17,14 +17,14 @@ struct extent {
 };
 
 /* One CPU's. All zeroes is a fresh one. */
-struct nesting {
-	VEC(struct extent) outermost; /* so far; oldest first */
-	u64 offset;		      /* from the local clock to the trace's, modulo 2^64 */
-	u64 offset_at;		      /* on the local clock; 0 if it was never taken */
+struct span_history {
+	VEC(struct osnoise_span) outermost; /* so far; oldest first */
+	u64 offset;			    /* from the local clock to the trace's, modulo 2^64 */
+	u64 offset_at;			    /* on the local clock; 0 if it was never taken */
 };
 
 /* For NMI, IRQ_NOISE, SOFTIRQ_NOISE, THREAD_NOISE, GAP and TIMER_LATENCY, in the order logged. */
-struct extent nesting_place(struct nesting *nesting, const struct event *record);
-void nesting_reset(struct nesting *nesting);
+struct osnoise_span span_place(struct span_history *history, const struct event *record);
+void span_history_reset(struct span_history *history);
 
 #endif

@@ -9,15 +9,14 @@
 #define SHORTEST_BASELINE_NS (20 * NS_PER_MS)
 #define READINGS 8
 /* No rate that is measured over the shortest baseline is off by more than this fraction. */
-#define RATE_DOUBT 1e-3
+#define MAX_RATE_ERROR 1e-3
 
 static bool has_steady_counter(void)
 {
 #if defined(__x86_64__)
 	unsigned int eax, ebx, ecx, edx;
 
-	/* Hypervisors keep the TSC steady, but hide the "invariant" bit so that guests can migrate.
-	 */
+	/* Hypervisors keep the TSC steady, but hide the "invariant" bit to allow migration. */
 	if (__get_cpuid(1, &eax, &ebx, &ecx, &edx) && ecx & BIT(31))
 		return true;
 	return __get_cpuid(0x80000007, &eax, &ebx, &ecx, &edx) && edx & BIT(8);
@@ -31,13 +30,13 @@ static bool has_steady_counter(void)
 /* The quickest of several, as an interrupt can fall in any one. */
 struct clock_pair spin_clock_read(const struct spin_clock *clock)
 {
-	struct clock_pair best = { .doubt = ~0ULL };
+	struct clock_pair best = { .uncertainty = ~0ULL };
 
 	for (int i = 0; i < READINGS; i++) {
 		u64 before = read_cycles(clock->has_counter), ns = clock_ns(CLOCK_MONOTONIC);
 		u64 took = read_cycles(clock->has_counter) - before;
 
-		if (took < best.doubt)
+		if (took < best.uncertainty)
 			best = (struct clock_pair){ clock->has_counter ? before + took / 2 : ns, ns,
 						    took };
 	}
@@ -78,7 +77,8 @@ s64 spin_clock_skew(const struct spin_clock *clock, struct clock_pair theirs)
 {
 	s64 apart = (s64)((double)(s64)(theirs.ns - clock->anchor.ns) / clock->ns_per_cycle);
 	s64 skew = (s64)(theirs.cycles - clock->anchor.cycles) - apart;
-	double doubt = (double)(theirs.doubt + clock->anchor.doubt) + llabs(apart) * RATE_DOUBT;
+	double uncertainty = (double)(theirs.uncertainty + clock->anchor.uncertainty) +
+			     llabs(apart) * MAX_RATE_ERROR;
 
-	return (double)llabs(skew) > doubt ? skew : 0;
+	return (double)llabs(skew) > uncertainty ? skew : 0;
 }

@@ -8,7 +8,7 @@
 /* Both clocks, read together. */
 struct clock_pair {
 	u64 cycles, ns;
-	u64 doubt; /* in cycles: how long the reading took */
+	u64 uncertainty; /* in cycles: how long the reading took */
 };
 
 struct spin_clock {

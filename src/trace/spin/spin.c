@@ -13,8 +13,8 @@
 #include "trace/worker.h"
 
 #define LEASE_NS (10 * NS_PER_SEC)
-#define PATIENCE_NS (10 * NS_PER_SEC)
-#define STOP_PATIENCE_NS (100 * NS_PER_MS)
+#define STATE_TIMEOUT_NS (10 * NS_PER_SEC)
+#define QUIT_TIMEOUT_NS (100 * NS_PER_MS)
 
 struct spin_core {
 	int cpu;
@@ -50,7 +50,7 @@ static bool await_state(const struct spin_core *core, enum spin_state state, u64
 
 static int await_all(struct spinner *spinner, enum spin_state state, struct error *err)
 {
-	u64 deadline = clock_ns(CLOCK_MONOTONIC) + PATIENCE_NS;
+	u64 deadline = clock_ns(CLOCK_MONOTONIC) + STATE_TIMEOUT_NS;
 
 	vec_for_each(core, &spinner->cores) {
 		if (await_state(core, state, deadline)) {
@@ -209,7 +209,7 @@ int spinner_drain(struct spinner *spinner, const struct event_sink *sink, struct
 
 void spinner_stop(struct spinner *spinner)
 {
-	u64 deadline = clock_ns(CLOCK_MONOTONIC) + STOP_PATIENCE_NS;
+	u64 deadline = clock_ns(CLOCK_MONOTONIC) + QUIT_TIMEOUT_NS;
 
 	if (spinner->stopped)
 		return;
@@ -226,7 +226,7 @@ void spinner_stop(struct spinner *spinner)
 			set_affinity(core->pid, &spinner->home);
 	}
 	vec_for_each(core, &spinner->cores) {
-		await_state(core, SPIN_DONE, deadline + PATIENCE_NS);
+		await_state(core, SPIN_DONE, deadline + STATE_TIMEOUT_NS);
 		worker_end(core->pid);
 	}
 }

@@ -20,7 +20,7 @@ static bool take_lost_line(struct text_trace *trace, const char *line)
 	trace->lost = (struct event){
 		.type = EVENT_LOST, .cpu = cpu, .task.tid = NO_TID, .lost.count = count
 	};
-	trace->losing = trace->tally.has_header = true;
+	trace->has_lost = trace->tally.has_header = true;
 	return true;
 }
 
@@ -59,7 +59,7 @@ static bool take_frame(struct text_trace *trace, const char *line)
 {
 	const char *at = skip_spaces(scan_text(line, "=>")), *function;
 
-	if (at && trace->holding && trace->held.type == EVENT_STACK && !trace->stack_full) {
+	if (at && trace->has_pending && trace->pending.type == EVENT_STACK && !trace->stack_full) {
 		scan_function(at, &function);
 		trace->stack_full = !stack_add_frame(&trace->stack, function);
 	}
@@ -112,7 +112,8 @@ void text_take_other_line(struct text_trace *trace, const char *line)
 {
 	if (!*line || take_frame(trace, line) || is_perf_frame(line) ||
 	    take_lost_line(trace, line) || take_header_line(trace, line) ||
-	    take_wrapped_tail(trace, line) || take_damaged_event(trace, line) || !trace->holding)
+	    take_wrapped_tail(trace, line) || take_damaged_event(trace, line) ||
+	    !trace->has_pending)
 		return;
 	if (markup_is_elision(line))
 		trace->since_event.elisions++;

@@ -16,11 +16,11 @@ struct text_trace {
 	struct text_tally tally;
 	struct text_tally since_event; /* counts only if another event follows */
 
-	struct event held, lost;
+	struct event pending, lost;
 	struct event stated; /* by the header, and put with the first event */
-	struct line_head held_head;
-	bool holding, losing;
-	const struct tracepoint *unparsed; /* what the held event would be, but for its fields */
+	struct line_head pending_head;
+	bool has_pending, has_lost;
+	const struct tracepoint *unparsed; /* what the pending event would be, but for its fields */
 	struct strbuf fields;		   /* ...which are these */
 	struct strbuf stack;
 	bool stack_full;

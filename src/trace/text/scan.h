@@ -26,15 +26,13 @@ static inline const char *skip_spaces(const char *at)
 	return at;
 }
 
-/* Exactly this text. */
+/* Exactly this text. Unrolled for a literal; unlike memcmp(), it never reads past the line. */
 literal_inline const char *scan_text(const char *at, const char *text)
 {
 	size_t len = strlen(text);
 
 	if (!at)
 		return NULL;
-		/* Unrolled for a literal. Unlike memcmp(), it never reads past the end of the line.
-		 */
 #pragma GCC unroll 16
 	for (size_t i = 0; i < len; i++)
 		if (at[i] != text[i])

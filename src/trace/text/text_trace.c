@@ -95,13 +95,13 @@ static void settle_time(struct text_trace *trace, struct event *event, u64 next_
 	trace->last_time = *cpu_time = event->time;
 }
 
-static void release_held(struct text_trace *trace, u64 next_time)
+static void release_pending(struct text_trace *trace, u64 next_time)
 {
-	struct event *event = &trace->held;
+	struct event *event = &trace->pending;
 
-	if (!trace->holding)
+	if (!trace->has_pending)
 		return;
-	trace->holding = false;
+	trace->has_pending = false;
 	settle_time(trace, event, next_time);
 	if (unlikely(trace->unparsed)) {
 		text_note_damage(trace, event->cpu);
@@ -127,9 +127,9 @@ static void release_held(struct text_trace *trace, u64 next_time)
 /* A loss is dated by the event that follows it. */
 static void release_lost(struct text_trace *trace, u64 time)
 {
-	if (!trace->losing)
+	if (!trace->has_lost)
 		return;
-	trace->losing = false;
+	trace->has_lost = false;
 	trace->lost.time = MAX(time, trace->cpu_time[trace->lost.cpu]);
 	trace->cpu_time[trace->lost.cpu] = trace->lost.time;
 	sink_put(&trace->sink, &trace->lost);
@@ -137,7 +137,7 @@ static void release_lost(struct text_trace *trace, u64 time)
 
 void text_trace_finish(struct text_trace *trace)
 {
-	release_held(trace, trace->held.time);
+	release_pending(trace, trace->pending.time);
 	release_lost(trace, trace->last_time);
 }
 
@@ -173,11 +173,11 @@ const struct tracepoint *text_find_event(const struct text_trace *trace, const c
 	return look_up(trace, name, end - name);
 }
 
-/* Sets the held event to what the start of its line says. */
-static void reset_held(struct text_trace *trace, u64 time)
+/* Sets the pending event to what the start of its line says. */
+static void reset_pending(struct text_trace *trace, u64 time)
 {
-	const struct line_head *head = &trace->held_head;
-	struct event *event = &trace->held;
+	const struct line_head *head = &trace->pending_head;
+	struct event *event = &trace->pending;
 
 	/* Padding too, so that equal events are equal bytes. */
 	memset(event, 0, sizeof(*event));
@@ -195,14 +195,14 @@ static void reset_held(struct text_trace *trace, u64 time)
 	}
 }
 
-/* If the fields are damaged, the held event still shows who was running. */
+/* If the fields are damaged, the pending event still shows who was running. */
 bool text_parse_fields(struct text_trace *trace, const struct tracepoint *known, const char *fields)
 {
-	trace->held.type = known->type;
+	trace->pending.type = known->type;
 	trace->context.name = known->name;
-	if (likely(known->parse(&trace->context, fields, &trace->held)))
+	if (likely(known->parse(&trace->context, fields, &trace->pending)))
 		return true;
-	reset_held(trace, trace->held.time);
+	reset_pending(trace, trace->pending.time);
 	return false;
 }
 
@@ -216,12 +216,12 @@ static void parse_body(struct text_trace *trace, const char *body)
 		trace->unparsed = known;
 		strbuf_truncate(&trace->fields, 0);
 		strbuf_puts(&trace->fields, fields);
-	} else if (known || read_stated_latency(body, &trace->held)) {
+	} else if (known || read_stated_latency(body, &trace->pending)) {
 		return;
 	} else if (*body == '#') {
-		parse_timerlat_sample(context, body, &trace->held);
-	} else if (is_digit(*body) && !parse_old_sched_tracer(context, body, &trace->held)) {
-		parse_osnoise_summary(context, body, &trace->held);
+		parse_timerlat_sample(context, body, &trace->pending);
+	} else if (is_digit(*body) && !parse_old_sched_tracer(context, body, &trace->pending)) {
+		parse_osnoise_summary(context, body, &trace->pending);
 	}
 }
 
@@ -230,15 +230,15 @@ static void take_event_line(struct text_trace *trace, const struct line_start *s
 	/* trace-cmd report --ts-diff */
 	const char *gap = *start->body == '(' ? strchr(start->body, ')') : NULL;
 
-	release_held(trace, start->time);
+	release_pending(trace, start->time);
 	release_lost(trace, start->time);
 	trace->tally.elisions += trace->since_event.elisions;
 	trace->tally.other_lines += trace->since_event.other_lines;
 	trace->since_event.elisions = trace->since_event.other_lines = 0;
 	trace->context.nr_cpus = MAX(trace->context.nr_cpus, start->head->cpu + 1);
-	trace->holding = true;
-	trace->held_head = *start->head;
-	reset_held(trace, start->time);
+	trace->has_pending = true;
+	trace->pending_head = *start->head;
+	reset_pending(trace, start->time);
 	parse_body(trace, gap ? skip_spaces(gap + 1) : start->body);
 }
 

@@ -80,6 +80,7 @@ struct symbols *formats_load_symbols(struct tep_handle *tep);
 
 /* self.c: sets facts.shifted_states, and returns our tid in the trace, or 0. */
 struct reader;
-int self_check(struct reader *reader, struct trace_facts *facts);
+int self_check(void (*drain)(struct reader *, const struct event_sink *), struct reader *reader,
+	       struct trace_facts *facts);
 
 #endif

@@ -133,7 +133,7 @@ static bool read_page(const struct reader *reader, struct cpu_pipe *pipe)
 	return true;
 }
 
-/* Emptying a buffer costs a tenth of analysing it. A CPU that is not busy is spared. */
+/* In overload, discards an unwatched CPU's pages, which costs a tenth of analysing them. */
 static void shed(struct reader *reader, int cpu)
 {
 	struct cpu_pipe *pipe = &reader->pipes[cpu];
@@ -226,6 +226,11 @@ static int open_pipes(struct reader *reader, struct error *err)
 	return 0;
 }
 
+static void drain(struct reader *reader, const struct event_sink *sink)
+{
+	reader_run(reader, reader_now(reader), sink);
+}
+
 struct reader *reader_open(struct tracing *tracing, const struct cpuset *cpus, struct error *err)
 {
 	struct reader *reader = xcalloc(1, sizeof(*reader));
@@ -246,7 +251,7 @@ struct reader *reader_open(struct tracing *tracing, const struct cpuset *cpus, s
 	if (open_pipes(reader, err) || tracing_record(tracing, true, err))
 		goto close;
 	reader->shares_clock = tracing->mono_clock && clocks_agree(reader);
-	reader->findings.own_tid = self_check(reader, &tracing->facts);
+	reader->findings.own_tid = self_check(drain, reader, &tracing->facts);
 	/* That also drained what earlier scans left. Clearing it instead would wait for RCU. */
 	reader->findings.shed = (struct cpuset){ 0 };
 	for_each_cpu(cpu, cpus)

@@ -6,8 +6,6 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include <corenoise/trace/reader.h>
-
 #include "private.h"
 
 /* More than one, as a page fault or a preemption can be mistaken for the sleep. */
@@ -40,7 +38,8 @@ static void nap_as(const char *comm)
 	prctl(PR_SET_NAME, usual);
 }
 
-int self_check(struct reader *reader, struct trace_facts *facts)
+int self_check(void (*drain)(struct reader *, const struct event_sink *), struct reader *reader,
+	       struct trace_facts *facts)
 {
 	struct own_switches self = { 0 };
 	struct event_sink sink = { take, &self };
@@ -49,7 +48,7 @@ int self_check(struct reader *reader, struct trace_facts *facts)
 		  label_printf("corenoise:%05llx", clock_ns(CLOCK_MONOTONIC) & 0xfffff).text);
 	for (int naps = 0; naps < MAX_NAPS && MAX(self.sleeping, self.blocked) < VOTES; naps++) {
 		nap_as(self.comm);
-		reader_run(reader, reader_now(reader), &sink);
+		drain(reader, &sink);
 	}
 	facts->shifted_states = self.blocked >= VOTES && self.blocked > self.sleeping;
 	return self.tid;
