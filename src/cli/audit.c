@@ -11,7 +11,7 @@ static int run_audit(const struct options *options, struct evidence *evidence, s
 		return fail(
 			err,
 			"an audit has no timeline for perfetto; use text, json, html, junit or prometheus");
-	if (load_machine(options, evidence, err) || apply_redaction(options, evidence, err))
+	if (load_machine(options, evidence, err) || apply_redaction(options, evidence, NULL, err))
 		return -1;
 	machine = evidence->machine;
 	if (!machine->settings.len && !machine->threads.len && !machine_knows_isolation(machine) &&

@@ -137,7 +137,7 @@ static int judge(const struct options *options, struct evidence *evidence, struc
 		[RESULT_FAIL] = EXIT_BREACH,
 	};
 	struct error err;
-	struct report *report = prepare_report_for(options, evidence, budget, &err);
+	struct report *report = prepare_report(options, evidence, budget, &err);
 	int status;
 
 	if (!report)

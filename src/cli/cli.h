@@ -31,6 +31,8 @@ int cmd_disarm(const struct options *options);
 void say(const char *format, ...) __printf(1, 2);
 /* Says the error and returns the exit status that goes with it. */
 int complain(const struct error *err);
+/* Writes the text to this file or, given NULL, to standard output; and frees it. */
+int write_output(const char *path, struct strbuf *text, struct error *err);
 
 struct live_config live_config_for(const struct options *options);
 /* Three ways to fill freshly initialised evidence, which the caller frees even after a failure. */
@@ -49,18 +51,16 @@ struct run *load_run(const struct options *options, const char *path, struct err
 int check_delivery(const struct options *options, struct error *err);
 int check_redaction(const struct options *options, struct error *err);
 struct recording recording_for(const struct options *options);
-/* Under --redact, replaces every private name; evidence->machine is then a new one. */
-int apply_redaction(const struct options *options, struct evidence *evidence, struct error *err);
-/* The same, and says what became of each name; NULL without --redact. */
-int apply_redaction_noting(const struct options *options, struct evidence *evidence,
-			   const struct rename **renames, struct error *err);
+/*
+ * Under --redact, replaces every private name; evidence->machine is then a new one. "renames",
+ * unless NULL, gets what became of each.
+ */
+int apply_redaction(const struct options *options, struct evidence *evidence,
+		    const struct rename **renames, struct error *err);
 
-/* Applies --redact to the evidence, diagnoses it, and answers --at. */
+/* Applies --redact to the evidence and to the budget, if any; diagnoses; and answers --at. */
 struct report *prepare_report(const struct options *options, struct evidence *evidence,
-			      struct error *err);
-/* The same, and applies --redact to the waivers of the budget, which may be NULL. */
-struct report *prepare_report_for(const struct options *options, struct evidence *evidence,
-				  struct budget *budget, struct error *err);
+			      struct budget *budget, struct error *err);
 /* Writes the report as asked, and the capture if --save was given. */
 int deliver_report(const struct options *options, const struct report *report, struct error *err);
 /* Both of those; returns the exit status. */

@@ -68,8 +68,8 @@ struct recording recording_for(const struct options *options)
 	return recording;
 }
 
-struct report *prepare_report_for(const struct options *options, struct evidence *evidence,
-				  struct budget *budget, struct error *err)
+struct report *prepare_report(const struct options *options, struct evidence *evidence,
+			      struct budget *budget, struct error *err)
 {
 	const struct rename *renames;
 	struct instant instant;
@@ -77,7 +77,7 @@ struct report *prepare_report_for(const struct options *options, struct evidence
 
 	if (evidence->events)
 		event_log_name_tasks(evidence->events, evidence->machine);
-	if (apply_redaction_noting(options, evidence, &renames, err))
+	if (apply_redaction(options, evidence, &renames, err))
 		return NULL;
 	report = diagnose(evidence);
 	if (budget && options->redact)
@@ -91,12 +91,6 @@ struct report *prepare_report_for(const struct options *options, struct evidence
 		return NULL;
 	}
 	return report;
-}
-
-struct report *prepare_report(const struct options *options, struct evidence *evidence,
-			      struct error *err)
-{
-	return prepare_report_for(options, evidence, NULL, err);
 }
 
 static struct label format_size(u64 bytes)
@@ -138,8 +132,7 @@ int deliver_report(const struct options *options, const struct report *report, s
 	int failed;
 
 	render_report(&out, report, options->format, &options->style);
-	failed = write_file(options->output, out.text, out.len, 0666, err);
-	strbuf_free(&out);
+	failed = write_output(options->output, &out, err);
 	if (!options->save || !save_capture(options, report, failed ? &second : err))
 		return failed;
 	if (failed)
@@ -150,7 +143,7 @@ int deliver_report(const struct options *options, const struct report *report, s
 int finish_report(const struct options *options, struct evidence *evidence)
 {
 	struct error err;
-	struct report *report = prepare_report(options, evidence, &err);
+	struct report *report = prepare_report(options, evidence, NULL, &err);
 	int failed = !report || deliver_report(options, report, &err);
 
 	report_free(report);

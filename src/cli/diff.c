@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <corenoise/base/file.h>
 #include <corenoise/output/diff.h>
 
 #include "cli.h"
@@ -28,9 +27,8 @@ static int compare(const struct options *options, const struct run *before, cons
 	struct error err;
 
 	renderers[options->format](&out, diff, &options->style);
-	if (write_file(options->output, out.text, out.len, 0666, &err))
+	if (write_output(options->output, &out, &err))
 		status = complain(&err);
-	strbuf_free(&out);
 	diff_free(diff);
 	return status;
 }

@@ -15,7 +15,7 @@ int load_inputs(const struct options *options, struct evidence *evidence, struct
 static struct run *diagnose_run(const struct options *options, const char *name,
 				struct evidence *evidence, struct error *err)
 {
-	struct report *report = prepare_report(options, evidence, err);
+	struct report *report = prepare_report(options, evidence, NULL, err);
 	struct run *run = NULL;
 
 	/* A file's name often holds the host's. */

@@ -44,10 +44,8 @@ static const struct command {
 static int print(struct strbuf *text)
 {
 	struct error err;
-	int failed = write_file(NULL, text->text, text->len, 0, &err);
 
-	strbuf_free(text);
-	return failed ? complain(&err) : EXIT_OK;
+	return write_output(NULL, text, &err) ? complain(&err) : EXIT_OK;
 }
 
 static int show_help(enum command_id id, bool named)

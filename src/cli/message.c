@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Messages on standard error. */
+/* Messages on standard error, and finished output. */
 #include <stdio.h>
+
+#include <corenoise/base/file.h>
 
 #include "cli.h"
 
@@ -22,4 +24,12 @@ int complain(const struct error *err)
 {
 	say("%s", err->text);
 	return err->cannot_measure ? EXIT_CANNOT_MEASURE : EXIT_USAGE;
+}
+
+int write_output(const char *path, struct strbuf *text, struct error *err)
+{
+	int failed = write_file(path, text->text, text->len, 0666, err);
+
+	strbuf_free(text);
+	return failed;
 }

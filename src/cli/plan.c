@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <corenoise/base/file.h>
 #include <corenoise/output/plan.h>
 
 #include "cli.h"
@@ -21,19 +20,16 @@ static int run_plan(const struct options *options, struct evidence *evidence, st
 {
 	struct strbuf out = { 0 };
 	struct report *report;
-	int failed;
 
 	if (gather(options, evidence, err))
 		return -1;
-	report = prepare_report(options, evidence, err);
+	report = prepare_report(options, evidence, NULL, err);
 	if (!report)
 		return -1;
 	report_add_audit(report);
 	render_plan(&out, report);
-	failed = write_file(options->output, out.text, out.len, 0666, err);
-	strbuf_free(&out);
 	report_free(report);
-	return failed;
+	return write_output(options->output, &out, err);
 }
 
 int cmd_plan(const struct options *options)

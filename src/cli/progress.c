@@ -14,6 +14,8 @@
 #define BAR "########################"
 #define BAR_WIDTH ((int)sizeof(BAR) - 1)
 #define ERASE_LINE "\r\033[K"
+#define TIMED_HEADING "  seconds  CPU     lost      worst       gaps  mostly\n"
+#define COUNTED_HEADING "  seconds  CPU     device      timer       IPIs   softirqs\n"
 #define LINES_PER_HEADING 40
 #define MAX_QUEUED_BYTES (16 * BIT(20))
 /* What a pipe, a socket or a terminal takes whole once poll() calls it writable. */
@@ -59,12 +61,13 @@ static void add_json(struct strbuf *out, const struct interval *interval,
 		const char *key;
 		u64 value;
 	} fields[] = {
-		{ "at_ns", interval->at_ns },	{ "interval_ns", interval->length_ns },
-		{ "cpu", core->cpu },		{ "noise_ns", core->noise_ns },
-		{ "max_ns", core->max_ns },	{ "episodes", core->episodes },
-		{ "losses", core->losses },	{ "device_irqs", core->interrupts },
-		{ "timer_irqs", core->ticks },	{ "ipis", core->ipis },
-		{ "softirqs", core->softirqs },
+		/* clang-format off */
+		{ "at_ns", interval->at_ns }, { "interval_ns", interval->length_ns },
+		{ "cpu", core->cpu }, { "noise_ns", core->noise_ns }, { "max_ns", core->max_ns },
+		{ "episodes", core->episodes }, { "losses", core->losses },
+		{ "device_irqs", core->interrupts }, { "timer_irqs", core->ticks },
+		{ "ipis", core->ipis }, { "softirqs", core->softirqs },
+		/* clang-format on */
 	};
 
 	strbuf_puts(out, "{\"schema\":1,\"type\":\"interval\"");
@@ -104,11 +107,7 @@ static void show_interval(void *context, const struct interval *interval)
 
 	if (!display->json && display->lines_until_heading <= 0) {
 		display->lines_until_heading = LINES_PER_HEADING;
-		strbuf_puts(
-			out,
-			interval->timed
-				? "  seconds  CPU     lost      worst       gaps  mostly\n"
-				: "  seconds  CPU     device      timer       IPIs   softirqs\n");
+		strbuf_puts(out, interval->timed ? TIMED_HEADING : COUNTED_HEADING);
 	}
 	vec_for_each(core, &interval->cores)
 		(display->json ? add_json : add_text)(out, interval, core);

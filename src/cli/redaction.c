@@ -75,8 +75,12 @@ static int redact_by_map(const struct options *options, struct evidence *evidenc
 	string_vec typed = { 0 };
 
 	if (map) {
+		const struct rename *made;
+
 		list_typed(options, &typed);
-		*renames = redact_evidence(evidence, map, &typed);
+		made = redact_evidence(evidence, map, &typed);
+		if (renames)
+			*renames = made;
 		failed = alias_map_save(map, path, err);
 	}
 	vec_free(&typed);
@@ -114,14 +118,15 @@ int check_redaction(const struct options *options, struct error *err)
 	return failed;
 }
 
-int apply_redaction_noting(const struct options *options, struct evidence *evidence,
-			   const struct rename **renames, struct error *err)
+int apply_redaction(const struct options *options, struct evidence *evidence,
+		    const struct rename **renames, struct error *err)
 {
 	static bool told;
 	char *path;
 	int failed;
 
-	*renames = NULL;
+	if (renames)
+		*renames = NULL;
 	if (!options->redact)
 		return 0;
 	path = map_path(options, err);
@@ -131,11 +136,4 @@ int apply_redaction_noting(const struct options *options, struct evidence *evide
 	told |= !failed;
 	free(path);
 	return failed;
-}
-
-int apply_redaction(const struct options *options, struct evidence *evidence, struct error *err)
-{
-	const struct rename *renames;
-
-	return apply_redaction_noting(options, evidence, &renames, err);
 }

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* scan, and probe, which is a scan with live_config.probe set. */
-#include <corenoise/base/file.h>
-
 #include "cli.h"
 
 static int dry_run(const struct options *options)
@@ -13,8 +11,7 @@ static int dry_run(const struct options *options)
 
 	if (!script.len && !failed)
 		strbuf_puts(&script, "# nothing would be written\n");
-	failed |= write_file(NULL, script.text, script.len, 0, &err);
-	strbuf_free(&script);
+	failed |= write_output(NULL, &script, &err);
 	return failed ? complain(&err) : EXIT_OK;
 }
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <corenoise/base/file.h>
 #include <corenoise/output/topo.h>
 
 #include "cli.h"
@@ -9,7 +8,6 @@ static int write_topo(const struct options *options, struct topo *topo, struct e
 	const struct evidence *evidence = topo->evidence;
 	u64 count = options->pick == UNMEASURED ? !!options->near : options->pick;
 	struct strbuf out = { 0 };
-	int failed;
 
 	if (count && topo_pick(topo,
 			       options->request.cpu_list ? &evidence->focus.cpus
@@ -20,9 +18,7 @@ static int write_topo(const struct options *options, struct topo *topo, struct e
 		render_topo_json(&out, topo);
 	else
 		render_topo_text(&out, topo, &options->style);
-	failed = write_file(options->output, out.text, out.len, 0666, err);
-	strbuf_free(&out);
-	return failed;
+	return write_output(options->output, &out, err);
 }
 
 static int run_topo(const struct options *options, struct evidence *evidence, struct error *err)
@@ -34,7 +30,7 @@ static int run_topo(const struct options *options, struct evidence *evidence, st
 		return fail(err, "topo writes text or json, not %s", format_names[options->format]);
 	if (!options->pick)
 		return fail(err, "--pick: ask for at least one core");
-	if (load_machine(options, evidence, err) || apply_redaction(options, evidence, err))
+	if (load_machine(options, evidence, err) || apply_redaction(options, evidence, NULL, err))
 		return -1;
 	if (cpuset_empty(&evidence->machine->online))
 		return fail_to_measure(err, "%s: does not say which CPUs the machine has",
