@@ -86,11 +86,8 @@ static u64 series_bound(const struct series *series, struct time_range range, u6
 
 static bool is_untimed(const struct measurement *measurement, const struct core *core)
 {
-	const u64 timing = BIT(EVENT_SWITCH) | BIT(EVENT_HARD_ENTRY) | BIT(EVENT_SOFTIRQ_ENTRY) |
-			   BIT(EVENT_TIMER_ENTRY) | BIT(EVENT_GAP_BEGIN);
-
 	/* Totals alone, as the osnoise tracer gives, leave the series empty. */
-	return !(measurement->facts.types & timing) ||
+	return !has_times(measurement) ||
 	       (core->max_ns &&
 		!series_bound(&core->series, (struct time_range){ 0, UNMEASURED }, core->max_ns));
 }
