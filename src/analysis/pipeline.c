@@ -49,9 +49,9 @@ struct event_sink pipeline_sink(struct pipeline *pipeline)
 	return pipeline->after_tap;
 }
 
-void pipeline_start(struct pipeline *pipeline, u64 time, bool live)
+void pipeline_start(struct pipeline *pipeline, u64 time, bool lead_in)
 {
-	(live ? analysis_start : analysis_start_saved)(pipeline->analysis, time);
+	(lead_in ? analysis_start : analysis_start_saved)(pipeline->analysis, time);
 	recorder_start(pipeline->recorder, time);
 }
 

@@ -34,7 +34,7 @@ void victims_prepare(struct live_run *run)
 	struct focus *focus = &run->evidence->focus;
 
 	run->cpus_unsettled = run->config->command && !run->config->request.cpu_list;
-	/* Where every core is watched for want of a choice, none is special. */
+	/* If all cores are watched only by default, corenoise may run on any. */
 	if (run->config->request.cpu_list || !cpuset_equal(&focus->cpus, &machine->online))
 		run->keep_off = focus->cpus;
 	if (run->cpus_unsettled) {

@@ -6,7 +6,7 @@
 
 /* For the effects of arming to pass, and for the analysis to learn who is running. */
 #define SETTLE_NS (50 * NS_PER_MS)
-/* Events are read this far behind, as one is stamped before it can be seen. */
+/* Events are read this far behind, as the ring buffer stamps one before it commits it. */
 #define READ_LAG_NS (5 * NS_PER_MS)
 #define POLL_PERIOD_NS (100 * NS_PER_MS)
 /* How long --stop-on-gap waits to see the end of a gap that is already too long. */

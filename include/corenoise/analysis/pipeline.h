@@ -22,7 +22,7 @@ struct pipeline_config {
 	const struct machine *machine;
 	const struct trace_facts *facts;
 	bool osnoise_stage; /* for events that may be logged at their end, as osnoise's are */
-	bool osnoise_times; /* ...and on the watched cores those do the timing, whatever else comes */
+	bool osnoise_times; /* ...and on the watched cores only those do the timing */
 	struct recording recording;
 	struct event_sink tap; /* sees each event that is about to be analysed */
 	struct episode_hook hook;
@@ -34,9 +34,9 @@ struct pipeline *pipeline_new(const struct pipeline_config *config);
 struct event_sink pipeline_sink(struct pipeline *pipeline);
 /*
  * Opens the window at this time on the trace's clock; without this call, at the first event.
- * Only of a live trace is it known what went before.
+ * With a lead-in, as a live trace has, earlier events only set the scene.
  */
-void pipeline_start(struct pipeline *pipeline, u64 time, bool live);
+void pipeline_start(struct pipeline *pipeline, u64 time, bool lead_in);
 /* Says that a live trace has been read up to this time. */
 void pipeline_advance(struct pipeline *pipeline, u64 now);
 /* The noise so far of the episode that is open on a watched CPU at this time; else 0. */
