@@ -79,6 +79,7 @@ const struct event_map *event_maps(void);
 /* So that a name which event_types[] leaves out is lost, not leaked or followed as a pointer. */
 static inline void event_clear_undescribed(struct event *event, const struct event_map *map)
 {
+#pragma GCC unroll 8
 	for (size_t i = offsetof(struct event, lost) / sizeof(u64); i < EVENT_WORDS; i++) {
 		u64 word;
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The kernel's function names, held in a fraction of the time and space that libtraceevent takes.
- */
+/* The kernel's function names, in a fraction of the time and space that libtraceevent takes. */
 #ifndef CORENOISE_TRACE_SYMBOLS_H
 #define CORENOISE_TRACE_SYMBOLS_H
 

@@ -60,6 +60,7 @@ static void hand_over(void *context, const struct event *event)
 	const struct event_map *map = &handover->maps[event->type];
 
 	*slot = *event;
+	event_clear_undescribed(slot, map);
 	for (int i = map->nr_names; i--;) {
 		const char **name = event_member_at(slot, map->name_offsets[i]);
 

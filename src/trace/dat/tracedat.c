@@ -171,7 +171,6 @@ int tracedat_next(struct tracedat *dat, struct event *event, struct error *err)
 	if (unlikely(event->type >= NR_EVENT_TYPES || event->cpu >= MAX_CPUS))
 		return reader_failed(dat, err);
 	map = &dat->maps[event->type];
-	event_clear_undescribed(event, map);
 	for (int i = map->nr_names; i--;) {
 		const char **name = event_member_at(event, map->name_offsets[i]);
 
