@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #include <corenoise/base/table.h>
+#include <corenoise/trace/event_types.h>
 
 #include "capture/members.h"
 
@@ -93,10 +94,42 @@ TEST(every_key_and_name_is_in_a_fixture)
 	table_free(&seen);
 }
 
+/* On the line of an event of that type. The part is a key and its "=", or the type itself. */
+static void check_event(const char *events, const char *type, const char *part)
+{
+	struct label column = label_printf("\t%s", type);
+
+	for (const char *at = events; (at = strstr(at, column.text)); at++)
+		if (strchr("\t\n", at[strlen(column.text)]) &&
+		    memmem(at, strcspn(at, "\n"), part, strlen(part)))
+			return;
+	fail_msg("no fixture has a %s event with %s", type, part);
+}
+
+TEST(every_event_and_member_is_in_a_fixture)
+{
+	struct strbuf events = { 0 };
+
+	for (int format = 1; format <= CAPTURE_FORMAT; format++) {
+		char *text = read_fixture(format, MEMBER_EVENTS);
+
+		strbuf_puts(&events, text);
+		free(text);
+	}
+	array_for_each(type, event_types) {
+		check_event(events.text, type->name, type->name);
+		vec_for_each(member, &type->members)
+			check_event(events.text, type->name,
+				    label_printf("\t%s=", member->key).text);
+	}
+	strbuf_free(&events);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_key_and_name_is_in_a_fixture),
+		cmocka_unit_test(every_event_and_member_is_in_a_fixture),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
