@@ -90,8 +90,7 @@ void candidate_init_task(struct analysis *analysis, struct candidate *candidate,
 				describe_softirq(candidate, cpu, vector);
 		break;
 	case TASK_KWORKER:
-		candidate->key.flags |=
-			name_is(task->comm, COMM_UNBOUND_KWORKER) ? CAUSE_UNBOUND : 0;
+		candidate->key.flags |= task->unbound ? CAUSE_UNBOUND : 0;
 		if (task->work.function)
 			describe_work(candidate, &task->work);
 		break;
@@ -219,7 +218,7 @@ static void refine(struct candidate *candidate, const struct frame *frame)
 		describe_call(candidate, frame->name);
 		key->origin = frame->from.origin;
 		candidate->stack = frame->from.stack;
-	} else if (name_is(frame->name, TIMER_TICK) || key->mechanism == BY_TIMER) {
+	} else if (key->mechanism == BY_TIMER || name_is(frame->name, TIMER_TICK)) {
 		return;
 	} else if (key->mechanism == BY_KSOFTIRQD) {
 		key->function = key->function ?: frame->name;

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+
 #include <corenoise/analysis/kernel_names.h>
 
-/* A star stands for any text, such as a CPU's number or the compiler's ".isra.0". */
+/* A star, at the end or at both ends, stands for any text: a CPU's number, or ".isra.0". */
 #define ANY_OF(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
 /* clang-format off */
@@ -21,7 +23,7 @@ static const char *const *const patterns[NR_NAME_CLASSES] = {
 	[COMM_IRQ_THREAD]	= ANY_OF("irq/*"),
 	[COMM_SAMPLER]		= ANY_OF("osnoise/*", "timerlat/*", "timerlatu/*"),
 
-	[TIMER_TICK]		= ANY_OF("tick_sched_timer", "tick_nohz_*"),
+	[TIMER_TICK]		= ANY_OF("tick_nohz_*", "tick_sched_timer"),
 	[TIMER_TICK_ANY]	= ANY_OF("tick_*"),
 	[TIMER_WAKER]		= ANY_OF("hrtimer_wakeup*", "process_timeout*", "timerfd_tmrproc*",
 					 "posix_timer_fn*", "it_real_fn*", "delayed_work_timer_fn*",
@@ -51,20 +53,19 @@ static const char *const *const patterns[NR_NAME_CLASSES] = {
 /* This runs for every timer and IPI, where fnmatch() costs too much. */
 static bool matches(const char *name, const char *pattern)
 {
-	for (; *pattern != '*'; name++, pattern++)
-		if (*name != *pattern || !*name)
-			return *name == *pattern;
-	if (!*++pattern)
-		return true;
-	while (*name && !matches(name, pattern))
-		name++;
-	return *name;
+	if (unlikely(*pattern == '*'))
+		return memmem(name, strlen(name), pattern + 1, strlen(pattern) - 2);
+	if (likely(*pattern != *name))
+		return false;
+	while (*++pattern == *++name && *name)
+		;
+	return *pattern == '*' || *pattern == *name;
 }
 
 bool name_is(const char *name, enum name_class class)
 {
 	for (const char *const *pattern = patterns[class]; name && *pattern; pattern++)
-		if ((**pattern == *name || **pattern == '*') && matches(name, *pattern))
+		if (matches(name, *pattern))
 			return true;
 	return false;
 }

@@ -60,6 +60,7 @@ struct task {
 	enum certainty kernel;
 	int prio;
 	int softirq;  /* the one it was preempted in, as can happen on PREEMPT_RT; or -1 */
+	bool unbound; /* a kworker of an unbound pool, by its name */
 	bool active;  /* seen since the table was last swept */
 	u64 last_ran; /* when it was last switched in */
 	struct victim_thread *victim;
@@ -235,7 +236,7 @@ void claim_core(struct analysis *analysis, struct task *task);
 
 static inline struct cpu_state *cpu_get(struct analysis *analysis, int number)
 {
-	return analysis->cpus[number] ?: cpu_new(analysis, number);
+	return likely(analysis->cpus[number]) ? analysis->cpus[number] : cpu_new(analysis, number);
 }
 
 static inline struct who task_who(struct task *task)

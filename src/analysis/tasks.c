@@ -38,6 +38,7 @@ static void rename_task(struct analysis *analysis, struct task *task, const char
 	copy_text(task->comm, sizeof(task->comm), comm);
 	task->name = NULL;
 	task->class = classify(task);
+	task->unbound = name_is(task->comm, COMM_UNBOUND_KWORKER);
 	group = focus_group_of_name(analysis->focus, task->comm);
 	if (group)
 		task_make_victim(task, group);

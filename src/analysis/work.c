@@ -141,7 +141,7 @@ void on_work_start(struct analysis *analysis, struct cpu_state *cpu, const struc
 	worker->class = TASK_KWORKER;
 	worker->work = item ? *item : (struct work_item){ 0 };
 	worker->work.function = event->work.function ?: worker->work.function;
-	worker->work.unbound |= name_is(worker->comm, COMM_UNBOUND_KWORKER);
+	worker->work.unbound |= worker->unbound;
 	worker->work.worker = worker->tid;
 	worker->work.cpu = cpu->number;
 	if (item)
