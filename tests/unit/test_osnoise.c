@@ -122,6 +122,14 @@ TEST(rounded_events_stay_inside_their_handler)
 		"page_fault@1000 hard_entry@1300 timer_entry@1300 timer_exit@2700 hard_exit@2700");
 }
 
+TEST(a_record_that_is_logged_late_is_no_step_of_the_clock)
+{
+	start(HANDLERS);
+	record(EVENT_IRQ_NOISE, 2000, 7, 1000, 1000);
+	record(EVENT_IRQ_NOISE, 2300000, 7, 1500000, 5000);
+	assert_output("hard_entry@1000 hard_exit@2000 hard_entry@1500000 hard_exit@1505000");
+}
+
 TEST(ordinary_events_do_the_timing_unless_told_otherwise)
 {
 	for (int told = 0; told < 2; told++) {
@@ -299,6 +307,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		WITH_A_STAGE(net_durations_grow_by_what_nested_in_them),
 		WITH_A_STAGE(rounded_events_stay_inside_their_handler),
+		WITH_A_STAGE(a_record_that_is_logged_late_is_no_step_of_the_clock),
 		WITH_A_STAGE(ordinary_events_do_the_timing_unless_told_otherwise),
 		WITH_A_STAGE(a_passive_trace_switches_from_one_thread_to_the_next),
 		WITH_A_STAGE(timerlats_latency_is_a_gap_from_the_timer_to_the_thread),

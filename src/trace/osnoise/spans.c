@@ -8,6 +8,8 @@
 #define LOGGING_NS (2 * NS_PER_US)
 /* The clocks drift apart, but the parts of one interruption should share one offset. */
 #define OFFSET_LIFE_NS NS_PER_MS
+/* Twice what NTP may slew: the clocks part by one nanosecond in this many at most. */
+#define DRIFT_PARTS 1000
 #define MAX_HISTORY 2048
 
 static u8 depth_of(enum event_type type)
@@ -24,11 +26,15 @@ static u8 depth_of(enum event_type type)
 	}
 }
 
+/* A record can be logged late, behind an SMI or a hypervisor, so its lag is only a bound. */
 static void take_offset(struct span_history *history, const struct osnoise_span *span,
 			u64 logged_at)
 {
 	u64 lag = logged_at - (span->start + span->gross);
+	u64 most = history->offset + (span->start - history->offset_at) / DRIFT_PARTS;
 
+	if (history->offset_at && (s64)(lag - most) > (s64)LOGGING_NS)
+		lag = most;
 	history->offset = lag + ROUNDING_NS <= ROUNDING_NS + LOGGING_NS ? 0 : lag;
 	history->offset_at = span->start;
 }
