@@ -188,7 +188,7 @@ TEST(what_the_diagnosis_did_not_count_does_not_undo_a_waiver)
 		struct core_report *core = made->report->cores.items;
 
 		((struct cause *)other->causes.items[0])->key.flags = *flag;
-		core->graded_episodes = core->graded_noise_ns = 0;
+		core->episodes = core->noise_ns = 0;
 		made_noise(made, 0, "ahci", 100, 15000, SEVERITY_INFO);
 		assert_verdict(made, NULL, "'limits': [{'max_rate': 1}]", "FAIL");
 		assert_string_equal(made->report->check->judgements.items->finding->subject,

@@ -16,8 +16,7 @@ struct judge {
 	struct check *check;
 };
 
-/* A core's figures without what is expected or waived. A figure is below 0 if it was not measured.
- */
+/* A core's figures, less what is expected or waived. Each is below 0 if it was not measured. */
 struct core_totals {
 	int cpu;
 	double noise_ns, max_ns, episodes;
