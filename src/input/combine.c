@@ -157,7 +157,7 @@ static int check_one_machine(const struct combination *all, const struct inputs 
 	    !cpuset_equal(&softirqs->first.table->cpus, &softirqs->last.table->cpus))
 		return different_machines(softirqs->first.input, softirqs->last.input,
 					  "their CPUs differ", err);
-	if (check_cpus(all, inputs, all->newer, &newer, err))
+	if (all->newer && check_cpus(all, inputs, all->newer, &newer, err))
 		return -1;
 	array_for_each(history, all->histories)
 		if (history->last.table && !history->last.when.headerless &&

@@ -67,7 +67,9 @@ TEST(the_intervals_add_up_to_the_window)
 
 TEST(the_command_is_the_victim_and_its_exit_ends_the_window)
 {
-	config.command = (char *[]){ "sh", "-c", "exit 7", NULL };
+	static char *command[] = { "sh", "-c", "exit 7", NULL };
+
+	config.command = command;
 	watch();
 	assert_int_equal(evidence.child_status, 7);
 	assert_true(evidence.complete && evidence.focus.victims_named);
@@ -81,11 +83,12 @@ static void pass_warning(void *context, const char *text)
 
 TEST(a_command_that_cannot_run_is_warned_of)
 {
+	static char *command[] = { "/no/such/program", NULL };
+	static int ends[2];
 	char text[128] = "";
-	int ends[2];
 
 	assert_int_equal(pipe(ends), 0);
-	config.command = (char *[]){ "/no/such/program", NULL };
+	config.command = command;
 	config.callbacks = (struct live_callbacks){ .warn = pass_warning, .context = &ends[1] };
 	watch();
 	close(ends[1]);
@@ -111,8 +114,9 @@ static void raise_in_the_window(void *context, const struct live_progress *progr
 
 TEST(sigusr1_marks_a_moment)
 {
-	config.callbacks =
-		(struct live_callbacks){ raise_in_the_window, .context = &(int){ SIGUSR1 } };
+	static int number = SIGUSR1;
+
+	config.callbacks = (struct live_callbacks){ raise_in_the_window, .context = &number };
 	watch();
 	assert_true(evidence.marked && !evidence.complete);
 	assert_in_range(evidence.moment_ns, 0, evidence.window_ns);
