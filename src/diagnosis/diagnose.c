@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From evidence to a report. */
-#include "diagnosis/fixes/irq_balance.h"
 #include "diagnosis/rules/rules.h"
 
 static int by_cpu_then_time(const void *left, const void *right)
@@ -50,16 +49,12 @@ struct report *diagnose(const struct evidence *evidence)
 			explain_group(report, &groups, group);
 	}
 
-	if (evidence->measurement) {
-		find_work_waits(report);
-		find_migrations(report);
+	array_for_each(rule, rules) {
+		struct finding_ctx ctx = finding_ctx(report, rule->id);
+
+		rule->find(&ctx);
 	}
-	find_quotas(report);
-	find_page_faults(report);
-	find_steal_time(report);
-	find_busy_siblings(report);
-	diagnose_irq_imbalance(report);
-	report_sort_findings(report);
+	close_findings(report, 0);
 
 	judge_cores(report, &groups);
 	list_tasks(report);

@@ -2,7 +2,6 @@
 #include <ctype.h>
 
 #include <corenoise/analysis/kernel_names.h>
-#include <corenoise/diagnosis/expected.h>
 
 #include "diagnosis/rules/rules.h"
 
@@ -49,13 +48,10 @@ bool cause_is_expected(const struct evidence *evidence, const struct cause_key *
 	const char *handler = key->mechanism == BY_DEVICE_IRQ  ? key->handler
 			      : key->origin.kind == ORIGIN_IRQ ? key->origin.name
 							       : NULL;
-	static const char *const kinds[NR_MECHANISMS] = {
-		[BY_SOFTIRQ] = "softirq", [BY_KSOFTIRQD] = "softirq", [BY_CALL] = "ipi",
-		[BY_TLB] = "ipi",	  [BY_IPI] = "ipi",	      [BY_TIMER] = "timer",
-		[BY_NMI] = "nmi",	  [BY_KWORKER] = "thread",    [BY_KTHREAD] = "thread",
-		[BY_TASK] = "thread",
-	};
-	const char *kind = kinds[key->mechanism];
+	/* By the mechanism alone: softirq:BLOCK and ipi:FUNCTION each name some block completions.
+	 */
+	const char *kind =
+		rules[rule_for(&(struct cause_key){ .mechanism = key->mechanism })].expect;
 
 	/* The machine's name for a shared line lists every handler on it. */
 	if ((handler || key->irq >= 0) &&
@@ -63,8 +59,8 @@ bool cause_is_expected(const struct evidence *evidence, const struct cause_key *
 	     (irq && !(handler && contains(irq->name, ", ")) && irq_is_expected(evidence, irq))))
 		return true;
 	if (key->mechanism == BY_TICK)
-		return is_expected(evidence, "timer", "tick", -1) ||
-		       is_expected(evidence, "timer", "local_timer", -1);
+		return is_expected(evidence, kind, "tick", -1) ||
+		       is_expected(evidence, kind, "local_timer", -1);
 	return is_expected(evidence, "thread", key->displacer.comm, -1) ||
 	       (kind && (is_expected(evidence, kind, subject_for(evidence->machine, key), -1) ||
 			 is_expected(evidence, kind, key->function, -1)));

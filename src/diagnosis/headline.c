@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The first line: the answer. */
+#include <ctype.h>
+
 #include "diagnosis/rules/rules.h"
 
 static const struct finding *worst_finding_on(const struct report *report, int cpu)
@@ -17,7 +19,7 @@ static const struct core_report *noisiest_core(const struct report *report)
 	vec_for_each(core, &report->cores) {
 		if (core->verdict != VERDICT_NOISY)
 			continue;
-		/* Adding one turns UNMEASURED into the least. */
+		/* UNMEASURED is the largest u64, so adding one wraps it to the least. */
 		if (!worst || (COMPARE(core->severity, worst->severity) ?: COMPARE(!!core->victim.tid, !!worst->victim.tid) ?:
 			       COMPARE(core->graded_noise_ns + 1, worst->graded_noise_ns + 1) ?:
 			       COMPARE(core->graded_episodes + 1, worst->graded_episodes + 1)) > 0)
@@ -26,21 +28,16 @@ static const struct core_report *noisiest_core(const struct report *report)
 	return worst;
 }
 
-/* A summary is a sentence, so one that starts with a common word loses its capital here. */
 static void add_summary(struct strbuf *out, const struct report *report,
 			const struct finding *finding)
 {
-	static const char *const words[] = { "A ",	     "Another ", "The ",
-					     "Completions ", "Non-",	 "Timer " };
 	size_t start = out->len;
 
 	strbuf_puts(out, finding->summary);
-
-	array_for_each(word, words)
-		if (start && starts_with(finding->summary, *word))
-			out->text[start] += 'a' - 'A';
+	if (start && !finding->opens_with_name)
+		out->text[start] = (char)tolower((u8)out->text[start]);
 	if (finding->total_ns == UNMEASURED && finding->count != UNMEASURED &&
-	    !contains(finding->summary, format_count(finding->count).text))
+	    !finding->states_count)
 		strbuf_printf(out, ", %s times%s", format_count(finding->count).text,
 			      report->evidence->machine->basis == BASIS_SINCE_BOOT &&
 					      !report->evidence->measurement
@@ -79,7 +76,7 @@ static void describe_noise(struct strbuf *out, const struct report *report,
 		strbuf_printf(
 			out, "%s interrupts reached it.",
 			format_count(core->graded_episodes + 1 ? core->graded_episodes : 0).text);
-	} else if (finding && streq(finding->id, "wakeup-delay") &&
+	} else if (finding && streq(finding->id, rules[RULE_WAKEUP_DELAY].id) &&
 		   finding->severity == core->severity) {
 		strbuf_printf(out, "%s waited up to %s to run when woken.",
 			      format_who(&core->victim).text,
@@ -114,7 +111,7 @@ static void describe_doubt(struct strbuf *out, const struct report *report)
 		strbuf_puts(
 			out,
 			"There is nothing to diagnose: the input has settings, but no counters and no trace.");
-	} else if (top && !evidence->measurement && !streq(top->id, "tick-running")) {
+	} else if (top && !evidence->measurement && !streq(top->id, rules[RULE_TICK_RUNNING].id)) {
 		add_summary(out, report, top);
 		strbuf_puts(out, " Counts alone cannot show whether that hurts.");
 	} else if (evidence->measurement && report->cores.len) {

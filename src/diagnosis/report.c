@@ -25,6 +25,8 @@ void report_free(struct report *report)
 	vec_for_each(core, &report->cores)
 		vec_free(&core->sources);
 	vec_for_each(finding, &report->findings) {
+		vec_for_each(fix, &(*finding)->fixes)
+			vec_free(&fix->changes);
 		vec_free(&(*finding)->chain);
 		vec_free(&(*finding)->fixes);
 		vec_free(&(*finding)->notes);
@@ -47,12 +49,12 @@ const char *report_cpu_list(struct report *report, const struct cpuset *cpus)
 	return pool_adopt(&report->pool, strbuf_take(&list));
 }
 
-const char *report_shell_word(struct report *report, const char *text)
+const char *report_cpu_mask(struct report *report, const struct cpuset *cpus)
 {
-	struct strbuf word = { 0 };
+	struct strbuf mask = { 0 };
 
-	strbuf_add_shell_word(&word, text);
-	return pool_adopt(&report->pool, strbuf_take(&word));
+	strbuf_add_cpu_mask(&mask, cpus);
+	return pool_adopt(&report->pool, strbuf_take(&mask));
 }
 
 void report_blind_spot(struct report *report, const char *id, const struct cpuset *cpus,
@@ -103,7 +105,7 @@ static int worst_first(const void *left, const void *right)
 	const struct finding *a = *(struct finding *const *)left;
 	const struct finding *b = *(struct finding *const *)right;
 
-	/* Adding one turns UNMEASURED into the least. */
+	/* UNMEASURED is the largest u64, so adding one wraps it to the least. */
 	return COMPARE(b->severity, a->severity) ?: COMPARE(a->setting, b->setting) ?:
 	       COMPARE(b->total_ns + 1, a->total_ns + 1) ?: COMPARE(b->count + 1, a->count + 1) ?:
 	       strverscmp(a->key, b->key);
@@ -118,38 +120,6 @@ void finding_link(struct finding *finding, const char *text, const char *path, c
 {
 	*vec_push(&finding->chain) =
 		(struct link){ text, value ? path : NULL, path ? value : NULL };
-}
-
-struct fix *finding_fix(struct finding *finding, const char *text, const char *command,
-			const char *undo)
-{
-	struct fix *fix = vec_push(&finding->fixes);
-
-	*fix = (struct fix){ .text = text, .command = command, .undo = undo };
-	return fix;
-}
-
-static const char *write_command(struct report *report, const char *path, const char *value)
-{
-	return report_text(report, "echo %s > %s", report_shell_word(report, value),
-			   report_shell_word(report, path));
-}
-
-struct fix *finding_fix_write(struct report *report, struct finding *finding, const char *text,
-			      const char *path, const char *value, const char *old_value)
-{
-	return finding_fix(finding, text, write_command(report, path, value),
-			   old_value ? write_command(report, path, old_value) : NULL);
-}
-
-struct fix *finding_fix_boot(struct report *report, struct finding *finding, const char *words,
-			     const char *effect)
-{
-	struct fix *fix = finding_fix(
-		finding, report_text(report, "boot with %s: %s", words, effect), NULL, NULL);
-
-	fix->reboot = true;
-	return fix;
 }
 
 struct label format_who(const struct who *who)

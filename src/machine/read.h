@@ -6,9 +6,8 @@
 #ifndef CORENOISE_MACHINE_READ_H
 #define CORENOISE_MACHINE_READ_H
 
-#include <corenoise/machine/machine.h>
+#include <corenoise/machine/tunables.h>
 
-#define CPU_DIR "/sys/devices/system/cpu"
 #define CGROUP_DIR "/sys/fs/cgroup"
 /* In a table of counters, a line that stands for rows that a paste lacks. */
 #define LEFT_OUT_ROWS "..."

@@ -31,9 +31,8 @@ static const char move_irq[] =
 
 struct script {
 	const struct report *report;
-	struct placement placement;
+	struct plan plan;
 	struct strbuf steps, held, advice;
-	string_vec targets; /* of the steps so far */
 	size_t step_count, held_count;
 };
 
@@ -94,44 +93,16 @@ static void add_moves(struct script *script, bool relief, const char *purpose)
 {
 	bool introduced = false;
 
-	vec_for_each(move, &script->placement.moves) {
+	vec_for_each(move, &script->plan.placement.moves) {
 		if (move->relief != relief)
 			continue;
 		if (!introduced && !cpuset_empty(&move->irq->affinity)) {
-			strbuf_puts(&script->steps, script->steps.len ? "\n" : move_irq);
-			strbuf_printf(&script->steps, "%s# %s\n",
-				      ends_with(script->steps.text, "}\n") ? "\n" : "", purpose);
+			strbuf_printf(&script->steps, "%s\n# %s\n",
+				      script->steps.len ? "" : move_irq, purpose);
 			introduced = true;
 		}
 		add_move(script, move);
 	}
-}
-
-/* The placement has seen all the IRQs together, so its word outranks a single finding's. */
-static bool is_placed(const struct script *script, const struct finding *finding,
-		      const struct fix *fix)
-{
-	if (streq(finding->id, "irq-affinity") || streq(finding->id, "irq-imbalance"))
-		return script->placement.moves.len;
-	vec_for_each(move, &script->placement.moves)
-		if (contains(fix->command, label_printf("/proc/irq/%d/", move->irq->number).text))
-			return true;
-	return false;
-}
-
-static const struct fix *first_runnable(const struct finding *finding)
-{
-	vec_for_each(fix, &finding->fixes)
-		if (fix->command)
-			return fix;
-	return NULL;
-}
-
-/* The file that a plain write changes, so that only the worst finding sets it; or the command. */
-static const char *target_of(const char *command)
-{
-	return starts_with(command, "echo ") && !strchr(command, ';') ? strrchr(command, '>')
-								      : command;
 }
 
 static void describe(struct strbuf *out, const struct finding *finding, const struct fix *fix)
@@ -142,7 +113,7 @@ static void describe(struct strbuf *out, const struct finding *finding, const st
 		finding->summary);
 	if (fix != finding->fixes.items)
 		comment(out, "Better: %s", finding->fixes.items->text);
-	if (fix->text && *fix->text)
+	if (*fix->text)
 		comment(out, "Fix: %s", fix->text);
 	if (fix->risk)
 		comment(out, "Risk: %s", fix->risk);
@@ -171,21 +142,6 @@ static void add_step(struct script *script, const struct finding *finding, const
 	*(held ? &script->held_count : &script->step_count) += 1;
 }
 
-static void add_finding(struct script *script, const struct finding *finding)
-{
-	const struct fix *fix = first_runnable(finding) ?: finding->fixes.items;
-
-	if (finding->expected || !fix || is_placed(script, finding, fix) ||
-	    string_vec_has(&script->targets, target_of(fix->command)))
-		return;
-	if (!fix->command) {
-		describe(&script->advice, finding, fix);
-		return;
-	}
-	*vec_push(&script->targets) = target_of(fix->command) ?: fix->command;
-	add_step(script, finding, fix);
-}
-
 static void put_heading(struct strbuf *out, const struct script *script)
 {
 	const struct machine *machine = script->report->evidence->machine;
@@ -206,7 +162,7 @@ static void put_heading(struct strbuf *out, const struct script *script)
 		"#   sh plan.sh undo   puts back the values from when this plan was written\n"
 		"#\n"
 		"# Read it first. No change outlasts a reboot, and IRQ and thread numbers do not either.\n");
-	if (machine->irqbalance.running && script->placement.moves.len)
+	if (machine->irqbalance.running && script->plan.placement.moves.len)
 		comment(out, "irqbalance is running, and may move the IRQs again.");
 }
 
@@ -222,13 +178,17 @@ void render_plan(struct strbuf *out, const struct report *report)
 {
 	struct script script = { .report = report };
 
-	place_irqs(&script.placement, report->evidence);
+	plan_select(&script.plan, report);
 	add_moves(
 		&script, false,
 		"Clear the protected cores: each busy IRQ goes to the least loaded core of its node.");
 	add_moves(&script, true, "Relieve the CPU that takes most of the interrupts.");
-	vec_for_each(finding, &report->findings)
-		add_finding(&script, *finding);
+	vec_for_each(step, &script.plan.steps) {
+		if (step->fix->command)
+			add_step(&script, step->finding, step->fix);
+		else
+			describe(&script.advice, step->finding, step->fix);
+	}
 	put_heading(out, &script);
 	strbuf_puts(out, preamble);
 	put_section(out, NULL, &script.steps);
@@ -236,6 +196,5 @@ void render_plan(struct strbuf *out, const struct report *report)
 		    &script.held);
 	put_section(out, "What a script cannot do", &script.advice);
 	strbuf_puts(out, "\nexit $status\n");
-	vec_free(&script.targets);
-	placement_free(&script.placement);
+	plan_free(&script.plan);
 }

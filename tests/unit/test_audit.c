@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Each fault, alone on a well tuned machine, gives its own finding and no other. */
-#include <corenoise/diagnosis/audit_ids.h>
 #include <corenoise/diagnosis/report.h>
 
 #include "sysroot.h"
@@ -159,6 +158,7 @@ static void check_fixes(const struct fault *fault, const struct report *report)
 	vec_for_each(finding, &report->findings) {
 		vec_for_each(fix, &(*finding)->fixes) {
 			assert_true(!fix->command == !fix->undo);
+			assert_true(!fix->reboot || contains(fix->text, "boot"));
 			runnable = runnable || !fix->command ? runnable : fix;
 		}
 	}

@@ -32,8 +32,10 @@ static struct made *noisy_disk(void)
 	finding->max_at_ns = 6833 * NS_PER_MS;
 	finding_link(finding, "fio (2210) writes", NULL, NULL);
 	finding_link(finding, "IRQ 47 lands on CPU 1", "/proc/irq/47/smp_affinity_list", "1");
-	finding_fix(finding, "moves it", "echo 0 > irq", "echo 1 > irq")->risk = "CPU 0 is busier";
-	finding_fix(finding, "replace the disk", NULL, NULL)->reboot = true;
+	*vec_push(&finding->fixes) =
+		(struct fix){ "moves it", "CPU 0 is busier", .command = "echo 0 > irq",
+			      .undo = "echo 1 > irq" };
+	*vec_push(&finding->fixes) = (struct fix){ "boot from another disk", .reboot = true };
 	made_noise(made, 1, "eth0", 1, 2000, SEVERITY_INFO);
 	report_blind_spot(made->report, "firmware", NULL, "firmware stalls");
 	return made;
@@ -52,7 +54,7 @@ TEST(text_gives_the_verdict_the_cores_and_the_chain)
 			 "  -> IRQ 47 lands on CPU 1   /proc/irq/47/smp_affinity_list = 1\n"
 			 "  fix   echo 0 > irq   # moves it\n"
 			 "        risk: CPU 0 is busier\n"
-			 "  or    replace the disk (needs a reboot)\n");
+			 "  or    boot from another disk\n");
 	assert_has(text, "eth0 interrupts there\n");
 	assert_has(text, "Not seen: firmware stalls\n");
 	assert_false(contains(text, "undo") || contains(text, "gaps up to"));
@@ -126,7 +128,8 @@ TEST(hostile_text_in_any_field_is_inert_in_every_format)
 	made->report->cores.items->victim = finding->victim = finding->culprit = who;
 	vec_push(&made->report->tasks)->who = who;
 	finding_link(finding, HOSTILE, HOSTILE, HOSTILE);
-	finding_fix(finding, HOSTILE, HOSTILE, HOSTILE)->risk = HOSTILE;
+	*vec_push(&finding->fixes) =
+		(struct fix){ HOSTILE, HOSTILE, .command = HOSTILE, .undo = HOSTILE };
 	*vec_push(&finding->notes) = *vec_push(&made->report->notes) = HOSTILE;
 	report_blind_spot(made->report, "spot", NULL, HOSTILE);
 	for (enum format format = 0; format < NR_FORMATS; format++) {

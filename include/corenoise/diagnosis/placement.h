@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Where device interrupts fall, and the few moves that would place them better. */
+/* Where device interrupts fall, the few moves that would place them better, and the whole plan. */
 #ifndef CORENOISE_DIAGNOSIS_PLACEMENT_H
 #define CORENOISE_DIAGNOSIS_PLACEMENT_H
 
-#include <corenoise/diagnosis/evidence.h>
+#include <corenoise/diagnosis/report.h>
 
 struct irq_flow {
 	const struct irq *irq;
@@ -28,6 +28,20 @@ struct placement {
 
 void place_irqs(struct placement *placement, const struct evidence *evidence);
 void placement_free(struct placement *placement);
+
+struct plan_step {
+	const struct finding *finding;
+	const struct fix *fix; /* its first that has a command; else its best */
+};
+
+/* What to do about a report, in whichever form that is then written. */
+struct plan {
+	struct placement placement;
+	VEC(struct plan_step) steps; /* worst first */
+};
+
+void plan_select(struct plan *plan, const struct report *report);
+void plan_free(struct plan *plan);
 
 /* The cores to keep clear: those named or isolated. There may be none. */
 struct cpuset protected_cpus(const struct evidence *evidence);

@@ -30,12 +30,44 @@ struct link {
 	const char *text, *path, *value;
 };
 
+/* Each says what the target and the values of a change are. */
+enum fix_kind {
+	SET_FILE,	     /* a path in /proc or /sys, and what to write */
+	SET_CPU_FILES,	     /* the same for each of "cpus", whose number is a * in the path */
+	SET_IRQ_AFFINITY,    /* the handler of IRQ "id"; a list of CPUs */
+	SET_THREAD_AFFINITY, /* the name of thread "id"; a list of CPUs */
+	SET_THREAD_POLICY,   /* the name of thread "id"; as tuned spells it: f:50, r:1, o:0 */
+	SET_PROCESS_STATE,   /* the name of process "id"; STOP or CONT */
+	SET_SERVICE,	     /* a systemd unit; stop or start */
+	SET_NIC_CHANNELS,    /* an interface; the number of combined channels */
+	SET_SWAP,	     /* nothing; off or on */
+	SET_BOOT_PARAMETER,  /* its name and value */
+};
+
+struct fix_change {
+	enum fix_kind kind;
+	const char *target; /* outlasts a reboot, as the id does not; NULL if it is unknown */
+	const char *value;
+	const char *old; /* NULL if it is unknown */
+	int id;
+	const struct cpuset *cpus;
+};
+
+/* How the changes of one fix go together. */
+enum fix_join {
+	JOIN_ORDERED, /* each needs the one before, and they are undone backwards */
+	JOIN_APART,   /* each stands alone */
+	JOIN_IRQS,    /* each stands alone, and all give IRQs one affinity */
+};
+
 struct fix {
-	const char *text;
-	const char *command; /* POSIX shell, for root, safe to run twice; NULL for mere advice */
-	const char *undo;
-	const char *risk;
-	bool reboot;
+	const char *text, *risk;
+	VEC(struct fix_change) changes; /* none for mere advice */
+	enum fix_join join;
+	bool reboot; /* the text says so too */
+	/* The changes in POSIX shell, for root, safe to run twice; NULL where there is no command.
+	 */
+	const char *command, *undo;
 };
 
 struct finding {
@@ -46,6 +78,8 @@ struct finding {
 	enum severity severity;
 	struct cpuset cpus;
 	const char *summary;
+	bool opens_with_name; /* so the summary keeps its case inside a sentence */
+	bool states_count;    /* in the summary */
 	u64 count, total_ns, max_ns, max_at_ns;
 	u64 period_ns; /* UNMEASURED unless it recurs regularly */
 	bool inferred;
@@ -106,9 +140,8 @@ struct report *report_new(const struct evidence *evidence);
 void report_free(struct report *report);
 /* Text that lives as long as the report. */
 #define report_text(report, ...) pool_printf(&(report)->pool, __VA_ARGS__)
-/* A list of CPUs, and a quoted shell word, that live as long. */
 const char *report_cpu_list(struct report *report, const struct cpuset *cpus);
-const char *report_shell_word(struct report *report, const char *text);
+const char *report_cpu_mask(struct report *report, const struct cpuset *cpus);
 /* cpus may be NULL. */
 void report_blind_spot(struct report *report, const char *id, const struct cpuset *cpus,
 		       const char *text);
@@ -120,19 +153,23 @@ struct finding *report_add_finding(struct report *report, const char *id, const 
 void report_sort_findings(struct report *report);
 /* The strings must live as long as the report. */
 void finding_link(struct finding *finding, const char *text, const char *path, const char *value);
-struct fix *finding_fix(struct finding *finding, const char *text, const char *command,
-			const char *undo);
-/* A fix that writes a value to a file, and whose undo writes the old one back, if that is known. */
-struct fix *finding_fix_write(struct report *report, struct finding *finding, const char *text,
-			      const char *path, const char *value, const char *old_value);
-/* A fix that needs these words on the boot line. */
-struct fix *finding_fix_boot(struct report *report, struct finding *finding, const char *words,
-			     const char *effect);
 
 /* "TradeApp (31594)", with the thread's id. */
 struct label format_who(const struct who *who);
 
 /* By the default limits for that core. Any figure may be UNMEASURED. */
 enum severity grade(const struct evidence *evidence, int cpu, u64 count, u64 total_ns, u64 max_ns);
+
+/* Every finding's id, which scripts depend on: first those that rest on a measurement. */
+extern const char *const finding_ids[];
+extern const size_t nr_finding_ids;
+/* Those about settings alone. Counts from 0, and gives NULL after the last. */
+const char *audit_id(size_t index);
+
+/* What --expect covers. */
+bool irq_is_expected(const struct evidence *evidence, const struct irq *irq);
+bool cause_is_expected(const struct evidence *evidence, const struct cause_key *key);
+/* True only of a device or a user's task: other sources may be working for an expected one. */
+bool source_is_unexpected(const struct evidence *evidence, const struct source *source);
 
 #endif

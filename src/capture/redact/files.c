@@ -2,6 +2,8 @@
 /* Rewriting the files of /proc and /sys, so that they still fit together. */
 #include <fnmatch.h>
 
+#include <corenoise/machine/tunables.h>
+
 #include "redactor.h"
 
 #define VERSION_START "Linux version "
@@ -211,23 +213,30 @@ static void rewrite_addresses(struct redactor *redactor, struct strbuf *out, con
 	redact_words(redactor->map, out, text, NULL);
 }
 
-/* The first match decides. */
-static const struct file_rule {
+struct file_rule {
 	const char *path;
 	rewrite_fn *rewrite;
 	bool by_line;
-} rules[] = {
+};
+
+/* For the settings whose content is more than numbers and the kernel's own words. */
+static const struct file_rule content_rules[NR_CONTENTS] = {
+	[CONTENT_NAME] = { .rewrite = rewrite_name },
+	[CONTENT_NAMES] = { .rewrite = rewrite_names },
+	[CONTENT_BOOT_LINE] = { .rewrite = rewrite_boot_line },
+	[CONTENT_SWAPS] = { .rewrite = rewrite_swap, .by_line = true },
+	[CONTENT_KERNEL_BANNER] = { .rewrite = rewrite_version },
+};
+
+/* For any other file. The first match decides. */
+static const struct file_rule path_rules[] = {
 	{ "/proc/[0-9]*/stat", rewrite_stat, false },
 	{ "/proc/[0-9]*/status", rewrite_status, true },
 	{ "/proc/[0-9]*/cgroup", rewrite_cgroup, true },
 	{ DERIVED "/*.link", redact_link_target, false },
-	{ "/proc/cmdline", rewrite_boot_line, false },
 	{ "/proc/@(interrupts|softirqs)", rewrite_counters, true },
-	{ "/proc/swaps", rewrite_swap, true },
-	{ "/proc/version", rewrite_version, false },
 	{ "@(/proc/sys/kernel/osrelease|/sys/module/*/version)", rewrite_release, false },
-	{ "*/@(name|scaling_governor|current_driver|current_clocksource)", rewrite_name, false },
-	{ "*/@(available_clocksource|console/active)", rewrite_names, false },
+	{ "*/@(name|scaling_governor)", rewrite_name, false },
 	{ "*/hostname", rewrite_host, false },
 	{ "/etc/*", rewrite_setting, true },
 	{ "*[/_]@(serial|uuid|wwid|tag|address)", rewrite_id, false },
@@ -236,14 +245,24 @@ static const struct file_rule {
 	{ "*", rewrite_addresses, false },
 };
 
+static const struct file_rule *rule_for_file(const char *path)
+{
+	const struct tunable *tunable = tunable_find(path);
+	const struct file_rule *rule = path_rules;
+
+	if (tunable && content_rules[tunable->content].rewrite)
+		return &content_rules[tunable->content];
+	while (fnmatch(rule->path, path, FNM_EXTMATCH))
+		rule++;
+	return rule;
+}
+
 static int copy_file(void *context, const char *path, const char *content, int mode)
 {
 	struct rewriter *rewriter = context;
 	struct strbuf new_path = { 0 }, text = { 0 };
-	const struct file_rule *rule = rules;
+	const struct file_rule *rule = rule_for_file(path);
 
-	while (fnmatch(rule->path, path, FNM_EXTMATCH))
-		rule++;
 	while (*content) {
 		const char *newline = rule->by_line ? strchr(content, '\n') : NULL;
 		char *part =

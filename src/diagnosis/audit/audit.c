@@ -1,93 +1,155 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The table of checks, and the audit's verdict. */
-#include <corenoise/diagnosis/audit_ids.h>
-
+/* What the checks share, their table, and the audit's verdict. */
 #include "audit.h"
+
+void audit_show(struct finding_ctx *ctx, const char *text, const char *path)
+{
+	if (machine_setting(ctx->machine, path))
+		step_setting(ctx, path, "%s", text);
+}
+
+struct cpuset protected_in(const struct finding_ctx *ctx, const struct cpuset *cpus)
+{
+	struct cpuset inside = ctx->protect;
+
+	cpuset_and(&inside, cpus);
+	return inside;
+}
+
+struct cpuset protected_outside(const struct finding_ctx *ctx, const struct cpuset *cpus)
+{
+	struct cpuset outside = ctx->protect;
+
+	cpuset_subtract(&outside, cpus);
+	return outside;
+}
+
+const char *housekeeping_mask(struct finding_ctx *ctx, const struct cpuset *cpus)
+{
+	struct cpuset kept = *cpus;
+
+	cpuset_and(&kept, &ctx->housekeeping);
+	return report_cpu_mask(ctx->report, cpuset_empty(&kept) ? &ctx->housekeeping : &kept);
+}
+
+bool is_user_thread(const struct finding_ctx *ctx, const struct thread *thread)
+{
+	return !thread->kernel && thread->state != 'Z' && thread->pid != ctx->evidence->own_pid;
+}
+
+struct cpuset unbalanced_cpus(const struct machine *machine)
+{
+	struct cpuset cpus = machine->domain_isolated;
+
+	cpuset_or(&cpus, &machine->partition_isolated);
+	return cpus;
+}
+
+static bool list_avoids(const char *list, const struct cpuset *avoided)
+{
+	struct cpuset cpus;
+	struct error ignored;
+
+	return list && !cpuset_parse_list(&cpus, list, NO_CPU, &ignored) && !cpuset_empty(&cpus) &&
+	       !cpuset_intersects(&cpus, avoided);
+}
+
+bool systemd_keeps_off(const struct finding_ctx *ctx)
+{
+	const struct machine *machine = ctx->machine;
+	const char *list = machine_boot_parameter(machine, "systemd.cpu_affinity");
+
+	if (list)
+		return list_avoids(list, &ctx->protect);
+	vec_for_each(setting, &machine->settings)
+		if (starts_with(setting->path, "/etc/systemd/") && strchr(setting->value, '='))
+			list = strrchr(setting->value, '=') + 1;
+	return list_avoids(list, &ctx->protect);
+}
 
 /* What a check needs in order to make sense. */
 enum need {
 	NOTHING,
-	PROTECTED, /* some protected CPUs */
-	REFUGE,	   /* and others to move work to */
+	PROTECTED,    /* some protected CPUs */
+	HOUSEKEEPING, /* and others to move work to */
 };
 
-static const struct check_entry {
+/* What a row of the tunables cannot say by itself. */
+static const struct {
 	const char *id;
 	enum need need;
-	setting_check *run;
-	const struct knob *knob;
+	finding_fn *run;
 } checks[] = {
-	{ "boot-not-granted", NOTHING, check_boot_granted, NULL },
-	{ "rt-everywhere", NOTHING, check_rt_everywhere, NULL },
-	{ "not-isolated", NOTHING, check_isolated, NULL },
-	{ "no-nohz-full", PROTECTED, check_nohz_full, NULL },
-	{ "rcu-not-offloaded", PROTECTED, check_rcu_offload, NULL },
-	{ "boot-tuning", PROTECTED, check_boot_tuning, NULL },
-	{ "mitigations-off", NOTHING, check_mitigations, NULL },
-	{ "no-housekeeping", PROTECTED, check_housekeeping, NULL },
-	{ "first-core", PROTECTED, check_first_core, NULL },
-	{ "smt-shared", PROTECTED, check_siblings, NULL },
-	{ "cpu-governor", NOTHING, check_governor, NULL },
-	{ "idle-states", PROTECTED, check_idle_states, NULL },
-	{ "clocksource", NOTHING, check_clocksource, NULL },
-	{ "virtual-machine", NOTHING, check_virtual, NULL },
-	{ "irq-affinity", REFUGE, check_irq_affinity, NULL },
-	{ "irq-default-affinity", REFUGE, check_default_irq_affinity, NULL },
-	{ "managed-irq", REFUGE, check_managed_irqs, NULL },
-	{ "irqbalance", REFUGE, check_irqbalance, NULL },
-	{ "rq-affinity", REFUGE, check_rq_affinity, NULL },
-	{ "packet-steering", REFUGE, check_packet_steering, NULL },
-	{ "nic-queues", REFUGE, check_nic_queues, NULL },
-	{ "workqueue-affinity", REFUGE, check_workqueues, NULL },
-	{ "lockup-watchdog", REFUGE, check_lockup_watchdog, NULL },
-	{ "not-pinned", NOTHING, check_pinned, NULL },
-	{ "shared-core", REFUGE, check_shared_cores, NULL },
-	{ "foreign-threads", REFUGE, check_foreign_threads, NULL },
-	{ "cgroup-quota", NOTHING, check_quotas, NULL },
-	{ "swap", PROTECTED, check_swap, NULL },
-	{ "rt-limit", NOTHING, check_rt_limit, NULL },
-	{ "fair-server", NOTHING, check_fair_server, NULL },
-	{ "kthread-starvation", NOTHING, check_starvation, NULL },
-	{ "console", PROTECTED, check_console, NULL },
-	{ "tcp-buffer", NOTHING, check_tcp_buffer, NULL },
-	{ "vmstat-interval", PROTECTED, check_knob, &vmstat_knob },
-	{ "nmi-watchdog", PROTECTED, check_knob, &nmi_watchdog_knob },
-	{ "timer-migration", PROTECTED, check_knob, &timer_migration_knob },
-	{ "mce-polling", PROTECTED, check_knob, &mce_knob },
-	{ "turbo", PROTECTED, check_knob, &turbo_knob },
-	{ "transparent-hugepages", NOTHING, check_knob, &hugepage_knob },
-	{ "numa-balancing", NOTHING, check_knob, &numa_knob },
-	{ "ksm", NOTHING, check_knob, &ksm_knob },
-	{ "compaction", PROTECTED, check_knob, &compaction_knob },
-	{ "busy-poll", PROTECTED, check_knob, &busy_poll_knob },
+	{ "boot-not-granted", NOTHING, check_boot_granted },
+	{ "rt-everywhere", NOTHING, check_rt_everywhere },
+	{ "not-isolated", NOTHING, check_isolated },
+	{ "no-nohz-full", PROTECTED, check_nohz_full },
+	{ "rcu-not-offloaded", PROTECTED, check_rcu_offload },
+	{ "boot-tuning", PROTECTED, check_boot_tuning },
+	{ "mitigations-off", NOTHING, check_mitigations },
+	{ "no-housekeeping", PROTECTED, check_housekeeping },
+	{ "first-core", PROTECTED, check_first_core },
+	{ "smt-shared", PROTECTED, check_siblings },
+	{ "cpu-governor", NOTHING, check_governor },
+	{ "idle-states", PROTECTED, check_idle_states },
+	{ "clocksource", NOTHING, check_clocksource },
+	{ "virtual-machine", NOTHING, check_virtual },
+	{ "irq-affinity", HOUSEKEEPING, check_irq_affinity },
+	{ "managed-irq", HOUSEKEEPING, check_managed_irqs },
+	{ "irqbalance", HOUSEKEEPING, check_irqbalance },
+	{ "rq-affinity", HOUSEKEEPING, check_rq_affinity },
+	{ "packet-steering", HOUSEKEEPING, check_packet_steering },
+	{ "nic-queues", HOUSEKEEPING, check_nic_queues },
+	{ "lockup-watchdog", HOUSEKEEPING, check_lockup_watchdog },
+	{ "not-pinned", NOTHING, check_pinned },
+	{ "shared-core", HOUSEKEEPING, check_shared_cores },
+	{ "foreign-threads", HOUSEKEEPING, check_foreign_threads },
+	{ "cgroup-quota", NOTHING, check_quotas },
+	{ "swap", PROTECTED, check_swap },
+	{ "rt-limit", NOTHING, check_rt_limit },
+	{ "fair-server", NOTHING, check_fair_server },
+	{ "kthread-starvation", NOTHING, check_starvation },
+	{ "console", PROTECTED, check_console },
+	{ "tcp-buffer", NOTHING, check_tcp_buffer },
 };
 
 const char *audit_id(size_t index)
 {
-	return index < ARRAY_SIZE(checks) ? checks[index].id : NULL;
+	array_for_each(check, checks)
+		if (!index--)
+			return check->id;
+	for_each_tunable(row)
+		if (row->id && !index--)
+			return row->id;
+	return NULL;
 }
 
 void report_add_audit(struct report *report)
 {
-	const struct machine *machine = report->evidence->machine;
-	struct auditor auditor = { report, machine, .protect = protected_cpus(report->evidence) };
-	enum need met = cpuset_empty(&auditor.protect) ? NOTHING : PROTECTED;
+	struct finding_ctx ctx = finding_ctx(report, NULL);
+	size_t first = report->findings.len;
+	enum need met = NOTHING;
 
 	/* diagnose() may have added them already. */
 	vec_for_each(finding, &report->findings)
 		if ((*finding)->setting)
 			return;
-	auditor.refuge = machine_housekeeping(machine, &auditor.protect);
-	cpuset_subtract(&auditor.refuge, &auditor.protect);
-	if (met == PROTECTED && !cpuset_empty(&auditor.refuge))
-		met = REFUGE;
+	ctx.protect = protected_cpus(ctx.evidence);
+	ctx.housekeeping = machine_housekeeping(ctx.machine, &ctx.protect);
+	cpuset_subtract(&ctx.housekeeping, &ctx.protect);
+	if (!cpuset_empty(&ctx.protect))
+		met = cpuset_empty(&ctx.housekeeping) ? PROTECTED : HOUSEKEEPING;
 	array_for_each(check, checks) {
-		auditor.id = check->id;
-		auditor.knob = check->knob;
+		ctx.id = check->id;
 		if (check->need <= met)
-			check->run(&auditor);
+			check->run(&ctx);
 	}
-	report_sort_findings(report);
+	for_each_tunable(row) {
+		ctx.id = row->id;
+		if (row->id)
+			check_tunable(&ctx, row);
+	}
+	close_findings(report, first);
 }
 
 static bool knows_irqs(const struct machine *machine)
@@ -134,7 +196,7 @@ static bool say_what_is_missing(struct report *report)
 	return true;
 }
 
-static void write_headline(struct report *report, bool partial)
+static void write_verdict(struct report *report, bool partial)
 {
 	struct cpuset protect = protected_cpus(report->evidence);
 	size_t warnings = 0, infos;
@@ -163,7 +225,7 @@ struct report *audit(const struct evidence *evidence)
 	struct report *report = report_new(evidence);
 
 	report_add_audit(report);
-	write_headline(report, say_what_is_missing(report));
+	write_verdict(report, say_what_is_missing(report));
 	report_blind_spot(
 		report, "settings-only", NULL,
 		"noise itself, and firmware settings: `sudo corenoise` measures what really interrupts a core");

@@ -2,10 +2,10 @@
 /* Isolation, and the boot line that asks for it. */
 #include "audit.h"
 
-static const char *why_refused(const struct auditor *auditor, const char *path,
+static const char *why_refused(const struct finding_ctx *ctx, const char *path,
 			       const struct cpuset *asked, const struct cpuset *refused)
 {
-	const struct machine *machine = auditor->machine;
+	const struct machine *machine = ctx->machine;
 
 	if (!machine_setting(machine, path))
 		return "this kernel was built without CONFIG_NO_HZ_FULL";
@@ -16,161 +16,149 @@ static const char *why_refused(const struct auditor *auditor, const char *path,
 	return "`dmesg | grep -i housekeeping` gives the kernel's reason";
 }
 
-static void check_request(struct auditor *auditor, const char *parameter, const char *path,
+static void check_request(struct finding_ctx *ctx, const char *parameter, const char *path,
 			  const struct cpuset *asked, const struct cpuset *granted)
 {
-	const char *value = machine_boot_parameter(auditor->machine, parameter);
+	const char *value = machine_boot_parameter(ctx->machine, parameter);
 	struct cpuset refused = *asked;
-	struct finding *finding;
 
-	cpuset_and(&refused, &auditor->machine->online);
+	cpuset_and(&refused, &ctx->machine->online);
 	cpuset_subtract(&refused, granted);
 	if (!cpuset_empty(&refused))
-		finding = audit_found(auditor, &refused, parameter,
-				      "The boot line asks for %s=%s, but %s did not get it: %s",
-				      parameter, value, format_cpus(&refused).text,
-				      why_refused(auditor, path, asked, &refused));
+		audit_found(ctx, &refused, parameter,
+			    "The boot line asks for %s=%s, but %s did not get it: %s", parameter,
+			    value, format_cpus(&refused).text,
+			    why_refused(ctx, path, asked, &refused));
 	else if (value && *value && cpuset_empty(asked) && cpuset_empty(granted))
-		finding = audit_found(
-			auditor, NULL, parameter,
+		audit_found(
+			ctx, NULL, parameter,
 			"The boot line has %s=%s, which is no list of CPUs, so it has no effect",
 			parameter, value);
 	else
 		return;
-	finding->severity = SEVERITY_WARNING;
-	audit_show(auditor, finding, "what the kernel granted", path);
-	finding_fix(
-		finding,
-		machine_setting(auditor->machine, path)
-			? report_text(auditor->report, "correct %s= on the boot line", parameter)
-			: "boot a kernel that has CONFIG_NO_HZ_FULL=y",
-		NULL, NULL)
-		->reboot = true;
+	ctx->finding->severity = SEVERITY_WARNING;
+	audit_show(ctx, "what the kernel granted", path);
+	if (machine_setting(ctx->machine, path))
+		add_fix(ctx, "correct %s= on the boot line", parameter)->reboot = true;
+	else
+		add_fix(ctx, "boot a kernel that has CONFIG_NO_HZ_FULL=y")->reboot = true;
 }
 
-void check_boot_granted(struct auditor *auditor)
+void check_boot_granted(struct finding_ctx *ctx)
 {
-	const struct machine *machine = auditor->machine;
+	const struct machine *machine = ctx->machine;
 	const struct boot_line *boot = &machine->boot;
 
 	if (!machine_setting(machine, CPU_DIR "/isolated"))
 		return;
 	if (boot->isolates_domain)
-		check_request(auditor, "isolcpus", CPU_DIR "/isolated", &boot->isolcpus,
+		check_request(ctx, "isolcpus", CPU_DIR "/isolated", &boot->isolcpus,
 			      &machine->domain_isolated);
 	if (boot->isolates_tick &&
 	    (!boot->isolates_domain || cpuset_subset(&boot->isolcpus, &machine->domain_isolated)))
-		check_request(auditor, "isolcpus", CPU_DIR "/nohz_full", &boot->isolcpus,
+		check_request(ctx, "isolcpus", CPU_DIR "/nohz_full", &boot->isolcpus,
 			      &machine->nohz_full);
 	else
-		check_request(auditor, "nohz_full", CPU_DIR "/nohz_full", &boot->nohz_full,
+		check_request(ctx, "nohz_full", CPU_DIR "/nohz_full", &boot->nohz_full,
 			      &machine->nohz_full);
 }
 
-/* A boot parameter for these CPUs, which keeps those that have it already. */
-static const char *boot_words(struct auditor *auditor, const char *start, const struct cpuset *had)
+/* For a boot parameter: the protected CPUs, and those that have it already. */
+static const char *protected_and(struct finding_ctx *ctx, const struct cpuset *had)
 {
-	struct cpuset cpus = auditor->protect;
+	struct cpuset cpus = ctx->protect;
 
 	cpuset_or(&cpus, had);
-	return report_text(auditor->report, "%s%s", start, report_cpu_list(auditor->report, &cpus));
+	return report_cpu_list(ctx->report, &cpus);
 }
 
-void check_isolated(struct auditor *auditor)
+void fix_isolcpus(struct finding_ctx *ctx, const char *effect)
 {
-	const struct machine *machine = auditor->machine;
+	fix_boot(ctx, "isolcpus",
+		 text_of(ctx, "managed_irq,domain,%s",
+			 protected_and(ctx, &ctx->machine->boot.isolcpus)),
+		 effect);
+}
+
+void check_isolated(struct finding_ctx *ctx)
+{
+	const struct machine *machine = ctx->machine;
 	struct cpuset unbalanced = unbalanced_cpus(machine);
-	struct cpuset open = protected_outside(auditor, &unbalanced);
-	struct finding *finding;
+	struct cpuset open = protected_outside(ctx, &unbalanced);
 
 	vec_for_each(cgroup, &machine->cgroups) {
 		if (!contains(cgroup->partition, "isolated invalid"))
 			continue;
-		finding = audit_found(auditor, &cgroup->cpus, "partition",
-				      "The cpuset partition %s isolates nothing: it is %s",
-				      cgroup->directory, cgroup->partition);
-		finding->severity = SEVERITY_WARNING;
-		finding_fix(finding, "give it CPUs that its parent has and no sibling claims", NULL,
-			    NULL);
+		audit_found(ctx, &cgroup->cpus, "partition",
+			    "The cpuset partition %s isolates nothing: it is %s", cgroup->directory,
+			    cgroup->partition);
+		ctx->finding->severity = SEVERITY_WARNING;
+		add_fix(ctx, "give it CPUs that its parent has and no sibling claims");
 		cpuset_subtract(&open, &cgroup->cpus);
 	}
 	if (!machine_knows_isolation(machine))
 		return;
-	if (cpuset_empty(&auditor->protect)) {
-		finding = audit_found(
-			auditor, NULL, NULL,
-			"No core is isolated, so any task or interrupt may run anywhere");
-		finding_fix(
-			finding,
-			"choose cores with `corenoise topo --pick N`, then check them with `corenoise audit -c LIST`",
-			NULL, NULL);
-	} else if (!cpuset_empty(&open) && !cpuset_empty(&auditor->refuge) &&
-		   !systemd_keeps_off(auditor)) {
-		finding = audit_found(auditor, &open, NULL,
-				      "The scheduler is free to put other tasks there");
-		audit_show(auditor, finding, "isolated at boot", CPU_DIR "/isolated");
-		finding_fix_boot(auditor->report, finding,
-				 boot_words(auditor, "isolcpus=managed_irq,domain,",
-					    &machine->boot.isolcpus),
-				 "only tasks pinned there will run there");
-		finding_fix(
-			finding,
-			"without a reboot, put the application in a cgroup whose cpuset.cpus.partition is isolated",
-			NULL, NULL);
+	if (cpuset_empty(&ctx->protect)) {
+		audit_found(ctx, NULL, NULL,
+			    "No core is isolated, so any task or interrupt may run anywhere");
+		add_fix(ctx,
+			"choose cores with `corenoise topo --pick N`, then check them with `corenoise audit -c LIST`");
+	} else if (!cpuset_empty(&open) && !cpuset_empty(&ctx->housekeeping) &&
+		   !systemd_keeps_off(ctx)) {
+		audit_found(ctx, &open, NULL, "The scheduler is free to put other tasks there");
+		audit_show(ctx, "isolated at boot", CPU_DIR "/isolated");
+		fix_isolcpus(ctx, "only tasks pinned there will run there");
+		add_fix(ctx,
+			"without a reboot, put the application in a cgroup whose cpuset.cpus.partition is isolated");
 	}
 }
 
-void check_nohz_full(struct auditor *auditor)
+void check_nohz_full(struct finding_ctx *ctx)
 {
-	const struct machine *machine = auditor->machine;
-	struct cpuset ticking = protected_outside(auditor, &machine->nohz_full);
-	struct finding *finding;
+	const struct machine *machine = ctx->machine;
+	struct cpuset ticking = protected_outside(ctx, &machine->nohz_full);
 
 	/* Those that were asked for are boot-not-granted. */
 	cpuset_subtract(&ticking, &machine->boot.nohz_full);
-	if (cpuset_empty(&ticking) || cpuset_empty(&auditor->refuge) ||
+	if (cpuset_empty(&ticking) || cpuset_empty(&ctx->housekeeping) ||
 	    !machine_knows_isolation(machine))
 		return;
-	finding = audit_found(
-		auditor, &ticking, NULL,
+	audit_found(
+		ctx, &ticking, NULL,
 		"The scheduler's tick interrupts a busy task there 100 to 1,000 times a second");
-	audit_show(auditor, finding, "tickless CPUs", CPU_DIR "/nohz_full");
-	finding_fix_boot(auditor->report, finding,
-			 boot_words(auditor, "nohz_full=", &machine->nohz_full),
-			 "the tick stops while one task runs")
+	audit_show(ctx, "tickless CPUs", CPU_DIR "/nohz_full");
+	fix_boot(ctx, "nohz_full", protected_and(ctx, &machine->nohz_full),
+		 "the tick stops while one task runs")
 		->risk = "each system call and interrupt costs more on those CPUs";
-	*vec_push(&finding->notes) = TASK_ISOLATION_NOTE;
+	remark(ctx, TASK_ISOLATION_NOTE);
 }
 
-void check_rcu_offload(struct auditor *auditor)
+void check_rcu_offload(struct finding_ctx *ctx)
 {
-	const struct machine *machine = auditor->machine;
-	struct cpuset inline_cpus = protected_outside(auditor, &machine->rcu_nocbs);
-	struct finding *finding;
+	const struct machine *machine = ctx->machine;
+	struct cpuset inline_cpus = protected_outside(ctx, &machine->rcu_nocbs);
 
 	if (cpuset_empty(&inline_cpus) || !machine->boot.text)
 		return;
-	finding = audit_found(
-		auditor, &inline_cpus, NULL,
-		"RCU callbacks run there, in bursts, after the task has been in the kernel");
-	finding_fix_boot(auditor->report, finding,
-			 boot_words(auditor, "rcu_nocbs=", &machine->rcu_nocbs),
-			 "other CPUs run them; nohz_full does the same");
+	audit_found(ctx, &inline_cpus, NULL,
+		    "RCU callbacks run there, in bursts, after the task has been in the kernel");
+	fix_boot(ctx, "rcu_nocbs", protected_and(ctx, &machine->rcu_nocbs),
+		 "other CPUs run them; nohz_full does the same");
 }
 
-void check_boot_tuning(struct auditor *auditor)
+void check_boot_tuning(struct finding_ctx *ctx)
 {
 	static const struct {
-		const char *name, *value, *effect;
+		const char *name, *value, *effect, *risk;
 	} wanted[] = {
-		{ "skew_tick", "1", "keeps the CPUs' ticks from contending for locks" },
-		{ "rcupdate.rcu_normal_after_boot", "1", "avoids the IPIs of expedited RCU" },
-		{ "tsc", "nowatchdog", "stops a timer that visits every CPU in turn" },
+		{ "skew_tick", "1", "keeps the CPUs' ticks from contending for locks", NULL },
+		{ "rcupdate.rcu_normal_after_boot", "1", "avoids the IPIs of expedited RCU", NULL },
+		{ "tsc", "nowatchdog", "stops a timer that visits every CPU in turn",
+		  "a TSC that drifts would go unnoticed" },
 	};
-	const struct machine *machine = auditor->machine;
-	bool uses_tsc = streq(machine_setting(machine, CLOCKSOURCE_PATH), "tsc");
-	struct finding *finding = NULL;
-	struct strbuf words = { 0 };
+	const struct machine *machine = ctx->machine;
+	bool uses_tsc = streq(machine_setting(machine, CLOCKSOURCE), "tsc");
+	struct fix *fix = NULL;
 
 	if (!machine->boot.text)
 		return;
@@ -179,30 +167,21 @@ void check_boot_tuning(struct auditor *auditor)
 		    (streq(word->name, "tsc") && !uses_tsc) ||
 		    (starts_with(word->name, "rcupdate") && machine->preempt_rt))
 			continue;
-		finding = finding
-				  ?: audit_found(
-					     auditor, NULL, NULL,
-					     "The boot line lacks some of what tuning guides add");
-		strbuf_separate(&words, " ");
-		strbuf_printf(&words, "%s=%s", word->name, word->value);
-		finding_link(finding,
-			     report_text(auditor->report, "%s=%s %s", word->name, word->value,
-					 word->effect),
-			     NULL, NULL);
+		if (!fix) {
+			audit_found(ctx, NULL, NULL,
+				    "The boot line lacks some of what tuning guides add");
+			fix = add_fix(ctx, "each removes a small source");
+		}
+		step(ctx, "%s=%s %s", word->name, word->value, word->effect);
+		change_boot(ctx, word->name, word->value);
+		fix->risk = fix->risk ?: word->risk;
 	}
-	if (finding)
-		finding_fix_boot(auditor->report, finding, words.text,
-				 "each removes a small source")
-			->risk = contains(words.text, "tsc=")
-					 ? "a TSC that drifts would go unnoticed"
-					 : NULL;
-	strbuf_free(&words);
 }
 
-void check_mitigations(struct auditor *auditor)
+void check_mitigations(struct finding_ctx *ctx)
 {
-	if (streq(machine_boot_parameter(auditor->machine, "mitigations"), "off"))
+	if (streq(machine_boot_parameter(ctx->machine, "mitigations"), "off"))
 		audit_found(
-			auditor, NULL, NULL,
+			ctx, NULL, NULL,
 			"mitigations=off makes entering the kernel cheaper, and leaves the CPU's security flaws open");
 }

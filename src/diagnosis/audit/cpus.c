@@ -7,18 +7,17 @@
 #define BIG_MACHINE_CPUS 32
 #define SLOW_EXIT_NS (100 * NS_PER_US)
 
-void check_housekeeping(struct auditor *auditor)
+void check_housekeeping(struct finding_ctx *ctx)
 {
-	const struct machine *machine = auditor->machine;
+	const struct machine *machine = ctx->machine;
 	struct cpuset rest = machine->online;
-	struct finding *finding;
 
-	cpuset_subtract(&rest, &auditor->protect);
+	cpuset_subtract(&rest, &ctx->protect);
 	if (cpuset_empty(&rest) && !cpuset_empty(&machine->online)) {
-		finding = audit_found(
-			auditor, NULL, NULL,
+		audit_found(
+			ctx, NULL, NULL,
 			"Every CPU is to be protected, so interrupts and daemons have nowhere to go");
-		finding_fix(finding, "leave at least one core to the system", NULL, NULL);
+		add_fix(ctx, "leave at least one core to the system");
 		return;
 	}
 	if (cpuset_count(&machine->online) < BIG_MACHINE_CPUS)
@@ -31,100 +30,90 @@ void check_housekeeping(struct auditor *auditor)
 				cpuset_add(&cpus, cpu->number);
 		if (cpuset_empty(&cpus) || cpuset_intersects(&cpus, &rest))
 			continue;
-		finding = audit_found(
-			auditor, &cpus, NULL,
+		audit_found(
+			ctx, &cpus, NULL,
 			"Node %d has no housekeeping CPU, so its devices and memory are served from afar",
 			*node);
-		finding_fix(finding, "leave one core of that node to the system", NULL, NULL);
+		add_fix(ctx, "leave one core of that node to the system");
 	}
 }
 
 /* Before 3.4, rq_affinity=1 sent a socket's disk completions to its first core. */
-static void add_old_completion_rule(struct auditor *auditor, struct finding *finding)
+static void add_old_completion_rule(struct finding_ctx *ctx)
 {
-	vec_for_each(disk, &auditor->machine->disks) {
+	vec_for_each(disk, &ctx->machine->disks) {
 		const char *path;
 
-		if (disk->rq_affinity != 1 || !completes_on_first_core(auditor->machine))
+		if (disk->rq_affinity != 1 || !completes_on_first_core(ctx->machine))
 			continue;
-		path = report_text(auditor->report, "/sys/block/%s/queue/rq_affinity", disk->name);
-		finding_link(finding, "this kernel completes the whole socket's disk I/O there",
-			     path, "1");
-		finding_fix_write(auditor->report, finding, "complete I/O where it was submitted",
-				  path, "2", "1");
+		path = text_of(ctx, "/sys/block/%s/queue/rq_affinity", disk->name);
+		step_at(ctx, path, "1", "this kernel completes the whole socket's disk I/O there");
+		add_fix(ctx, "complete I/O where it was submitted");
+		change_file(ctx, path, "2", "1");
 	}
 }
 
-void check_first_core(struct auditor *auditor)
+void check_first_core(struct finding_ctx *ctx)
 {
-	struct cpuset firsts = machine_first_cores(auditor->machine);
-	struct cpuset cpus = protected_in(auditor, &firsts);
-	struct finding *finding;
+	struct cpuset firsts = machine_first_cores(ctx->machine);
+	struct cpuset cpus = protected_in(ctx, &firsts);
 
-	if (cpuset_empty(&cpus) || cpuset_empty(&auditor->refuge))
+	if (cpuset_empty(&cpus) || cpuset_empty(&ctx->housekeeping))
 		return;
-	finding = audit_found(
-		auditor, &cpus, NULL,
+	audit_found(
+		ctx, &cpus, NULL,
 		"The first core of a socket gets the work for which a driver takes the first CPU it finds");
-	finding_fix(finding,
-		    "keep the application off it: `corenoise topo --pick N` names better cores",
-		    NULL, NULL);
-	add_old_completion_rule(auditor, finding);
+	add_fix(ctx, "keep the application off it: `corenoise topo --pick N` names better cores");
+	add_old_completion_rule(ctx);
 }
 
-void check_siblings(struct auditor *auditor)
+void check_siblings(struct finding_ctx *ctx)
 {
-	const struct machine *machine = auditor->machine;
-	struct cpuset open = machine_cores_of(machine, &auditor->protect), exposed;
-	struct finding *finding;
+	const struct machine *machine = ctx->machine;
+	struct cpuset open = machine_cores_of(machine, &ctx->protect), exposed;
 
-	cpuset_subtract(&open, &auditor->protect);
+	cpuset_subtract(&open, &ctx->protect);
 	cpuset_subtract(&open, &machine->isolated);
 	if (cpuset_empty(&open))
 		return;
 	exposed = machine_cores_of(machine, &open);
-	cpuset_and(&exposed, &auditor->protect);
-	finding = audit_found(
-		auditor, &exposed, NULL,
+	cpuset_and(&exposed, &ctx->protect);
+	audit_found(
+		ctx, &exposed, NULL,
 		"Whatever runs on the other half of the core (%s) slows the task, and shows in no trace",
 		format_cpus(&open).text);
-	audit_show(auditor, finding, "SMT", CPU_DIR "/smt/control");
-	finding_fix(finding, "isolate the siblings too and leave them empty, or boot with nosmt",
-		    NULL, NULL)
-		->reboot = true;
+	audit_show(ctx, "SMT", CPU_DIR "/smt/control");
+	add_fix(ctx, "isolate the siblings too and leave them empty, or boot with nosmt")->reboot =
+		true;
 }
 
-static struct cpuset cpus_that_matter(const struct auditor *auditor)
+static struct cpuset cpus_that_matter(const struct finding_ctx *ctx)
 {
-	return cpuset_empty(&auditor->protect) ? auditor->machine->online : auditor->protect;
+	return cpuset_empty(&ctx->protect) ? ctx->machine->online : ctx->protect;
 }
 
-void check_governor(struct auditor *auditor)
+void check_governor(struct finding_ctx *ctx)
 {
-	const char *path = CPU_DIR "/cpu$cpu/cpufreq/scaling_governor";
-	struct cpuset left = cpus_that_matter(auditor);
+	struct cpuset left = cpus_that_matter(ctx);
 
-	vec_for_each(first, &auditor->machine->cpus) {
+	vec_for_each(first, &ctx->machine->cpus) {
 		struct cpuset cpus = { 0 };
-		struct finding *finding;
 
 		if (!cpuset_has(&left, first->number) || !first->governor ||
 		    streq(first->governor, "performance") || streq(first->governor, "userspace"))
 			continue;
-		vec_for_each(cpu, &auditor->machine->cpus)
+		vec_for_each(cpu, &ctx->machine->cpus)
 			if (cpuset_has(&left, cpu->number) && streq(cpu->governor, first->governor))
 				cpuset_add(&cpus, cpu->number);
 		cpuset_subtract(&left, &cpus);
-		finding = audit_found(auditor, &cpus, first->governor,
-				      "The %s governor lets the clock speed change under the task",
-				      first->governor);
-		finding_link(finding, "governor",
-			     report_text(auditor->report, CPU_DIR "/cpu%d/cpufreq/scaling_governor",
-					 first->number),
-			     first->governor);
-		finding_fix(finding, "hold the speed",
-			    audit_write_each(auditor, &cpus, "performance", path),
-			    audit_write_each(auditor, &cpus, first->governor, path));
+		audit_found(ctx, &cpus, first->governor,
+			    "The %s governor lets the clock speed change under the task",
+			    first->governor);
+		step_at(ctx, text_of(ctx, CPU_DIR "/cpu%d/cpufreq/scaling_governor", first->number),
+			first->governor, "governor");
+		add_fix(ctx, "hold the speed");
+		change_cpu_files(ctx, CPU_DIR "/cpu*/cpufreq/scaling_governor", "performance",
+				 first->governor);
 	}
 }
 
@@ -133,32 +122,30 @@ static bool is_slow(const struct idle_state *state)
 	return !state->disabled && state->exit_latency_ns > SLOW_EXIT_NS;
 }
 
-static void report_idle_state(struct auditor *auditor, const struct idle_state *slow)
+static void report_idle_state(struct finding_ctx *ctx, const struct idle_state *slow)
 {
-	const char *path = report_text(auditor->report, CPU_DIR "/cpu$cpu/cpuidle/state%d/disable",
-				       slow->index);
+	const char *path = text_of(ctx, CPU_DIR "/cpu*/cpuidle/state%d/disable", slow->index);
 	struct cpuset cpus = { 0 };
-	struct finding *finding;
 
-	vec_for_each(cpu, &auditor->machine->cpus)
+	vec_for_each(cpu, &ctx->machine->cpus)
 		vec_for_each(state, &cpu->idle_states)
 			if (state->index == slow->index && is_slow(state))
 				cpuset_add(&cpus, cpu->number);
-	cpuset_and(&cpus, &auditor->protect);
-	finding = audit_found(
-		auditor, &cpus, slow->name,
+	cpuset_and(&cpus, &ctx->protect);
+	audit_found(
+		ctx, &cpus, slow->name,
 		"Waking from idle state %s takes up to %s, which matters only if the task sleeps",
 		slow->name, format_duration(slow->exit_latency_ns).text);
-	finding_fix(finding, "stay out of it", audit_write_each(auditor, &cpus, "1", path),
-		    audit_write_each(auditor, &cpus, "0", path));
+	add_fix(ctx, "stay out of it");
+	change_cpu_files(ctx, path, "1", "0");
 }
 
-void check_idle_states(struct auditor *auditor)
+void check_idle_states(struct finding_ctx *ctx)
 {
 	int_vec reported = { 0 };
 
-	vec_for_each(cpu, &auditor->machine->cpus) {
-		if (!cpuset_has(&auditor->protect, cpu->number))
+	vec_for_each(cpu, &ctx->machine->cpus) {
+		if (!cpuset_has(&ctx->protect, cpu->number))
 			continue;
 		vec_for_each(state, &cpu->idle_states) {
 			bool seen = false;
@@ -167,39 +154,36 @@ void check_idle_states(struct auditor *auditor)
 				seen |= *index == state->index;
 			if (!seen && is_slow(state)) {
 				*vec_push(&reported) = state->index;
-				report_idle_state(auditor, state);
+				report_idle_state(ctx, state);
 			}
 		}
 	}
 	vec_free(&reported);
 }
 
-void check_clocksource(struct auditor *auditor)
+void check_clocksource(struct finding_ctx *ctx)
 {
-	const char *clock = machine_setting(auditor->machine, CLOCKSOURCE_PATH);
-	struct finding *finding;
+	const char *clock = machine_setting(ctx->machine, CLOCKSOURCE);
 
 	if (!streq(clock, "hpet") && !streq(clock, "acpi_pm") && !streq(clock, "jiffies"))
 		return;
-	finding = audit_found(
-		auditor, NULL, NULL,
+	audit_found(
+		ctx, NULL, NULL,
 		"The clock is %s, which is slow to read; if the TSC was found unstable, the tick cannot stop",
 		clock);
-	audit_show(auditor, finding, "clock source", CLOCKSOURCE_PATH);
-	finding_fix_boot(auditor->report, finding, "tsc=reliable", "the kernel trusts the TSC")
-		->risk =
+	audit_show(ctx, "clock source", CLOCKSOURCE);
+	fix_boot(ctx, "tsc", "reliable", "the kernel trusts the TSC")->risk =
 		"time goes wrong if the TSC really is unstable; read `dmesg | grep -i tsc` first";
 }
 
-void check_virtual(struct auditor *auditor)
+void check_virtual(struct finding_ctx *ctx)
 {
-	const char *sign = machine_hypervisor_sign(auditor->machine);
+	const char *sign = machine_hypervisor_sign(ctx->machine);
 
-	if (sign)
-		audit_show(
-			auditor,
-			audit_found(
-				auditor, NULL, NULL,
-				"This is a virtual machine: the host can take a core away whatever is set here"),
-			"the sign", sign);
+	if (!sign)
+		return;
+	audit_found(
+		ctx, NULL, NULL,
+		"This is a virtual machine: the host can take a core away whatever is set here");
+	audit_show(ctx, "the sign", sign);
 }

@@ -2,25 +2,23 @@
 /* Real-time threads that keep a CPU busy, and the two mechanisms that take it back from them. */
 #include "audit.h"
 
-#define RT_PERIOD "/proc/sys/kernel/sched_rt_period_us"
-
 /* The CPUs on which a real-time thread was running when it was seen. */
-static struct cpuset realtime_cpus(const struct auditor *auditor)
+static struct cpuset realtime_cpus(const struct finding_ctx *ctx)
 {
 	struct cpuset cpus = { 0 };
 
-	vec_for_each(thread, &auditor->machine->threads)
+	vec_for_each(thread, &ctx->machine->threads)
 		if (thread->state == 'R' && policy_is_realtime(thread->policy) &&
-		    is_user_thread(auditor, thread))
+		    is_user_thread(ctx, thread))
 			cpuset_add(&cpus, thread->last_cpu);
 	return cpus;
 }
 
-static struct cpuset spinning_cpus(const struct auditor *auditor)
+static struct cpuset spinning_cpus(const struct finding_ctx *ctx)
 {
-	struct cpuset cpus = realtime_cpus(auditor);
+	struct cpuset cpus = realtime_cpus(ctx);
 
-	return cpuset_empty(&auditor->protect) ? cpus : protected_in(auditor, &cpus);
+	return cpuset_empty(&ctx->protect) ? cpus : protected_in(ctx, &cpus);
 }
 
 static bool throttling_is_off(const struct machine *machine)
@@ -35,55 +33,48 @@ static const char *fair_server_runtime(const struct machine *machine, int cpu)
 	return machine_setting(machine, label_printf(FAIR_SERVER "/cpu%d/runtime", cpu).text);
 }
 
-void check_rt_everywhere(struct auditor *auditor)
+void check_rt_everywhere(struct finding_ctx *ctx)
 {
-	const struct machine *machine = auditor->machine;
-	struct cpuset busy = realtime_cpus(auditor), unbalanced = unbalanced_cpus(machine);
+	const struct machine *machine = ctx->machine;
+	struct cpuset busy = realtime_cpus(ctx), unbalanced = unbalanced_cpus(machine);
 	struct cpuset shared = machine->online;
-	struct finding *finding;
 
 	cpuset_subtract(&shared, &unbalanced);
 	if (cpuset_empty(&shared) || !cpuset_subset(&shared, &busy))
 		return;
-	finding = audit_found(
-		auditor, &busy, NULL,
+	audit_found(
+		ctx, &busy, NULL,
 		"Real-time threads are running on every CPU that the system can use, so kworkers and daemons %s",
 		throttling_is_off(machine) ? "may never run"
 					   : "get only what throttling leaves them");
-	finding->severity = SEVERITY_WARNING;
-	audit_show(auditor, finding, "throttling", RT_RUNTIME);
-	finding_fix(finding, "keep at least one core free of real-time threads that spin", NULL,
-		    NULL);
+	ctx->finding->severity = SEVERITY_WARNING;
+	audit_show(ctx, "throttling", RT_RUNTIME);
+	add_fix(ctx, "keep at least one core free of real-time threads that spin");
 }
 
-void check_rt_limit(struct auditor *auditor)
+void check_rt_limit(struct finding_ctx *ctx)
 {
-	const char *runtime = machine_setting(auditor->machine, RT_RUNTIME);
-	struct cpuset cpus = spinning_cpus(auditor);
-	struct finding *finding;
+	const char *runtime = machine_setting(ctx->machine, RT_RUNTIME);
+	struct cpuset cpus = spinning_cpus(ctx);
 
-	if (!runtime || throttling_is_off(auditor->machine) || cpuset_empty(&cpus))
+	if (!runtime || throttling_is_off(ctx->machine) || cpuset_empty(&cpus))
 		return;
-	finding = audit_found(
-		auditor, &cpus, NULL,
+	audit_found(
+		ctx, &cpus, NULL,
 		"A real-time thread is running there, and throttling can stop one that never sleeps for part of each second");
-	finding_link(finding, "now", RT_RUNTIME, runtime);
-	finding_fix(finding,
-		    "on an isolated core a spinner needs no real-time policy: use SCHED_OTHER",
-		    NULL, NULL);
-	finding_fix_write(auditor->report, finding, "turn throttling off", RT_RUNTIME, "-1",
-			  runtime)
-		->risk = STARVATION_RISK;
+	step_at(ctx, RT_RUNTIME, runtime, "now");
+	add_fix(ctx, "on an isolated core a spinner needs no real-time policy: use SCHED_OTHER");
+	add_fix(ctx, "turn throttling off");
+	change_tunable(ctx, RT_RUNTIME);
 }
 
-void check_fair_server(struct auditor *auditor)
+void check_fair_server(struct finding_ctx *ctx)
 {
-	const char *path = FAIR_SERVER "/cpu$cpu/runtime", *runtime = NULL;
-	struct cpuset spinning = spinning_cpus(auditor), cpus = { 0 };
-	struct finding *finding;
+	const char *path = FAIR_SERVER "/cpu*/runtime", *runtime = NULL;
+	struct cpuset spinning = spinning_cpus(ctx), cpus = { 0 };
 
 	for_each_cpu(cpu, &spinning) {
-		const char *own = fair_server_runtime(auditor->machine, cpu);
+		const char *own = fair_server_runtime(ctx->machine, cpu);
 
 		if (own && !streq(own, "0") && streq(own, runtime ?: own)) {
 			runtime = own;
@@ -92,24 +83,20 @@ void check_fair_server(struct auditor *auditor)
 	}
 	if (!runtime)
 		return;
-	finding = audit_found(
-		auditor, &cpus, NULL,
+	audit_found(
+		ctx, &cpus, NULL,
 		"The fair server will take the core from its real-time thread whenever a normal task has waited long");
-	finding_link(
-		finding, "nanoseconds in each period",
-		report_text(auditor->report, FAIR_SERVER "/cpu%d/runtime", cpuset_first(&cpus)),
-		runtime);
-	finding_fix(finding, "keep normal tasks off the core", NULL, NULL);
-	finding_fix(finding, "turn it off there", audit_write_each(auditor, &cpus, "0", path),
-		    audit_write_each(auditor, &cpus, runtime, path))
-		->risk = STARVATION_RISK;
+	step_at(ctx, text_of(ctx, FAIR_SERVER "/cpu%d/runtime", cpuset_first(&cpus)), runtime,
+		"nanoseconds in each period");
+	add_fix(ctx, "keep normal tasks off the core");
+	add_fix(ctx, "turn it off there");
+	change_cpu_files(ctx, path, tunable_find(path)->good, runtime);
 }
 
-void check_starvation(struct auditor *auditor)
+void check_starvation(struct finding_ctx *ctx)
 {
-	const struct machine *machine = auditor->machine;
-	struct cpuset cpus = spinning_cpus(auditor);
-	struct finding *finding;
+	const struct machine *machine = ctx->machine;
+	struct cpuset cpus = spinning_cpus(ctx);
 
 	for_each_cpu(cpu, &cpus) {
 		const char *runtime = fair_server_runtime(machine, cpu);
@@ -123,11 +110,10 @@ void check_starvation(struct auditor *auditor)
 			return;
 	if (cpuset_empty(&cpus) || !throttling_is_off(machine))
 		return;
-	finding = audit_found(
-		auditor, &cpus, NULL,
+	audit_found(
+		ctx, &cpus, NULL,
 		"Nothing takes the core from its real-time thread, so work queued there can wait for ever");
-	audit_show(auditor, finding, "throttling", RT_RUNTIME);
-	finding_fix(finding,
-		    "run stalld, or raise that core's kworkers and ksoftirqd above the application",
-		    NULL, NULL);
+	audit_show(ctx, "throttling", RT_RUNTIME);
+	add_fix(ctx,
+		"run stalld, or raise that core's kworkers and ksoftirqd above the application");
 }

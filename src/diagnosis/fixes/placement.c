@@ -3,7 +3,6 @@
  * First every movable IRQ leaves the protected cores, the busiest first and each to the least
  * loaded core of its node. Then, only if one CPU has most of the load, a few more move off it.
  */
-#include <corenoise/diagnosis/expected.h>
 #include <corenoise/diagnosis/placement.h>
 
 #define PILED_SHARE 0.8
@@ -13,7 +12,7 @@
 #define WORTHWHILE_RELIEF 0.1
 #define MOST_RELIEF_MOVES 16
 
-struct source_of_load {
+struct movable_irq {
 	const struct irq *irq;
 	u64 count;
 	bool moved;
@@ -22,9 +21,9 @@ struct source_of_load {
 struct planner {
 	const struct machine *machine;
 	struct placement *placement;
-	struct cpuset protect, refuge;
-	VEC(struct source_of_load) movable; /* busiest first */
-	u64 *cpu_load, *core_load;	    /* the latter by the core's leader */
+	struct cpuset protect, housekeeping;
+	VEC(struct movable_irq) movable; /* busiest first */
+	u64 *cpu_load, *core_load;	 /* the latter by the core's leader */
 };
 
 static int core_of(const struct planner *planner, int cpu)
@@ -35,7 +34,7 @@ static int core_of(const struct planner *planner, int cpu)
 }
 
 /* How much of an IRQ's load device_load() puts on the CPU. */
-static u64 share_on(const struct planner *planner, const struct source_of_load *source, int cpu)
+static u64 share_on(const struct planner *planner, const struct movable_irq *source, int cpu)
 {
 	const struct cpuset *targets = irq_targets(source->irq);
 
@@ -50,14 +49,14 @@ static void add_load(struct planner *planner, int cpu, u64 count)
 	planner->core_load[core_of(planner, cpu)] += count;
 }
 
-static struct cpuset refuge_near(const struct planner *planner, const struct irq *irq)
+static struct cpuset housekeeping_near(const struct planner *planner, const struct irq *irq)
 {
 	struct cpuset near = { 0 };
 
-	for_each_cpu(cpu, &planner->refuge)
+	for_each_cpu(cpu, &planner->housekeeping)
 		if (irq->node >= 0 && machine_cpu(planner->machine, cpu)->node == irq->node)
 			cpuset_add(&near, cpu);
-	return cpuset_empty(&near) ? planner->refuge : near;
+	return cpuset_empty(&near) ? planner->housekeeping : near;
 }
 
 /* Siblings share a core's capacity, so the core's load counts first. */
@@ -73,8 +72,7 @@ static int least_loaded(const struct planner *planner, const struct cpuset *cpus
 	return best;
 }
 
-static void move(struct planner *planner, struct source_of_load *source, struct cpuset to,
-		 bool relief)
+static void move(struct planner *planner, struct movable_irq *source, struct cpuset to, bool relief)
 {
 	source->moved = true;
 	*vec_push(&planner->placement->moves) =
@@ -91,7 +89,7 @@ static void clear_protected(struct planner *planner)
 {
 	struct cpuset cores = machine_cores_of(planner->machine, &planner->protect);
 
-	cpuset_subtract(&cores, &planner->refuge);
+	cpuset_subtract(&cores, &planner->housekeeping);
 	vec_for_each(source, &planner->movable) {
 		bool busy = is_steady_flow(planner->machine, source->count);
 		struct cpuset to;
@@ -100,7 +98,7 @@ static void clear_protected(struct planner *planner)
 		if (!cpuset_intersects(irq_targets(source->irq), busy ? &cores : &planner->protect))
 			continue;
 		/* Given a choice for the quiet ones, the kernel spreads their vectors. */
-		to = refuge_near(planner, source->irq);
+		to = housekeeping_near(planner, source->irq);
 		move(planner, source, busy ? cpuset_of(least_loaded(planner, &to)) : to, false);
 	}
 }
@@ -109,7 +107,7 @@ static void clear_protected(struct planner *planner)
 static bool relieve(struct planner *planner, int hot, double least_gain)
 {
 	u64 peak = planner->cpu_load[hot], lowest = peak - (u64)(peak * least_gain);
-	struct source_of_load *best = NULL;
+	struct movable_irq *best = NULL;
 	int best_cpu = NO_CPU;
 
 	vec_for_each(source, &planner->movable) {
@@ -119,7 +117,7 @@ static bool relieve(struct planner *planner, int hot, double least_gain)
 
 		if (!share)
 			continue;
-		near = refuge_near(planner, source->irq);
+		near = housekeeping_near(planner, source->irq);
 		cool = least_loaded(planner, &near);
 		after = MAX(peak - share,
 			    planner->core_load[core_of(planner, cool)] + source->count);
@@ -166,7 +164,7 @@ static int find_pile(const struct planner *planner)
 
 static bool is_hottest(const struct planner *planner, int hot)
 {
-	for_each_cpu(cpu, &planner->refuge)
+	for_each_cpu(cpu, &planner->housekeeping)
 		if (planner->cpu_load[cpu] > planner->cpu_load[hot])
 			return false;
 	return true;
@@ -176,9 +174,9 @@ static void spread_pile(struct planner *planner, int hot)
 {
 	const struct cpuset *chosen = &planner->machine->default_irq_affinity;
 
-	/* A narrowed default is the owner's word on where interrupts belong. */
-	if (cpuset_intersects(&planner->refuge, chosen))
-		cpuset_and(&planner->refuge, chosen);
+	/* Whoever narrowed /proc/irq/default_smp_affinity wants no interrupts elsewhere. */
+	if (cpuset_intersects(&planner->housekeeping, chosen))
+		cpuset_and(&planner->housekeeping, chosen);
 	if (!relieve(planner, hot, LEAST_RELIEF))
 		return;
 	planner->placement->piled_cpu = hot;
@@ -194,7 +192,7 @@ static void find_movable(struct planner *planner, const struct evidence *evidenc
 	vec_for_each(flow, &flows)
 		if (irq_is_movable(flow->irq) && !irq_is_expected(evidence, flow->irq))
 			*vec_push(&planner->movable) =
-				(struct source_of_load){ flow->irq, flow->count, false };
+				(struct movable_irq){ flow->irq, flow->count, false };
 	vec_free(&flows);
 }
 
@@ -208,8 +206,8 @@ void place_irqs(struct placement *placement, const struct evidence *evidence)
 	/* To protect every CPU is to protect none. */
 	if (cpuset_subset(&machine->online, &planner.protect))
 		planner.protect = (struct cpuset){ 0 };
-	planner.refuge = machine_housekeeping(machine, &planner.protect);
-	if (cpuset_empty(&planner.refuge))
+	planner.housekeeping = machine_housekeeping(machine, &planner.protect);
+	if (cpuset_empty(&planner.housekeeping))
 		return;
 	planner.cpu_load = device_load(machine);
 	planner.core_load = xcalloc(MAX_CPUS, sizeof(u64));

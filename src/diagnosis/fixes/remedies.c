@@ -1,27 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "remedies.h"
 
-#define FIXES(inquiry) (&(inquiry)->finding->fixes)
-
-struct cpuset spare_cpus(const struct inquiry *inquiry, int node)
+struct cpuset housekeeping_for(const struct finding_ctx *ctx, int node)
 {
-	struct cpuset protect = inquiry->evidence->focus.strict, spare, near = { 0 };
+	struct cpuset protect = ctx->evidence->focus.strict, to, near = { 0 };
 
-	cpuset_or(&protect, &inquiry->finding->cpus);
-	spare = machine_housekeeping(inquiry->machine, &protect);
+	cpuset_or(&protect, &ctx->finding->cpus);
+	to = machine_housekeeping(ctx->machine, &protect);
 	/* With every CPU to protect, or none known, any other CPU is better than this one. */
-	if (cpuset_empty(&inquiry->machine->online))
-		spare = cpuset_of(cpuset_has(&inquiry->finding->cpus, 0) ? 1 : 0);
-	else if (cpuset_subset(&spare, &inquiry->finding->cpus))
-		spare = inquiry->machine->online;
-	cpuset_subtract(&spare, &inquiry->finding->cpus);
-	for_each_cpu(number, &spare) {
-		const struct cpu *cpu = machine_cpu(inquiry->machine, number);
+	if (cpuset_empty(&ctx->machine->online))
+		to = cpuset_of(cpuset_has(&ctx->finding->cpus, 0) ? 1 : 0);
+	else if (cpuset_subset(&to, &ctx->finding->cpus))
+		to = ctx->machine->online;
+	cpuset_subtract(&to, &ctx->finding->cpus);
+	for_each_cpu(number, &to) {
+		const struct cpu *cpu = machine_cpu(ctx->machine, number);
 
 		if (cpu && node >= 0 && cpu->node == node)
 			cpuset_add(&near, number);
 	}
-	return cpuset_empty(&near) ? spare : near;
+	return cpuset_empty(&near) ? to : near;
 }
 
 bool irq_is_managed(const struct machine *machine, int number, const char *name)
@@ -31,134 +29,130 @@ bool irq_is_managed(const struct machine *machine, int number, const char *name)
 	return irq ? !irq_is_movable(irq) : irq_name_looks_managed(name);
 }
 
-static void remark_on_irqbalance(struct inquiry *inquiry, int irq)
+static void remark_on_irqbalance(struct finding_ctx *ctx, int irq)
 {
-	const struct irqbalance *daemon = &inquiry->machine->irqbalance;
-	struct cpuset ban = inquiry->evidence->focus.strict;
+	const struct irqbalance *daemon = &ctx->machine->irqbalance;
+	struct cpuset ban = ctx->evidence->focus.strict;
 
-	cpuset_or(&ban, &inquiry->finding->cpus);
-	if (!daemon->running || cpuset_subset(&inquiry->finding->cpus, &daemon->banned))
+	cpuset_or(&ban, &ctx->finding->cpus);
+	if (!daemon->running || cpuset_subset(&ctx->finding->cpus, &daemon->banned))
 		return;
-	remark(inquiry,
+	remark(ctx,
 	       "irqbalance is running and may move IRQ %d back: set IRQBALANCE_BANNED_CPULIST=%s in %s and "
 	       "restart it, or run `systemctl stop irqbalance`.",
-	       irq, report_cpu_list(inquiry->report, &ban),
-	       daemon->config_path ?: "its configuration");
+	       irq, report_cpu_list(ctx->report, &ban), daemon->config_path ?: "its configuration");
 }
 
-struct fix *fix_move_irq(struct inquiry *inquiry, int number, const char *name)
+struct fix *fix_move_irq(struct finding_ctx *ctx, int number, const char *name)
 {
-	const struct irq *irq = machine_irq(inquiry->machine, number);
-	struct cpuset to = spare_cpus(inquiry, irq ? irq->node : -1);
+	const struct irq *irq = machine_irq(ctx->machine, number);
+	struct cpuset to = housekeeping_for(ctx, irq ? irq->node : -1);
 	/* All that a trace shows of the old mask is this CPU. */
 	struct cpuset old =
-		irq && !cpuset_empty(&irq->affinity) ? irq->affinity : cpuset_of(inquiry->cpu);
+		irq && !cpuset_empty(&irq->affinity) ? irq->affinity : cpuset_of(ctx->cpu);
 
-	if (number < 0 || cpuset_empty(&to) || irq_is_managed(inquiry->machine, number, name))
+	if (number < 0 || cpuset_empty(&to) || irq_is_managed(ctx->machine, number, name))
 		return NULL;
-	remark_on_irqbalance(inquiry, number);
-	return finding_fix_write(
-		inquiry->report, inquiry->finding,
-		text_of(inquiry, "moves IRQ %d to %s", number, format_cpus(&to).text),
-		text_of(inquiry, "/proc/irq/%d/smp_affinity_list", number),
-		report_cpu_list(inquiry->report, &to), report_cpu_list(inquiry->report, &old));
+	remark_on_irqbalance(ctx, number);
+	add_fix(ctx, "moves IRQ %d to %s", number, format_cpus(&to).text);
+	return change_irq(ctx, number, irq ? irq->name : name, &to, &old);
 }
 
-const char *isolation_list(struct inquiry *inquiry)
+const char *isolation_list(struct finding_ctx *ctx)
 {
-	struct cpuset cpus = inquiry->machine->isolated;
+	struct cpuset cpus = ctx->machine->isolated;
 
-	cpuset_or(&cpus, &inquiry->finding->cpus);
-	return report_cpu_list(inquiry->report, &cpus);
+	cpuset_or(&cpus, &ctx->finding->cpus);
+	return report_cpu_list(ctx->report, &cpus);
 }
 
-void fix_managed_irq(struct inquiry *inquiry, int number)
+void fix_managed_irq(struct finding_ctx *ctx, int number)
 {
-	const struct irq *irq = machine_irq(inquiry->machine, number);
-	const struct boot_line *boot = &inquiry->machine->boot;
+	const struct irq *irq = machine_irq(ctx->machine, number);
+	const struct boot_line *boot = &ctx->machine->boot;
 
-	remark(inquiry,
+	remark(ctx,
 	       "IRQ %d is %s managed IRQ: the kernel ties it to its queue's CPUs, and refuses to move it.",
 	       number, irq && irq->managed == YES ? "a" : "by its name a");
-	if (!irq || cpuset_subset(&irq->affinity, &inquiry->machine->isolated) ||
+	if (!irq || cpuset_subset(&irq->affinity, &ctx->machine->isolated) ||
 	    cpuset_count(&irq->affinity) == 1 ||
-	    (boot->isolates_managed_irq && cpuset_has(&boot->isolcpus, inquiry->cpu)))
+	    (boot->isolates_managed_irq && cpuset_has(&boot->isolcpus, ctx->cpu)))
 		return;
-	finding_fix_boot(
-		inquiry->report, inquiry->finding,
-		text_of(inquiry, "isolcpus=managed_irq,domain,%s", isolation_list(inquiry)),
-		"the queue then interrupts its housekeeping CPUs");
+	fix_boot(ctx, "isolcpus", text_of(ctx, "managed_irq,domain,%s", isolation_list(ctx)),
+		 "the queue then interrupts its housekeeping CPUs");
 }
 
-struct fix *fix_move_thread(struct inquiry *inquiry, const struct who *who, const struct cpuset *to)
+struct fix *change_affinity(struct finding_ctx *ctx, const struct thread *thread,
+			    const struct cpuset *to)
 {
-	const struct thread *thread = thread_of(inquiry->machine, who);
-	const char *text =
-		text_of(inquiry, "moves %s to %s", format_who(who).text, format_cpus(to).text);
-	const char *list = report_cpu_list(inquiry->report, to);
+	return change(ctx, SET_THREAD_AFFINITY, thread->comm, report_cpu_list(ctx->report, to),
+		      report_cpu_list(ctx->report, &thread->affinity), thread->tid);
+}
+
+struct fix *fix_move_thread(struct finding_ctx *ctx, const struct who *who, const struct cpuset *to)
+{
+	const struct thread *thread = thread_of(ctx->machine, who);
 
 	if (!who->tid || cpuset_empty(to) || (thread && thread->bound))
 		return NULL;
 	/* It has exited, or the id is only a trace's. */
 	if (!thread || cpuset_empty(&thread->affinity))
-		return advise(inquiry, "keep %s on other cores: start it under `taskset -c %s`",
-			      who->comm ?: "it", list);
-	return finding_fix(inquiry->finding, text,
-			   text_of(inquiry, "taskset -pc %s %d", list, who->tid),
-			   text_of(inquiry, "taskset -pc %s %d",
-				   report_cpu_list(inquiry->report, &thread->affinity), who->tid));
+		return add_fix(ctx, "keep %s on other cores: start it under `taskset -c %s`",
+			       who->comm ?: "it", report_cpu_list(ctx->report, to));
+	add_fix(ctx, "moves %s to %s", format_who(who).text, format_cpus(to).text);
+	return change_affinity(ctx, thread, to);
 }
 
-void fix_stop_process(struct inquiry *inquiry, const struct who *who, const char *activity)
+void fix_stop_process(struct finding_ctx *ctx, const struct who *who, const char *activity)
 {
-	const struct thread *thread = thread_of(inquiry->machine, who);
+	const struct thread *thread = thread_of(ctx->machine, who);
 
 	if (!thread || thread->kernel || thread->pid == 1)
 		return;
-	vec_for_each(victim, &inquiry->evidence->focus.victims)
+	vec_for_each(victim, &ctx->evidence->focus.victims)
 		if (victim->who.pid == thread->pid)
 			return;
-	finding_fix(inquiry->finding,
-		    text_of(inquiry, "pauses %s, and so its %s", format_who(who).text, activity),
-		    text_of(inquiry, "kill -STOP %d", thread->pid),
-		    text_of(inquiry, "kill -CONT %d", thread->pid))
-		->risk = "the whole process does nothing until it is continued";
+	add_fix(ctx, "pauses %s, and so its %s", format_who(who).text, activity);
+	change(ctx, SET_PROCESS_STATE, thread->comm, "STOP", "CONT", thread->pid)->risk =
+		"the whole process does nothing until it is continued";
 }
 
-void fix_isolate_core(struct inquiry *inquiry)
+void fix_isolate_core(struct finding_ctx *ctx)
 {
-	const struct machine *machine = inquiry->machine;
+	const struct machine *machine = ctx->machine;
 	struct cpuset rest = machine->online;
 
 	cpuset_subtract(&rest, &machine->isolated);
-	cpuset_subtract(&rest, &inquiry->finding->cpus);
-	if (cpuset_has(&machine->domain_isolated, inquiry->cpu) ||
-	    cpuset_has(&machine->partition_isolated, inquiry->cpu) || cpuset_empty(&rest) ||
-	    !inquiry->cpu)
+	cpuset_subtract(&rest, &ctx->finding->cpus);
+	if (cpuset_has(&machine->domain_isolated, ctx->cpu) ||
+	    cpuset_has(&machine->partition_isolated, ctx->cpu) || cpuset_empty(&rest) || !ctx->cpu)
 		return;
-	finding_fix_boot(inquiry->report, inquiry->finding,
-			 text_of(inquiry, "isolcpus=%s", isolation_list(inquiry)),
-			 "the scheduler then puts no task there that was not pinned there");
+	fix_boot(ctx, "isolcpus", isolation_list(ctx),
+		 "the scheduler then puts no task there that was not pinned there");
 }
 
-struct fix *fix_write_mask(struct inquiry *inquiry, const char *text, const char *path,
-			   const struct cpuset *cpus)
+void fix_unbound_work(struct finding_ctx *ctx, const char *verb, const struct cpuset *to)
 {
-	struct strbuf mask = { 0 };
-
-	strbuf_add_cpu_mask(&mask, cpus);
-	return finding_fix_write(inquiry->report, inquiry->finding, text, path,
-				 pool_adopt(&inquiry->report->pool, strbuf_take(&mask)),
-				 machine_setting(inquiry->machine, path));
+	if (cpuset_empty(to))
+		return;
+	add_fix(ctx, "%s unbound work to %s", verb, format_cpus(to).text);
+	change_file(ctx, WORKQUEUE_MASK, report_cpu_mask(ctx->report, to),
+		    setting_value(ctx, WORKQUEUE_MASK));
 }
 
-void fix_combine(struct inquiry *inquiry, const char *text)
+bool can_improve(struct finding_ctx *ctx, const char *path)
 {
-	struct fix *second = &FIXES(inquiry)->items[--FIXES(inquiry)->len], *first = second - 1;
+	const char *value = setting_value(ctx, path);
 
-	first->text = text;
-	first->command = text_of(inquiry, "%s && %s", first->command, second->command);
-	first->undo = first->undo && second->undo
-			      ? text_of(inquiry, "%s && %s", second->undo, first->undo)
-			      : NULL;
+	return value && !streq(value, tunable_find(path)->good);
+}
+
+void fix_numa_balancing(struct finding_ctx *ctx, const char *harm)
+{
+	if (!can_improve(ctx, NUMA_BALANCING))
+		return;
+	add_fix(ctx,
+		"stops NUMA balancing, which %s; memory then no longer follows tasks between nodes",
+		harm);
+	change_tunable(ctx, NUMA_BALANCING);
 }

@@ -7,26 +7,27 @@
 #include "diagnosis/rules/rules.h"
 
 /* Where to send what is moved off the finding's CPUs; on this NUMA node if it can be. */
-struct cpuset spare_cpus(const struct inquiry *inquiry, int node);
+struct cpuset housekeeping_for(const struct finding_ctx *ctx, int node);
 
 /* For a boot parameter: the CPUs that are isolated already, and the finding's. */
-const char *isolation_list(struct inquiry *inquiry);
+const char *isolation_list(struct finding_ctx *ctx);
 
 bool irq_is_managed(const struct machine *machine, int irq, const char *name);
 /* Returns the fix, or NULL if the IRQ cannot be moved. */
-struct fix *fix_move_irq(struct inquiry *inquiry, int irq, const char *name);
+struct fix *fix_move_irq(struct finding_ctx *ctx, int irq, const char *name);
 /* What is left to do about an IRQ that the kernel manages. */
-void fix_managed_irq(struct inquiry *inquiry, int irq);
-struct fix *fix_move_thread(struct inquiry *inquiry, const struct who *who,
+void fix_managed_irq(struct finding_ctx *ctx, int irq);
+struct fix *fix_move_thread(struct finding_ctx *ctx, const struct who *who,
 			    const struct cpuset *to);
 /* Only for a user process that is not the victim's. */
-void fix_stop_process(struct inquiry *inquiry, const struct who *who, const char *activity);
-void fix_isolate_core(struct inquiry *inquiry);
-/* Writes a hex mask of CPUs to a setting. */
-struct fix *fix_write_mask(struct inquiry *inquiry, const char *text, const char *path,
-			   const struct cpuset *cpus);
-/* Makes the second fix part of the first, and takes it off the list. It must be the last. */
-void fix_combine(struct inquiry *inquiry, const char *text);
+void fix_stop_process(struct finding_ctx *ctx, const struct who *who, const char *activity);
+void fix_isolate_core(struct finding_ctx *ctx);
+void fix_unbound_work(struct finding_ctx *ctx, const char *verb, const struct cpuset *to);
+void fix_numa_balancing(struct finding_ctx *ctx, const char *harm);
+struct fix *change_affinity(struct finding_ctx *ctx, const struct thread *thread,
+			    const struct cpuset *to);
+/* Whether a tunable was read, and lacks its good value. */
+bool can_improve(struct finding_ctx *ctx, const char *path);
 
 /* The disk that a cause's requests or its interrupt belong to, or NULL. */
 const struct disk *disk_of(const struct machine *machine, const struct cause_key *key);

@@ -57,15 +57,14 @@ static const struct disk *disk_with_queues(const struct machine *machine, const 
 	return disk;
 }
 
-static struct route find_route(struct inquiry *inquiry)
+static struct route find_route(struct finding_ctx *ctx)
 {
-	const struct cause_key *key = inquiry->key;
+	const struct cause_key *key = ctx->key;
 	const struct origin *origin = &key->origin;
 	struct route route = {
-		.disk = disk_of(inquiry->machine, key),
-		.name = key->dev
-				? text_of(inquiry, "disk %u:%u", key->dev >> 20, key->dev & 0xfffff)
-				: "a disk",
+		.disk = disk_of(ctx->machine, key),
+		.name = key->dev ? text_of(ctx, "disk %u:%u", key->dev >> 20, key->dev & 0xfffff)
+				 : "a disk",
 		.rq_affinity = -1,
 		.irq = -1,
 		.irq_cpu = NO_CPU,
@@ -74,200 +73,200 @@ static struct route find_route(struct inquiry *inquiry)
 
 	if (route.disk) {
 		route.name = route.disk->name;
-		route.disk = disk_with_queues(inquiry->machine, route.disk,
+		route.disk = disk_with_queues(ctx->machine, route.disk,
 					      key->irq >= 0 ? key->irq : origin->irq);
 		route.rq_affinity = route.disk->rq_affinity;
-		route.rq_path =
-			text_of(inquiry, "/sys/block/%s/queue/rq_affinity", route.disk->name);
+		route.rq_path = text_of(ctx, "/sys/block/%s/queue/rq_affinity", route.disk->name);
 	}
 	if (key->mechanism == BY_DEVICE_IRQ) {
 		route.irq = key->irq;
 		route.irq_name = key->handler;
-		route.irq_cpu = inquiry->cpu;
+		route.irq_cpu = ctx->cpu;
 	} else if (origin->kind != ORIGIN_UNKNOWN && origin->irq >= 0) {
 		route.irq = origin->irq;
 		route.irq_name = origin->kind == ORIGIN_IRQ ? origin->name : NULL;
 		route.irq_cpu = origin->cpu;
 	} else if (route.disk) {
-		look_up_irq(inquiry->machine, &route);
+		look_up_irq(ctx->machine, &route);
 	}
 	return route;
 }
 
-static bool is_first_core_rule(const struct inquiry *inquiry, const struct route *route)
+static bool is_first_core_rule(const struct finding_ctx *ctx, const struct route *route)
 {
-	const struct cpu *submitter = machine_cpu(inquiry->machine, route->submit_cpu);
-	const struct cpu *here = machine_cpu(inquiry->machine, inquiry->cpu);
+	const struct cpu *submitter = machine_cpu(ctx->machine, route->submit_cpu);
+	const struct cpu *here = machine_cpu(ctx->machine, ctx->cpu);
 
-	if (route->irq_cpu == inquiry->cpu || route->submit_cpu == inquiry->cpu ||
+	if (route->irq_cpu == ctx->cpu || route->submit_cpu == ctx->cpu ||
 	    route->rq_affinity == 0 || route->rq_affinity == 2)
 		return false;
-	if (completes_on_first_core(inquiry->machine))
-		return !here || here->socket_leader < 0 || here->socket_leader == inquiry->cpu;
-	/* No later kernel chooses a third CPU, so without a version the trace itself shows the
-	 * rule. */
-	return !inquiry->machine->kernel && route->irq_cpu != NO_CPU &&
-	       route->submit_cpu != NO_CPU &&
-	       (!submitter || submitter->socket_leader == inquiry->cpu);
+	if (completes_on_first_core(ctx->machine))
+		return !here || here->socket_leader < 0 || here->socket_leader == ctx->cpu;
+	/* Only before 3.4 could a completion go to a CPU that had neither the IRQ nor the
+	 * submitter. */
+	return !ctx->machine->kernel && route->irq_cpu != NO_CPU && route->submit_cpu != NO_CPU &&
+	       (!submitter || submitter->socket_leader == ctx->cpu);
 }
 
-static void explain_route(struct inquiry *inquiry, const struct route *route)
+static void explain_route(struct finding_ctx *ctx, const struct route *route)
 {
-	const struct cause_key *key = inquiry->key;
-	const char *submitter = origin_text(inquiry, &key->submitter);
-	const char *rq = route->rq_affinity < 0 ? NULL : text_of(inquiry, "%d", route->rq_affinity);
+	const struct cause_key *key = ctx->key;
+	const char *submitter = origin_text(ctx, &key->submitter);
+	const char *rq = route->rq_affinity < 0 ? NULL : text_of(ctx, "%d", route->rq_affinity);
 	const char *how =
 		key->displacer.tid ? "its thread"
-		: key->mechanism != BY_DEVICE_IRQ || key->raised || !is_timed(inquiry->group->lead)
+		: key->mechanism != BY_DEVICE_IRQ || key->raised || !is_timed(ctx->group->lead)
 			? "the BLOCK softirq"
 			: "its handler";
 
 	if (submitter)
-		step(inquiry, "%s %s %s", submitter,
+		step(ctx, "%s %s %s", submitter,
 		     key->flags & CAUSE_WRITE ? "writes to" : "reads from", route->name);
 	if (route->irq_cpu != NO_CPU)
-		step_irq_delivery(inquiry, route->irq, route->irq_name, route->irq_cpu);
-	if (route->irq_cpu == inquiry->cpu)
-		step_at(inquiry, route->rq_path, rq, "the completion runs there, in %s", how);
-	else if (is_first_core_rule(inquiry, route))
-		step_at(inquiry, route->rq_path, rq,
+		step_irq_delivery(ctx, route->irq, route->irq_name, route->irq_cpu);
+	if (route->irq_cpu == ctx->cpu)
+		step_at(ctx, route->rq_path, rq, "the completion runs there, in %s", how);
+	else if (is_first_core_rule(ctx, route))
+		step_at(ctx, route->rq_path, rq,
 			"this old kernel sends the completion to the first core of the "
 			"submitter's socket, CPU %d",
-			inquiry->cpu);
+			ctx->cpu);
 	else if (key->flags & CAUSE_VIA_IPI)
-		step_at(inquiry, route->rq_path, rq, "an IPI hands the completion to CPU %d, %s",
-			inquiry->cpu,
-			route->submit_cpu == inquiry->cpu ? "which submitted it"
-							  : "because of rq_affinity");
+		step_at(ctx, route->rq_path, rq, "an IPI hands the completion to CPU %d, %s",
+			ctx->cpu,
+			route->submit_cpu == ctx->cpu ? "which submitted it"
+						      : "because of rq_affinity");
 	else
-		step(inquiry,
+		step(ctx,
 		     "the BLOCK softirq runs on CPU %d: the disk's IRQ lands there, or rq_affinity sends it",
-		     inquiry->cpu);
+		     ctx->cpu);
 }
 
-static void check_prediction(struct inquiry *inquiry, const struct route *route)
+static void check_prediction(struct finding_ctx *ctx, const struct route *route)
 {
-	int predicted = completion_cpu(inquiry->machine, route->rq_affinity, route->irq_cpu,
-				       route->submit_cpu);
+	int predicted =
+		completion_cpu(ctx->machine, route->rq_affinity, route->irq_cpu, route->submit_cpu);
 
 	if (predicted == NO_CPU || route->irq_cpu == NO_CPU || route->submit_cpu == NO_CPU)
 		return;
-	if (predicted == inquiry->cpu)
-		remark(inquiry,
+	if (predicted == ctx->cpu)
+		remark(ctx,
 		       "That is as predicted for rq_affinity %d and %zu queue%s, with the IRQ on CPU %d and the "
 		       "submitter on CPU %d.",
 		       route->rq_affinity, route->disk ? route->disk->queues.len : 1,
 		       !route->disk || route->disk->queues.len == 1 ? "" : "s", route->irq_cpu,
 		       route->submit_cpu);
 	else
-		remark(inquiry,
+		remark(ctx,
 		       "By rq_affinity %d the work should land on CPU %d, but it was seen here. Another task may "
 		       "submit too, or a setting changed during the run.",
 		       route->rq_affinity, predicted);
 }
 
-static struct fix *fix_rq_affinity(struct inquiry *inquiry, const struct route *route, int value,
-				   const char *effect)
+static void change_rq_affinity(struct finding_ctx *ctx, const struct route *route, int value)
 {
-	if (!route->rq_path || route->rq_affinity < 0)
-		return advise(inquiry,
-			      "write %d to the disk's /sys/block/*/queue/rq_affinity: it %s", value,
-			      effect);
-	return finding_fix_write(inquiry->report, inquiry->finding, effect, route->rq_path,
-				 text_of(inquiry, "%d", value),
-				 text_of(inquiry, "%d", route->rq_affinity));
+	change_file(ctx, route->rq_path, text_of(ctx, "%d", value),
+		    text_of(ctx, "%d", route->rq_affinity));
 }
 
-static const char *submitter_cpu_text(struct inquiry *inquiry, const struct route *route)
+static void fix_rq_affinity(struct finding_ctx *ctx, const struct route *route, int value,
+			    const char *effect)
+{
+	if (route->rq_affinity < 0) {
+		add_fix(ctx, "write %d to the disk's /sys/block/*/queue/rq_affinity: it %s", value,
+			effect);
+		return;
+	}
+	add_fix(ctx, "%s", effect);
+	change_rq_affinity(ctx, route, value);
+}
+
+static const char *submitter_cpu_text(struct finding_ctx *ctx, const struct route *route)
 {
 	return route->submit_cpu == NO_CPU ? "the submitter's CPU"
-					   : text_of(inquiry, "CPU %d", route->submit_cpu);
+					   : text_of(ctx, "CPU %d", route->submit_cpu);
 }
 
-static void fix_irq_here(struct inquiry *inquiry, const struct route *route)
+static void fix_irq_here(struct finding_ctx *ctx, const struct route *route)
 {
-	const struct irq *irq = machine_irq(inquiry->machine, route->irq);
-	struct cpuset to = spare_cpus(inquiry, irq ? irq->node : -1);
-	struct fix *move = fix_move_irq(inquiry, route->irq, route->irq_name);
-	int lands = completion_cpu(inquiry->machine, route->rq_affinity, cpuset_first(&to),
+	const struct irq *irq = machine_irq(ctx->machine, route->irq);
+	struct cpuset to = housekeeping_for(ctx, irq ? irq->node : -1);
+	struct fix *move = fix_move_irq(ctx, route->irq, route->irq_name);
+	int lands = completion_cpu(ctx->machine, route->rq_affinity, cpuset_first(&to),
 				   route->submit_cpu);
 
-	if (move && lands == inquiry->cpu && route->rq_path) {
+	if (move && lands == ctx->cpu && route->rq_affinity >= 0) {
 		/* With the IRQ gone, rq_affinity would send the work straight back. */
-		fix_rq_affinity(inquiry, route, 0, "");
-		fix_combine(inquiry,
-			    text_of(inquiry, "moves the IRQ to %s, and keeps the completions there",
-				    format_cpus(&to).text));
+		change_rq_affinity(ctx, route, 0);
+		move->text = text_of(ctx, "moves the IRQ to %s, and keeps the completions there",
+				     format_cpus(&to).text);
 	} else if (move && lands != NO_CPU) {
-		move->text =
-			text_of(inquiry, "%s; the completions %s", move->text,
-				cpuset_has(&to, lands) ? "go with it"
-						       : text_of(inquiry, "go to CPU %d", lands));
+		move->text = text_of(ctx, "%s; the completions %s", move->text,
+				     cpuset_has(&to, lands) ? "go with it"
+							    : text_of(ctx, "go to CPU %d", lands));
 	}
-	if (route->rq_affinity != 2 && route->submit_cpu != inquiry->cpu &&
-	    !irqs_are_threaded(inquiry->machine))
-		fix_rq_affinity(inquiry, route, 2,
-				text_of(inquiry, "moves the completions to %s; the IRQ stays",
-					submitter_cpu_text(inquiry, route)));
+	if (route->rq_affinity != 2 && route->submit_cpu != ctx->cpu &&
+	    !irqs_are_threaded(ctx->machine))
+		fix_rq_affinity(ctx, route, 2,
+				text_of(ctx, "moves the completions to %s; the IRQ stays",
+					submitter_cpu_text(ctx, route)));
 }
 
-static void fix_submitter(struct inquiry *inquiry, const struct route *route)
+static void fix_submitter(struct finding_ctx *ctx, const struct route *route)
 {
-	const struct who *who = &inquiry->key->submitter.task;
-	struct cpuset spare = spare_cpus(inquiry, -1);
+	const struct who *who = &ctx->key->submitter.task;
+	struct cpuset to = housekeeping_for(ctx, -1);
 
-	if (route->submit_cpu != inquiry->cpu)
+	if (route->submit_cpu != ctx->cpu)
 		return;
-	if (who->tid == inquiry->finding->victim.tid || !fix_move_thread(inquiry, who, &spare))
-		advise(inquiry, "do the disk I/O from a thread on a housekeeping core");
+	if (who->tid == ctx->finding->victim.tid || !fix_move_thread(ctx, who, &to))
+		add_fix(ctx, "do the disk I/O from a thread on a housekeeping core");
 }
 
-static void fix_route(struct inquiry *inquiry, const struct route *route)
+static void fix_route(struct finding_ctx *ctx, const struct route *route)
 {
-	bool managed =
-		route->irq >= 0 && irq_is_managed(inquiry->machine, route->irq, route->irq_name);
+	bool managed = route->irq >= 0 && irq_is_managed(ctx->machine, route->irq, route->irq_name);
 
-	if (route->irq_cpu == inquiry->cpu) {
-		fix_irq_here(inquiry, route);
-	} else if (route->submit_cpu == inquiry->cpu) {
-		fix_rq_affinity(inquiry, route, 0,
+	if (route->irq_cpu == ctx->cpu) {
+		fix_irq_here(ctx, route);
+	} else if (route->submit_cpu == ctx->cpu) {
+		fix_rq_affinity(ctx, route, 0,
 				route->irq_cpu == NO_CPU
 					? "leaves the completions where the IRQ lands"
-					: text_of(inquiry,
+					: text_of(ctx,
 						  "leaves the completions on CPU %d, with the IRQ",
 						  route->irq_cpu));
 	} else {
-		if (route->irq_cpu == NO_CPU && !(inquiry->key->flags & CAUSE_VIA_IPI))
-			advise(inquiry,
-			       "if /proc/interrupts shows the disk's IRQ on CPU %d, move it to a housekeeping core",
-			       inquiry->cpu);
+		if (route->irq_cpu == NO_CPU && !(ctx->key->flags & CAUSE_VIA_IPI))
+			add_fix(ctx,
+				"if /proc/interrupts shows the disk's IRQ on CPU %d, move it to a housekeeping core",
+				ctx->cpu);
 		if (route->rq_affinity != 2)
-			fix_rq_affinity(inquiry, route, 2,
-					text_of(inquiry, "moves the completions to %s",
-						submitter_cpu_text(inquiry, route)));
+			fix_rq_affinity(ctx, route, 2,
+					text_of(ctx, "moves the completions to %s",
+						submitter_cpu_text(ctx, route)));
 	}
-	fix_submitter(inquiry, route);
-	if (managed && route->irq_cpu == inquiry->cpu)
-		fix_managed_irq(inquiry, route->irq);
-	if (!inquiry->finding->fixes.len)
-		advise(inquiry, "submit no disk I/O from %s", where_text(inquiry));
+	fix_submitter(ctx, route);
+	if (managed && route->irq_cpu == ctx->cpu)
+		fix_managed_irq(ctx, route->irq);
+	if (!ctx->finding->fixes.len)
+		add_fix(ctx, "submit no disk I/O from %s", where_text(ctx));
 }
 
-void explain_block(struct inquiry *inquiry)
+void explain_block(struct finding_ctx *ctx)
 {
-	struct route route = find_route(inquiry);
+	struct route route = find_route(ctx);
 
-	blame_origin(inquiry, &inquiry->key->submitter);
-	summarise(inquiry, "Completions of %s land on %s%s", route.name, where_text(inquiry),
-		  route.irq_cpu == inquiry->cpu
-			  ? text_of(inquiry, ", with %s",
-				    irq_text(inquiry, route.irq, route.irq_name))
+	blame_origin(ctx, &ctx->key->submitter);
+	summarise(ctx, "Completions of %s land on %s%s", route.name, where_text(ctx),
+		  route.irq_cpu == ctx->cpu
+			  ? text_of(ctx, ", with %s", irq_text(ctx, route.irq, route.irq_name))
 			  : "");
-	explain_route(inquiry, &route);
-	fix_route(inquiry, &route);
-	check_prediction(inquiry, &route);
-	remark_other_origins(inquiry);
+	explain_route(ctx, &route);
+	fix_route(ctx, &route);
+	check_prediction(ctx, &route);
+	remark_other_origins(ctx);
 	if (route.submit_cpu == NO_CPU)
-		remark_how_to_trace(inquiry, route.disk ? "who submits the requests"
-							: "the disk, and who submits the requests");
+		remark_how_to_trace(ctx, route.disk ? "who submits the requests"
+						    : "the disk, and who submits the requests");
 }

@@ -4,157 +4,132 @@
 
 #define OTHERS_NAMED 3
 
-/* The thread id may have been reused, or be from another boot, so the name must agree. */
-const struct thread *thread_of(const struct machine *machine, const struct who *who)
+bool has_finding(const struct report *report, enum rule rule, int cpu)
 {
-	const struct thread *thread = machine_thread(machine, who->tid);
-
-	return thread && (!who->comm || starts_with(thread->comm, who->comm)) ? thread : NULL;
+	vec_for_each(finding, &report->findings)
+		if (streq((*finding)->id, rules[rule].id) && cpuset_has(&(*finding)->cpus, cpu))
+			return true;
+	return false;
 }
 
-struct who with_process(const struct machine *machine, struct who who)
+const char *victim_text(struct finding_ctx *ctx)
 {
-	const struct thread *thread = thread_of(machine, &who);
-
-	if (thread) {
-		who.pid = who.pid ?: thread->pid;
-		who.comm = who.comm ?: thread->comm;
-	}
-	return who;
-}
-
-bool is_corenoise(const struct evidence *evidence, const struct who *who)
-{
-	return evidence->own_pid &&
-	       (who->pid == evidence->own_pid || who->tid == evidence->own_pid);
-}
-
-const char *victim_text(struct inquiry *inquiry)
-{
-	if (!inquiry->finding->victim.tid)
+	if (!ctx->finding->victim.tid)
 		return "any application";
-	return text_of(inquiry, "%s", format_who(&inquiry->finding->victim).text);
+	return text_of(ctx, "%s", format_who(&ctx->finding->victim).text);
 }
 
-const char *where_text(struct inquiry *inquiry)
+const char *where_text(struct finding_ctx *ctx)
 {
-	return text_of(inquiry, "%s", format_cpus(&inquiry->finding->cpus).text);
+	return text_of(ctx, "%s", format_cpus(&ctx->finding->cpus).text);
 }
 
-const char *irq_text(struct inquiry *inquiry, int irq, const char *name)
+const char *irq_text(struct finding_ctx *ctx, int irq, const char *name)
 {
-	const struct irq *known = machine_irq(inquiry->machine, irq);
+	const struct irq *known = machine_irq(ctx->machine, irq);
 
 	name = name && *name ? name : known ? known->name : NULL;
 	if (irq < 0)
-		return name ? text_of(inquiry, "the %s interrupt", name) : "an interrupt";
-	return name && *name ? text_of(inquiry, "IRQ %d (%s)", irq, name)
-			     : text_of(inquiry, "IRQ %d", irq);
+		return name ? text_of(ctx, "the %s interrupt", name) : "an interrupt";
+	return name && *name ? text_of(ctx, "IRQ %d (%s)", irq, name) : text_of(ctx, "IRQ %d", irq);
 }
 
-static const char *actor_text(struct inquiry *inquiry, const struct origin *origin)
+static const char *actor_text(struct finding_ctx *ctx, const struct origin *origin)
 {
 	const char *name = origin->name;
 
 	switch (origin->kind) {
 	case ORIGIN_WORK:
-		return text_of(inquiry, "%s, running %s", format_who(&origin->task).text, name);
+		return text_of(ctx, "%s, running %s", format_who(&origin->task).text, name);
 	case ORIGIN_IRQ:
-		return irq_text(inquiry, origin->irq, name);
+		return irq_text(ctx, origin->irq, name);
 	case ORIGIN_SOFTIRQ:
 		if (!name)
 			return "a softirq";
 		if (origin->task.tid)
-			return text_of(inquiry, "%s, through the %s softirq",
+			return text_of(ctx, "%s, through the %s softirq",
 				       format_who(&origin->task).text, name);
 		if (origin->irq >= 0)
-			return text_of(inquiry, "%s, through the %s softirq",
-				       irq_text(inquiry, origin->irq, NULL), name);
-		return text_of(inquiry, "the %s softirq", name);
+			return text_of(ctx, "%s, through the %s softirq",
+				       irq_text(ctx, origin->irq, NULL), name);
+		return text_of(ctx, "the %s softirq", name);
 	case ORIGIN_TIMER:
-		return name ? text_of(inquiry, "the timer %s", name) : "a timer";
+		return name ? text_of(ctx, "the timer %s", name) : "a timer";
 	case ORIGIN_IPI:
 		return "an IPI that arrives";
 	default:
-		return text_of(inquiry, "%s", format_who(&origin->task).text);
+		return text_of(ctx, "%s", format_who(&origin->task).text);
 	}
 }
 
-const char *origin_text(struct inquiry *inquiry, const struct origin *origin)
+const char *origin_text(struct finding_ctx *ctx, const struct origin *origin)
 {
 	const char *actor;
 
 	if (origin->kind == ORIGIN_UNKNOWN)
 		return NULL;
-	actor = actor_text(inquiry, origin);
-	return text_of(inquiry, "%s on CPU %d%s", actor, origin->cpu,
+	actor = actor_text(ctx, origin);
+	return text_of(ctx, "%s on CPU %d%s", actor, origin->cpu,
 		       origin->kind != ORIGIN_TASK && contains(actor, ", ") ? "," : "");
 }
 
-void blame(struct inquiry *inquiry, const struct who *who, int cpu)
+void blame(struct finding_ctx *ctx, const struct who *who, int cpu)
 {
 	if (!who->tid)
 		return;
-	inquiry->finding->culprit = with_process(inquiry->machine, *who);
-	inquiry->finding->culprit_cpu = cpu;
+	ctx->finding->culprit = with_process(ctx->machine, *who);
+	ctx->finding->culprit_cpu = cpu;
 }
 
-void blame_origin(struct inquiry *inquiry, const struct origin *origin)
+void blame_origin(struct finding_ctx *ctx, const struct origin *origin)
 {
-	blame(inquiry, &origin->task, origin->cpu);
+	blame(ctx, &origin->task, origin->cpu);
 }
 
-void step_setting(struct inquiry *inquiry, const char *path, const char *text)
+void step_affinity(struct finding_ctx *ctx, const struct who *who)
 {
-	finding_link(inquiry->finding, text, path, machine_setting(inquiry->machine, path));
-}
-
-void step_affinity(struct inquiry *inquiry, const struct who *who)
-{
-	const struct thread *thread = thread_of(inquiry->machine, who);
+	const struct thread *thread = thread_of(ctx->machine, who);
 
 	if (!thread || cpuset_empty(&thread->affinity))
 		return;
-	step_at(inquiry, text_of(inquiry, "/proc/%d/status", thread->tid),
-		text_of(inquiry, "Cpus_allowed_list: %s",
-			report_cpu_list(inquiry->report, &thread->affinity)),
+	step_at(ctx, text_of(ctx, "/proc/%d/status", thread->tid),
+		text_of(ctx, "Cpus_allowed_list: %s",
+			report_cpu_list(ctx->report, &thread->affinity)),
 		"%s %s CPU %d", format_who(who).text,
 		thread->bound			       ? "is bound to"
 		: cpuset_count(&thread->affinity) == 1 ? "is pinned to"
 						       : "may run on",
-		cpuset_count(&thread->affinity) == 1 ? cpuset_first(&thread->affinity)
-						     : inquiry->cpu);
+		cpuset_count(&thread->affinity) == 1 ? cpuset_first(&thread->affinity) : ctx->cpu);
 }
 
-void step_irq_delivery(struct inquiry *inquiry, int number, const char *name, int cpu)
+void step_irq_delivery(struct finding_ctx *ctx, int number, const char *name, int cpu)
 {
-	const struct irq *irq = machine_irq(inquiry->machine, number);
+	const struct irq *irq = machine_irq(ctx->machine, number);
 	bool effective = irq && cpuset_has(&irq->effective, cpu);
 	const struct cpuset *target = !irq ? NULL : effective ? &irq->effective : &irq->affinity;
 
-	step_at(inquiry,
-		text_of(inquiry, "/proc/irq/%d/%s_affinity_list", number,
+	step_at(ctx,
+		text_of(ctx, "/proc/irq/%d/%s_affinity_list", number,
 			effective ? "effective" : "smp"),
-		target && !cpuset_empty(target) ? report_cpu_list(inquiry->report, target) : NULL,
-		"%s is delivered to CPU %d", irq_text(inquiry, number, name), cpu);
+		target && !cpuset_empty(target) ? report_cpu_list(ctx->report, target) : NULL,
+		"%s is delivered to CPU %d", irq_text(ctx, number, name), cpu);
 	if (irq && contains(irq->name, ", "))
-		remark(inquiry, "IRQ %d is shared by %s: moving it moves them all.", number,
-		       irq->name);
+		remark(ctx, "IRQ %d is shared by %s: moving it moves them all.", number, irq->name);
 }
 
 /* Names the tasks that do the same as the culprit. */
-void remark_other_origins(struct inquiry *inquiry)
+void remark_other_origins(struct finding_ctx *ctx)
 {
 	string_vec seen = { 0 };
 	struct strbuf names = { 0 };
 
-	vec_for_each(cause, &inquiry->group->causes) {
+	vec_for_each(cause, &ctx->group->causes) {
 		const struct cause_key *key = &(*cause)->key;
 		const struct who *who =
 			key->submitter.task.tid ? &key->submitter.task : &key->origin.task;
 
-		if (!who->comm || key->mechanism != inquiry->key->mechanism ||
-		    seen.len > OTHERS_NAMED || streq(who->comm, inquiry->finding->culprit.comm) ||
+		if (!who->comm || key->mechanism != ctx->key->mechanism ||
+		    seen.len > OTHERS_NAMED || streq(who->comm, ctx->finding->culprit.comm) ||
 		    string_vec_has(&seen, who->comm))
 			continue;
 		*vec_push(&seen) = who->comm;
@@ -162,13 +137,13 @@ void remark_other_origins(struct inquiry *inquiry)
 		strbuf_puts(&names, seen.len > OTHERS_NAMED ? "and others" : format_who(who).text);
 	}
 	if (names.len)
-		remark(inquiry, "Some of it comes from %s.", names.text);
+		remark(ctx, "Some of it comes from %s.", names.text);
 	strbuf_free(&names);
 	vec_free(&seen);
 }
 
-void remark_how_to_trace(struct inquiry *inquiry, const char *to_learn)
+void remark_how_to_trace(struct finding_ctx *ctx, const char *to_learn)
 {
-	remark(inquiry, "To learn %s, run there: `sudo corenoise -c %s --save noise.tar.gz`",
-	       to_learn, report_cpu_list(inquiry->report, &inquiry->finding->cpus));
+	remark(ctx, "To learn %s, run there: `sudo corenoise -c %s --save noise.tar.gz`", to_learn,
+	       report_cpu_list(ctx->report, &ctx->finding->cpus));
 }

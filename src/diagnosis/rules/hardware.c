@@ -8,21 +8,21 @@
 #define LEAST_STEAL_NS (20 * NS_PER_MS)
 #define BUSY_SIBLING_SHARE 0.25
 
-void explain_nmi(struct inquiry *inquiry)
+void explain_nmi(struct finding_ctx *ctx)
 {
-	const char *handler = inquiry->key->function;
+	const char *handler = ctx->key->function;
 	const struct known *known = known_find(KNOWN_NMI, handler ?: "perf_event_nmi");
 
-	summarise(inquiry, "Non-maskable interrupts stop %s%s%s", where_text(inquiry),
+	summarise(ctx, "Non-maskable interrupts stop %s%s%s", where_text(ctx),
 		  handler ? ", for " : "", handler ?: "");
-	step(inquiry, "non-maskable interrupts stop %s", where_text(inquiry));
+	step(ctx, "non-maskable interrupts stop %s", where_text(ctx));
 	if (handler)
-		step(inquiry, "they run %s%s", handler, known_clause(inquiry, known));
+		step(ctx, "they run %s%s", handler, known_clause(ctx, known));
 	else
-		step_setting(inquiry, NMI_WATCHDOG, "suspect: the NMI watchdog, or a profiler");
-	known_fix(inquiry, known);
+		step_setting(ctx, NMI_WATCHDOG, "suspect: the NMI watchdog, or a profiler");
+	known_fix(ctx, known);
 	if (!known)
-		advise(inquiry, "see dmesg, and the driver that owns that handler");
+		add_fix(ctx, "see dmesg, and the driver that owns that handler");
 }
 
 static u64 steal_on(const struct machine *machine, int number)
@@ -32,80 +32,75 @@ static u64 steal_on(const struct machine *machine, int number)
 	return cpu && machine->basis == BASIS_DELTA ? cpu->steal_ns : UNMEASURED;
 }
 
-static void advise_on_the_host(struct inquiry *inquiry)
+static void advise_on_the_host(struct finding_ctx *ctx)
 {
-	advise(inquiry,
-	       "have the host pin this virtual CPU to an isolated core of its own, or use bare metal");
+	add_fix(ctx,
+		"have the host pin this virtual CPU to an isolated core of its own, or use bare metal");
 }
 
-void explain_hardware(struct inquiry *inquiry)
+void explain_hardware(struct finding_ctx *ctx)
 {
-	u64 smis = inquiry->evidence->smi_count, steal = steal_on(inquiry->machine, inquiry->cpu);
+	u64 smis = ctx->evidence->smi_count, steal = steal_on(ctx->machine, ctx->cpu);
 	bool had_smis = smis && smis != UNMEASURED, was_stolen = steal && steal != UNMEASURED;
 
-	summarise(inquiry, "%s stalls with no kernel event to explain it", where_text(inquiry));
-	step(inquiry, "the spinner on %s stops, and the kernel logs nothing that explains it",
-	     where_text(inquiry));
+	summarise(ctx, "%s stalls with no kernel event to explain it", where_text(ctx));
+	step(ctx, "the spinner on %s stops, and the kernel logs nothing that explains it",
+	     where_text(ctx));
 	if (smis != UNMEASURED)
-		step(inquiry, "the firmware took %s system management interrupts (SMIs) meanwhile",
+		step(ctx, "the firmware took %s system management interrupts (SMIs) meanwhile",
 		     smis ? format_count(smis).text : "no");
 	if (was_stolen)
-		step(inquiry, "the hypervisor reports %s of steal time",
-		     format_duration(steal).text);
+		step(ctx, "the hypervisor reports %s of steal time", format_duration(steal).text);
 	if (was_stolen)
-		advise_on_the_host(inquiry);
+		advise_on_the_host(ctx);
 	if (had_smis || (smis == UNMEASURED && !was_stolen))
-		advise(inquiry,
-		       "apply the vendor's low-latency BIOS profile: no legacy USB, power capping or memory patrol SMIs");
+		add_fix(ctx,
+			"apply the vendor's low-latency BIOS profile: no legacy USB, power capping or memory patrol SMIs");
 	if (!had_smis && !was_stolen)
-		advise(inquiry,
-		       "rule out frequency changes and a busy SMT sibling; in a guest, suspect the host");
+		add_fix(ctx,
+			"rule out frequency changes and a busy SMT sibling; in a guest, suspect the host");
 	if (smis == UNMEASURED)
-		remark(inquiry,
+		remark(ctx,
 		       "The SMI count could not be read: that takes an Intel CPU, root and the msr module.");
 }
 
-void explain_unattributed(struct inquiry *inquiry)
+void explain_unattributed(struct finding_ctx *ctx)
 {
-	if (is_timed(inquiry->group->lead)) {
-		summarise(inquiry, "%s has gaps that no recorded event explains",
-			  where_text(inquiry));
-		step(inquiry,
+	if (is_timed(ctx->group->lead)) {
+		summarise(ctx, "%s has gaps that no recorded event explains", where_text(ctx));
+		step(ctx,
 		     "the gaps were measured, but the events that would explain them were not recorded");
 	} else {
-		summarise(inquiry, "%s is preempted, and counters cannot say by what",
-			  victim_text(inquiry));
-		step(inquiry, "%s is switched out while it is runnable", victim_text(inquiry));
+		summarise(ctx, "%s is preempted, and counters cannot say by what",
+			  victim_text(ctx));
+		step(ctx, "%s is switched out while it is runnable", victim_text(ctx));
 	}
-	advise(inquiry, "trace it, as root: `corenoise %s-c %s`",
-	       inquiry->evidence->probe ? "probe " : "",
-	       report_cpu_list(inquiry->report, &inquiry->finding->cpus));
+	add_fix(ctx, "trace it, as root: `corenoise %s-c %s`", ctx->evidence->probe ? "probe " : "",
+		report_cpu_list(ctx->report, &ctx->finding->cpus));
 }
 
-void find_steal_time(struct report *report)
+void find_steal_time(struct finding_ctx *ctx)
 {
-	const struct evidence *evidence = report->evidence;
+	const struct evidence *evidence = ctx->evidence;
 
 	for_each_cpu(cpu, &evidence->focus.cpus) {
 		u64 steal = steal_on(evidence->machine, cpu);
 		struct cpuset cpus = cpuset_of(cpu);
-		struct inquiry inquiry;
 
 		/* A probe measures the same time as gaps. */
 		if (steal == UNMEASURED || steal < LEAST_STEAL_NS ||
-		    has_finding(report, RULE_HARDWARE_GAP, cpu))
+		    has_finding(ctx->report, RULE_HARDWARE_GAP, cpu))
 			continue;
-		inquiry = open_inquiry(report, RULE_STEAL_TIME, &cpus, NULL);
-		inquiry.finding->victim = focus_victim_on(&evidence->focus, cpu);
-		inquiry.finding->total_ns = steal;
-		inquiry.finding->severity = grade(evidence, cpu, UNMEASURED, steal, UNMEASURED);
-		summarise(&inquiry, "The hypervisor kept CPU %d from running for %s", cpu,
+		open_finding(ctx, &cpus, NULL);
+		ctx->finding->victim = focus_victim_on(&evidence->focus, cpu);
+		ctx->finding->total_ns = steal;
+		ctx->finding->severity = grade(evidence, cpu, UNMEASURED, steal, UNMEASURED);
+		summarise(ctx, "The hypervisor kept CPU %d from running for %s", cpu,
 			  format_duration(steal).text);
-		step(&inquiry, "the host runs something else in place of this virtual CPU");
-		step(&inquiry, "/proc/stat shows %s of steal time on CPU %d",
+		step(ctx, "the host runs something else in place of this virtual CPU");
+		step(ctx, "/proc/stat shows %s of steal time on CPU %d",
 		     format_duration(steal).text, cpu);
-		advise_on_the_host(&inquiry);
-		close_inquiry(&inquiry);
+		advise_on_the_host(ctx);
 	}
 }
 
@@ -120,32 +115,29 @@ static const struct thread *busiest_thread_on(const struct machine *machine, int
 	return best;
 }
 
-static void explain_sibling(struct inquiry *inquiry, int sibling, double share)
+static void explain_sibling(struct finding_ctx *ctx, int sibling, double share)
 {
 	const struct thread *thread =
-		busiest_thread_on(inquiry->machine, sibling, inquiry->evidence->own_pid);
-	struct cpuset spare = spare_cpus(inquiry, -1),
-		      core = machine_cores_of(inquiry->machine, &inquiry->finding->cpus);
+		busiest_thread_on(ctx->machine, sibling, ctx->evidence->own_pid);
+	struct cpuset to = housekeeping_for(ctx, -1),
+		      core = machine_cores_of(ctx->machine, &ctx->finding->cpus);
 	struct who who = thread ? who_of(thread) : (struct who){ 0 };
 
-	blame(inquiry, &who, sibling);
-	summarise(inquiry, "CPU %d, the SMT sibling of %s, is %s busy", sibling,
-		  where_text(inquiry), format_share(share).text);
-	step(inquiry, "%s keeps CPU %d %s busy", thread ? format_who(&who).text : "other work",
-	     sibling, format_share(share).text);
-	step_at(inquiry,
-		text_of(inquiry, "/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list",
-			inquiry->cpu),
-		report_cpu_list(inquiry->report, &core),
-		"it shares one core with %s, which it slows without a gap", victim_text(inquiry));
-	cpuset_subtract(&spare, &core);
-	fix_move_thread(inquiry, &who, &spare);
-	if (sibling)
-		finding_fix_write(inquiry->report, inquiry->finding, "takes the sibling offline",
-				  text_of(inquiry, "/sys/devices/system/cpu/cpu%d/online", sibling),
-				  "0", "1")
-			->risk =
-			"it stops every CPU for a moment, and unpins the tasks that were there";
+	blame(ctx, &who, sibling);
+	summarise(ctx, "%s, the SMT sibling of %s, is %s busy", text_of(ctx, "CPU %d", sibling),
+		  where_text(ctx), format_share(share).text);
+	step(ctx, "%s keeps CPU %d %s busy", thread ? format_who(&who).text : "other work", sibling,
+	     format_share(share).text);
+	step_at(ctx, text_of(ctx, CPU_DIR "/cpu%d/topology/thread_siblings_list", ctx->cpu),
+		report_cpu_list(ctx->report, &core),
+		"it shares one core with %s, which it slows without a gap", victim_text(ctx));
+	cpuset_subtract(&to, &core);
+	fix_move_thread(ctx, &who, &to);
+	if (!sibling)
+		return;
+	add_fix(ctx, "takes the sibling offline");
+	change_file(ctx, text_of(ctx, CPU_DIR "/cpu%d/online", sibling), "0", "1")->risk =
+		"it stops every CPU for a moment, and unpins the tasks that were there";
 }
 
 static double busy_share(const struct machine *machine, int number)
@@ -157,15 +149,14 @@ static double busy_share(const struct machine *machine, int number)
 	return (double)cpu->busy_ns / cpu->total_ns;
 }
 
-void find_busy_siblings(struct report *report)
+void find_busy_siblings(struct finding_ctx *ctx)
 {
-	const struct evidence *evidence = report->evidence;
+	const struct evidence *evidence = ctx->evidence;
 
 	for_each_cpu(cpu, &evidence->focus.strict) {
 		struct cpuset siblings = machine_siblings(evidence->machine, cpu),
 			      cpus = cpuset_of(cpu);
 		struct who victim = focus_victim_on(&evidence->focus, cpu);
-		struct inquiry inquiry;
 
 		for_each_cpu(sibling, &siblings) {
 			double share = busy_share(evidence->machine, sibling);
@@ -177,13 +168,11 @@ void find_busy_siblings(struct report *report)
 			if (!victim.tid || share < BUSY_SIBLING_SHARE ||
 			    (evidence->probe && cpuset_has(&evidence->focus.cpus, sibling)))
 				continue;
-			inquiry = open_inquiry(report, RULE_SMT_SIBLING, &cpus,
-					       report_text(report, "%d", sibling));
-			inquiry.finding->victim = victim;
-			inquiry.finding->inferred = true;
-			inquiry.finding->severity = by_design ? SEVERITY_INFO : SEVERITY_WARNING;
-			explain_sibling(&inquiry, sibling, share);
-			close_inquiry(&inquiry);
+			open_finding(ctx, &cpus, text_of(ctx, "%d", sibling));
+			ctx->finding->victim = victim;
+			ctx->finding->inferred = true;
+			ctx->finding->severity = by_design ? SEVERITY_INFO : SEVERITY_WARNING;
+			explain_sibling(ctx, sibling, share);
 		}
 	}
 }

@@ -6,8 +6,7 @@
 /* clang-format off */
 static const struct known table[] = {
 	{ .kind = KNOWN_WORK, "vmstat_update", "folds this CPU's memory counters into the totals", URGENCY_NONE,
-	  VMSTAT_INTERVAL, "120", "does so every two minutes, not every second",
-	  "memory statistics lag by as long",
+	  VMSTAT_INTERVAL, "does so every two minutes, not every second; memory statistics lag by as long",
 	  .advice = "stop the task's page faults and allocations, which give it work; no prctl can "
 		    "quiet it, as task isolation is not in mainline" },
 	{ .kind = KNOWN_WORK, "refresh_vm_stats", "runs on every CPU when /proc/sys/vm/stat_refresh is read",
@@ -23,7 +22,7 @@ static const struct known table[] = {
 	  URGENCY_AWAITED, .advice = "do not remove network devices or namespaces while it runs" },
 	{ .kind = KNOWN_WORK, "cache_reap", "trims this CPU's slab caches", .urgency = URGENCY_NONE },
 	{ .kind = KNOWN_WORK, "vmstat_shepherd", "looks for CPUs with memory counters to fold", URGENCY_NONE,
-	  .path = VMSTAT_INTERVAL, "120", "does so every two minutes", "memory statistics lag" },
+	  .path = VMSTAT_INTERVAL, "does so every two minutes; memory statistics lag" },
 	{ .kind = KNOWN_WORK, "sched_tick_remote", "does a tickless CPU's accounting", .urgency = URGENCY_NONE },
 	{ .kind = KNOWN_WORK, "dbs_work_handler", "lets the frequency governor sample the load", URGENCY_NONE,
 	  .advice = "use the performance governor" },
@@ -33,33 +32,31 @@ static const struct known table[] = {
 	  .advice = "stop the tracing tool that is starting up" },
 
 	{ .kind = KNOWN_THREAD, "kcompactd", "compacts memory in the background",
-	  .path = COMPACTION, "0", "compacts only on demand",
-	  "allocating a huge page can take longer" },
+	  .path = COMPACTION, "compacts only on demand; allocating a huge page can take longer" },
 	{ .kind = KNOWN_THREAD, "khugepaged", "collapses small pages into huge ones",
-	  .path = HUGE_PAGES, "never", "turns transparent huge pages off",
-	  "programs that gain from huge pages must then use hugetlbfs" },
+	  .path = HUGE_PAGES, "does so only where a program asks",
+	  .advice = "set transparent huge pages to never; programs that gain from them must then use hugetlbfs" },
 	{ .kind = KNOWN_THREAD, "ksmd", "merges identical pages",
-	  .path = KSM_RUN, "0", "stops the merging", "memory use may grow" },
+	  .path = KSM_RUN, "stops the merging; memory use may grow" },
 	{ .kind = KNOWN_THREAD, "kswapd", "reclaims memory", .advice = "relieve the memory pressure" },
 	{ .kind = KNOWN_THREAD, "rcuc/", "runs this CPU's RCU callbacks",
-	  .boot = "rcu_nocbs=", "threads on other cores then run them",
+	  .boot = "rcu_nocbs", NULL, "threads on other cores then run them",
 	  "keep the task out of system calls that free kernel objects" },
 	{ .kind = KNOWN_THREAD, "rcuo", "runs offloaded RCU callbacks, and can do so anywhere" },
 	{ .kind = KNOWN_THREAD, "rcu_", "drives RCU grace periods" },
 	{ .kind = KNOWN_THREAD, "migration/", "stops the CPU to move a task, or for stop_machine()",
 	  .advice = "avoid changing affinities, taking CPUs offline and loading modules meanwhile" },
 	{ .kind = KNOWN_THREAD, "watchdog/", "feeds the soft-lockup detector",
-	  .path = LOCKUP_WATCHDOG, "0", "turns the detector off", "lockups go unreported" },
+	  .path = LOCKUP_WATCHDOG, "turns the detector off" },
 	{ .kind = KNOWN_THREAD, "irq_work/", "runs work deferred from interrupts" },
 
 	{ .kind = KNOWN_TIMER, "clocksource_watchdog", "checks the clock on each CPU in turn",
-	  .boot = "tsc=nowatchdog", "the check stops; be sure that the TSC is stable" },
+	  .boot = "tsc", "nowatchdog", "the check stops; be sure that the TSC is stable" },
 	{ .kind = KNOWN_TIMER, "mce_timer_fn", "polls for corrected hardware errors",
-	  .path = MCE_INTERVAL, "0",
-	  "stops the polling, on all CPUs", MCE_RISK },
+	  .path = MCE_INTERVAL, "stops the polling, on all CPUs" },
 	{ .kind = KNOWN_TIMER, "watchdog_timer_fn", "feeds the lockup detector" },
 	{ .kind = KNOWN_TIMER, "tsc_sync_check_timer_fn", "checks each CPU's TSC every ten minutes",
-	  .boot = "tsc=reliable", "the check stops; be sure that the TSC is stable" },
+	  .boot = "tsc", "reliable", "the check stops; be sure that the TSC is stable" },
 	{ .kind = KNOWN_TIMER, "perf_", "takes samples for a perf event",
 	  .advice = "stop the profiler, or keep it off this core (perf record -C)" },
 	{ .kind = KNOWN_TIMER, "hrtimer_wakeup", "ends a task's timed sleep",
@@ -72,8 +69,7 @@ static const struct known table[] = {
 	{ .kind = KNOWN_TIMER, "tcp_", "serves a TCP socket that was used from this core",
 	  .advice = "use that socket from a housekeeping core" },
 	{ .kind = KNOWN_TIMER, "sched_rt_period_timer", "renews the real-time tasks' budget",
-	  .path = RT_RUNTIME, "-1", "turns real-time throttling off",
-	  STARVATION_RISK },
+	  .path = RT_RUNTIME, "turns real-time throttling off" },
 
 	{ .kind = KNOWN_CALL, "ipi_mb", "is the memory barrier of membarrier()",
 	  .advice = "stop calling membarrier() in the process that owns this core, or move the caller "
@@ -97,14 +93,14 @@ static const struct known table[] = {
 	{ .kind = KNOWN_CALL, "invalidate_bh_lru", "drops cached buffers when a block device is closed",
 	  .advice = "stop the disk scans (udev, LVM, multipath)" },
 	{ .kind = KNOWN_CALL, "rcu_exp_handler", "hurries an RCU grace period",
-	  .boot = "rcupdate.rcu_normal_after_boot=1", "grace periods then send no IPIs" },
+	  .boot = "rcupdate.rcu_normal_after_boot", "1", "grace periods then send no IPIs" },
 	{ .kind = KNOWN_CALL, "rb_wake_up_waiters", "wakes a blocked reader of a trace buffer",
 	  .advice = "stop the other tracing tool" },
 	{ .kind = KNOWN_CALL, "nohz_full_kick", "makes a tickless CPU look at its tick again" },
 
 	{ .kind = KNOWN_NMI, "perf_event_nmi", "serves a hardware counter: a profiler's, or the NMI watchdog's",
-	  .path = NMI_WATCHDOG, "0", "turns the NMI watchdog off",
-	  NMI_WATCHDOG_RISK, .advice = "stop the profiler, or keep it off this core" },
+	  .path = NMI_WATCHDOG, "turns the NMI watchdog off",
+	  .advice = "stop the profiler, or keep it off this core" },
 	{ .kind = KNOWN_NMI, "nmi_cpu_backtrace", "prints this CPU's stack, for sysrq-l or a stall report",
 	  .advice = "see dmesg for who asks for the backtraces" },
 	{ .kind = KNOWN_NMI, "ghes_notify_nmi", "collects the firmware's error reports",
@@ -120,29 +116,23 @@ const struct known *known_find(enum known_kind kind, const char *name)
 	return NULL;
 }
 
-const char *known_clause(struct inquiry *inquiry, const struct known *known)
+const char *known_clause(struct finding_ctx *ctx, const struct known *known)
 {
-	return known ? text_of(inquiry, ", which %s", known->purpose) : "";
+	return known ? text_of(ctx, ", which %s", known->purpose) : "";
 }
 
-void known_fix(struct inquiry *inquiry, const struct known *known)
+void known_fix(struct finding_ctx *ctx, const struct known *known)
 {
-	const char *old = known && known->path ? tunable_value(inquiry->report, known->path) : NULL;
-
 	if (!known)
 		return;
 	/* Where the settings are known, a missing file means that this kernel lacks it. */
-	if (known->path && (old ? !streq(old, known->value) : !inquiry->machine->settings.len))
-		finding_fix_write(inquiry->report, inquiry->finding, known->effect, known->path,
-				  known->value, old)
-			->risk = known->risk;
-	if (known->boot && !(streq(known->boot, "rcu_nocbs=") &&
-			     cpuset_has(&inquiry->machine->rcu_nocbs, inquiry->cpu)))
-		finding_fix_boot(
-			inquiry->report, inquiry->finding,
-			text_of(inquiry, "%s%s", known->boot,
-				ends_with(known->boot, "=") ? isolation_list(inquiry) : ""),
-			known->boot_effect);
+	if (known->path && (!ctx->machine->settings.len || can_improve(ctx, known->path))) {
+		add_fix(ctx, "%s", known->effect);
+		change_tunable(ctx, known->path);
+	}
+	if (known->boot && (known->boot_value || !cpuset_has(&ctx->machine->rcu_nocbs, ctx->cpu)))
+		fix_boot(ctx, known->boot, known->boot_value ?: isolation_list(ctx),
+			 known->boot_effect);
 	if (known->advice)
-		advise(inquiry, "%s", known->advice);
+		add_fix(ctx, "%s", known->advice);
 }

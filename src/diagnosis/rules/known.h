@@ -25,16 +25,17 @@ struct known {
 	const char *prefix;
 	const char *purpose; /* follows "it" */
 	enum urgency urgency;
-	/* Up to three remedies, in this order: a setting, a boot parameter, advice. */
-	const char *path, *value, *effect, *risk;
-	const char *boot, *boot_effect;
+	/* Up to three fixes, in this order: a row of the tunables, a boot parameter, advice. */
+	const char *path, *effect;
+	const char *boot, *boot_value,
+		*boot_effect; /* the value is NULL for rcu_nocbs' list of CPUs */
 	const char *advice;
 };
 
 /* NULL if the table does not have it. */
 const struct known *known_find(enum known_kind kind, const char *name);
 /* ", which folds the..." to follow the name, or "". */
-const char *known_clause(struct inquiry *inquiry, const struct known *known);
-void known_fix(struct inquiry *inquiry, const struct known *known);
+const char *known_clause(struct finding_ctx *ctx, const struct known *known);
+void known_fix(struct finding_ctx *ctx, const struct known *known);
 
 #endif

@@ -1,92 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The table of rules: which one takes a cause, and who explains it. */
+/* Which rule takes a cause, and what every finding that is made of episodes says. */
 #include <corenoise/base/names.h>
-#include <corenoise/diagnosis/ids.h>
 
 #include "diagnosis/fixes/remedies.h"
 
-const char *const finding_ids[NR_RULES] = {
-	[RULE_UNATTRIBUTED] = "unattributed",
-	[RULE_CAL_STORM] = "cal-storm",
-	[RULE_IPI_NOISE] = "ipi-noise",
-	[RULE_TLB_SHOOTDOWN] = "tlb-shootdown",
-	[RULE_DEVICE_IRQ] = "device-irq",
-	[RULE_BLOCK_COMPLETION] = "block-completion",
-	[RULE_SOFTIRQ_NOISE] = "softirq-noise",
-	[RULE_KSOFTIRQD_PREEMPTION] = "ksoftirqd-preemption",
-	[RULE_KWORKER_PREEMPTION] = "kworker-preemption",
-	[RULE_KWORKER_WAIT] = "kworker-wait",
-	[RULE_KTHREAD_PREEMPTION] = "kthread-preemption",
-	[RULE_TASK_PREEMPTION] = "task-preemption",
-	[RULE_WAKEUP_DELAY] = "wakeup-delay",
-	[RULE_RT_THROTTLING] = "rt-throttling",
-	[RULE_TICK_RUNNING] = "tick-running",
-	[RULE_TIMER_NOISE] = "timer-noise",
-	[RULE_IRQ_IMBALANCE] = "irq-imbalance",
-	[RULE_MIGRATION] = "migration",
-	[RULE_CPU_QUOTA] = "cpu-quota",
-	[RULE_PAGE_FAULTS] = "page-faults",
-	[RULE_NMI] = "nmi",
-	[RULE_STEAL_TIME] = "steal-time",
-	[RULE_HARDWARE_GAP] = "hardware-gap",
-	[RULE_SMT_SIBLING] = "smt-sibling",
-};
-const size_t nr_finding_ids = NR_RULES;
-
-static const enum rule rules[NR_MECHANISMS] = {
-	[BY_UNKNOWN] = RULE_UNATTRIBUTED,
-	[BY_DEVICE_IRQ] = RULE_DEVICE_IRQ,
-	[BY_SOFTIRQ] = RULE_SOFTIRQ_NOISE,
-	[BY_CALL] = RULE_CAL_STORM, /* until it proves to be occasional */
-	[BY_TLB] = RULE_TLB_SHOOTDOWN,
-	[BY_IPI] = RULE_IPI_NOISE,
-	[BY_TICK] = RULE_TICK_RUNNING,
-	[BY_TIMER] = RULE_TIMER_NOISE,
-	[BY_NMI] = RULE_NMI,
-	[BY_KSOFTIRQD] = RULE_KSOFTIRQD_PREEMPTION,
-	[BY_KWORKER] = RULE_KWORKER_PREEMPTION,
-	[BY_KTHREAD] = RULE_KTHREAD_PREEMPTION,
-	[BY_TASK] = RULE_TASK_PREEMPTION,
-	[BY_OWN_THREAD] = RULE_TASK_PREEMPTION,
-	[BY_WAKEUP] = RULE_WAKEUP_DELAY,
-	[BY_THROTTLING] = RULE_RT_THROTTLING,
-	[BY_QUOTA] = RULE_CPU_QUOTA,
-	[BY_MIGRATION] = RULE_MIGRATION,
-	[BY_HARDWARE] = RULE_HARDWARE_GAP,
-};
-
-static explainer *const explainers[NR_RULES] = {
-	[RULE_UNATTRIBUTED] = explain_unattributed,
-	[RULE_CAL_STORM] = explain_calls,
-	[RULE_IPI_NOISE] = explain_ipis,
-	[RULE_TLB_SHOOTDOWN] = explain_tlb,
-	[RULE_DEVICE_IRQ] = explain_device_irq,
-	[RULE_BLOCK_COMPLETION] = explain_block,
-	[RULE_SOFTIRQ_NOISE] = explain_softirq,
-	[RULE_KSOFTIRQD_PREEMPTION] = explain_ksoftirqd,
-	[RULE_KWORKER_PREEMPTION] = explain_kworker,
-	[RULE_KTHREAD_PREEMPTION] = explain_kthread,
-	[RULE_TASK_PREEMPTION] = explain_task,
-	[RULE_WAKEUP_DELAY] = explain_wakeup,
-	[RULE_RT_THROTTLING] = explain_throttling,
-	[RULE_TICK_RUNNING] = explain_tick,
-	[RULE_TIMER_NOISE] = explain_timer,
-	[RULE_MIGRATION] = explain_migration,
-	[RULE_CPU_QUOTA] = explain_quota,
-	[RULE_NMI] = explain_nmi,
-	[RULE_HARDWARE_GAP] = explain_hardware,
-};
-
-enum rule rule_for(const struct cause_key *key)
+void no_op(struct finding_ctx *ctx __unused)
 {
-	bool in_handler = key->mechanism == BY_DEVICE_IRQ || key->mechanism == BY_SOFTIRQ ||
-			  key->mechanism == BY_CALL;
-
-	return in_handler && key->flags & CAUSE_BLOCK ? RULE_BLOCK_COMPLETION
-						      : rules[key->mechanism];
 }
 
-static const char *disk_subject(const struct machine *machine, const struct cause_key *key)
+static const char *by_name(const struct machine *machine __unused, const struct cause_key *key)
+{
+	return key->name;
+}
+
+static const char *by_function(const struct machine *machine __unused, const struct cause_key *key)
+{
+	return key->function;
+}
+
+static const char *by_function_or_vector(const struct machine *machine __unused,
+					 const struct cause_key *key)
+{
+	return key->function ?: key->vector;
+}
+
+/* rcuc/3 is rcuc: the finding's key has the CPU already. */
+static const char *by_thread_family(const struct machine *machine __unused,
+				    const struct cause_key *key)
+{
+	return key->comm ? intern_len(key->comm, strcspn(key->comm, "/")) : NULL;
+}
+
+static const char *by_disk(const struct machine *machine, const struct cause_key *key)
 {
 	const struct disk *disk = disk_of(machine, key);
 
@@ -97,68 +42,44 @@ static const char *disk_subject(const struct machine *machine, const struct caus
 	return key->mechanism == BY_DEVICE_IRQ ? key->handler : NULL;
 }
 
-/* A kernel thread's name without its CPU, which the key has already. */
-static const char *thread_family(const char *comm)
+#define RULE_DESC(name, id, explain, find, mechanisms, flags, subject, expect) \
+	[name] = { id, explain, find, mechanisms, flags, subject, expect },
+const struct rule_desc rules[NR_RULES] = { RULES(RULE_DESC) };
+
+#define RULE_ID(name, id, ...) id,
+const char *const finding_ids[NR_RULES] = { RULES(RULE_ID) };
+const size_t nr_finding_ids = NR_RULES;
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): these are the terms of one sum. */
+#define RULE_MECHANISMS(name, id, explain, find, mechanisms, flags, ...) \
+	+((flags) ? 0 : (mechanisms))
+_Static_assert(RULES(RULE_MECHANISMS) == BIT(NR_MECHANISMS) - 1,
+	       "each mechanism needs exactly one rule without flags");
+
+enum rule rule_for(const struct cause_key *key)
 {
-	return comm ? intern_len(comm, strcspn(comm, "/")) : NULL;
+	enum rule found = RULE_UNATTRIBUTED;
+
+	array_for_each(rule, rules) {
+		if (!(rule->mechanisms & BIT(key->mechanism)) || rule->flags & ~key->flags)
+			continue;
+		found = rule - rules;
+		if (rule->flags)
+			break;
+	}
+	return found;
 }
 
 const char *subject_for(const struct machine *machine, const struct cause_key *key)
 {
-	if (rule_for(key) == RULE_BLOCK_COMPLETION)
-		return disk_subject(machine, key);
-	switch (key->mechanism) {
-	case BY_CALL:
-	case BY_TIMER:
-	case BY_KWORKER:
-		return key->function;
-	case BY_IPI:
-		return key->function ?: key->vector;
-	case BY_KTHREAD:
-		return thread_family(key->comm);
-	case BY_WAKEUP:
-		return NULL;
-	default:
-		return key->name;
-	}
+	const struct rule_desc *rule = &rules[rule_for(key)];
+
+	return rule->subject ? rule->subject(machine, key) : NULL;
 }
 
-struct inquiry open_inquiry(struct report *report, enum rule rule, const struct cpuset *cpus,
-			    const char *subject)
+static void take_measurements(struct finding_ctx *ctx, const struct group *group)
 {
-	return (struct inquiry){
-		.report = report,
-		.evidence = report->evidence,
-		.machine = report->evidence->machine,
-		.finding = report_add_finding(report, finding_ids[rule], cpus, subject),
-		.cpu = cpuset_first(cpus),
-	};
-}
-
-void close_inquiry(struct inquiry *inquiry)
-{
-	struct finding *finding = inquiry->finding;
-
-	finding->victim = with_process(inquiry->machine, finding->victim);
-	finding->culprit = with_process(inquiry->machine, finding->culprit);
-	if (!is_corenoise(inquiry->evidence, &finding->culprit))
-		return;
-	finding->fixes.len = finding->notes.len = 0;
-	advise(inquiry, "leave corenoise a core of its own to run on: watch fewer cores with -c");
-	remark(inquiry, "The culprit is corenoise itself, so this noise ends with the scan.");
-}
-
-bool has_finding(const struct report *report, enum rule rule, int cpu)
-{
-	vec_for_each(finding, &report->findings)
-		if (streq((*finding)->id, finding_ids[rule]) && cpuset_has(&(*finding)->cpus, cpu))
-			return true;
-	return false;
-}
-
-static void take_measurements(struct inquiry *inquiry, const struct group *group)
-{
-	struct finding *finding = inquiry->finding;
+	struct finding *finding = ctx->finding;
 
 	finding->total_ns = group->total_ns;
 	finding->max_ns = group->max_ns;
@@ -170,7 +91,7 @@ static void take_measurements(struct inquiry *inquiry, const struct group *group
 	}
 }
 
-static void remark_on_totals(struct inquiry *inquiry, const struct group *group)
+static void remark_on_totals(struct finding_ctx *ctx, const struct group *group)
 {
 	u64 cut = 0;
 
@@ -178,17 +99,15 @@ static void remark_on_totals(struct inquiry *inquiry, const struct group *group)
 		cut += (*cause)->worst[0] && (*cause)->worst[0]->cut &&
 		       (*cause)->max_ns == group->max_ns;
 	if (group->symptoms && group->symptoms < group->count)
-		remark(inquiry,
-		       "IPIs and ticks that come with it make up %s of the %s interruptions.",
+		remark(ctx, "IPIs and ticks that come with it make up %s of the %s interruptions.",
 		       format_count(group->symptoms).text, format_count(group->count).text);
 	if (cut)
-		remark(inquiry,
+		remark(ctx,
 		       "The trace shows only part of the worst gap, so it was at least that long.");
 	if (group->lead->key.flags & CAUSE_OVERFLOW)
-		remark(inquiry, "There were too many different ones to name each.");
-	if (inquiry->machine->basis == BASIS_SINCE_BOOT && !is_timed(group->lead))
-		remark(inquiry,
-		       "The count is the total since boot, so it may not be happening now.");
+		remark(ctx, "There were too many different ones to name each.");
+	if (ctx->machine->basis == BASIS_SINCE_BOOT && !is_timed(group->lead))
+		remark(ctx, "The count is the total since boot, so it may not be happening now.");
 }
 
 /* What keeps the group's key apart from another's with the same rule and subject, or NULL. */
@@ -206,26 +125,25 @@ static const char *qualifier(const group_vec *groups, const struct group *group)
 void explain_group(struct report *report, const group_vec *groups, const struct group *group)
 {
 	const char *suffix = qualifier(groups, group);
-	struct inquiry inquiry =
-		open_inquiry(report, group->rule, &group->cpus,
+	struct finding_ctx ctx = finding_ctx(report, rules[group->rule].id);
+	struct finding *finding =
+		open_finding(&ctx, &group->cpus,
 			     suffix ? report_text(report, "%s%s%s", group->subject ?: "",
 						  group->subject ? " " : "", suffix)
 				    : group->subject);
-	struct finding *finding = inquiry.finding;
 
-	inquiry.group = group;
-	inquiry.key = &group->lead->key;
-	inquiry.cpu = group->cpu;
+	ctx.group = group;
+	ctx.key = &group->lead->key;
+	ctx.cpu = group->cpu;
 	finding->severity = group->severity;
 	finding->expected = group->expected;
 	finding->count = group->count;
 	finding->victim = group->lead->victim;
-	finding->inferred = !is_timed(group->lead) || inquiry.key->flags & CAUSE_NO_VICTIM;
+	finding->inferred = !is_timed(group->lead) || ctx.key->flags & CAUSE_NO_VICTIM;
 	if (is_timed(group->lead))
-		take_measurements(&inquiry, group);
-	explainers[group->rule](&inquiry);
+		take_measurements(&ctx, group);
+	rules[group->rule].explain(&ctx);
 	if (group->lead->stack)
-		remark(&inquiry, "Kernel stack of the origin: %s", group->lead->stack);
-	remark_on_totals(&inquiry, group);
-	close_inquiry(&inquiry);
+		remark(&ctx, "Kernel stack of the origin: %s", group->lead->stack);
+	remark_on_totals(&ctx, group);
 }

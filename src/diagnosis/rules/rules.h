@@ -5,35 +5,89 @@
 
 #include <corenoise/diagnosis/coverage.h>
 
-#include "diagnosis/tunables.h"
+#include "diagnosis/finding.h"
 
+/*
+ * The table of rules. The enum, the prototypes and the descriptors are all made from it, so a row
+ * that lacks a part, or a mechanism that lacks a row, does not compile.
+ *
+ * RULE(name, id, explain, find, mechanisms, flags, subject, expect)
+ *
+ * explain:    writes the summary, the chain and the fixes of a group of causes
+ * find:       opens findings for what leaves no episode
+ * mechanisms: those of the causes that the rule takes
+ * flags:      if not 0, it takes only causes with these, and ahead of their mechanism's own rule
+ * subject:    makes the last part of the finding's key; causes that agree in it are one finding
+ * expect:     the KIND of --expect that names it, besides the irq: or thread: behind any cause
+ */
+/* clang-format off */
+#define RULES(RULE) \
+	RULE(RULE_UNATTRIBUTED, "unattributed", explain_unattributed, no_op, \
+	     BIT(BY_UNKNOWN), 0, by_name, NULL) \
+	RULE(RULE_CAL_STORM, "cal-storm", explain_calls, no_op, \
+	     BIT(BY_CALL), 0, by_function, "ipi") \
+	RULE(RULE_IPI_NOISE, "ipi-noise", explain_ipis, no_op, \
+	     BIT(BY_IPI), 0, by_function_or_vector, "ipi") \
+	RULE(RULE_TLB_SHOOTDOWN, "tlb-shootdown", explain_tlb, no_op, \
+	     BIT(BY_TLB), 0, by_name, "ipi") \
+	RULE(RULE_DEVICE_IRQ, "device-irq", explain_device_irq, no_op, \
+	     BIT(BY_DEVICE_IRQ), 0, by_name, NULL) \
+	RULE(RULE_BLOCK_COMPLETION, "block-completion", explain_block, no_op, \
+	     BIT(BY_DEVICE_IRQ) | BIT(BY_SOFTIRQ) | BIT(BY_CALL), CAUSE_BLOCK, by_disk, NULL) \
+	RULE(RULE_SOFTIRQ_NOISE, "softirq-noise", explain_softirq, no_op, \
+	     BIT(BY_SOFTIRQ), 0, by_name, "softirq") \
+	RULE(RULE_KSOFTIRQD_PREEMPTION, "ksoftirqd-preemption", explain_ksoftirqd, no_op, \
+	     BIT(BY_KSOFTIRQD), 0, by_name, "softirq") \
+	RULE(RULE_KWORKER_PREEMPTION, "kworker-preemption", explain_kworker, no_op, \
+	     BIT(BY_KWORKER), 0, by_function, "thread") \
+	RULE(RULE_KWORKER_WAIT, "kworker-wait", no_op, find_work_waits, \
+	     0, 0, NULL, NULL) \
+	RULE(RULE_KTHREAD_PREEMPTION, "kthread-preemption", explain_kthread, no_op, \
+	     BIT(BY_KTHREAD), 0, by_thread_family, "thread") \
+	RULE(RULE_TASK_PREEMPTION, "task-preemption", explain_task, no_op, \
+	     BIT(BY_TASK) | BIT(BY_OWN_THREAD), 0, by_name, "thread") \
+	RULE(RULE_WAKEUP_DELAY, "wakeup-delay", explain_wakeup, no_op, \
+	     BIT(BY_WAKEUP), 0, NULL, NULL) \
+	RULE(RULE_RT_THROTTLING, "rt-throttling", explain_throttling, no_op, \
+	     BIT(BY_THROTTLING), 0, by_name, NULL) \
+	RULE(RULE_TICK_RUNNING, "tick-running", explain_tick, no_op, \
+	     BIT(BY_TICK), 0, by_name, "timer") \
+	RULE(RULE_TIMER_NOISE, "timer-noise", explain_timer, no_op, \
+	     BIT(BY_TIMER), 0, by_function, "timer") \
+	RULE(RULE_IRQ_IMBALANCE, "irq-imbalance", no_op, find_irq_imbalance, \
+	     0, 0, NULL, NULL) \
+	RULE(RULE_MIGRATION, "migration", explain_migration, find_migrations, \
+	     BIT(BY_MIGRATION), 0, by_name, NULL) \
+	RULE(RULE_CPU_QUOTA, "cpu-quota", explain_quota, find_quotas, \
+	     BIT(BY_QUOTA), 0, by_name, NULL) \
+	RULE(RULE_PAGE_FAULTS, "page-faults", no_op, find_page_faults, \
+	     0, 0, NULL, NULL) \
+	RULE(RULE_NMI, "nmi", explain_nmi, no_op, \
+	     BIT(BY_NMI), 0, by_name, "nmi") \
+	RULE(RULE_STEAL_TIME, "steal-time", no_op, find_steal_time, \
+	     0, 0, NULL, NULL) \
+	RULE(RULE_HARDWARE_GAP, "hardware-gap", explain_hardware, no_op, \
+	     BIT(BY_HARDWARE), 0, by_name, NULL) \
+	RULE(RULE_SMT_SIBLING, "smt-sibling", no_op, find_busy_siblings, \
+	     0, 0, NULL, NULL)
+/* clang-format on */
+
+#define RULE_NAME(name, ...) name,
 enum rule {
-	RULE_UNATTRIBUTED,
-	RULE_CAL_STORM,
-	RULE_IPI_NOISE,
-	RULE_TLB_SHOOTDOWN,
-	RULE_DEVICE_IRQ,
-	RULE_BLOCK_COMPLETION,
-	RULE_SOFTIRQ_NOISE,
-	RULE_KSOFTIRQD_PREEMPTION,
-	RULE_KWORKER_PREEMPTION,
-	RULE_KWORKER_WAIT,
-	RULE_KTHREAD_PREEMPTION,
-	RULE_TASK_PREEMPTION,
-	RULE_WAKEUP_DELAY,
-	RULE_RT_THROTTLING,
-	RULE_TICK_RUNNING,
-	RULE_TIMER_NOISE,
-	RULE_IRQ_IMBALANCE,
-	RULE_MIGRATION,
-	RULE_CPU_QUOTA,
-	RULE_PAGE_FAULTS,
-	RULE_NMI,
-	RULE_STEAL_TIME,
-	RULE_HARDWARE_GAP,
-	RULE_SMT_SIBLING,
-	NR_RULES
+	RULES(RULE_NAME) NR_RULES
 };
+
+#define RULE_FUNCTIONS(name, id, explain, find, ...) finding_fn explain, find;
+RULES(RULE_FUNCTIONS)
+
+extern const struct rule_desc {
+	const char *id;
+	finding_fn *explain, *find;
+	u64 mechanisms;
+	unsigned int flags;
+	const char *(*subject)(const struct machine *machine, const struct cause_key *key);
+	const char *expect;
+} rules[NR_RULES];
 
 typedef VEC(const struct cause *) cause_vec;
 
@@ -44,7 +98,7 @@ struct group {
 	int cpu; /* of the lead */
 	struct cpuset cpus;
 	cause_vec causes;	  /* empty once it is folded into another */
-	const struct cause *lead; /* the one that tells its story */
+	const struct cause *lead; /* the one that the chain describes */
 	u64 count, symptoms, total_ns, max_ns;
 	bool own;      /* the victim's own doing, so never graded */
 	bool expected; /* all its causes are, or are symptoms of those */
@@ -52,26 +106,6 @@ struct group {
 };
 
 typedef VEC(struct group) group_vec;
-
-/* A finding while its rule explains it. */
-struct inquiry {
-	struct report *report;
-	const struct evidence *evidence;
-	const struct machine *machine;
-	struct finding *finding;
-	const struct group *group;   /* NULL for a finding that is not made of episodes */
-	const struct cause_key *key; /* of the group's lead */
-	int cpu;
-};
-
-#define text_of(inquiry, ...) report_text((inquiry)->report, __VA_ARGS__)
-#define summarise(inquiry, ...) ((inquiry)->finding->summary = text_of(inquiry, __VA_ARGS__))
-#define step_at(inquiry, path, value, ...) \
-	finding_link((inquiry)->finding, text_of(inquiry, __VA_ARGS__), path, value)
-#define step(inquiry, ...) step_at(inquiry, NULL, NULL, __VA_ARGS__)
-#define advise(inquiry, ...) \
-	finding_fix((inquiry)->finding, text_of(inquiry, __VA_ARGS__), NULL, NULL)
-#define remark(inquiry, ...) (*vec_push(&(inquiry)->finding->notes) = text_of(inquiry, __VA_ARGS__))
 
 static inline bool is_timed(const struct cause *cause)
 {
@@ -81,9 +115,7 @@ static inline bool is_timed(const struct cause *cause)
 /* rules.c */
 enum rule rule_for(const struct cause_key *key);
 const char *subject_for(const struct machine *machine, const struct cause_key *key);
-struct inquiry open_inquiry(struct report *report, enum rule rule, const struct cpuset *cpus,
-			    const char *subject);
-void close_inquiry(struct inquiry *inquiry);
+
 void explain_group(struct report *report, const group_vec *groups, const struct group *group);
 
 /* groups.c */
@@ -120,41 +152,19 @@ void find_blind_spots(struct report *report);
 void write_headline(struct report *report);
 
 /* describe.c */
-struct who with_process(const struct machine *machine, struct who who);
-const struct thread *thread_of(const struct machine *machine, const struct who *who);
-bool is_corenoise(const struct evidence *evidence, const struct who *who);
 /* "TradeApp (31594)", or words for the spinner that is not there. */
-const char *victim_text(struct inquiry *inquiry);
-const char *where_text(struct inquiry *inquiry);
+const char *victim_text(struct finding_ctx *ctx);
+const char *where_text(struct finding_ctx *ctx);
 /* "fio (2210) on CPU 3", "IRQ 47 (ahci) on CPU 1"...; NULL if it is unknown. */
-const char *origin_text(struct inquiry *inquiry, const struct origin *origin);
-const char *irq_text(struct inquiry *inquiry, int irq, const char *name);
-void blame(struct inquiry *inquiry, const struct who *who, int cpu);
-void blame_origin(struct inquiry *inquiry, const struct origin *origin);
-void step_setting(struct inquiry *inquiry, const char *path, const char *text);
-void step_affinity(struct inquiry *inquiry, const struct who *who);
-void step_irq_delivery(struct inquiry *inquiry, int irq, const char *name, int cpu);
-void remark_other_origins(struct inquiry *inquiry);
-void remark_how_to_trace(struct inquiry *inquiry, const char *to_learn);
+const char *origin_text(struct finding_ctx *ctx, const struct origin *origin);
+const char *irq_text(struct finding_ctx *ctx, int irq, const char *name);
+void blame(struct finding_ctx *ctx, const struct who *who, int cpu);
+void blame_origin(struct finding_ctx *ctx, const struct origin *origin);
+void step_affinity(struct finding_ctx *ctx, const struct who *who);
+void step_irq_delivery(struct finding_ctx *ctx, int irq, const char *name, int cpu);
+void remark_other_origins(struct finding_ctx *ctx);
+void remark_how_to_trace(struct finding_ctx *ctx, const char *to_learn);
 
-/* The rules, by family. */
-typedef void explainer(struct inquiry *inquiry);
-explainer explain_calls, explain_ipis, explain_tlb;
-explainer explain_device_irq, explain_softirq, explain_ksoftirqd;
-explainer explain_block;
-explainer explain_kworker, explain_kthread, explain_task;
-explainer explain_throttling, explain_quota;
-explainer explain_wakeup, explain_migration;
-explainer explain_tick, explain_timer;
-explainer explain_nmi, explain_hardware, explain_unattributed;
-
-/* These find what leaves no episode. */
-void find_work_waits(struct report *report);
-void find_quotas(struct report *report);
-void find_migrations(struct report *report);
-void find_page_faults(struct report *report);
-void find_steal_time(struct report *report);
-void find_busy_siblings(struct report *report);
 bool has_finding(const struct report *report, enum rule rule, int cpu);
 
 #endif

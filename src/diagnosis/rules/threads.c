@@ -5,187 +5,177 @@
 
 #define MOST_MOVED 16
 
-static const char *in_place_of(struct inquiry *inquiry)
+static const char *in_place_of(struct finding_ctx *ctx)
 {
-	return inquiry->finding->victim.tid
-		       ? text_of(inquiry, " in place of %s", victim_text(inquiry))
-		       : "";
+	return ctx->finding->victim.tid ? text_of(ctx, " in place of %s", victim_text(ctx)) : "";
 }
 
-static void step_displacement(struct inquiry *inquiry, const char *doing)
+static void step_displacement(struct finding_ctx *ctx, const char *doing)
 {
-	const struct who *who = &inquiry->key->displacer;
+	const struct who *who = &ctx->key->displacer;
 
-	step(inquiry, "%s runs on %s%s%s", who->tid ? format_who(who).text : "another task",
-	     where_text(inquiry), in_place_of(inquiry), doing);
+	step(ctx, "%s runs on %s%s%s", who->tid ? format_who(who).text : "another task",
+	     where_text(ctx), in_place_of(ctx), doing);
 }
 
 /* A program's threads share a name, and so a finding: move every one that may run here. */
-static void fix_move_namesakes(struct inquiry *inquiry, const struct who *who,
+static void fix_move_namesakes(struct finding_ctx *ctx, const struct who *who,
 			       const struct cpuset *to)
 {
-	const struct thread *first = thread_of(inquiry->machine, who);
-	struct fix *fix = fix_move_thread(inquiry, who, to);
+	const struct thread *first = thread_of(ctx->machine, who);
+	struct fix *fix = fix_move_thread(ctx, who, to);
 	int moved = 1;
 
-	if (!fix || !fix->command || !first)
+	if (!fix || !fix->changes.len || !first)
 		return;
-	vec_for_each(thread, &inquiry->machine->threads) {
-		struct who other = who_of(thread);
-
+	vec_for_each(thread, &ctx->machine->threads) {
 		if (thread == first || !streq(thread->comm, first->comm) ||
-		    thread->last_cpu != inquiry->cpu ||
-		    !cpuset_has(&thread->affinity, inquiry->cpu) ||
-		    focus_has_victim(&inquiry->evidence->focus, thread->tid))
+		    thread->last_cpu != ctx->cpu || !cpuset_has(&thread->affinity, ctx->cpu) ||
+		    focus_has_victim(&ctx->evidence->focus, thread->tid))
 			continue;
-		if (moved < MOST_MOVED && fix_move_thread(inquiry, &other, to))
-			fix_combine(inquiry, text_of(inquiry, "moves the %d threads named %s to %s",
-						     ++moved, first->comm, format_cpus(to).text));
+		if (moved == MOST_MOVED || thread->bound)
+			continue;
+		change_affinity(ctx, thread, to);
+		fix->text = text_of(ctx, "moves the %d threads named %s to %s", ++moved,
+				    first->comm, format_cpus(to).text);
 	}
 }
 
-static void explain_own_thread(struct inquiry *inquiry)
+static void explain_own_thread(struct finding_ctx *ctx)
 {
-	summarise(inquiry, "%s shares %s with %s, another thread of the same victim",
-		  victim_text(inquiry), where_text(inquiry),
-		  format_who(&inquiry->key->displacer).text);
-	step_displacement(inquiry, "");
-	advise(inquiry, "give each busy thread a core of its own");
+	summarise(ctx, "%s shares %s with %s, another thread of the same victim", victim_text(ctx),
+		  where_text(ctx), format_who(&ctx->key->displacer).text);
+	step_displacement(ctx, "");
+	add_fix(ctx, "give each busy thread a core of its own");
 }
 
-static void explain_ordinary_load(struct inquiry *inquiry)
+static void explain_ordinary_load(struct finding_ctx *ctx)
 {
-	struct label busiest = format_who(&inquiry->key->displacer);
+	struct label busiest = format_who(&ctx->key->displacer);
 	bool alone = true;
 
-	vec_for_each(cause, &inquiry->group->causes)
-		alone &= (*cause)->key.mechanism != BY_TASK ||
-			 (*cause)->key.comm == inquiry->key->comm;
-	summarise(inquiry, "%s %s on %s", busiest.text, alone ? "runs" : "and other tasks run",
-		  where_text(inquiry));
-	step(inquiry, "the core is not isolated, and no task is pinned to it");
-	step(inquiry, "%s %s there, as any task may", busiest.text,
-	     alone ? "runs" : "and others run");
-	advise(inquiry,
-	       "to judge an application, name it with -p or --task; to clear a core for one, see `corenoise topo --pick 1`");
-	fix_isolate_core(inquiry);
+	vec_for_each(cause, &ctx->group->causes)
+		alone &= (*cause)->key.mechanism != BY_TASK || (*cause)->key.comm == ctx->key->comm;
+	summarise(ctx, "%s %s on %s", busiest.text, alone ? "runs" : "and other tasks run",
+		  where_text(ctx));
+	step(ctx, "the core is not isolated, and no task is pinned to it");
+	step(ctx, "%s %s there, as any task may", busiest.text, alone ? "runs" : "and others run");
+	add_fix(ctx,
+		"to judge an application, name it with -p or --task; to clear a core for one, see `corenoise topo --pick 1`");
+	fix_isolate_core(ctx);
 }
 
-void explain_task(struct inquiry *inquiry)
+void explain_task(struct finding_ctx *ctx)
 {
-	const struct who *intruder = &inquiry->key->displacer;
-	const struct thread *thread = thread_of(inquiry->machine, intruder);
-	struct cpuset spare = spare_cpus(inquiry, -1);
+	const struct who *intruder = &ctx->key->displacer;
+	const struct thread *thread = thread_of(ctx->machine, intruder);
+	struct cpuset to = housekeeping_for(ctx, -1);
 
-	blame(inquiry, intruder, inquiry->cpu);
-	if (inquiry->group->own) {
-		explain_own_thread(inquiry);
+	blame(ctx, intruder, ctx->cpu);
+	if (ctx->group->own) {
+		explain_own_thread(ctx);
 		return;
 	}
-	if (is_ordinary_load(inquiry->evidence, inquiry->group)) {
-		explain_ordinary_load(inquiry);
+	if (is_ordinary_load(ctx->evidence, ctx->group)) {
+		explain_ordinary_load(ctx);
 		return;
 	}
-	summarise(inquiry, "%s runs on %s%s",
-		  intruder->tid ? format_who(intruder).text : "Another task", where_text(inquiry),
-		  in_place_of(inquiry));
-	step_affinity(inquiry, intruder);
-	step_displacement(inquiry, thread && policy_is_realtime(thread->policy)
-					   ? text_of(inquiry, ", at real-time priority %d",
-						     thread->rt_priority)
-					   : "");
-	fix_move_namesakes(inquiry, intruder, &spare);
-	fix_isolate_core(inquiry);
-	if (inquiry->key->flags & CAUSE_NO_VICTIM && intruder->comm && inquiry->finding->severity)
-		remark(inquiry, "If %s is your application, name it: --task %s", intruder->comm,
-		       report_shell_word(inquiry->report, intruder->comm));
-	if (!is_timed(inquiry->group->lead))
-		remark_how_to_trace(inquiry, "for certain who it is, and for how long");
+	summarise(ctx, "%s runs on %s%s",
+		  intruder->tid ? format_who(intruder).text : "Another task", where_text(ctx),
+		  in_place_of(ctx));
+	ctx->finding->opens_with_name = intruder->tid;
+	step_affinity(ctx, intruder);
+	step_displacement(ctx,
+			  thread && policy_is_realtime(thread->policy)
+				  ? text_of(ctx, ", at real-time priority %d", thread->rt_priority)
+				  : "");
+	fix_move_namesakes(ctx, intruder, &to);
+	fix_isolate_core(ctx);
+	if (ctx->key->flags & CAUSE_NO_VICTIM && intruder->comm && ctx->finding->severity)
+		remark(ctx, "If %s is your application, name it: --task %s", intruder->comm,
+		       shell_word(ctx->report, intruder->comm));
+	if (!is_timed(ctx->group->lead))
+		remark_how_to_trace(ctx, "for certain who it is, and for how long");
 }
 
-void explain_kthread(struct inquiry *inquiry)
+void explain_kthread(struct finding_ctx *ctx)
 {
-	const struct cause_key *key = inquiry->key;
+	const struct cause_key *key = ctx->key;
 	const struct known *known = known_find(KNOWN_THREAD, key->comm);
-	const char *waker = origin_text(inquiry, &key->origin);
-	struct cpuset spare = spare_cpus(inquiry, -1);
-	const struct thread *thread = thread_of(inquiry->machine, &key->displacer);
+	const char *waker = origin_text(ctx, &key->origin);
+	struct cpuset to = housekeeping_for(ctx, -1);
+	const struct thread *thread = thread_of(ctx->machine, &key->displacer);
 
-	blame(inquiry, &key->displacer, inquiry->cpu);
-	summarise(inquiry, "The kernel thread %s runs on %s", format_who(&key->displacer).text,
-		  where_text(inquiry));
+	blame(ctx, &key->displacer, ctx->cpu);
+	summarise(ctx, "The kernel thread %s runs on %s", format_who(&key->displacer).text,
+		  where_text(ctx));
 	if (waker)
-		step(inquiry, "%s wakes the kernel thread %s", waker, key->comm ?: "");
-	step_affinity(inquiry, &key->displacer);
-	step_displacement(inquiry, known ? text_of(inquiry, ": it %s", known->purpose) : "");
+		step(ctx, "%s wakes the kernel thread %s", waker, key->comm ?: "");
+	step_affinity(ctx, &key->displacer);
+	step_displacement(ctx, known ? text_of(ctx, ": it %s", known->purpose) : "");
 	if (thread)
-		fix_move_thread(inquiry, &key->displacer, &spare);
-	known_fix(inquiry, known);
+		fix_move_thread(ctx, &key->displacer, &to);
+	known_fix(ctx, known);
 	if (key->origin.kind == ORIGIN_TASK)
-		fix_stop_process(inquiry, &key->origin.task, "requests to that thread");
-	if (!inquiry->finding->fixes.len)
-		advise(inquiry,
-		       "if it is not bound to the core, move it with taskset; else stop what gives it work");
+		fix_stop_process(ctx, &key->origin.task, "requests to that thread");
+	if (!ctx->finding->fixes.len)
+		add_fix(ctx,
+			"if it is not bound to the core, move it with taskset; else stop what gives it work");
 }
 
-static void fix_unbound_pool(struct inquiry *inquiry)
+static void fix_unbound_pool(struct finding_ctx *ctx)
 {
-	struct cpuset spare = spare_cpus(inquiry, -1);
+	struct cpuset to = housekeeping_for(ctx, -1);
 
-	step_setting(inquiry, WORKQUEUE_MASK,
-		     text_of(inquiry, "the item is unbound, and such work may run on %s",
-			     where_text(inquiry)));
-	if (!cpuset_empty(&spare))
-		fix_write_mask(
-			inquiry,
-			text_of(inquiry, "confines unbound work to %s", format_cpus(&spare).text),
-			WORKQUEUE_MASK, &spare);
+	step_setting(ctx, WORKQUEUE_MASK, "the item is unbound, and such work may run on %s",
+		     where_text(ctx));
+	fix_unbound_work(ctx, "confines", &to);
 }
 
-static void fix_bound_pool(struct inquiry *inquiry)
+static void fix_bound_pool(struct finding_ctx *ctx)
 {
-	const struct origin *origin = &inquiry->key->origin;
-	struct cpuset spare = spare_cpus(inquiry, -1);
+	const struct origin *origin = &ctx->key->origin;
+	struct cpuset to = housekeeping_for(ctx, -1);
 
-	step(inquiry, "the item is bound to the CPU, so no workqueue mask moves it");
-	if (origin->kind == ORIGIN_UNKNOWN || origin->cpu != inquiry->cpu)
+	step(ctx, "the item is bound to the CPU, so no workqueue mask moves it");
+	if (origin->kind == ORIGIN_UNKNOWN || origin->cpu != ctx->cpu)
 		return;
 	/* It runs where it was queued, so it follows whoever queues it. */
 	if (origin->irq >= 0)
-		fix_move_irq(inquiry, origin->irq, origin->name);
-	else if (origin->task.tid == inquiry->finding->victim.tid && origin->task.tid)
-		advise(inquiry,
-		       "make the system call that queues it from a thread on a housekeeping core");
+		fix_move_irq(ctx, origin->irq, origin->name);
+	else if (origin->task.tid == ctx->finding->victim.tid && origin->task.tid)
+		add_fix(ctx,
+			"make the system call that queues it from a thread on a housekeeping core");
 	else if (origin->kind == ORIGIN_TASK)
-		fix_move_thread(inquiry, &origin->task, &spare);
+		fix_move_thread(ctx, &origin->task, &to);
 }
 
-void explain_kworker(struct inquiry *inquiry)
+void explain_kworker(struct finding_ctx *ctx)
 {
-	const struct cause_key *key = inquiry->key;
+	const struct cause_key *key = ctx->key;
 	const struct known *known = known_find(KNOWN_WORK, key->function);
-	const char *queuer = origin_text(inquiry, &key->origin);
+	const char *queuer = origin_text(ctx, &key->origin);
 	const char *item = key->function ?: "a work item";
 
-	blame(inquiry, &key->displacer, inquiry->cpu);
+	blame(ctx, &key->displacer, ctx->cpu);
 	if (key->origin.kind != ORIGIN_WORK)
-		blame_origin(inquiry, &key->origin);
-	summarise(inquiry, "A kworker runs %s (%s) on %s", item,
-		  key->flags & CAUSE_UNBOUND ? "unbound" : "bound", where_text(inquiry));
+		blame_origin(ctx, &key->origin);
+	summarise(ctx, "A kworker runs %s (%s) on %s", item,
+		  key->flags & CAUSE_UNBOUND ? "unbound" : "bound", where_text(ctx));
 	if (key->function)
-		step(inquiry, "%s queues %s%s", queuer ?: "something outside the trace", item,
-		     known_clause(inquiry, known));
+		step(ctx, "%s queues %s%s", queuer ?: "something outside the trace", item,
+		     known_clause(ctx, known));
 	if (key->flags & CAUSE_UNBOUND)
-		fix_unbound_pool(inquiry);
+		fix_unbound_pool(ctx);
 	else
-		fix_bound_pool(inquiry);
-	step_displacement(inquiry, "");
-	known_fix(inquiry, known);
+		fix_bound_pool(ctx);
+	step_displacement(ctx, "");
+	known_fix(ctx, known);
 	if (key->origin.kind == ORIGIN_TASK)
-		fix_stop_process(inquiry, &key->origin.task, "work items");
+		fix_stop_process(ctx, &key->origin.task, "work items");
 	if (!key->function)
-		remark_how_to_trace(inquiry, "which work item it is, and who queues it");
-	if (!inquiry->finding->fixes.len && key->function)
-		advise(inquiry, "stop what queues it; a scan with --stacks shows the path");
-	remark_other_origins(inquiry);
+		remark_how_to_trace(ctx, "which work item it is, and who queues it");
+	if (!ctx->finding->fixes.len && key->function)
+		add_fix(ctx, "stop what queues it; a scan with --stacks shows the path");
+	remark_other_origins(ctx);
 }

@@ -7,145 +7,137 @@
 
 static const struct dependency {
 	enum tick_dependency bit;
-	const char *reason, *advice, *boot;
+	const char *reason, *advice, *boot, *boot_value;
 } dependencies[] = {
 	{ TICK_SCHED,
 	  "more than one task is runnable there, or the task has a CPU quota or is SCHED_DEADLINE",
-	  "leave one runnable thread on the core, with no CPU quota", NULL },
+	  "leave one runnable thread on the core, with no CPU quota", NULL, NULL },
 	{ TICK_POSIX_TIMER, "the task has a POSIX CPU timer",
 	  "remove its CPU-time timer: setitimer(ITIMER_PROF), a CPU-clock timer_create() or RLIMIT_CPU",
-	  NULL },
+	  NULL, NULL },
 	{ TICK_PERF, "a perf event needs it; one that samples by frequency does so on every core",
-	  "stop the profiler, or have it sample by period (perf record -c)", NULL },
-	{ TICK_CLOCK_UNSTABLE, "the kernel does not trust the scheduler's clock", NULL,
-	  "tsc=reliable" },
+	  "stop the profiler, or have it sample by period (perf record -c)", NULL, NULL },
+	{ TICK_CLOCK_UNSTABLE, "the kernel does not trust the scheduler's clock", NULL, "tsc",
+	  "reliable" },
 	{ TICK_RCU, "RCU is waiting for this CPU, which stays in the kernel",
-	  "keep the task out of long system calls", NULL },
+	  "keep the task out of long system calls", NULL, NULL },
 	{ TICK_RCU_EXPEDITED, "an expedited RCU grace period is waiting for this CPU", NULL,
-	  "rcupdate.rcu_normal_after_boot=1" },
+	  "rcupdate.rcu_normal_after_boot", "1" },
 };
 
-static void explain_ordinary_tick(struct inquiry *inquiry)
+static void explain_ordinary_tick(struct finding_ctx *ctx)
 {
-	struct cpuset cpus = inquiry->machine->nohz_full;
+	struct cpuset cpus = ctx->machine->nohz_full;
 
-	summarise(inquiry, "The timer tick runs on %s, as it does without nohz_full",
-		  where_text(inquiry));
-	step(inquiry, "nothing asks the kernel to stop the tick on %s", where_text(inquiry));
-	cpuset_or(&cpus, &inquiry->finding->cpus);
-	cpuset_and(&cpus, &inquiry->evidence->focus.strict);
+	summarise(ctx, "The timer tick runs on %s, as it does without nohz_full", where_text(ctx));
+	step(ctx, "nothing asks the kernel to stop the tick on %s", where_text(ctx));
+	cpuset_or(&cpus, &ctx->finding->cpus);
+	cpuset_and(&cpus, &ctx->evidence->focus.strict);
 	/* The boot CPU keeps time for the others. */
 	cpuset_remove(&cpus, 0);
 	if (cpuset_empty(&cpus))
-		advise(inquiry, "give the cores that matter nohz_full= on the boot line");
+		add_fix(ctx, "give the cores that matter nohz_full= on the boot line");
 	else
-		finding_fix_boot(
-			inquiry->report, inquiry->finding,
-			text_of(inquiry, "nohz_full=%s", report_cpu_list(inquiry->report, &cpus)),
+		fix_boot(
+			ctx, "nohz_full", report_cpu_list(ctx->report, &cpus),
 			"the tick then stops while one task runs, and system calls cost a little more");
 }
 
-static void step_runnable_threads(struct inquiry *inquiry)
+static void step_runnable_threads(struct finding_ctx *ctx)
 {
-	struct cpuset spare = spare_cpus(inquiry, -1);
+	struct cpuset to = housekeeping_for(ctx, -1);
 
-	vec_for_each(thread, &inquiry->machine->threads) {
+	vec_for_each(thread, &ctx->machine->threads) {
 		struct who who = who_of(thread);
 
-		if (thread->state != 'R' || thread->last_cpu != inquiry->cpu ||
-		    thread->tid == inquiry->finding->victim.tid || !inquiry->finding->victim.tid)
+		if (thread->state != 'R' || thread->last_cpu != ctx->cpu ||
+		    thread->tid == ctx->finding->victim.tid || !ctx->finding->victim.tid)
 			continue;
-		blame(inquiry, &who, inquiry->cpu);
-		step(inquiry, "%s is runnable there beside %s", format_who(&who).text,
-		     victim_text(inquiry));
-		fix_move_thread(inquiry, &who, &spare);
+		blame(ctx, &who, ctx->cpu);
+		step(ctx, "%s is runnable there beside %s", format_who(&who).text,
+		     victim_text(ctx));
+		fix_move_thread(ctx, &who, &to);
 		return;
 	}
 }
 
-static void explain_dependency(struct inquiry *inquiry, const struct dependency *dependency)
+static void explain_dependency(struct finding_ctx *ctx, const struct dependency *dependency)
 {
-	summarise(inquiry, "The tick keeps running on %s: %s", where_text(inquiry),
-		  dependency->reason);
+	summarise(ctx, "The tick keeps running on %s: %s", where_text(ctx), dependency->reason);
 	if (dependency->bit == TICK_SCHED)
-		step_runnable_threads(inquiry);
+		step_runnable_threads(ctx);
 	if (dependency->bit == TICK_POSIX_TIMER)
-		blame(inquiry, &inquiry->finding->victim, inquiry->cpu);
-	step(inquiry, "the tick cannot stop (dependency: %s): %s", inquiry->key->dependency,
+		blame(ctx, &ctx->finding->victim, ctx->cpu);
+	step(ctx, "the tick cannot stop (dependency: %s): %s", ctx->key->dependency,
 	     dependency->reason);
 	if (dependency->advice)
-		advise(inquiry, "%s", dependency->advice);
+		add_fix(ctx, "%s", dependency->advice);
 	else
-		finding_fix_boot(inquiry->report, inquiry->finding, dependency->boot,
-				 "that dependency then goes");
+		fix_boot(ctx, dependency->boot, dependency->boot_value,
+			 "that dependency then goes");
 }
 
-void explain_tick(struct inquiry *inquiry)
+void explain_tick(struct finding_ctx *ctx)
 {
-	if (tick_is_normal(inquiry->evidence, inquiry->group)) {
-		explain_ordinary_tick(inquiry);
+	if (tick_is_normal(ctx->evidence, ctx->group)) {
+		explain_ordinary_tick(ctx);
 		return;
 	}
-	step_setting(inquiry, "/sys/devices/system/cpu/nohz_full",
-		     text_of(inquiry, "the tick should stop on %s", where_text(inquiry)));
+	step_setting(ctx, CPU_DIR "/nohz_full", "the tick should stop on %s", where_text(ctx));
 	array_for_each(dependency, dependencies) {
-		if (dependency->bit == cause_tick_dependency(inquiry->key)) {
-			explain_dependency(inquiry, dependency);
+		if (dependency->bit == cause_tick_dependency(ctx->key)) {
+			explain_dependency(ctx, dependency);
 			return;
 		}
 	}
-	summarise(inquiry, "Timer interrupts reach %s, which should be tickless",
-		  where_text(inquiry));
-	if (is_timed(inquiry->group->lead)) {
-		step(inquiry,
+	summarise(ctx, "Timer interrupts reach %s, which should be tickless", where_text(ctx));
+	if (is_timed(ctx->group->lead)) {
+		step(ctx,
 		     "no dependency keeps it: it fires for a timer, or just after the core leaves idle");
-		advise(inquiry, "keep the task from sleeping, and from arming timers");
+		add_fix(ctx, "keep the task from sleeping, and from arming timers");
 		return;
 	}
-	step(inquiry, "timer interrupts still arrive: the tick, or the task's own timers");
-	advise(inquiry,
-	       "leave one runnable thread on the core, with no CPU timer and no perf event");
-	remark_how_to_trace(inquiry, "which it is");
+	step(ctx, "timer interrupts still arrive: the tick, or the task's own timers");
+	add_fix(ctx, "leave one runnable thread on the core, with no CPU timer and no perf event");
+	remark_how_to_trace(ctx, "which it is");
 }
 
-static void fix_lockup_watchdog(struct inquiry *inquiry)
+static void fix_lockup_watchdog(struct finding_ctx *ctx)
 {
-	const char *path = WATCHDOG_CPUS, *old = machine_setting(inquiry->machine, path);
-	struct cpuset rest = inquiry->machine->online;
+	const char *path = WATCHDOG_CPUS, *old = machine_setting(ctx->machine, path);
+	struct cpuset rest = ctx->machine->online;
 
-	cpuset_subtract(&rest, &inquiry->finding->cpus);
-	cpuset_subtract(&rest, &inquiry->machine->isolated);
-	step_setting(inquiry, path,
-		     text_of(inquiry, "the lockup detector watches %s", where_text(inquiry)));
+	cpuset_subtract(&rest, &ctx->finding->cpus);
+	cpuset_subtract(&rest, &ctx->machine->isolated);
+	step_setting(ctx, path, "the lockup detector watches %s", where_text(ctx));
 	if (cpuset_empty(&rest))
-		rest = spare_cpus(inquiry, -1);
-	finding_fix_write(inquiry->report, inquiry->finding,
-			  text_of(inquiry, "watches only %s", format_cpus(&rest).text), path,
-			  report_cpu_list(inquiry->report, &rest), old)
-		->risk = "a lockup on the other cores goes unreported";
+		rest = housekeeping_for(ctx, -1);
+	add_fix(ctx, "watches only %s; a lockup on the other cores goes unreported",
+		format_cpus(&rest).text);
+	change_file(ctx, path, report_cpu_list(ctx->report, &rest), old);
 }
 
-void explain_timer(struct inquiry *inquiry)
+void explain_timer(struct finding_ctx *ctx)
 {
-	const char *function = inquiry->key->function;
+	const char *function = ctx->key->function;
 	const struct known *known = known_find(KNOWN_TIMER, function);
-	const char *timer = function ? text_of(inquiry, "timer %s", function)
-				     : "timer of a function with no name";
+	const char *timer =
+		function ? text_of(ctx, "timer %s", function) : "timer of a function with no name";
 
-	if (inquiry->group->own) {
-		summarise(inquiry, "The timer of %s fires before it has fallen asleep",
-			  victim_text(inquiry));
-		step(inquiry, "%s arms a timer that is due at once, which is its own doing",
-		     victim_text(inquiry));
+	if (ctx->group->own) {
+		summarise(ctx, "The timer of %s fires before it has fallen asleep",
+			  victim_text(ctx));
+		step(ctx, "%s arms a timer that is due at once, which is its own doing",
+		     victim_text(ctx));
 		return;
 	}
-	summarise(inquiry, "The %s fires on %s", timer, where_text(inquiry));
+	summarise(ctx, "The %s fires on %s", timer, where_text(ctx));
 	if (name_is(function, TIMER_LOCKUP_WATCHDOG))
-		fix_lockup_watchdog(inquiry);
-	step(inquiry, "the %s%s%s fires on %s", timer, known_clause(inquiry, known),
-	     known ? "," : "", where_text(inquiry));
-	known_fix(inquiry, known);
-	if (!inquiry->finding->fixes.len)
-		advise(inquiry,
-		       "a timer fires where it was armed: start whatever owns it from a housekeeping core");
+		fix_lockup_watchdog(ctx);
+	step(ctx, "the %s%s%s fires on %s", timer, known_clause(ctx, known), known ? "," : "",
+	     where_text(ctx));
+	known_fix(ctx, known);
+	if (!ctx->finding->fixes.len)
+		add_fix(ctx,
+			"a timer fires where it was armed: start whatever owns it from a housekeeping core");
 }

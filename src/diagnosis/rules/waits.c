@@ -52,164 +52,156 @@ static bool is_of_interest(const struct evidence *evidence, const struct work_wa
 	if (wait->never_ran && wait->max_ns >= STARVED_NS &&
 	    (urgency == URGENCY_AWAITED || !evidence->live))
 		return true;
-	/* Somebody recorded these events for a reason, whereas a scan records them always. */
+	/* A saved trace has workqueue events because someone asked for them; a scan always has. */
 	return !evidence->live && urgency != URGENCY_NONE && wait->blocker.tid &&
 	       !is_symptom(evidence, wait);
 }
 
-static void step_pool(struct inquiry *inquiry, const struct work_wait *wait)
+static void step_pool(struct finding_ctx *ctx, const struct work_wait *wait)
 {
-	const char *worker = wait->worker.tid
-				     ? text_of(inquiry, "%s", format_who(&wait->worker).text)
-				     : "a kworker";
+	const char *worker =
+		wait->worker.tid ? text_of(ctx, "%s", format_who(&wait->worker).text) : "a kworker";
 
 	if (wait->unbound)
-		step_setting(inquiry, WORKQUEUE_MASK,
-			     text_of(inquiry, "it is unbound work, for %s", worker));
+		step_setting(ctx, WORKQUEUE_MASK, "it is unbound work, for %s", worker);
 	else
-		step(inquiry, "it is bound to CPU %d, for %s", wait->cpu, worker);
+		step(ctx, "it is bound to CPU %d, for %s", wait->cpu, worker);
 }
 
-static void step_wait(struct inquiry *inquiry, const struct work_wait *wait, u64 never_ran)
+static void step_wait(struct finding_ctx *ctx, const struct work_wait *wait, u64 never_ran)
 {
 	const char *how = never_ran ? "has still not run at the end" : "waits";
 
 	if (!wait->blocker.tid)
-		step(inquiry, "it %s, though the trace shows no task in its way", how);
+		step(ctx, "it %s, though the trace shows no task in its way", how);
 	else if (wait->blocker.tid == wait->worker.tid)
-		step(inquiry, "it %s: the worker is busy with earlier items", how);
+		step(ctx, "it %s: the worker is busy with earlier items", how);
 	else
-		step(inquiry, "it %s: %s has CPU %d%s", how, format_who(&wait->blocker).text,
-		     wait->cpu,
-		     wait->blocker_rt_priority ? text_of(inquiry, ", at real-time priority %d",
-							 wait->blocker_rt_priority)
-					       : "");
+		step(ctx, "it %s: %s has CPU %d%s", how, format_who(&wait->blocker).text, wait->cpu,
+		     wait->blocker_rt_priority
+			     ? text_of(ctx, ", at real-time priority %d", wait->blocker_rt_priority)
+			     : "");
 }
 
-static void fix_raise_worker(struct inquiry *inquiry, const struct work_wait *wait)
+static void fix_raise_worker(struct finding_ctx *ctx, const struct work_wait *wait)
 {
 	int priority = wait->blocker_rt_priority + 1;
 
 	if (!wait->worker.tid || priority > HIGHEST_RT_PRIORITY)
 		return;
-	finding_fix(inquiry->finding,
-		    text_of(inquiry, "lets %s run ahead of it", format_who(&wait->worker).text),
-		    text_of(inquiry, "chrt -f -p %d %d", priority, wait->worker.tid),
-		    text_of(inquiry, "chrt -o -p 0 %d", wait->worker.tid))
+	add_fix(ctx, "lets %s run ahead of it", format_who(&wait->worker).text);
+	change(ctx, SET_THREAD_POLICY, wait->worker.comm, text_of(ctx, "f:%d", priority), "o:0",
+	       wait->worker.tid)
 		->risk =
 		"all of that worker's items then preempt the task, and the pool may replace the worker";
 }
 
-/* The spare CPUs that no real-time task is pinned to. */
-static struct cpuset unhogged_cpus(const struct inquiry *inquiry)
+/* The housekeeping CPUs that no real-time task is pinned to. */
+static struct cpuset cpus_without_realtime(const struct finding_ctx *ctx)
 {
-	struct cpuset cpus = spare_cpus(inquiry, -1);
+	struct cpuset cpus = housekeeping_for(ctx, -1);
 
-	vec_for_each(thread, &inquiry->machine->threads)
+	vec_for_each(thread, &ctx->machine->threads)
 		if (!thread->kernel && policy_is_realtime(thread->policy) &&
 		    cpuset_count(&thread->affinity) == 1)
 			cpuset_subtract(&cpus, &thread->affinity);
 	return cpus;
 }
 
-static void fix_wait(struct inquiry *inquiry, const struct work_wait *wait)
+static void fix_wait(struct finding_ctx *ctx, const struct work_wait *wait)
 {
 	const struct origin *origin = &wait->origin;
-	struct cpuset free_cpus = unhogged_cpus(inquiry);
-	bool victim_blocks = focus_has_victim(&inquiry->evidence->focus, wait->blocker.tid) &&
-			     !inquiry->evidence->focus.lone_trace;
+	struct cpuset free_cpus = cpus_without_realtime(ctx);
+	bool victim_blocks = focus_has_victim(&ctx->evidence->focus, wait->blocker.tid) &&
+			     !ctx->evidence->focus.lone_trace;
 
-	if (wait->unbound && !cpuset_empty(&free_cpus))
-		fix_write_mask(
-			inquiry,
-			text_of(inquiry, "moves unbound work to %s", format_cpus(&free_cpus).text),
-			WORKQUEUE_MASK, &free_cpus);
+	if (wait->unbound)
+		fix_unbound_work(ctx, "moves", &free_cpus);
 	/* Bound work runs where its interrupt lands. */
 	if (!wait->unbound && origin->irq >= 0 && origin->kind != ORIGIN_UNKNOWN &&
 	    origin->cpu == wait->cpu)
-		fix_move_irq(inquiry, origin->irq, origin->name);
+		fix_move_irq(ctx, origin->irq, origin->name);
 	else if (!wait->unbound && !origin->task.tid && origin->cpu == wait->cpu &&
 		 origin->kind != ORIGIN_TIMER)
-		advise(inquiry,
-		       "move the device's IRQ to a core that nothing else uses, and stop irqbalance from moving it back");
+		add_fix(ctx,
+			"move the device's IRQ to a core that nothing else uses, and stop irqbalance from moving it back");
 	if (!wait->blocker.tid || wait->blocker.tid == wait->worker.tid) {
-		advise(inquiry, "%s",
-		       wait->blocker.tid
-			       ? "find the worker's other items, and move or stop them"
-			       : "scan the worker's CPU with -c and --deep: suspect its interrupts and idle states");
+		add_fix(ctx, "%s",
+			wait->blocker.tid
+				? "find the worker's other items, and move or stop them"
+				: "scan the worker's CPU with -c and --deep: suspect its interrupts and idle states");
 		return;
 	}
 	if (victim_blocks)
-		known_fix(inquiry, known_find(KNOWN_WORK, wait->function));
+		known_fix(ctx, known_find(KNOWN_WORK, wait->function));
 	else
-		fix_move_thread(inquiry, &wait->blocker, &free_cpus);
-	fix_raise_worker(inquiry, wait);
+		fix_move_thread(ctx, &wait->blocker, &free_cpus);
+	fix_raise_worker(ctx, wait);
 }
 
-static void explain_wait(struct inquiry *inquiry, const struct delay *delay)
+static void explain_wait(struct finding_ctx *ctx, const struct delay *delay)
 {
 	const struct work_wait *wait = delay->worst;
 	const struct origin *origin = &wait->origin;
 	const struct known *known = known_find(KNOWN_WORK, wait->function);
 	/* Without flags or IRQ events, a trace cannot tell a handler from the task under it. */
 	bool doubtful = origin->kind == ORIGIN_TASK && origin->task.tid == wait->blocker.tid &&
-			!trace_has(&inquiry->evidence->measurement->facts, EVENT_HARD_ENTRY);
+			!trace_has(&ctx->evidence->measurement->facts, EVENT_HARD_ENTRY);
 	struct work_wait judged = *wait;
 
-	blame(inquiry, &wait->blocker, wait->cpu);
-	summarise(inquiry, "%s %s %s%s%s", wait->function,
-		  delay->never_ran ? "never ran in" : "waited", format_duration(wait->max_ns).text,
-		  wait->cpu == NO_CPU ? "" : text_of(inquiry, " on CPU %d", wait->cpu),
-		  wait->blocker.tid
-			  ? text_of(inquiry, " behind %s", format_who(&wait->blocker).text)
-			  : "");
+	blame(ctx, &wait->blocker, wait->cpu);
+	summarise(ctx, "%s %s %s%s%s", wait->function, delay->never_ran ? "never ran in" : "waited",
+		  format_duration(wait->max_ns).text,
+		  wait->cpu == NO_CPU ? "" : text_of(ctx, " on CPU %d", wait->cpu),
+		  wait->blocker.tid ? text_of(ctx, " behind %s", format_who(&wait->blocker).text)
+				    : "");
 	if (origin->kind != ORIGIN_UNKNOWN && origin->irq >= 0)
-		step_irq_delivery(inquiry, origin->irq,
+		step_irq_delivery(ctx, origin->irq,
 				  origin->kind == ORIGIN_IRQ ? origin->name : NULL, origin->cpu);
-	step(inquiry, "%s queues %s%s", doubtful ? text_of(inquiry, "a task or an interrupt on CPU %d", origin->cpu) :
-	     origin_text(inquiry, origin) ?: "something", wait->function, known_clause(inquiry, known));
-	step_pool(inquiry, wait);
-	step_wait(inquiry, wait, delay->never_ran);
+	step(ctx, "%s queues %s%s", doubtful ? text_of(ctx, "a task or an interrupt on CPU %d", origin->cpu) :
+	     origin_text(ctx, origin) ?: "something", wait->function, known_clause(ctx, known));
+	step_pool(ctx, wait);
+	step_wait(ctx, wait, delay->never_ran);
 	if (doubtful)
 		judged.origin.task = (struct who){ 0 };
-	fix_wait(inquiry, &judged);
+	fix_wait(ctx, &judged);
 	if (delay->never_ran && urgency_of(wait) == URGENCY_AWAITED)
-		remark(inquiry, "Whoever needs it hangs until it runs.");
+		remark(ctx, "Whoever needs it hangs until it runs.");
 }
 
-static void report_delay(struct report *report, const struct delay *delay)
+static void report_delay(struct finding_ctx *ctx, const struct delay *delay)
 {
-	const struct evidence *evidence = report->evidence;
+	const struct evidence *evidence = ctx->evidence;
 	const struct work_wait *wait = delay->worst;
 	bool asked_for = is_asked_for(evidence, wait);
 	enum severity severity =
 		grade_gap(asked_for || is_strict(evidence, wait->cpu), wait->max_ns);
-	struct inquiry inquiry;
 
 	if (!severity)
 		return;
-	inquiry = open_inquiry(report, RULE_KWORKER_WAIT, &delay->cpus, wait->function);
-	inquiry.cpu = wait->cpu;
+	open_finding(ctx, &delay->cpus, wait->function);
+	ctx->cpu = wait->cpu;
 	if (asked_for || urgency_of(wait) != URGENCY_NONE)
-		inquiry.finding->severity = severity;
-	inquiry.finding->count = delay->count;
-	inquiry.finding->total_ns = delay->total_ns;
-	inquiry.finding->max_ns = wait->max_ns;
-	inquiry.finding->max_at_ns = wait->max_at_ns;
+		ctx->finding->severity = severity;
+	ctx->finding->count = delay->count;
+	ctx->finding->total_ns = delay->total_ns;
+	ctx->finding->max_ns = wait->max_ns;
+	ctx->finding->max_at_ns = wait->max_at_ns;
 	if (asked_for && evidence->focus.victims.len && evidence->focus.victims_named)
-		inquiry.finding->victim = evidence->focus.victims.items[0].who;
-	if (!inquiry.finding->victim.tid || inquiry.finding->victim.tid == wait->blocker.tid)
-		inquiry.finding->victim = wait->worker;
-	explain_wait(&inquiry, delay);
-	close_inquiry(&inquiry);
+		ctx->finding->victim = evidence->focus.victims.items[0].who;
+	if (!ctx->finding->victim.tid || ctx->finding->victim.tid == wait->blocker.tid)
+		ctx->finding->victim = wait->worker;
+	explain_wait(ctx, delay);
 }
 
 /* One finding for each function, on the CPUs where it waited about as long as at worst. */
-void find_work_waits(struct report *report)
+void find_work_waits(struct finding_ctx *ctx)
 {
-	const struct evidence *evidence = report->evidence;
+	const struct evidence *evidence = ctx->evidence;
 	VEC(struct delay) delays = { 0 };
 
+	if (!evidence->measurement)
+		return;
 	vec_for_each(wait, &evidence->measurement->waits) {
 		struct delay *delay = NULL;
 
@@ -233,7 +225,7 @@ void find_work_waits(struct report *report)
 			cpuset_add(&delay->cpus, wait->cpu);
 			delay->never_ran += wait->never_ran && wait == delay->worst;
 		}
-		report_delay(report, delay);
+		report_delay(ctx, delay);
 	}
 	vec_free(&delays);
 }

@@ -100,22 +100,20 @@ static void put_entry(const struct page *page, size_t indent, const char *label,
 static void put_fix(const struct page *page, size_t indent, const char *label,
 		    const struct fix *fix)
 {
-	bool remind = fix->reboot && !contains(fix->text, "boot");
-	char *text = xasprintf("%s%s%s", fix->command ? "# " : "", fix->text ?: "",
-			       remind ? " (needs a reboot)" : "");
+	char *comment = xasprintf("# %s", fix->text);
 	size_t column;
 
 	start_entry(page, indent, INK_GOOD, label);
 	column = page_column(page);
 	if (!fix->command) {
-		page_flow(page, INK_PLAIN, column, text);
+		page_flow(page, INK_PLAIN, column, fix->text);
 	} else {
 		page_put(page, INK_BOLD, fix->command);
-		if (!streq(text, "# "))
-			put_aside(page, INK_PLAIN, 0, column, text);
+		if (*fix->text)
+			put_aside(page, INK_PLAIN, 0, column, comment);
 	}
 	page_end_line(page);
-	free(text);
+	free(comment);
 	if (fix->risk) {
 		page_pad(page, column);
 		page_paragraph(page, "risk: ", fix->risk);
