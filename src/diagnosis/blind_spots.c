@@ -167,7 +167,7 @@ static void find_in_counters(struct report *report)
 		blind(report, "no-interrupts", NULL, "hard interrupts: add /proc/interrupts");
 }
 
-/* A spinner's own clock does see the host. */
+/* No tracepoint fires when the host takes a virtual CPU; only a spinner's clock shows that. */
 static void find_host(struct report *report)
 {
 	const struct evidence *evidence = report->evidence;

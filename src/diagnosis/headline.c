@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The first line: the answer. */
+/* The report's first line: the verdict on each core. */
 #include <ctype.h>
 
 #include "diagnosis/rules/rules.h"
@@ -62,7 +62,7 @@ static void describe_loss(struct strbuf *out, const struct core_report *core, u6
 	strbuf_printf(out, "%s at once.", format_duration(core->max_ns).text);
 }
 
-/* Time lost is the news, unless the worst finding is not about lost time. */
+/* States the time lost, unless the worst finding has no episodes or is a wakeup delay. */
 static void describe_noise(struct strbuf *out, const struct report *report,
 			   const struct core_report *core)
 {

@@ -166,6 +166,27 @@ TEST(a_timer_is_named_even_if_unknown)
 	assert_string_equal(scene_findings(), "timer-noise:3:acme_poll/warning");
 }
 
+TEST(a_finding_and_the_audit_change_a_setting_alike)
+{
+	const struct fix *measured, *audited;
+
+	scene_scan(&app);
+	put("/proc/sys/kernel/watchdog_cpumask", "0-3");
+	hard_in(100, "local_timer", -1);
+	call(101, EVENT_TIMER_ENTRY, "watchdog_timer_fn", NO_CPU);
+	hard_out(190);
+	scene_run(0, 1000);
+	report_add_audit(scene.report);
+	assert_string_equal(finding_at(0)->id, "timer-noise");
+	measured = audited = finding_at(0)->fixes.items;
+	vec_for_each(finding, &scene.report->findings)
+		if (streq((*finding)->id, "lockup-watchdog"))
+			audited = (*finding)->fixes.items;
+	assert_ptr_not_equal(measured, audited);
+	assert_string_equal(measured->command, audited->command);
+	assert_ptr_equal(measured->risk, audited->risk);
+}
+
 TEST(softirq_work_that_dwarfs_a_tick_is_not_the_tick)
 {
 	scene_scan(&app);
@@ -568,6 +589,7 @@ int main(void)
 		SCENE(cancelled_work_does_not),
 		SCENE(many_small_causes_add_up_to_a_noisy_core),
 		SCENE(corenoise_names_itself),
+		SCENE(a_finding_and_the_audit_change_a_setting_alike),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

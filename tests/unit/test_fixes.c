@@ -122,6 +122,7 @@ TEST(only_the_first_finding_sets_a_target_in_a_plan)
 	change_file(&ctx, "/x", "1", "0");
 	change_file(&ctx, "/y", "1", "0");
 	start("b");
+	change_file(&ctx, "/z", "2", "0");
 	change_file(&ctx, "/x", "2", "0");
 	start("c");
 	change(&ctx, SET_THREAD_AFFINITY, "app", "0", "3", 7);
@@ -130,14 +131,17 @@ TEST(only_the_first_finding_sets_a_target_in_a_plan)
 	start("e");
 	change(&ctx, SET_THREAD_AFFINITY, "app", "1", "3", 8);
 	start("f");
-	start("g");
+	start("g")->join = JOIN_APART;
+	change_file(&ctx, "/x", "3", "0");
+	change_file(&ctx, "/z", "3", "0");
+	start("h");
 	ctx.finding->expected = true;
 	close_findings(made->report, 0);
 
 	plan_select(&plan, made->report);
 	vec_for_each(step, &plan.steps)
 		strbuf_puts(&taken, step->finding->subject);
-	assert_string_equal(strbuf_text(&taken), "acef");
+	assert_string_equal(strbuf_text(&taken), "acefg");
 	strbuf_free(&taken);
 	plan_free(&plan);
 }

@@ -5,6 +5,7 @@
 #include <corenoise/base/names.h>
 
 #include "diagnosis/rules/rules.h"
+#include "made_report.h"
 #include "unit.h"
 
 static void assert_page_lists(const char *page, const char *item, string_vec *ids)
@@ -68,9 +69,34 @@ TEST(every_tunable_has_one_row_with_all_that_its_audit_needs)
 			row->content == CONTENT_CPU_MASK || (row->bad && row->good && row->fix);
 
 		assert_ptr_equal(tunable_find(row->path), row);
-		if (row->id ? !row->summary || !has_values : row->summary || row->bad)
+		if (row->id ? !row->summary || !has_values || strchr(row->path, '*')
+			    : row->summary || row->bad)
 			fail_msg("the row of %s is not whole", row->path);
 	}
+}
+
+static void assert_headline(const char *name, const char *expected)
+{
+	struct made *made = made_new(1);
+	struct finding_ctx ctx = finding_ctx(made->report, "nmi");
+
+	made->report->cores.items->verdict = VERDICT_NOISY;
+	made->report->cores.items->severity = SEVERITY_WARNING;
+	open_finding(&ctx, &made->evidence.focus.cpus, NULL)->severity = SEVERITY_WARNING;
+	ctx.finding->count = 2;
+	if (name)
+		summarise(&ctx, "%s (120) runs", name);
+	else
+		summarise(&ctx, "Something runs");
+	write_headline(made->report);
+	assert_string_equal(made->report->headline, expected);
+	made_free(made);
+}
+
+TEST(the_headline_keeps_the_case_of_a_name_and_gives_the_count)
+{
+	assert_headline("The App", "CPU 0 is noisy: The App (120) runs, 2 times.");
+	assert_headline(NULL, "CPU 0 is noisy: something runs, 2 times.");
 }
 
 int main(void)
@@ -80,6 +106,7 @@ int main(void)
 		cmocka_unit_test(the_manual_lists_every_finding_about_settings),
 		cmocka_unit_test(every_rule_explains_its_causes_or_finds_its_own),
 		cmocka_unit_test(every_tunable_has_one_row_with_all_that_its_audit_needs),
+		cmocka_unit_test(the_headline_keeps_the_case_of_a_name_and_gives_the_count),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

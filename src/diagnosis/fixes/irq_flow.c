@@ -73,7 +73,7 @@ u64 *device_load(const struct machine *machine)
 	vec_for_each(irq, &machine->irqs) {
 		if (!irq_is_device(irq) || !irq->row->counts)
 			continue;
-		/* An IRQ that has moved takes its history with it. */
+		/* Its counts may be from before a move, so put them all where it is now. */
 		if (cpuset_count(irq_targets(irq)) == 1)
 			load[cpuset_first(irq_targets(irq))] += counter_total(table, irq->row);
 		else

@@ -97,7 +97,8 @@ static void clear_protected(struct planner *planner)
 		/* Only a busy IRQ matters to a sibling. */
 		if (!cpuset_intersects(irq_targets(source->irq), busy ? &cores : &planner->protect))
 			continue;
-		/* Given a choice for the quiet ones, the kernel spreads their vectors. */
+		/* For a quiet one, name them all: irq_matrix_alloc() takes the CPU with most free
+		 * vectors. */
 		to = housekeeping_near(planner, source->irq);
 		move(planner, source, busy ? cpuset_of(least_loaded(planner, &to)) : to, false);
 	}
@@ -203,7 +204,7 @@ void place_irqs(struct placement *placement, const struct evidence *evidence)
 	int hot;
 
 	*placement = (struct placement){ .piled_cpu = NO_CPU };
-	/* To protect every CPU is to protect none. */
+	/* With every CPU protected there is nowhere to go, so only spread the load. */
 	if (cpuset_subset(&machine->online, &planner.protect))
 		planner.protect = (struct cpuset){ 0 };
 	planner.housekeeping = machine_housekeeping(machine, &planner.protect);

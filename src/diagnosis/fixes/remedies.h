@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The fixes that several rules offer. Each adds to the finding, or does nothing if it cannot help.
- */
+/* The fixes that several rules offer. One that cannot help adds nothing to the finding. */
 #ifndef CORENOISE_DIAGNOSIS_FIXES_REMEDIES_H
 #define CORENOISE_DIAGNOSIS_FIXES_REMEDIES_H
 
@@ -22,7 +21,9 @@ struct fix *fix_move_thread(struct finding_ctx *ctx, const struct who *who,
 /* Only for a user process that is not the victim's. */
 void fix_stop_process(struct finding_ctx *ctx, const struct who *who, const char *activity);
 void fix_isolate_core(struct finding_ctx *ctx);
+/* "VERB unbound work to CPUs 0-1" */
 void fix_unbound_work(struct finding_ctx *ctx, const char *verb, const struct cpuset *to);
+/* "stops NUMA balancing, which HARM" */
 void fix_numa_balancing(struct finding_ctx *ctx, const char *harm);
 struct fix *change_affinity(struct finding_ctx *ctx, const struct thread *thread,
 			    const struct cpuset *to);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Choosing the fixes of a plan: at most one for each finding, and one value for each target. */
+/* Choosing the fixes of a plan: at most one for each finding, and the worst finding's first. */
 #include <corenoise/diagnosis/placement.h>
 
 static const struct fix *best_fix(const struct finding *finding)
@@ -39,13 +39,14 @@ static bool is_set(const struct plan *plan, const struct fix_change *change)
 	return false;
 }
 
-/* Whether worse findings have set all that this command would. */
+/* An ordered fix is made whole or not at all, so one target that is set already rules it out. */
 static bool is_covered(const struct plan *plan, const struct fix *fix)
 {
+	size_t set = 0;
+
 	vec_for_each(change, &fix->changes)
-		if (!is_set(plan, change))
-			return false;
-	return fix->command;
+		set += is_set(plan, change);
+	return fix->command && set && (fix->join == JOIN_ORDERED || set == fix->changes.len);
 }
 
 void plan_select(struct plan *plan, const struct report *report)

@@ -196,7 +196,8 @@ static void fix_irq_here(struct finding_ctx *ctx, const struct route *route)
 				   route->submit_cpu);
 
 	if (move && lands == ctx->cpu && route->rq_affinity >= 0) {
-		/* With the IRQ gone, rq_affinity would send the work straight back. */
+		/* With the IRQ gone, blk_mq_complete_request() would send the work straight back.
+		 */
 		change_rq_affinity(ctx, route, 0);
 		move->text = text_of(ctx, "moves the IRQ to %s, and keeps the completions there",
 				     format_cpus(&to).text);

@@ -34,7 +34,7 @@ static const struct counter_row *busiest_disk_elsewhere(const struct finding_ctx
 	return best;
 }
 
-/* With softirq counts, block completions would have shown there, and had a finding of their own. */
+/* Only without /proc/softirqs: its BLOCK row would have made this a block-completion. */
 static void suspect_block_steering(struct finding_ctx *ctx)
 {
 	const struct counter_row *disk = busiest_disk_elsewhere(ctx);

@@ -14,7 +14,7 @@
  * RULE(name, id, explain, find, mechanisms, flags, subject, expect)
  *
  * explain:    writes the summary, the chain and the fixes of a group of causes
- * find:       opens findings for what leaves no episode
+ * find:       opens findings for what leaves no episode; either function may be no_op
  * mechanisms: those of the causes that the rule takes
  * flags:      if not 0, it takes only causes with these, and ahead of their mechanism's own rule
  * subject:    makes the last part of the finding's key; causes that agree in it are one finding
@@ -115,7 +115,6 @@ static inline bool is_timed(const struct cause *cause)
 /* rules.c */
 enum rule rule_for(const struct cause_key *key);
 const char *subject_for(const struct machine *machine, const struct cause_key *key);
-
 void explain_group(struct report *report, const group_vec *groups, const struct group *group);
 
 /* groups.c */
@@ -144,7 +143,7 @@ bool tick_is_normal(const struct evidence *evidence, const struct group *group);
 bool is_ordinary_load(const struct evidence *evidence, const struct group *group);
 void grade_group(const struct evidence *evidence, struct group *group);
 
-/* cores.c, blind_spots.c, headline.c */
+/* cores.c, victim_table.c, blind_spots.c, headline.c */
 void judge_cores(struct report *report, const group_vec *groups);
 void list_tasks(struct report *report);
 u64 counted_interrupts(const struct counters *table, int cpu);
@@ -152,7 +151,7 @@ void find_blind_spots(struct report *report);
 void write_headline(struct report *report);
 
 /* describe.c */
-/* "TradeApp (31594)", or words for the spinner that is not there. */
+/* "TradeApp (31594)", or "any application" on a core with no victim. */
 const char *victim_text(struct finding_ctx *ctx);
 const char *where_text(struct finding_ctx *ctx);
 /* "fio (2210) on CPU 3", "IRQ 47 (ahci) on CPU 1"...; NULL if it is unknown. */
@@ -164,7 +163,6 @@ void step_affinity(struct finding_ctx *ctx, const struct who *who);
 void step_irq_delivery(struct finding_ctx *ctx, int irq, const char *name, int cpu);
 void remark_other_origins(struct finding_ctx *ctx);
 void remark_how_to_trace(struct finding_ctx *ctx, const char *to_learn);
-
 bool has_finding(const struct report *report, enum rule rule, int cpu);
 
 #endif

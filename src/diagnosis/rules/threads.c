@@ -125,8 +125,13 @@ void explain_kthread(struct finding_ctx *ctx)
 
 static void fix_unbound_pool(struct finding_ctx *ctx)
 {
-	struct cpuset to = housekeeping_for(ctx, -1);
+	struct cpuset to = housekeeping_for(ctx, -1), allowed;
+	struct error ignored;
 
+	/* As in the audit, a mask that was narrowed already only gets narrower. */
+	if (!cpuset_parse_mask(&allowed, setting_value(ctx, WORKQUEUE_MASK) ?: "0", &ignored) &&
+	    cpuset_intersects(&allowed, &to))
+		cpuset_and(&to, &allowed);
 	step_setting(ctx, WORKQUEUE_MASK, "the item is unbound, and such work may run on %s",
 		     where_text(ctx));
 	fix_unbound_work(ctx, "confines", &to);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* tick-running and timer-noise. */
 #include <corenoise/analysis/kernel_names.h>
+#include <corenoise/diagnosis/placement.h>
 
 #include "diagnosis/fixes/remedies.h"
 #include "known.h"
@@ -104,17 +105,17 @@ void explain_tick(struct finding_ctx *ctx)
 
 static void fix_lockup_watchdog(struct finding_ctx *ctx)
 {
-	const char *path = WATCHDOG_CPUS, *old = machine_setting(ctx->machine, path);
-	struct cpuset rest = ctx->machine->online;
+	struct cpuset rest = watchdog_cpus(ctx->machine), protect = protected_cpus(ctx->evidence);
 
 	cpuset_subtract(&rest, &ctx->finding->cpus);
-	cpuset_subtract(&rest, &ctx->machine->isolated);
-	step_setting(ctx, path, "the lockup detector watches %s", where_text(ctx));
+	cpuset_subtract(&rest, &protect);
+	step_setting(ctx, WATCHDOG_CPUS, "the lockup detector watches %s", where_text(ctx));
 	if (cpuset_empty(&rest))
 		rest = housekeeping_for(ctx, -1);
 	add_fix(ctx, "watches only %s; a lockup on the other cores goes unreported",
 		format_cpus(&rest).text);
-	change_file(ctx, path, report_cpu_list(ctx->report, &rest), old);
+	change_file(ctx, WATCHDOG_CPUS, report_cpu_list(ctx->report, &rest),
+		    setting_value(ctx, WATCHDOG_CPUS));
 }
 
 void explain_timer(struct finding_ctx *ctx)

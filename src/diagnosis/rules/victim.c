@@ -4,7 +4,7 @@
 
 /* States that take longer to leave are worth naming. */
 #define SLOW_EXIT_NS (10 * NS_PER_US)
-/* Fewer minor faults a second are a process settling in. */
+/* Minor faults a second; fewer come from a process that is still touching its memory. */
 #define FAULT_RATE 10
 /* About what loading a large program takes. */
 #define START_UP_FAULTS 10000
@@ -109,7 +109,7 @@ static bool has_migration_finding(const struct report *report, const struct cpus
 	return false;
 }
 
-/* A thread that is moved as it wakes loses no time that a trace could see. */
+/* select_task_rq() moves a thread as it wakes, which makes no episode but is counted. */
 void find_migrations(struct finding_ctx *ctx)
 {
 	const struct evidence *evidence = ctx->evidence;

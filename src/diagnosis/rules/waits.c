@@ -26,7 +26,8 @@ static bool is_asked_for(const struct evidence *evidence, const struct work_wait
 	return string_vec_has(&evidence->focus.works, wait->function);
 }
 
-/* An item that is sent to a victim's core waits for it, then displaces it: that is one finding. */
+/* queue_work_on() a victim's core: the item waits for the victim, then is its kworker-preemption.
+ */
 static bool is_symptom(const struct evidence *evidence, const struct work_wait *wait)
 {
 	vec_for_each(each, &evidence->measurement->causes) {
