@@ -40,7 +40,7 @@ int watch_machine(const struct options *options, struct evidence *evidence, stru
 int load_inputs(const struct options *options, struct evidence *evidence, struct error *err);
 /* From the inputs if there are any, and otherwise from this machine as it is now. */
 int load_machine(const struct options *options, struct evidence *evidence, struct error *err);
-/* Runs a command's body on empty evidence, frees that, and returns the exit status. */
+/* Runs a command's body on empty evidence, and frees that. The body returns a status, or -1. */
 int with_evidence(const struct options *options,
 		  int (*run)(const struct options *options, struct evidence *evidence,
 			     struct error *err));
@@ -63,7 +63,7 @@ struct report *prepare_report(const struct options *options, struct evidence *ev
 			      struct budget *budget, struct error *err);
 /* Writes the report as asked, and the capture if --save was given. */
 int deliver_report(const struct options *options, const struct report *report, struct error *err);
-/* Both of those; returns the exit status. */
-int finish_report(const struct options *options, struct evidence *evidence);
+/* Both of those; returns the exit status, or -1. */
+int finish_report(const struct options *options, struct evidence *evidence, struct error *err);
 
 #endif

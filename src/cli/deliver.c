@@ -140,14 +140,13 @@ int deliver_report(const struct options *options, const struct report *report, s
 	return -1;
 }
 
-int finish_report(const struct options *options, struct evidence *evidence)
+int finish_report(const struct options *options, struct evidence *evidence, struct error *err)
 {
-	struct error err;
-	struct report *report = prepare_report(options, evidence, NULL, &err);
-	int failed = !report || deliver_report(options, report, &err);
+	struct report *report = prepare_report(options, evidence, NULL, err);
+	int failed = !report || deliver_report(options, report, err);
 
 	report_free(report);
 	if (failed)
-		return complain(&err);
+		return -1;
 	return evidence->child_status && !options->inputs.len ? EXIT_CHILD_FAILED : EXIT_OK;
 }

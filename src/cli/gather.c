@@ -69,10 +69,10 @@ int with_evidence(const struct options *options,
 {
 	struct evidence evidence;
 	struct error err;
-	int failed;
+	int status;
 
 	evidence_init(&evidence);
-	failed = run(options, &evidence, &err);
+	status = run(options, &evidence, &err);
 	evidence_free(&evidence);
-	return failed ? complain(&err) : EXIT_OK;
+	return status < 0 ? complain(&err) : status;
 }

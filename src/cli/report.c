@@ -1,17 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli.h"
 
+static int run_report(const struct options *options, struct evidence *evidence, struct error *err)
+{
+	return load_inputs(options, evidence, err) ?: finish_report(options, evidence, err);
+}
+
 int cmd_report(const struct options *options)
 {
-	struct evidence evidence;
-	struct error err;
-	int status;
-
-	evidence_init(&evidence);
-	if (load_inputs(options, &evidence, &err))
-		status = complain(&err);
-	else
-		status = finish_report(options, &evidence);
-	evidence_free(&evidence);
-	return status;
+	return with_evidence(options, run_report);
 }

@@ -15,27 +15,23 @@ static int dry_run(const struct options *options)
 	return failed ? complain(&err) : EXIT_OK;
 }
 
-int cmd_scan(const struct options *options)
+static int run_scan(const struct options *options, struct evidence *evidence, struct error *err)
 {
 	struct options adjusted = *options;
-	struct evidence evidence;
-	struct error err;
-	int status;
 
-	if (options->dry_run)
-		return dry_run(options);
 	if (options->live.interval_ns != UNMEASURED &&
 	    (!options->output || streq(options->output, "-"))) {
-		if (options->format != FORMAT_TEXT && options->format != FORMAT_JSON) {
-			say("--interval writes to standard output, so a %s report needs -o FILE",
-			    format_names[options->format]);
-			return EXIT_USAGE;
-		}
+		if (options->format != FORMAT_TEXT && options->format != FORMAT_JSON)
+			return fail(
+				err,
+				"--interval writes to standard output, so a %s report needs -o FILE",
+				format_names[options->format]);
 		adjusted.style.one_line = true;
 	}
-	evidence_init(&evidence);
-	status = watch_machine(&adjusted, &evidence, &err) ? complain(&err)
-							   : finish_report(&adjusted, &evidence);
-	evidence_free(&evidence);
-	return status;
+	return watch_machine(options, evidence, err) ?: finish_report(&adjusted, evidence, err);
+}
+
+int cmd_scan(const struct options *options)
+{
+	return options->dry_run ? dry_run(options) : with_evidence(options, run_scan);
 }

@@ -1,12 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Arming ahead of time, so that later runs send the cores no IPI; and undoing that. */
-#include <corenoise/live/live.h>
 #include <corenoise/trace/tracing.h>
 
-#include "housekeeping.h"
-#include "ipi_cost.h"
-#include "rcu_stall.h"
-#include "signals.h"
+#include "host.h"
 
 /* Catches signals and moves to housekeeping. Returns the machine, which it read to do so. */
 static struct machine *prepare(void)

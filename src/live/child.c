@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/*
+ * COMMAND and the load. Each is forked early and waits on a socket, its gate, so that it inherits
+ * nothing of the tracing, and so that corenoise forks nothing in the window.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -8,7 +12,6 @@
 #include <unistd.h>
 
 #include "run.h"
-#include "signals.h"
 
 #define MAX_FAMILY 4096
 /* How long a child has to heed SIGTERM. */
@@ -81,7 +84,7 @@ static int shell_status(int wait_status)
 	return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
 
-/* It does not wait: even a killed task cannot exit while a real-time hog holds its core. */
+/* It does not wait: even a killed task cannot exit while a real-time task holds its core. */
 static int child_reap(struct child *child)
 {
 	int status = 0;

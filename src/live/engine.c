@@ -4,10 +4,7 @@
 
 #include <corenoise/trace/spin.h>
 
-#include "housekeeping.h"
-#include "rcu_stall.h"
 #include "run.h"
-#include "signals.h"
 
 #define HIGHEST_FIFO_PRIORITY 99
 

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "housekeeping.h"
+#include "host.h"
 
 /* A quarter of a contended CPU: modest, yet enough to keep the buffers from overflowing. */
 #define MODEST_NICE 5

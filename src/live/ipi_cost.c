@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "ipi_cost.h"
+#include "host.h"
 
 struct counters *read_counters(const char *path)
 {

@@ -2,9 +2,7 @@
 /* Watching this machine, from the first step to finished evidence. */
 #include <unistd.h>
 
-#include "housekeeping.h"
 #include "run.h"
-#include "signals.h"
 
 static void live_run_init(struct live_run *run, const struct live_config *config,
 			  struct evidence *evidence)

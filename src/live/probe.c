@@ -8,7 +8,6 @@
 #include <corenoise/base/names.h>
 #include <corenoise/trace/spin.h>
 
-#include "housekeeping.h"
 #include "run.h"
 
 #define MSR_SMI_COUNT 0x34

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "rcu_stall.h"
-#include "ipi_cost.h"
-#include "signals.h"
+#include "host.h"
 
 /* Longer than throttling or the fair server lets a thread wait. */
 #define STARVED_AFTER_NS (1500 * NS_PER_MS)

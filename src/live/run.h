@@ -6,8 +6,14 @@
 #include <corenoise/base/table.h>
 #include <corenoise/trace/reader.h>
 
-#include "child.h"
-#include "ipi_cost.h"
+#include "host.h"
+
+#define STILL_RUNNING (-1)
+
+/* All zeroes is no child, which every function accepts. */
+struct child {
+	int pid, gate;
+};
 
 struct live_run {
 	const struct live_config *config;
@@ -93,5 +99,16 @@ void victims_match_by_name(struct live_run *run);
 u64 victims_ongoing_ns(const struct live_run *run, int cpu, u64 time);
 void command_follow(struct live_run *run);
 void command_settle_focus(struct live_run *run);
+
+/* child.c */
+int command_hold(struct child *command, const struct live_config *config, struct error *err);
+int load_hold(struct child *load, const char *shell_command, struct error *err);
+void child_release(const struct child *child);
+bool child_has_exited(const struct child *child);
+/* Each ends what is left of the child. Returns its status as a shell gives it, or STILL_RUNNING. */
+int command_end(struct child *command);
+int load_end(struct child *load);
+/* The process and all below it, parents first. */
+void list_family(int pid, int_vec *family);
 
 #endif

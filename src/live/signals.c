@@ -3,11 +3,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include <corenoise/base/duration.h>
-#include <corenoise/live/live.h>
 #include <corenoise/trace/tracing.h>
 
-#include "signals.h"
+#include "host.h"
 
 /* timeout(1) and sudo deliver one signal twice, which must not count as a second request. */
 #define DUPLICATE_SIGNAL_NS (100 * NS_PER_MS)

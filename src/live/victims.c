@@ -9,7 +9,6 @@
 #include <corenoise/base/names.h>
 #include <corenoise/diagnosis/coverage.h>
 
-#include "housekeeping.h"
 #include "run.h"
 
 #define MAX_FOLLOWED 1024

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The window: when it opens, what ends it, and the rounds of reading in between. */
-#include "housekeeping.h"
 #include "run.h"
-#include "signals.h"
 
 /* For the effects of arming to pass, and for the analysis to learn who is running. */
 #define SETTLE_NS (50 * NS_PER_MS)
