@@ -112,9 +112,6 @@ struct diff *diff_runs(const struct run *before, const struct run *after);
 void diff_free(struct diff *diff);
 
 /* The side that stands for a change: after, if there is one. */
-static inline const struct finding *change_finding(const struct finding_change *change)
-{
-	return change->after ?: change->before;
-}
+const struct finding *change_finding(const struct finding_change *change);
 
 #endif

@@ -13,6 +13,11 @@ static struct tally tally_of(const struct run *run, const struct finding *findin
 	return (struct tally){ finding->count, finding->total_ns, finding->max_ns, run->window_ns };
 }
 
+const struct finding *change_finding(const struct finding_change *change)
+{
+	return change->after ?: change->before;
+}
+
 static const struct tally *change_tally(const struct finding_change *change)
 {
 	return change->after ? &change->after_tally : &change->before_tally;
