@@ -131,8 +131,7 @@ struct watched_cpu {
 	u64 clock;  /* up to which it has been charged */
 	struct episode_facts facts;
 	struct candidate candidates[MAX_CANDIDATES];
-	struct candidate
-		discarded; /* for handlers that interrupt a displacer, which outranks them */
+	struct candidate discarded; /* a handler over a displacer, which outranks it */
 	struct nmi nmi;
 
 	u64 last_wakeup; /* of a task onto this CPU, other than by its own handlers */

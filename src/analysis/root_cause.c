@@ -2,7 +2,9 @@
 /* Choosing the root cause of an episode, and who owns the ticks that follow. */
 #include "episode.h"
 
+/* sched_rt_runtime_us throttles for 50 ms by default, so a gap this long is a sign of it. */
 #define LEAST_THROTTLE_NS (10 * NS_PER_MS)
+/* dl_task_timer() starts the fair server, up to this long before it takes the CPU. */
 #define DL_TIMER_LEAD_NS (100 * NS_PER_MS)
 /* A perf event, a CPU timer or a bad clock holds the tick whoever restarted it. These do not. */
 #define TRANSIENT_DEPENDENCIES (TICK_SCHED | TICK_RCU | TICK_RCU_EXPEDITED)
@@ -20,17 +22,22 @@ static u64 total_time(const struct watched_cpu *watch, const struct candidate *c
 	return ns;
 }
 
+static bool beats(const struct watched_cpu *watch, const struct candidate *a,
+		  const struct candidate *b)
+{
+	int order =
+		COMPARE(a->rank, b->rank) ?: COMPARE(total_time(watch, a), total_time(watch, b));
+
+	return order ? order > 0 : a->ns > b->ns;
+}
+
 static const struct candidate *best_candidate(const struct watched_cpu *watch)
 {
 	const struct candidate *best = NULL;
 
-	for (int i = 0; i < watch->facts.nr_candidates; i++) {
-		const struct candidate *candidate = &watch->candidates[i];
-
-		if (!best || (COMPARE(candidate->rank, best->rank) ?:
-			      COMPARE(total_time(watch, candidate), total_time(watch, best)) ?: COMPARE(candidate->ns, best->ns)) > 0)
-			best = candidate;
-	}
+	for (int i = 0; i < watch->facts.nr_candidates; i++)
+		if (!best || beats(watch, &watch->candidates[i], best))
+			best = &watch->candidates[i];
 	return best;
 }
 
@@ -67,6 +74,7 @@ static bool is_throttled(const struct analysis *analysis, const struct watched_c
 		watch->episode->noise_ns >= LEAST_THROTTLE_NS);
 }
 
+/* Nothing but the way through try_to_wake_up() and the exit from idle held the victim up. */
 static bool only_waits_to_run(const struct watched_cpu *watch, const struct candidate *best)
 {
 	if (!best || best->rank == RANK_SYMPTOM || best->key.mechanism == BY_CALL)

@@ -2,6 +2,8 @@
 /* What counts as noise, to the nanosecond: nesting, holes, losses and the window's edges. */
 #include <corenoise/base/names.h>
 
+#include <corenoise/analysis/kernel_names.h>
+
 #include "scene.h"
 
 static void assert_noise(u64 episodes, u64 total_ns, u64 max_ns)
@@ -582,9 +584,21 @@ TEST(churn_is_bounded_and_a_late_culprit_is_still_named)
 	assert_string_equal(finding_at(0)->key, "task-preemption:3:intruder");
 }
 
+TEST(a_kernel_name_matches_whole_by_prefix_or_anywhere)
+{
+	assert_true(name_is("hrtick", TIMER_SCHEDULER));
+	assert_false(name_is("hrtic", TIMER_SCHEDULER) || name_is("hrtick2", TIMER_SCHEDULER));
+	assert_true(name_is("ksmd", COMM_KERNEL) && name_is("flush_tlb_func.isra.0", CALL_TLB));
+	assert_false(name_is("kworker", COMM_KERNEL) || name_is("my-kworker/1", COMM_KERNEL));
+	assert_true(name_is("virtio1-req.0", HANDLER_STORAGE) && name_is("ahci", HANDLER_STORAGE));
+	for (enum name_class class = 0; class < NR_NAME_CLASSES; class ++)
+		assert_false(name_is(NULL, class) || name_is("", class) || name_is("*", class));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_kernel_name_matches_whole_by_prefix_or_anywhere),
 		SCENE(each_nanosecond_counts_for_the_innermost),
 		SCENE(a_narrow_hole_is_no_evidence),
 		SCENE(a_request_that_picks_the_victim_again_joins_nothing),

@@ -75,9 +75,9 @@ static struct thread_candidate from_seen_task(const struct seen_task *seen,
 static int best_victim_first(const void *left, const void *right)
 {
 	const struct thread_candidate *a = left, *b = right;
+	int order = COMPARE(b->priority, a->priority) ?: COMPARE(a->launcher, b->launcher);
 
-	return COMPARE(b->priority, a->priority) ?:
-	       COMPARE(a->launcher, b->launcher) ?: COMPARE(a->birth, b->birth) ?: COMPARE(a->who.tid, b->who.tid);
+	return order ?: COMPARE(a->birth, b->birth) ?: COMPARE(a->who.tid, b->who.tid);
 }
 
 static bool seldom_wakes(const struct machine *machine, const struct thread *thread)
