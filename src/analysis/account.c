@@ -263,9 +263,9 @@ void account_finish(struct analysis *analysis, struct watched_cpu *watch)
 		file_summary(analysis, watch);
 	core->stated_ns = MAX(core->stated_ns, watch->summary.max_ns);
 	core->states_latency |= is_stated_but_unfound(core);
-	vec_for_each(cause, &analysis->result->causes)
-		if ((*cause)->key.cpu == core->cpu && (*cause)->key.mechanism != BY_OWN_THREAD)
-			histogram_merge(&core->histogram, &(*cause)->histogram);
+	vec_for_each_ptr(cause, &analysis->result->causes)
+		if (cause->key.cpu == core->cpu && cause->key.mechanism != BY_OWN_THREAD)
+			histogram_merge(&core->histogram, &cause->histogram);
 	stretch_series(&core->series, analysis->result->window_ns);
 	vec_sort(&core->sources, most_time_first);
 }

@@ -3,11 +3,13 @@
  * The episode's state machine. An episode is one gap in the victim's running, and a watched CPU
  * has at most one at a time. Only episode.c changes the state; the files in brackets ask it to.
  *
- *	NONE	  The victim runs or sleeps. Nothing is charged.
- *	OPEN	  Something else has the CPU. episode_charge() gives each nanosecond to the
- *innermost handler, else to the displacer, else to "unexplained". SETTLING  The handlers have
- *returned. No event marks the return to the victim, so the time since then is a hole: only the next
- *event says whether the gap went on.
+ * NONE: the victim runs or sleeps. Nothing is charged.
+ *
+ * OPEN: something else has the CPU. episode_charge() gives each nanosecond to the innermost
+ * handler, else to the displacer, else to "unexplained".
+ *
+ * SETTLING: the handlers have returned. No event marks the return to the victim, so the time since
+ * then is a hole: only the next event says whether the gap went on.
  *
  *	NONE -> OPEN		episode_begin()
  *		a handler enters over the victim				[frames.c]

@@ -83,14 +83,14 @@ void measurement_restrict(struct measurement *measurement, const struct cpuset *
 		else
 			vec_free(&core->sources);
 	}
-	vec_for_each(cause, &measurement->causes) {
-		if (cpuset_has(cpus, (*cause)->key.cpu)) {
-			measurement->causes.items[causes++] = *cause;
+	vec_for_each_ptr(cause, &measurement->causes) {
+		if (cpuset_has(cpus, cause->key.cpu)) {
+			measurement->causes.items[causes++] = cause;
 			continue;
 		}
-		array_for_each(episode, (*cause)->worst)
+		array_for_each(episode, cause->worst)
 			free(*episode);
-		free(*cause);
+		free(cause);
 	}
 	measurement->cores.len = cores;
 	measurement->causes.len = causes;

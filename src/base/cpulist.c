@@ -130,6 +130,14 @@ void strbuf_add_cpu_mask(struct strbuf *buf, const struct cpuset *set)
 			      (u32)(set->words[group / 2] >> group % 2 * 32));
 }
 
+const char *pool_cpu_list(struct pool *pool, const struct cpuset *set)
+{
+	struct strbuf list = { 0 };
+
+	strbuf_add_cpu_list(&list, set);
+	return pool_take(pool, &list);
+}
+
 struct label format_cpus(const struct cpuset *set)
 {
 	const size_t longest = 48;

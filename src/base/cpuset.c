@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <sched.h>
+
 #include <corenoise/base/cpuset.h>
 
 #define WORDS (MAX_CPUS / 64)
@@ -99,4 +101,17 @@ void cpuset_subtract(struct cpuset *set, const struct cpuset *other)
 {
 	for (int i = 0; i < WORDS; i++)
 		set->words[i] &= ~other->words[i];
+}
+
+struct cpuset affinity_of(int tid)
+{
+	struct cpuset cpus = { 0 };
+
+	sched_getaffinity(tid, sizeof(cpus), (cpu_set_t *)&cpus);
+	return cpus;
+}
+
+int set_affinity(int tid, const struct cpuset *cpus)
+{
+	return sched_setaffinity(tid, sizeof(*cpus), (const cpu_set_t *)cpus);
 }

@@ -6,7 +6,7 @@
 
 #define LONGEST_NS (1e4 * 86400 * NS_PER_SEC)
 
-static const struct unit {
+static const struct {
 	const char *name;
 	u64 ns;
 	bool printed;

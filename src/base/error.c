@@ -12,11 +12,13 @@ void error_set(struct error *err, bool cannot_measure, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(new.text, sizeof(new.text), format, args);
 	va_end(args);
-	*err = new;
+	if (err)
+		*err = new;
 }
 
 int error_context(struct error *err, const char *context)
 {
-	error_set(err, err->cannot_measure, "%s: %s", context, err->text);
+	if (err)
+		error_set(err, err->cannot_measure, "%s: %s", context, err->text);
 	return -1;
 }

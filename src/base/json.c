@@ -96,23 +96,16 @@ void json_add_cpus(cJSON *parent, const char *key, const struct cpuset *cpus)
 	strbuf_free(&array);
 }
 
-static void add_printed(struct strbuf *out, char *text)
+void json_finish(struct strbuf *out, cJSON *root, bool one_line)
 {
+	char *text = one_line ? cJSON_PrintUnformatted(root) : cJSON_Print(root);
+
 	if (!text)
 		abort();
 	strbuf_puts(out, text);
 	strbuf_putc(out, '\n');
 	cJSON_free(text);
-}
-
-void json_print(struct strbuf *out, const cJSON *item)
-{
-	add_printed(out, cJSON_Print(item));
-}
-
-void json_print_line(struct strbuf *out, const cJSON *item)
-{
-	add_printed(out, cJSON_PrintUnformatted(item));
+	cJSON_Delete(root);
 }
 
 static const char *next_number(const char *at)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include <corenoise/base/text.h>
+#include <corenoise/base/vec.h>
 
 bool ends_with(const char *text, const char *suffix)
 {
@@ -123,4 +124,20 @@ const char *nearest_name(const char *name, const char *const *choices, size_t co
 		}
 	}
 	return best;
+}
+
+bool string_vec_has(const string_vec *vec, const char *text)
+{
+	vec_for_each(item, vec)
+		if (text && !strcmp(*item, text))
+			return true;
+	return false;
+}
+
+int name_index(const char *name, const char *const *names, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (streq(name, names[i]))
+			return i;
+	return -1;
 }

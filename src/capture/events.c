@@ -13,11 +13,6 @@
 /* One letter for each bit of enum event_flag. */
 static const char flag_letters[] = "khsny";
 
-static const char *type_name(unsigned int type)
-{
-	return event_type_name(type);
-}
-
 #define RECORD struct event
 
 static const struct field cpu_column = MEMBER("cpu", cpu, UP_TO(MAX_CPUS - 1));
@@ -26,8 +21,8 @@ static const struct field task_columns[] = {
 	MEMBER("tid", task.tid, BETWEEN(NO_TID, INT32_MAX)),
 	MEMBER("pid", pid, ANY_INT),
 };
-static const struct field type_column =
-	MEMBER("type", type, .type = FIELD_ENUM, .name_of = type_name, .max = NR_EVENT_TYPES - 1);
+static const struct field type_column = MEMBER(
+	"type", type, .type = FIELD_ENUM, .name_of = event_type_name, .max = NR_EVENT_TYPES - 1);
 
 static struct field field_of(const struct event_member *member)
 {
@@ -138,7 +133,7 @@ static bool parse_columns(char **line, struct event *event, u64 clock_start)
 	return *line;
 }
 
-static bool parse_member(const char *key, char *value, struct event *event)
+static bool parse_pair(const char *key, char *value, struct event *event)
 {
 	vec_for_each(member, &event_types[event->type].members) {
 		if (streq(key, member->key)) {
@@ -158,7 +153,7 @@ static bool parse_members(char *line, struct event *event)
 	while (line) {
 		char *value = strsep(&line, "\t"), *key = strsep(&value, "=");
 
-		if (!parse_member(key, value, event))
+		if (!parse_pair(key, value, event))
 			return false;
 	}
 	return true;

@@ -146,7 +146,6 @@ static bool parse_number(const struct field *field, const char *text, u64 *value
 
 bool field_parse(const struct field *field, void *member, char *text, struct pool *pool)
 {
-	struct error err;
 	u64 value;
 
 	unescape(text);
@@ -164,7 +163,7 @@ bool field_parse(const struct field *field, void *member, char *text, struct poo
 		*(const char **)member = pool_strdup(pool, text);
 		return true;
 	case FIELD_CPUS:
-		return !cpuset_parse_list(member, text, NO_CPU, &err);
+		return !cpuset_parse_list(member, text, NO_CPU, NULL);
 	default:
 		if (!parse_number(field, text, &value))
 			return false;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* manifest.json: what made the capture, on what machine, and what is in it. */
-#include <corenoise/output/json.h>
+#include <corenoise/output/output.h>
 #include <corenoise/output/phrases.h>
 
 #include "members.h"

@@ -59,4 +59,28 @@ void migrate(struct evidence *evidence, int format);
 /* Checks what the tables cannot: that the parts of loaded evidence agree with one another. */
 int evidence_validate(const struct evidence *evidence, struct error *err);
 
+/* A capture's members, read into memory but not yet understood. */
+
+struct unpacker {
+	struct stream *stream; /* or */
+	const char *directory;
+	struct error *err;
+	bool stream_failed; /* so the error has the name already */
+	u64 bytes;
+
+	char *members[NR_MEMBERS];
+	struct side {
+		const char *folder;
+		struct root *root;
+		u64 files;
+	} sides[2];
+};
+
+int unpack_stream(struct unpacker *unpacker);
+int unpack_directory(struct unpacker *unpacker);
+/* To cJSON_Delete(); NULL if the member is missing or no JSON object. */
+cJSON *parse_member(const struct unpacker *unpacker, enum member member);
+/* Says of the error that it is damage in this member. Returns -1. */
+int blame_member(struct error *err, enum member member);
+
 #endif

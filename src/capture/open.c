@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Rebuilding the evidence from a capture's members. */
-#include "unpack.h"
+#include "members.h"
 
 static int load_member(const struct unpacker *unpacker, enum member member,
 		       const struct field *table, void *record, struct pool *pool)

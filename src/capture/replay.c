@@ -72,14 +72,13 @@ void migrate(struct evidence *evidence, int format)
 	if (format >= FIRST_EXACT_FORMAT || !evidence->measurement)
 		return;
 	if (!capture_holds_all_events(evidence)) {
-		evidence_blind_spot(
+		add_blind_spot(
 			evidence, "overstated-gaps", NULL,
 			"the true length of the gaps, which may be overstated: the version that "
 			"saved this capture could join two, and it holds too few events to analyse again");
 		return;
 	}
 	capture_analyse_again(evidence);
-	evidence_note(evidence,
-		      "Analysed again from its events, as the version that saved this capture "
-		      "could overstate gaps.");
+	add_note(evidence, "Analysed again from its events, as the version that saved this capture "
+			   "could overstate gaps.");
 }

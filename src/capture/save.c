@@ -74,8 +74,7 @@ static int add_json(struct packer *packer, enum member member, cJSON *json)
 {
 	struct strbuf text = { 0 };
 
-	(member == MEMBER_MANIFEST ? json_print : json_print_line)(&text, json);
-	cJSON_Delete(json);
+	json_finish(&text, json, member != MEMBER_MANIFEST);
 	return add_text(packer, member, &text);
 }
 

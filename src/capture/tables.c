@@ -14,11 +14,6 @@ static const char *const cause_flag_names[] = {
 
 _Static_assert(BIT(ARRAY_SIZE(cause_flag_names) - 1) == CAUSE_WAKER, "a flag has no name");
 
-static const char *type_name(unsigned int type)
-{
-	return event_type_name(type);
-}
-
 #define A_WHO A_RECORD(who_fields)
 #define AN_ORIGIN A_RECORD(origin_fields)
 #define A_HISTOGRAM .type = FIELD_HISTOGRAM
@@ -185,7 +180,7 @@ static const struct field task_fields[] = {
 #undef RECORD
 #define RECORD struct measurement
 const struct field measurement_fields[] = {
-	MEMBER("event_types", facts.types, .type = FIELD_FLAGS, .name_of = type_name,
+	MEMBER("event_types", facts.types, .type = FIELD_FLAGS, .name_of = event_type_name,
 	       .max = NR_EVENT_TYPES - 1),
 	MEMBER("sees_ticks", facts.sees_ticks, A_BOOL),
 	MEMBER("shifted_states", facts.shifted_states, A_BOOL),

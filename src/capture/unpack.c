@@ -6,7 +6,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "unpack.h"
+#include "members.h"
 
 #define TAR_BLOCK 512
 #define TAR_NAME_LEN 100
@@ -25,10 +25,7 @@ static const char *without_dot(const char *path)
 
 static int find_member(const char *path)
 {
-	for (int member = 0; member < NR_MEMBERS; member++)
-		if (streq(path, member_names[member]))
-			return member;
-	return -1;
+	return name_index(path, member_names, NR_MEMBERS);
 }
 
 bool capture_recognise(const char *bytes, size_t len)

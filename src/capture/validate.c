@@ -71,8 +71,8 @@ int evidence_validate(const struct evidence *evidence, struct error *err)
 		return fail(err, "it has a measurement but no window");
 	if (check_cores(evidence, &measured, err))
 		return -1;
-	vec_for_each(cause, &evidence->measurement->causes)
-		if (check_cause(*cause, &measured, err))
+	vec_for_each_ptr(cause, &evidence->measurement->causes)
+		if (check_cause(cause, &measured, err))
 			return -1;
 	return evidence->events ? check_log(evidence->events, &measured, err) : 0;
 }

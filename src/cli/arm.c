@@ -5,25 +5,19 @@
 
 #include "cli.h"
 
-static int print(struct strbuf *out, int failed, struct error *err)
-{
-	if (out->len)
-		failed |= write_file(NULL, out->text, out->len, 0, err);
-	strbuf_free(out);
-	return failed ? complain(err) : EXIT_OK;
-}
-
 static void add_status_json(struct strbuf *out, const struct armed_status *status, u64 ipis)
 {
-	strbuf_printf(out, "{\"schema\":1,\"armed\":%s,\"deep\":%s,\"in_use\":%s,",
-		      status->armed ? "true" : "false", status->deep ? "true" : "false",
-		      status->in_use ? "true" : "false");
-	strbuf_printf(out, "\"buffer_kb\":%llu,\"leftovers\":%d,\"ipis\":%s,\"events\":[",
-		      status->buffer_kb, status->leftovers,
-		      ipis == UNMEASURED ? "null" : label_printf("%llu", ipis).text);
-	vec_for_each(event, &status->events)
-		strbuf_printf(out, "%s\"%s\"", event == status->events.items ? "" : ",", *event);
-	strbuf_puts(out, "]}\n");
+	cJSON *root = cJSON_CreateObject();
+
+	json_add_int(root, "schema", 1);
+	json_add_bool(root, "armed", status->armed);
+	json_add_bool(root, "deep", status->deep);
+	json_add_bool(root, "in_use", status->in_use);
+	json_add_u64(root, "buffer_kb", status->buffer_kb);
+	json_add_int(root, "leftovers", status->leftovers);
+	json_add_u64(root, "ipis", ipis);
+	json_add_texts(root, "events", status->events.items, status->events.len);
+	json_finish(out, root, true);
 }
 
 static void add_status_text(struct strbuf *out, const struct armed_status *status, u64 ipis)
@@ -56,56 +50,41 @@ static void add_status(struct strbuf *out, const struct options *options, struct
 	vec_free(&status.events);
 }
 
-static void say_notes(const struct tracing *tracing)
+static int finish(struct tracing *tracing, struct strbuf *out, int failed, struct error *err)
 {
-	vec_for_each(note, &tracing->notes)
-		say("%s", *note);
+	if (!tracing->script)
+		vec_for_each_ptr(note, &tracing->notes)
+			say("%s", note);
+	tracing_close(tracing);
+	return write_output(NULL, out, err) || failed ? -1 : EXIT_OK;
 }
 
-/* Where tracefs is not mounted, a mere question does not mount it. */
-static int show_status(const struct options *options)
+int cmd_arm(const struct options *options, struct evidence *evidence __unused, struct error *err)
 {
 	struct tracing tracing = { 0 };
 	struct strbuf out = { 0 };
-	struct error err;
-	int failed = tracing_is_mounted() && tracing_open(&tracing, NULL, NULL, &err);
-
-	if (!failed)
-		add_status(&out, options, &tracing, UNMEASURED);
-	tracing_close(&tracing);
-	return print(&out, failed, &err);
-}
-
-int cmd_arm(const struct options *options)
-{
-	struct strbuf out = { 0 };
-	struct tracing tracing;
-	struct error err;
+	u64 ipis = UNMEASURED;
 	int failed;
-	u64 ipis;
 
+	/* Where tracefs is not mounted, a mere question does not mount it. */
 	if (options->status)
-		return show_status(options);
-	failed =
-		live_arm(&tracing, options->live.deep, options->dry_run ? &out : NULL, &ipis, &err);
-	if (!options->dry_run)
-		say_notes(&tracing);
-	if (!failed && !options->dry_run)
+		failed = tracing_is_mounted() && tracing_open(&tracing, NULL, NULL, err);
+	else
+		failed = live_arm(&tracing, options->live.deep, options->dry_run ? &out : NULL,
+				  &ipis, err);
+	if (!failed && !tracing.script)
 		add_status(&out, options, &tracing, ipis);
-	tracing_close(&tracing);
-	return print(&out, failed, &err);
+	return finish(&tracing, &out, failed, err);
 }
 
-int cmd_disarm(const struct options *options __unused)
+int cmd_disarm(const struct options *options __unused, struct evidence *evidence __unused,
+	       struct error *err)
 {
 	struct strbuf out = { 0 };
 	struct tracing tracing;
-	struct error err;
-	int result = live_disarm(&tracing, &err);
+	int result = live_disarm(&tracing, err);
 
-	say_notes(&tracing);
-	tracing_close(&tracing);
 	if (result >= 0)
 		strbuf_puts(&out, result ? "Disarmed.\n" : "Nothing was armed.\n");
-	return print(&out, result < 0, &err);
+	return finish(&tracing, &out, result < 0, err);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli.h"
 
-static int run_audit(const struct options *options, struct evidence *evidence, struct error *err)
+int cmd_audit(const struct options *options, struct evidence *evidence, struct error *err)
 {
 	const struct machine *machine;
 	struct report *report;
@@ -22,9 +22,4 @@ static int run_audit(const struct options *options, struct evidence *evidence, s
 	failed = deliver_report(options, report, err);
 	report_free(report);
 	return failed;
-}
-
-int cmd_audit(const struct options *options)
-{
-	return with_evidence(options, run_audit);
 }

@@ -8,7 +8,7 @@
 static int make_budget(struct budget *budget, const struct options *options, struct error *err)
 {
 	struct limits limits = {
-		.max_gap_ns = options->max_gap_ns == UNMEASURED ? -1 : (double)options->max_gap_ns,
+		.max_gap_ns = figure(options->max_gap_ns),
 		.max_noise_percent = options->max_noise_percent,
 		.max_rate = options->max_rate,
 	};
@@ -21,11 +21,11 @@ static int make_budget(struct budget *budget, const struct options *options, str
 		*vec_push(&budget->limits) = limits;
 	if (options->max_wait_ns != UNMEASURED)
 		budget->max_wait_ns = options->max_wait_ns;
-	vec_for_each(work, &options->request.works)
-		if (!string_vec_has(&budget->works, *work))
-			*vec_push(&budget->works) = *work;
-	vec_for_each(source, &options->request.expects)
-		*vec_push(&budget->expects) = *source;
+	vec_for_each_ptr(work, &options->request.works)
+		if (!string_vec_has(&budget->works, work))
+			*vec_push(&budget->works) = work;
+	vec_for_each_ptr(source, &options->request.expects)
+		*vec_push(&budget->expects) = source;
 	return 0;
 }
 
@@ -35,7 +35,6 @@ static struct options follow_budget(const struct options *given, struct budget *
 	struct options options = *given;
 	struct request *request = &options.request;
 	struct cpuset cpus = budget_cpus(budget);
-	struct strbuf list = { 0 };
 
 	request->works = budget->works;
 	request->expects = budget->expects;
@@ -43,10 +42,8 @@ static struct options follow_budget(const struct options *given, struct budget *
 	if (options.inputs.len)
 		return options;
 	if (!request->cpu_list && !request->pids.len && !request->tasks.len &&
-	    !options.live.command && !cpuset_empty(&cpus)) {
-		strbuf_add_cpu_list(&list, &cpus);
-		request->cpu_list = pool_adopt(&budget->pool, strbuf_take(&list));
-	}
+	    !options.live.command && !cpuset_empty(&cpus))
+		request->cpu_list = pool_cpu_list(&budget->pool, &cpus);
 	if (!options.live.command && options.live.duration_ns == UNMEASURED &&
 	    budget->min_duration_ns > LIVE_DEFAULT_DURATION_NS)
 		options.live.duration_ns = budget->min_duration_ns;
@@ -130,59 +127,51 @@ static int report_unmeasured(const struct options *options, const struct error *
 }
 
 static int judge(const struct options *options, struct evidence *evidence, struct budget *budget,
-		 const struct run *baseline)
+		 const struct run *baseline, struct error *err)
 {
 	static const enum exit_status statuses[NR_RESULTS] = {
 		[RESULT_UNKNOWN] = EXIT_CANNOT_MEASURE,
 		[RESULT_FAIL] = EXIT_BREACH,
 	};
-	struct error err;
-	struct report *report = prepare_report(options, evidence, budget, &err);
+	struct report *report = prepare_report(options, evidence, budget, err);
 	int status;
 
 	if (!report)
-		return complain(&err);
+		return -1;
 	check_report(report, budget, baseline, today().text);
 	status = statuses[report->check->result];
-	if (deliver_report(options, report, &err))
-		status = complain(&err);
+	if (deliver_report(options, report, err))
+		status = -1;
 	else if (report->check->only_command_failed && !options->inputs.len)
 		status = EXIT_CHILD_FAILED;
 	report_free(report);
 	return status;
 }
 
-static int run_check(const struct options *given, struct budget *budget)
+static int run_check(const struct options *given, struct evidence *evidence, struct budget *budget,
+		     struct error *err)
 {
 	struct options options = follow_budget(given, budget);
 	struct run *baseline = NULL;
-	struct evidence evidence;
-	struct error err;
 	int status;
 
-	evidence_init(&evidence);
-	if (load_baseline(&options, &baseline, &err) ||
-	    (options.inputs.len ? load_inputs(&options, &evidence, &err)
-				: watch_machine(&options, &evidence, &err)))
-		status = err.cannot_measure ? report_unmeasured(&options, &err) : complain(&err);
+	if (load_baseline(&options, &baseline, err) ||
+	    (options.inputs.len ? load_inputs : watch_machine)(&options, evidence, err))
+		status = err->cannot_measure ? report_unmeasured(&options, err) : -1;
 	else
-		status = judge(&options, &evidence, budget, baseline);
-	evidence_free(&evidence);
+		status = judge(&options, evidence, budget, baseline, err);
 	run_free(baseline);
 	return status;
 }
 
-int cmd_check(const struct options *options)
+int cmd_check(const struct options *options, struct evidence *evidence, struct error *err)
 {
 	struct budget budget;
-	struct error err;
 	int status;
 
 	budget_init(&budget);
-	if (check_usage(options, &err) || make_budget(&budget, options, &err))
-		status = complain(&err);
-	else
-		status = run_check(options, &budget);
+	status = check_usage(options, err) ?: make_budget(&budget, options, err);
+	status = status ?: run_check(options, evidence, &budget, err);
 	budget_free(&budget);
 	return status;
 }

@@ -16,16 +16,11 @@ enum exit_status {
 	EXIT_CHILD_FAILED,
 };
 
-/* Each returns its exit status. */
-int cmd_scan(const struct options *options);
-int cmd_report(const struct options *options);
-int cmd_check(const struct options *options);
-int cmd_diff(const struct options *options);
-int cmd_audit(const struct options *options);
-int cmd_topo(const struct options *options);
-int cmd_plan(const struct options *options);
-int cmd_arm(const struct options *options);
-int cmd_disarm(const struct options *options);
+/* Each gets empty evidence, which main() frees. It returns its exit status or, with an error, -1.
+ */
+typedef int command_fn(const struct options *options, struct evidence *evidence, struct error *err);
+command_fn cmd_scan, cmd_report, cmd_check, cmd_diff, cmd_audit, cmd_topo, cmd_plan, cmd_arm,
+	cmd_disarm;
 
 /* One line on standard error, made printable. */
 void say(const char *format, ...) __printf(1, 2);
@@ -40,10 +35,6 @@ int watch_machine(const struct options *options, struct evidence *evidence, stru
 int load_inputs(const struct options *options, struct evidence *evidence, struct error *err);
 /* From the inputs if there are any, and otherwise from this machine as it is now. */
 int load_machine(const struct options *options, struct evidence *evidence, struct error *err);
-/* Runs a command's body on empty evidence, and frees that. The body returns a status, or -1. */
-int with_evidence(const struct options *options,
-		  int (*run)(const struct options *options, struct evidence *evidence,
-			     struct error *err));
 /* One side of a comparison, from any input or from a JSON report. */
 struct run *load_run(const struct options *options, const char *path, struct error *err);
 

@@ -55,12 +55,11 @@ struct recording recording_for(const struct options *options)
 {
 	struct recording recording = { .max_events = events_wanted(options) };
 	struct instant instant;
-	struct error ignored;
 
 	/* HTML draws the worst gaps, and SIGUSR1 can ask any live run for a moment. */
 	if (recording.max_events || !options->inputs.len || options->format == FORMAT_HTML)
 		recording.max_events = MAX(recording.max_events, (size_t)EVENTS_FOR_A_MOMENT);
-	if (options->at && !instant_parse(&instant, options->at, &ignored) &&
+	if (options->at && !instant_parse(&instant, options->at, NULL) &&
 	    (instant.kind == INSTANT_OFFSET || instant.kind == INSTANT_TRACE_CLOCK)) {
 		recording.favoured = instant_range(&instant);
 		recording.on_trace_clock = instant.kind == INSTANT_TRACE_CLOCK;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <corenoise/output/diff.h>
+#include <corenoise/output/output.h>
 
 #include "cli.h"
 
@@ -9,41 +9,32 @@ static diff_renderer *const renderers[NR_FORMATS] = {
 	[FORMAT_HTML] = render_diff_html,
 };
 
-static int check_usage(const struct options *options, struct error *err)
-{
-	if (!renderers[options->format])
-		return fail(err, "diff writes text, json or html, not %s",
-			    format_names[options->format]);
-	if (streq(options->inputs.items[0], "-") && streq(options->inputs.items[1], "-"))
-		return fail(err, "only one of the two inputs can be standard input");
-	return 0;
-}
-
-static int compare(const struct options *options, const struct run *before, const struct run *after)
+static int compare(const struct options *options, const struct run *before, const struct run *after,
+		   struct error *err)
 {
 	struct diff *diff = diff_runs(before, after);
 	int status = diff->outcome == OUTCOME_UNKNOWN ? EXIT_CANNOT_MEASURE : EXIT_OK;
 	struct strbuf out = { 0 };
-	struct error err;
 
 	renderers[options->format](&out, diff, &options->style);
-	if (write_output(options->output, &out, &err))
-		status = complain(&err);
 	diff_free(diff);
-	return status;
+	return write_output(options->output, &out, err) ?: status;
 }
 
-int cmd_diff(const struct options *options)
+int cmd_diff(const struct options *options, struct evidence *evidence __unused, struct error *err)
 {
-	struct run *before = NULL, *after = NULL;
-	struct error err;
+	const char **paths = options->inputs.items;
+	struct run *before, *after;
 	int status;
 
-	if (!check_usage(options, &err))
-		before = load_run(options, options->inputs.items[0], &err);
-	if (before)
-		after = load_run(options, options->inputs.items[1], &err);
-	status = after ? compare(options, before, after) : complain(&err);
+	if (!renderers[options->format])
+		return fail(err, "diff writes text, json or html, not %s",
+			    format_names[options->format]);
+	if (streq(paths[0], "-") && streq(paths[1], "-"))
+		return fail(err, "only one of the two inputs can be standard input");
+	before = load_run(options, paths[0], err);
+	after = before ? load_run(options, paths[1], err) : NULL;
+	status = after ? compare(options, before, after, err) : -1;
 	run_free(after);
 	run_free(before);
 	return status;

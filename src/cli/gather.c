@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From the options to evidence: saved inputs, or this machine. */
 #include <corenoise/compare/diff.h>
-#include <corenoise/output/json.h>
+#include <corenoise/output/output.h>
 
 #include "cli.h"
 
@@ -61,18 +61,4 @@ int load_machine(const struct options *options, struct evidence *evidence, struc
 	if (options->inputs.len)
 		return load_inputs(options, evidence, err);
 	return live_snapshot(&options->request, evidence, err);
-}
-
-int with_evidence(const struct options *options,
-		  int (*run)(const struct options *options, struct evidence *evidence,
-			     struct error *err))
-{
-	struct evidence evidence;
-	struct error err;
-	int status;
-
-	evidence_init(&evidence);
-	status = run(options, &evidence, &err);
-	evidence_free(&evidence);
-	return status < 0 ? complain(&err) : status;
 }

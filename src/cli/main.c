@@ -13,7 +13,7 @@
 
 static const struct command {
 	const char *name;
-	int (*run)(const struct options *options);
+	command_fn *run;
 	size_t least_inputs, most_inputs;
 	const char *operands, *job;
 } commands[NR_COMMANDS] = {
@@ -114,7 +114,9 @@ static int run(struct options *options, bool named)
 {
 	const struct command *command = &commands[options->command];
 	size_t inputs = options->inputs.len;
+	struct evidence evidence;
 	struct error err;
+	int status;
 
 	if (options->help)
 		return show_help(options->command, named);
@@ -134,7 +136,10 @@ static int run(struct options *options, bool named)
 		return complain(&err);
 	choose_style(options);
 	options->request.of_saved_run = inputs && BIT(options->command) & JUDGING_COMMANDS;
-	return command->run(options);
+	evidence_init(&evidence);
+	status = command->run(options, &evidence, &err);
+	evidence_free(&evidence);
+	return status < 0 ? complain(&err) : status;
 }
 
 int main(int argc, char **argv)

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "options.h"
-#include "values.h"
 
 #define SCAN BIT(CMD_SCAN)
 #define REPORT BIT(CMD_REPORT)

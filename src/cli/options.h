@@ -3,6 +3,7 @@
 #ifndef CORENOISE_CLI_OPTIONS_H
 #define CORENOISE_CLI_OPTIONS_H
 
+#include <corenoise/base/error.h>
 #include <corenoise/live/live.h>
 #include <corenoise/output/output.h>
 
@@ -48,5 +49,13 @@ struct options {
 int options_parse(struct options *options, int argc, char **argv, struct error *err);
 void options_describe(struct strbuf *out, enum command_id command);
 void options_free(struct options *options);
+
+/* values.c: each parses an option's value into a member of struct options. */
+typedef int value_parser(void *member, const char *text, struct error *err);
+
+value_parser set_flag, set_text, add_text, add_pid, add_expectation;
+/* A span is a duration above zero. */
+value_parser set_duration, set_span, set_count, set_size, set_number, set_percent;
+value_parser set_engine, set_format, set_json;
 
 #endif

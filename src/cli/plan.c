@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <corenoise/output/plan.h>
+#include <corenoise/output/output.h>
 
 #include "cli.h"
 
@@ -16,7 +16,7 @@ static int gather(const struct options *options, struct evidence *evidence, stru
 	return watch_machine(options, evidence, err);
 }
 
-static int run_plan(const struct options *options, struct evidence *evidence, struct error *err)
+int cmd_plan(const struct options *options, struct evidence *evidence, struct error *err)
 {
 	struct strbuf out = { 0 };
 	struct report *report;
@@ -30,9 +30,4 @@ static int run_plan(const struct options *options, struct evidence *evidence, st
 	render_plan(&out, report);
 	report_free(report);
 	return write_output(options->output, &out, err);
-}
-
-int cmd_plan(const struct options *options)
-{
-	return with_evidence(options, run_plan);
 }

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <corenoise/base/file.h>
+#include <corenoise/output/phrases.h>
 
 #include "cli.h"
 
@@ -57,41 +58,33 @@ static void write_without_waiting(struct display *display)
 static void add_json(struct strbuf *out, const struct interval *interval,
 		     const struct interval_core *core)
 {
-	const struct {
-		const char *key;
-		u64 value;
-	} fields[] = {
-		/* clang-format off */
-		{ "at_ns", interval->at_ns }, { "interval_ns", interval->length_ns },
-		{ "cpu", core->cpu }, { "noise_ns", core->noise_ns }, { "max_ns", core->max_ns },
-		{ "episodes", core->episodes }, { "losses", core->losses },
-		{ "device_irqs", core->interrupts }, { "timer_irqs", core->ticks },
-		{ "ipis", core->ipis }, { "softirqs", core->softirqs },
-		/* clang-format on */
-	};
+	cJSON *root = cJSON_CreateObject();
 
-	strbuf_puts(out, "{\"schema\":1,\"type\":\"interval\"");
-	array_for_each(field, fields)
-		strbuf_printf(out, ",\"%s\":%s", field->key,
-			      field->value == UNMEASURED ? "null"
-							 : label_printf("%llu", field->value).text);
-	strbuf_printf(out, ",\"mostly\":%s}\n",
-		      core->mostly ? label_printf("\"%s\"", core->mostly).text : "null");
+	json_add_int(root, "schema", 1);
+	json_add_text(root, "type", "interval");
+	json_add_u64(root, "at_ns", interval->at_ns);
+	json_add_u64(root, "interval_ns", interval->length_ns);
+	json_add_int(root, "cpu", core->cpu);
+	json_add_u64(root, "noise_ns", core->noise_ns);
+	json_add_u64(root, "max_ns", core->max_ns);
+	json_add_u64(root, "episodes", core->episodes);
+	json_add_u64(root, "losses", core->losses);
+	json_add_u64(root, "device_irqs", core->interrupts);
+	json_add_u64(root, "timer_irqs", core->ticks);
+	json_add_u64(root, "ipis", core->ipis);
+	json_add_u64(root, "softirqs", core->softirqs);
+	json_add_text(root, "mostly", core->mostly);
+	json_finish(out, root, true);
 }
 
-static struct label count_or_dash(u64 count)
-{
-	return count == UNMEASURED ? label_printf("-") : format_count(count);
-}
-
-static void add_text(struct strbuf *out, const struct interval *interval,
+static void add_line(struct strbuf *out, const struct interval *interval,
 		     const struct interval_core *core)
 {
 	strbuf_printf(out, "%9.3f %4d", (double)interval->at_ns / NS_PER_SEC, core->cpu);
 	if (core->noise_ns == UNMEASURED)
-		strbuf_printf(out, " %10s %10s %10s %10s\n", count_or_dash(core->interrupts).text,
-			      count_or_dash(core->ticks).text, count_or_dash(core->ipis).text,
-			      count_or_dash(core->softirqs).text);
+		strbuf_printf(out, " %10s %10s %10s %10s\n", phrase_count(core->interrupts).text,
+			      phrase_count(core->ticks).text, phrase_count(core->ipis).text,
+			      phrase_count(core->softirqs).text);
 	else
 		strbuf_printf(out, " %8s %10s %10s  %s%s\n",
 			      format_share((double)core->noise_ns / interval->length_ns).text,
@@ -110,7 +103,7 @@ static void show_interval(void *context, const struct interval *interval)
 		strbuf_puts(out, interval->timed ? TIMED_HEADING : COUNTED_HEADING);
 	}
 	vec_for_each(core, &interval->cores)
-		(display->json ? add_json : add_text)(out, interval, core);
+		(display->json ? add_json : add_line)(out, interval, core);
 	if (!display->json)
 		display->lines_until_heading -= interval->cores.len;
 	if (queued >= MAX_QUEUED_BYTES) {
@@ -160,7 +153,6 @@ int watch_machine(const struct options *options, struct evidence *evidence, stru
 {
 	struct live_config config = live_config_for(options);
 	struct display display = { &config, .json = options->format == FORMAT_JSON };
-	struct error ignored;
 	int failed;
 
 	config.callbacks =
@@ -169,11 +161,10 @@ int watch_machine(const struct options *options, struct evidence *evidence, stru
 	if (display.bar_shown)
 		fputs(ERASE_LINE, stderr);
 	write_file(NULL, strbuf_text(&display.queue) + display.written,
-		   display.queue.len - display.written, 0, &ignored);
+		   display.queue.len - display.written, 0, NULL);
 	strbuf_free(&display.queue);
 	if (display.dropped)
-		evidence_note(evidence,
-			      "The lines of %s intervals were dropped, as nothing read them.",
-			      format_count(display.dropped).text);
+		add_note(evidence, "The lines of %s intervals were dropped, as nothing read them.",
+			 format_count(display.dropped).text);
 	return failed;
 }

@@ -59,8 +59,8 @@ static int lock_beside(const char *path)
 
 static void list_typed(const struct options *options, string_vec *typed)
 {
-	vec_for_each(input, &options->inputs)
-		*vec_push(typed) = *input;
+	vec_for_each_ptr(input, &options->inputs)
+		*vec_push(typed) = input;
 	if (options->live.load)
 		*vec_push(typed) = options->live.load;
 	if (options->live.command && *options->live.command)

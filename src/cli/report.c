@@ -1,12 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli.h"
 
-static int run_report(const struct options *options, struct evidence *evidence, struct error *err)
+int cmd_report(const struct options *options, struct evidence *evidence, struct error *err)
 {
 	return load_inputs(options, evidence, err) ?: finish_report(options, evidence, err);
-}
-
-int cmd_report(const struct options *options)
-{
-	return with_evidence(options, run_report);
 }

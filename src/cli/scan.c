@@ -2,23 +2,23 @@
 /* scan, and probe, which is a scan with live_config.probe set. */
 #include "cli.h"
 
-static int dry_run(const struct options *options)
+static int dry_run(const struct options *options, struct error *err)
 {
 	struct live_config config = live_config_for(options);
 	struct strbuf script = { 0 };
-	struct error err;
-	int failed = live_dry_run(&config, &script, &err);
+	int failed = live_dry_run(&config, &script, err);
 
 	if (!script.len && !failed)
 		strbuf_puts(&script, "# nothing would be written\n");
-	failed |= write_output(NULL, &script, &err);
-	return failed ? complain(&err) : EXIT_OK;
+	return write_output(NULL, &script, err) ?: failed;
 }
 
-static int run_scan(const struct options *options, struct evidence *evidence, struct error *err)
+int cmd_scan(const struct options *options, struct evidence *evidence, struct error *err)
 {
 	struct options adjusted = *options;
 
+	if (options->dry_run)
+		return dry_run(options, err);
 	if (options->live.interval_ns != UNMEASURED &&
 	    (!options->output || streq(options->output, "-"))) {
 		if (options->format != FORMAT_TEXT && options->format != FORMAT_JSON)
@@ -29,9 +29,4 @@ static int run_scan(const struct options *options, struct evidence *evidence, st
 		adjusted.style.one_line = true;
 	}
 	return watch_machine(options, evidence, err) ?: finish_report(&adjusted, evidence, err);
-}
-
-int cmd_scan(const struct options *options)
-{
-	return options->dry_run ? dry_run(options) : with_evidence(options, run_scan);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <corenoise/output/topo.h>
+#include <corenoise/output/output.h>
 
 #include "cli.h"
 
@@ -58,7 +58,7 @@ static int write_topo(const struct options *options, struct topo *topo,
 	return write_output(options->output, &out, err);
 }
 
-static int run_topo(const struct options *options, struct evidence *evidence, struct error *err)
+int cmd_topo(const struct options *options, struct evidence *evidence, struct error *err)
 {
 	const struct rename *renames;
 	struct topo topo;
@@ -78,9 +78,4 @@ static int run_topo(const struct options *options, struct evidence *evidence, st
 	failed = write_topo(options, &topo, renames, err);
 	topo_free(&topo);
 	return failed;
-}
-
-int cmd_topo(const struct options *options)
-{
-	return with_evidence(options, run_topo);
 }

@@ -4,7 +4,7 @@
 
 #include <corenoise/output/output.h>
 
-#include "values.h"
+#include "options.h"
 
 int set_flag(void *member, const char *text __unused, struct error *err __unused)
 {
@@ -104,18 +104,15 @@ int set_percent(void *member, const char *text, struct error *err)
 
 static int choose(const char *text, const char *const *names, size_t count, struct error *err)
 {
+	int index = name_index(text, names, count);
 	struct strbuf list = { 0 };
 
 	for (size_t i = 0; i < count; i++)
-		if (streq(text, names[i]))
-			return i;
-	for (size_t i = 0; i < count; i++) {
-		strbuf_separate(&list, ", ");
-		strbuf_puts(&list, names[i]);
-	}
-	error_set(err, false, "'%s' is not one of %s", text, strbuf_text(&list));
+		strbuf_item(&list, ", ", "%s", names[i]);
+	if (index < 0)
+		error_set(err, false, "'%s' is not one of %s", text, list.text);
 	strbuf_free(&list);
-	return -1;
+	return index;
 }
 
 int set_engine(void *member, const char *text, struct error *err)

@@ -4,9 +4,6 @@
 
 #define COLLECT "`sudo corenoise --save noise.tar.gz`"
 
-#define blind(report, id, cpus, ...) \
-	report_blind_spot(report, id, cpus, report_text(report, __VA_ARGS__))
-
 static void find_losses(struct report *report, const struct measurement *measurement)
 {
 	struct cpuset watched = measurement->lossy, others = measurement->lossy;
@@ -14,13 +11,14 @@ static void find_losses(struct report *report, const struct measurement *measure
 	cpuset_and(&watched, &report->evidence->focus.cpus);
 	cpuset_subtract(&others, &watched);
 	if (!cpuset_empty(&watched))
-		blind(report, "lost-events", &watched,
-		      "some noise on %s: the trace lost events (%s or more in all), so the figures are lower bounds",
-		      format_cpus(&watched).text, format_count(measurement->lost_events).text);
+		add_blind_spot(
+			report, "lost-events", &watched,
+			"some noise on %s: the trace lost events (%s or more in all), so the figures are lower bounds",
+			format_cpus(&watched).text, format_count(measurement->lost_events).text);
 	if (!cpuset_empty(&others))
-		blind(report, "lost-origins", &others,
-		      "some origins and wakeups: the trace lost events on %s",
-		      format_cpus(&others).text);
+		add_blind_spot(report, "lost-origins", &others,
+			       "some origins and wakeups: the trace lost events on %s",
+			       format_cpus(&others).text);
 }
 
 static void find_missing_events(struct report *report, const struct measurement *measurement)
@@ -31,23 +29,25 @@ static void find_missing_events(struct report *report, const struct measurement 
 	     handlers = trace_has(facts, EVENT_HARD_ENTRY);
 
 	if (!sees_all_noise(facts))
-		blind(report, "missing-events", NULL,
-		      "%s, as the trace has no events for them; this records all: " COLLECT,
-		      switches	 ? "interrupts"
-		      : handlers ? "other tasks"
-				 : "interrupts and other tasks");
+		add_blind_spot(
+			report, BLIND_MISSING_EVENTS, NULL,
+			"%s, as the trace has no events for them; this records all: " COLLECT,
+			switches   ? "interrupts"
+			: handlers ? "other tasks"
+				   : "interrupts and other tasks");
 	else if (switches && handlers && !facts->sees_ticks && !evidence->live &&
 		 !trace_has(facts, EVENT_GAP_BEGIN))
-		blind(report, "missing-events", NULL,
-		      "the tick and IPIs, unless there were none; this records all: " COLLECT);
-	vec_for_each(work, &evidence->focus.works) {
+		add_blind_spot(
+			report, BLIND_MISSING_EVENTS, NULL,
+			"the tick and IPIs, unless there were none; this records all: " COLLECT);
+	vec_for_each_ptr(work, &evidence->focus.works) {
 		bool seen = false;
 
 		vec_for_each(wait, &measurement->waits)
-			seen |= streq(wait->function, *work);
+			seen |= streq(wait->function, work);
 		if (!seen)
-			blind(report, "work-not-seen", NULL,
-			      "any wait of %s: it was not queued in this time", *work);
+			add_blind_spot(report, BLIND_WORK_NOT_SEEN, NULL,
+				       "any wait of %s: it was not queued in this time", work);
 	}
 }
 
@@ -81,8 +81,8 @@ static void explain_unseen_cores(struct report *report, const struct unseen_core
 
 	array_for_each(spot, spots)
 		if (!cpuset_empty(spot->cpus))
-			blind(report, spot->id, spot->cpus, "%s on %s: %s", spot->what,
-			      format_cpus(spot->cpus).text, spot->why);
+			add_blind_spot(report, spot->id, spot->cpus, "%s on %s: %s", spot->what,
+				       format_cpus(spot->cpus).text, spot->why);
 }
 
 static void find_unseen_cores(struct report *report, const struct measurement *measurement)
@@ -114,13 +114,15 @@ static void find_stated_latencies(struct report *report, const struct measuremen
 		struct cpuset cpus = cpuset_of(core->cpu);
 
 		if (is_stated_but_unfound(core))
-			blind(report, "stated-latency", &cpus,
-			      "the cause of the latency of %s that the trace states for CPU %d",
-			      format_duration(core->stated_ns).text, core->cpu);
+			add_blind_spot(
+				report, "stated-latency", &cpus,
+				"the cause of the latency of %s that the trace states for CPU %d",
+				format_duration(core->stated_ns).text, core->cpu);
 		else if (core->states_latency)
-			blind(report, "stated-latency", &cpus,
-			      "how CPU %d usually fares: the trace was stopped by a latency there",
-			      core->cpu);
+			add_blind_spot(
+				report, "stated-latency", &cpus,
+				"how CPU %d usually fares: the trace was stopped by a latency there",
+				core->cpu);
 	}
 }
 
@@ -134,14 +136,16 @@ static void find_in_trace(struct report *report, const struct measurement *measu
 	find_unseen_cores(report, measurement);
 	if (evidence->focus.from_prescan && !evidence->focus.victims_named &&
 	    evidence->focus.victims.len && !trace_has(&measurement->facts, EVENT_GAP_BEGIN))
-		blind(report, "victim-guessed", NULL,
-		      "which task matters: taken to be the first that stays on each core (see --task)");
+		add_blind_spot(
+			report, "victim-guessed", NULL,
+			"which task matters: taken to be the first that stays on each core (see --task)");
 	if (!evidence->live && !evidence->machine->settings.len)
-		blind(report, "no-settings", NULL,
-		      "the machine's settings, so fixes assume that CPU 0 is for housekeeping (add a sosreport)");
+		add_blind_spot(
+			report, "no-settings", NULL,
+			"the machine's settings, so fixes assume that CPU 0 is for housekeeping (add a sosreport)");
 	if (!trace_has(&measurement->facts, EVENT_GAP_BEGIN))
-		blind(report, "firmware", NULL,
-		      "firmware stalls (try `corenoise probe` on an empty core)");
+		add_blind_spot(report, BLIND_FIRMWARE, NULL,
+			       "firmware stalls (try `corenoise probe` on an empty core)");
 }
 
 static void find_in_counters(struct report *report)
@@ -150,21 +154,25 @@ static void find_in_counters(struct report *report)
 	const struct machine *machine = evidence->machine;
 
 	if (machine->basis == BASIS_NONE || (!machine->interrupts && !machine->softirqs)) {
-		blind(report, "no-measurement", NULL,
-		      "any noise: the input has no counters and no trace; this records both: " COLLECT);
+		add_blind_spot(
+			report, "no-measurement", NULL,
+			"any noise: the input has no counters and no trace; this records both: " COLLECT);
 		return;
 	}
-	blind(report, "no-times", NULL,
-	      "how long interruptions took, and who caused them: counters only count%s",
-	      evidence->live ? "" : "; this traces them: " COLLECT);
+	add_blind_spot(report, "no-times", NULL,
+		       "how long interruptions took, and who caused them: counters only count%s",
+		       evidence->live ? "" : "; this traces them: " COLLECT);
 	if (has_partial_snapshot(evidence))
-		blind(report, "partial-snapshot", NULL,
-		      "some interrupts: rows of /proc/interrupts are cut or left out, so the totals are lower bounds");
+		add_blind_spot(
+			report, "partial-snapshot", NULL,
+			"some interrupts: rows of /proc/interrupts are cut or left out, so the totals are lower bounds");
 	if (machine->basis == BASIS_SINCE_BOOT)
-		blind(report, "since-boot", NULL,
-		      "when it happened: these are totals since boot, and two snapshots give rates");
+		add_blind_spot(
+			report, "since-boot", NULL,
+			"when it happened: these are totals since boot, and two snapshots give rates");
 	if (!machine->interrupts)
-		blind(report, "no-interrupts", NULL, "hard interrupts: add /proc/interrupts");
+		add_blind_spot(report, "no-interrupts", NULL,
+			       "hard interrupts: add /proc/interrupts");
 }
 
 /* No tracepoint fires when the host takes a virtual CPU; only a spinner's clock shows that. */
@@ -178,9 +186,10 @@ static void find_host(struct report *report)
 		is_guest |= cpu->steal_ns && cpu->steal_ns != UNMEASURED;
 	if (is_guest && (measurement || evidence->live) &&
 	    !(measurement && trace_has(&measurement->facts, EVENT_GAP_BEGIN)))
-		blind(report, "hypervisor", NULL,
-		      "the host's share, which in a virtual machine like this can be most of what a task loses "
-		      "(`corenoise probe` measures it)");
+		add_blind_spot(
+			report, "hypervisor", NULL,
+			"the host's share, which in a virtual machine like this can be most of what a task loses "
+			"(`corenoise probe` measures it)");
 }
 
 void find_blind_spots(struct report *report)
@@ -193,6 +202,6 @@ void find_blind_spots(struct report *report)
 	else
 		find_in_counters(report);
 	if (evidence->window_ns >= NS_PER_SEC && evidence->window_ns != UNMEASURED)
-		blind(report, "rare-events", NULL, "anything rarer than once in %s",
-		      format_duration(evidence->window_ns).text);
+		add_blind_spot(report, "rare-events", NULL, "anything rarer than once in %s",
+			       format_duration(evidence->window_ns).text);
 }

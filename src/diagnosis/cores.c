@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The verdict on each watched core, and the table of the victims' threads. */
-#include <corenoise/diagnosis/expected.h>
+#include <corenoise/diagnosis/report.h>
 
 #include "diagnosis/rules/rules.h"
 
@@ -44,12 +44,12 @@ static void grade_core(struct report *report, struct core_report *core, const gr
 		has_expected |= group->expected;
 		if (group->expected || group->own)
 			continue;
-		vec_for_each(cause, &group->causes) {
-			if ((*cause)->key.cpu != core->cpu)
+		vec_for_each_ptr(cause, &group->causes) {
+			if (cause->key.cpu != core->cpu)
 				continue;
-			add_cause(&budgeted, *cause, only_its_gap_counts(group));
+			add_cause(&budgeted, cause, only_its_gap_counts(group));
 			if (!tick_is_normal(report->evidence, group))
-				add_cause(&graded, *cause, only_its_gap_counts(group));
+				add_cause(&graded, cause, only_its_gap_counts(group));
 		}
 	}
 	if (has_expected && core->measured) {
@@ -63,9 +63,9 @@ static void grade_core(struct report *report, struct core_report *core, const gr
 		grade(report->evidence, core->cpu, graded.count, graded.total_ns, graded.max_ns);
 	if (!core->victim.tid && !is_strict(report->evidence, core->cpu))
 		core->severity = MIN(core->severity, (enum severity)SEVERITY_WARNING);
-	vec_for_each(finding, &report->findings)
-		if (cpuset_has(&(*finding)->cpus, core->cpu))
-			core->severity = MAX(core->severity, (*finding)->severity);
+	vec_for_each_ptr(finding, &report->findings)
+		if (cpuset_has(&finding->cpus, core->cpu))
+			core->severity = MAX(core->severity, finding->severity);
 }
 
 static enum source_kind kind_of_row(const struct counter_row *row)
@@ -84,27 +84,6 @@ static enum source_kind kind_of_row(const struct counter_row *row)
 	default:
 		return SOURCE_IPI;
 	}
-}
-
-/* Some rows count again what others have, or count no interrupt at all. */
-static bool counts_interrupts(const struct counter_row *row)
-{
-	static const char *const repeats[] = { "TLB", "MCP", "RTR", "PMI", "EXT", "I/O" };
-
-	array_for_each(id, repeats)
-		if (streq(row->id, *id))
-			return false;
-	return true;
-}
-
-u64 counted_interrupts(const struct counters *table, int cpu)
-{
-	u64 total = 0;
-
-	vec_for_each(row, &table->rows)
-		if (counts_interrupts(row))
-			total += counter_get(table, row, cpu);
-	return total;
 }
 
 static void take_times(struct core_report *core, const struct core *measured)

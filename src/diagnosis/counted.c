@@ -5,54 +5,12 @@
 
 #include "diagnosis/fixes/remedies.h"
 
-/* A count stands out when it is large, many times the usual, and a good part of the whole. */
-#define OUTLIER_LEAST 10000
 #define STORM_LEAST_SINCE_BOOT 1000000
-#define OUTLIER_FACTOR 20
-#define OUTLIER_PARTS 4
-/* IPIs must also be one in this many of the core's own interrupts. */
-#define OUTLIER_SHARE_OF_CORE 10
 /* Less than this is what booting and setting up leave on any core. */
 #define SINCE_BOOT_LEAST 10000
 /* Where no core is singled out, only the busiest sources are worth a line. */
 #define BUSY_RATE 100
 #define BUSY_COUNT 1000
-
-/* x86 counts each shootdown as a function call too. */
-static u64 flushes_among_calls(const struct counters *table, int cpu)
-{
-	return table && !table->calls_omit_tlb ? counters_sum(table, ROW_TLB, cpu) : 0;
-}
-
-static u64 count_of(const struct counters *table, enum row_kind kind, const char *id, int cpu)
-{
-	u64 count = id ? counter_get(table, counters_find(table, id), cpu)
-		       : counters_sum(table, kind, cpu);
-
-	return kind == ROW_CALL_FUNCTION ? count - MIN(count, flushes_among_calls(table, cpu))
-					 : count;
-}
-
-/* The row is that of the id, or else all those of the kind. */
-bool stands_out(const struct counters *table, enum row_kind kind, const char *id, int cpu)
-{
-	u64 count = table ? count_of(table, kind, id, cpu) : 0, total = 0;
-	int others = 0, far_below = 0;
-
-	if (count < OUTLIER_LEAST ||
-	    (kind != ROW_SOFTIRQ && count < counted_interrupts(table, cpu) / OUTLIER_SHARE_OF_CORE))
-		return false;
-	for_each_cpu(other, &table->cpus) {
-		u64 theirs = count_of(table, kind, id, other);
-
-		total += theirs;
-		if (total / OUTLIER_PARTS > count)
-			return false;
-		others += other != cpu;
-		far_below += theirs <= count / OUTLIER_FACTOR;
-	}
-	return far_below * 2 > others;
-}
 
 struct counted_core {
 	struct report *report;
@@ -88,7 +46,7 @@ static void add_cause(const struct counted_core *core, struct cause_key key, u64
 
 static u64 softirqs(const struct counted_core *core, const char *name)
 {
-	return count_of(core->machine->softirqs, ROW_SOFTIRQ, name, core->cpu);
+	return counters_count(core->machine->softirqs, ROW_SOFTIRQ, name, core->cpu);
 }
 
 static bool still_lands_here(const struct counted_core *core, int number)
@@ -235,7 +193,7 @@ static void add_core(const struct counted_core *core)
 	const struct counters *table = core->machine->interrupts;
 	u64 block = core->machine->softirqs ? softirqs(core, "BLOCK") : 0;
 	u64 network = core->machine->softirqs ? softirqs(core, "NET_RX") : 0;
-	u64 calls = count_of(table, ROW_CALL_FUNCTION, NULL, core->cpu);
+	u64 calls = counters_count(table, ROW_CALL_FUNCTION, NULL, core->cpu);
 	u64 flushes = flushes_among_calls(table, core->cpu);
 
 	if (table)

@@ -15,12 +15,12 @@ static void groups_from_measurement(group_vec *groups, const struct evidence *ev
 {
 	cause_vec causes = { 0 };
 
-	vec_for_each(cause, &evidence->measurement->causes)
-		if ((*cause)->count && cpuset_has(&evidence->focus.cpus, (*cause)->key.cpu))
-			*vec_push(&causes) = *cause;
+	vec_for_each_ptr(cause, &evidence->measurement->causes)
+		if (cause->count && cpuset_has(&evidence->focus.cpus, cause->key.cpu))
+			*vec_push(&causes) = cause;
 	vec_sort(&causes, by_cpu_then_time);
-	vec_for_each(cause, &causes)
-		groups_add(groups, evidence, *cause);
+	vec_for_each_ptr(cause, &causes)
+		groups_add(groups, evidence, cause);
 	vec_free(&causes);
 }
 
@@ -30,6 +30,76 @@ static int most_time_first(const void *left, const void *right)
 			   *b = *(const struct cause *const *)right;
 
 	return COMPARE(b->total_ns, a->total_ns) ?: by_cpu_then_time(left, right);
+}
+
+static void take_measurements(struct finding_ctx *ctx, const struct group *group)
+{
+	struct finding *finding = ctx->finding;
+
+	finding->total_ns = group->total_ns;
+	finding->max_ns = group->max_ns;
+	finding->period_ns = group_period(group);
+	vec_for_each_ptr(cause, &group->causes) {
+		*vec_push(&finding->causes) = cause;
+		if (cause->max_ns == group->max_ns)
+			finding->max_at_ns = cause->max_at_ns;
+	}
+}
+
+static void remark_on_totals(struct finding_ctx *ctx, const struct group *group)
+{
+	u64 cut = 0;
+
+	vec_for_each_ptr(cause, &group->causes)
+		cut += cause->worst[0] && cause->worst[0]->cut && cause->max_ns == group->max_ns;
+	if (group->symptoms && group->symptoms < group->count)
+		remark(ctx, "IPIs and ticks that come with it make up %s of the %s interruptions.",
+		       format_count(group->symptoms).text, format_count(group->count).text);
+	if (cut)
+		remark(ctx,
+		       "The trace shows only part of the worst gap, so it was at least that long.");
+	if (group->lead->key.flags & CAUSE_OVERFLOW)
+		remark(ctx, "There were too many different ones to name each.");
+	if (ctx->machine->basis == BASIS_SINCE_BOOT && !is_timed(group->lead))
+		remark(ctx, "The count is the total since boot, so it may not be happening now.");
+}
+
+/* What keeps the group's key apart from another's with the same rule and subject, or NULL. */
+static const char *qualifier(const group_vec *groups, const struct group *group)
+{
+	if (group->own || !group->expected)
+		return group->own ? "(own)" : NULL;
+	vec_for_each(other, groups)
+		if (other->causes.len && !other->expected && other->rule == group->rule &&
+		    other->cpu == group->cpu && streq(other->subject ?: "", group->subject ?: ""))
+			return "(expected)";
+	return NULL;
+}
+
+static void explain_group(struct report *report, const group_vec *groups, const struct group *group)
+{
+	const char *suffix = qualifier(groups, group);
+	struct finding_ctx ctx = finding_ctx(report, rules[group->rule].id);
+	struct finding *finding =
+		open_finding(&ctx, &group->cpus,
+			     suffix ? report_text(report, "%s%s%s", group->subject ?: "",
+						  group->subject ? " " : "", suffix)
+				    : group->subject);
+
+	ctx.group = group;
+	ctx.key = &group->lead->key;
+	ctx.cpu = group->cpu;
+	finding->severity = group->severity;
+	finding->expected = group->expected;
+	finding->count = group->count;
+	finding->victim = group->lead->victim;
+	finding->inferred = !is_timed(group->lead) || ctx.key->flags & CAUSE_NO_VICTIM;
+	if (is_timed(group->lead))
+		take_measurements(&ctx, group);
+	rules[group->rule].explain(&ctx);
+	if (group->lead->stack)
+		remark(&ctx, "Kernel stack of the origin: %s", group->lead->stack);
+	remark_on_totals(&ctx, group);
 }
 
 struct report *diagnose(const struct evidence *evidence)
@@ -60,9 +130,10 @@ struct report *diagnose(const struct evidence *evidence)
 	list_tasks(report);
 	find_blind_spots(report);
 	if (nothing_is_singled_out(evidence))
-		*vec_push(&report->notes) =
+		add_note(
+			report,
 			"With no core isolated, all are judged by lenient limits. Name the one that "
-			"matters with -c or -p, or choose one with `corenoise topo --pick 1`.";
+			"matters with -c or -p, or choose one with `corenoise topo --pick 1`.");
 	write_headline(report);
 	groups_free(&groups);
 	/* Where nothing was watched over time, the settings are most of the evidence. */

@@ -28,25 +28,13 @@ void evidence_free(struct evidence *evidence)
 	evidence_init(evidence);
 }
 
-void evidence_blind_spot(struct evidence *evidence, const char *id, const struct cpuset *cpus,
-			 const char *format, ...)
+void blind_spot_push(blind_spot_vec *spots, const char *id, const struct cpuset *cpus,
+		     const char *text)
 {
-	struct blind_spot *spot = vec_push(&evidence->blind_spots);
-	va_list args;
+	struct blind_spot *spot = vec_push(spots);
 
 	spot->id = id;
+	spot->text = text;
 	if (cpus)
 		spot->cpus = *cpus;
-	va_start(args, format);
-	spot->text = pool_adopt(&evidence->pool, xvasprintf(format, args));
-	va_end(args);
-}
-
-void evidence_note(struct evidence *evidence, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	*vec_push(&evidence->notes) = pool_adopt(&evidence->pool, xvasprintf(format, args));
-	va_end(args);
 }

@@ -36,8 +36,8 @@ static bool only_symptoms(const struct group *group)
 
 static bool shares_irq(const struct group_pair *p)
 {
-	vec_for_each(cause, &p->into->causes)
-		if (p->key->irq >= 0 && (*cause)->key.irq == p->key->irq)
+	vec_for_each_ptr(cause, &p->into->causes)
+		if (p->key->irq >= 0 && cause->key.irq == p->key->irq)
 			return true;
 	return false;
 }

@@ -2,6 +2,12 @@
 /* Severity, from what was measured. */
 #include "diagnosis/rules/rules.h"
 
+/* A count stands out when it is large, many times the usual, and a good part of the whole. */
+#define OUTLIER_FACTOR 20
+#define OUTLIER_PARTS 4
+/* IPIs must also be one in this many of the core's own interrupts. */
+#define OUTLIER_SHARE_OF_CORE 10
+
 struct severity_limits {
 	u64 gap_ns;
 	double share, rate; /* a rate of 0 is no limit */
@@ -84,6 +90,27 @@ bool is_ordinary_load(const struct evidence *evidence, const struct group *group
 {
 	return group->rule == RULE_TASK_PREEMPTION && group->lead->key.flags & CAUSE_NO_VICTIM &&
 	       !is_strict(evidence, group->cpu);
+}
+
+/* The row is that of the id, or else all those of the kind. */
+bool stands_out(const struct counters *table, enum row_kind kind, const char *id, int cpu)
+{
+	u64 count = table ? counters_count(table, kind, id, cpu) : 0, total = 0;
+	int others = 0, far_below = 0;
+
+	if (count < OUTLIER_LEAST ||
+	    (kind != ROW_SOFTIRQ && count < counted_interrupts(table, cpu) / OUTLIER_SHARE_OF_CORE))
+		return false;
+	for_each_cpu(other, &table->cpus) {
+		u64 theirs = counters_count(table, kind, id, other);
+
+		total += theirs;
+		if (total / OUTLIER_PARTS > count)
+			return false;
+		others += other != cpu;
+		far_below += theirs <= count / OUTLIER_FACTOR;
+	}
+	return far_below * 2 > others;
 }
 
 void grade_group(const struct evidence *evidence, struct group *group)

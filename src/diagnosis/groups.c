@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Gathering causes into groups, and finding the period of a group. */
-#include <corenoise/diagnosis/expected.h>
+#include <corenoise/diagnosis/report.h>
 
 #include "diagnosis/rules/rules.h"
 
@@ -34,7 +34,7 @@ static void group_take(struct group *group, const struct cause *cause)
 void groups_add(group_vec *groups, const struct evidence *evidence, const struct cause *cause)
 {
 	const struct cause_key *key = &cause->key;
-	struct group new = {
+	struct group wanted = {
 		.rule = rule_for(key),
 		.subject = subject_for(evidence->machine, key),
 		.cpu = key->cpu,
@@ -47,14 +47,14 @@ void groups_add(group_vec *groups, const struct evidence *evidence, const struct
 	for (size_t i = groups->len; !group && i-- && groups->items[i].cpu == key->cpu;) {
 		struct group *old = &groups->items[i];
 
-		if (old->rule == new.rule &&
-		    old->own == new.own &&new.expected ==
-			    old->expected &&streq(old->subject ?: "", new.subject ?: ""))
+		if (old->rule == wanted.rule && old->own == wanted.own &&
+		    wanted.expected == old->expected &&
+		    streq(old->subject ?: "", wanted.subject ?: ""))
 			group = old;
 	}
 	if (!group) {
 		group = vec_push(groups);
-		*group = new;
+		*group = wanted;
 		cpuset_add(&group->cpus, key->cpu);
 	}
 	if (lead_score(cause) > lead_score(group->lead))
@@ -65,8 +65,8 @@ void groups_add(group_vec *groups, const struct evidence *evidence, const struct
 /* The group that absorbs keeps its lead. */
 void group_absorb(struct group *into, struct group *from)
 {
-	vec_for_each(cause, &from->causes)
-		group_take(into, *cause);
+	vec_for_each_ptr(cause, &from->causes)
+		group_take(into, cause);
 	cpuset_or(&into->cpus, &from->cpus);
 	into->severity = MAX(into->severity, from->severity);
 	vec_free(&from->causes);
@@ -88,9 +88,7 @@ static struct starts latest_starts(const struct group *group)
 	VEC(u64) all = { 0 };
 	struct starts starts = { 0 };
 
-	vec_for_each(each, &group->causes) {
-		const struct cause *cause = *each;
-
+	vec_for_each_ptr(cause, &group->causes) {
 		if (cause->key.cpu != group->cpu ||
 		    cause->key.mechanism != group->lead->key.mechanism || !cause->worst[0])
 			continue;

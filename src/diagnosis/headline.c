@@ -6,25 +6,26 @@
 
 static const struct finding *worst_finding_on(const struct report *report, int cpu)
 {
-	vec_for_each(finding, &report->findings)
-		if (cpuset_has(&(*finding)->cpus, cpu))
-			return *finding;
+	vec_for_each_ptr(finding, &report->findings)
+		if (cpuset_has(&finding->cpus, cpu))
+			return finding;
 	return NULL;
+}
+
+static int compare_noise(const struct core_report *a, const struct core_report *b)
+{
+	return COMPARE(a->severity, b->severity) ?: COMPARE(!!a->victim.tid, !!b->victim.tid) ?:
+	       COMPARE_MEASURED(a->graded_noise_ns, b->graded_noise_ns) ?:
+	       COMPARE_MEASURED(a->graded_episodes, b->graded_episodes);
 }
 
 static const struct core_report *noisiest_core(const struct report *report)
 {
 	const struct core_report *worst = NULL;
 
-	vec_for_each(core, &report->cores) {
-		if (core->verdict != VERDICT_NOISY)
-			continue;
-		/* UNMEASURED is the largest u64, so adding one wraps it to the least. */
-		if (!worst || (COMPARE(core->severity, worst->severity) ?: COMPARE(!!core->victim.tid, !!worst->victim.tid) ?:
-			       COMPARE(core->graded_noise_ns + 1, worst->graded_noise_ns + 1) ?:
-			       COMPARE(core->graded_episodes + 1, worst->graded_episodes + 1)) > 0)
+	vec_for_each(core, &report->cores)
+		if (core->verdict == VERDICT_NOISY && (!worst || compare_noise(core, worst) > 0))
 			worst = core;
-	}
 	return worst;
 }
 
@@ -73,9 +74,11 @@ static void describe_noise(struct strbuf *out, const struct report *report,
 	if (finding && finding->severity && !finding->causes.len) {
 		add_summary(out, report, finding);
 	} else if (!core->measured || !window) {
-		strbuf_printf(
-			out, "%s interrupts reached it.",
-			format_count(core->graded_episodes + 1 ? core->graded_episodes : 0).text);
+		strbuf_printf(out, "%s interrupts reached it.",
+			      format_count(core->graded_episodes == UNMEASURED
+						   ? 0
+						   : core->graded_episodes)
+				      .text);
 	} else if (finding && streq(finding->id, rules[RULE_WAKEUP_DELAY].id) &&
 		   finding->severity == core->severity) {
 		strbuf_printf(out, "%s waited up to %s to run when woken.",
@@ -96,9 +99,8 @@ static void describe_others(struct strbuf *out, const struct report *report, enu
 			cpuset_add(&cpus, core->cpu);
 	if (cpuset_empty(&cpus))
 		return;
-	strbuf_separate(out, " ");
-	strbuf_printf(out, "%s %s.", format_cpus(&cpus).text,
-		      cpuset_count(&cpus) == 1 ? one : many);
+	strbuf_item(out, " ", "%s %s.", format_cpus(&cpus).text,
+		    cpuset_count(&cpus) == 1 ? one : many);
 }
 
 static void describe_doubt(struct strbuf *out, const struct report *report)
@@ -141,10 +143,9 @@ static void describe_unfound_latency(struct strbuf *out, const struct measuremen
 			worst = core;
 	if (!worst)
 		return;
-	strbuf_separate(out, " ");
-	strbuf_printf(
-		out, "The trace states a latency of %s on CPU %d, which its events do not explain.",
-		format_duration(worst->stated_ns).text, worst->cpu);
+	strbuf_item(out, " ",
+		    "The trace states a latency of %s on CPU %d, which its events do not explain.",
+		    format_duration(worst->stated_ns).text, worst->cpu);
 }
 
 void write_headline(struct report *report)
@@ -180,5 +181,5 @@ void write_headline(struct report *report)
 			      format_duration(report->evidence->window_ns).text);
 	if (nothing_is_singled_out(report->evidence))
 		strbuf_puts(&out, " No core is isolated.");
-	report->headline = pool_adopt(&report->pool, strbuf_take(&out));
+	report->headline = pool_take(&report->pool, &out);
 }

@@ -13,8 +13,8 @@ struct report *report_new(const struct evidence *evidence)
 	report->headline = "";
 	vec_for_each(spot, &evidence->blind_spots)
 		*vec_push(&report->blind_spots) = *spot;
-	vec_for_each(note, &evidence->notes)
-		*vec_push(&report->notes) = *note;
+	vec_for_each_ptr(note, &evidence->notes)
+		*vec_push(&report->notes) = note;
 	return report;
 }
 
@@ -24,13 +24,13 @@ void report_free(struct report *report)
 		return;
 	vec_for_each(core, &report->cores)
 		vec_free(&core->sources);
-	vec_for_each(finding, &report->findings) {
-		vec_for_each(fix, &(*finding)->fixes)
+	vec_for_each_ptr(finding, &report->findings) {
+		vec_for_each(fix, &finding->fixes)
 			vec_free(&fix->changes);
-		vec_free(&(*finding)->chain);
-		vec_free(&(*finding)->fixes);
-		vec_free(&(*finding)->notes);
-		vec_free(&(*finding)->causes);
+		vec_free(&finding->chain);
+		vec_free(&finding->fixes);
+		vec_free(&finding->notes);
+		vec_free(&finding->causes);
 	}
 	vec_free(&report->cores);
 	vec_free(&report->tasks);
@@ -41,31 +41,12 @@ void report_free(struct report *report)
 	free(report);
 }
 
-const char *report_cpu_list(struct report *report, const struct cpuset *cpus)
-{
-	struct strbuf list = { 0 };
-
-	strbuf_add_cpu_list(&list, cpus);
-	return pool_adopt(&report->pool, strbuf_take(&list));
-}
-
 const char *report_cpu_mask(struct report *report, const struct cpuset *cpus)
 {
 	struct strbuf mask = { 0 };
 
 	strbuf_add_cpu_mask(&mask, cpus);
-	return pool_adopt(&report->pool, strbuf_take(&mask));
-}
-
-void report_blind_spot(struct report *report, const char *id, const struct cpuset *cpus,
-		       const char *text)
-{
-	struct blind_spot *spot = vec_push(&report->blind_spots);
-
-	spot->id = id;
-	spot->text = text;
-	if (cpus)
-		spot->cpus = *cpus;
+	return pool_take(&report->pool, &mask);
 }
 
 const struct core_report *report_core(const struct report *report, int cpu)
@@ -105,9 +86,8 @@ static int worst_first(const void *left, const void *right)
 	const struct finding *a = *(struct finding *const *)left;
 	const struct finding *b = *(struct finding *const *)right;
 
-	/* UNMEASURED is the largest u64, so adding one wraps it to the least. */
 	return COMPARE(b->severity, a->severity) ?: COMPARE(a->setting, b->setting) ?:
-	       COMPARE(b->total_ns + 1, a->total_ns + 1) ?: COMPARE(b->count + 1, a->count + 1) ?:
+	       COMPARE_MEASURED(b->total_ns, a->total_ns) ?: COMPARE_MEASURED(b->count, a->count) ?:
 	       strverscmp(a->key, b->key);
 }
 

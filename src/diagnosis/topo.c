@@ -190,10 +190,9 @@ static struct cpuset slow_cpus(const struct machine *machine)
 {
 	const char *atoms = machine_setting(machine, "/sys/devices/cpu_atom/cpus");
 	struct cpuset slow = { 0 };
-	struct error ignored;
 	int fastest = 0;
 
-	if (atoms && !cpuset_parse_list(&slow, atoms, NO_CPU, &ignored))
+	if (atoms && !cpuset_parse_list(&slow, atoms, NO_CPU, NULL))
 		return slow;
 	vec_for_each(cpu, &machine->cpus)
 		fastest = MAX(fastest, cpu->capacity);

@@ -55,18 +55,17 @@ static struct cpuset listed_cpus(const struct input *input)
 {
 	struct cpuset cpus = { 0 };
 	string_vec names = { 0 };
-	struct error ignored;
 	u64 cpu;
 
 	if (!input || !input->root)
 		return cpus;
 	if (cpuset_parse_list(&cpus,
 			      root_read(input->root, "/sys/devices/system/cpu/possible") ?: "",
-			      NO_CPU, &ignored) ||
+			      NO_CPU, NULL) ||
 	    cpuset_empty(&cpus))
 		root_list(input->root, "/sys/devices/system/cpu", &names);
-	vec_for_each(name, &names)
-		if (starts_with(*name, "cpu") && parse_u64(*name + 3, &cpu) && cpu < MAX_CPUS)
+	vec_for_each_ptr(name, &names)
+		if (starts_with(name, "cpu") && parse_u64(name + 3, &cpu) && cpu < MAX_CPUS)
 			cpuset_add(&cpus, cpu);
 	vec_free(&names);
 	return cpus;
@@ -300,10 +299,10 @@ static void check_interval(struct combination *all, struct evidence *evidence)
 {
 	if (is_one_boot(all))
 		return;
-	evidence_blind_spot(evidence, "no-interval", NULL,
-			    "the interval between the snapshots: they are of two machines or two "
-			    "boots, or in the wrong order, so only the last one is used "
-			    "(corenoise diff compares them)");
+	add_blind_spot(evidence, "no-interval", NULL,
+		       "the interval between the snapshots: they are of two machines or two "
+		       "boots, or in the wrong order, so only the last one is used "
+		       "(corenoise diff compares them)");
 	array_for_each(history, all->histories)
 		drop_first(history);
 	all->older = NULL;
@@ -325,20 +324,19 @@ static void add_blind_spots(const struct combination *all, struct evidence *evid
 		const struct history *history = &all->histories[kind];
 
 		if (history->last.when.headerless)
-			evidence_blind_spot(
+			add_blind_spot(
 				evidence, "no-header", NULL,
 				"which CPUs the columns of %s are: it has no header, so they "
 				"are taken to be CPU 0 onwards",
 				table_paths[kind]);
 		if (history->count == 1 && all->histories[!kind].first.input)
-			evidence_blind_spot(
-				evidence, "unpaired-snapshot", NULL,
-				"%s over the interval, as there is only one snapshot of it",
-				table_paths[kind]);
+			add_blind_spot(evidence, "unpaired-snapshot", NULL,
+				       "%s over the interval, as there is only one snapshot of it",
+				       table_paths[kind]);
 		if (history->count > 2 && history->first.input)
-			evidence_note(evidence,
-				      "Of %s snapshots of %s, the first and the last are used.",
-				      format_count(history->count).text, table_paths[kind]);
+			add_note(evidence,
+				 "Of %s snapshots of %s, the first and the last are used.",
+				 format_count(history->count).text, table_paths[kind]);
 	}
 }
 

@@ -128,8 +128,8 @@ static int change_victims(struct evidence *evidence, const struct request *reque
 		evidence->moment_ns = UNMEASURED;
 		evidence->complete = false;
 	}
-	evidence_note(evidence, "Analysed again for other victims, from the capture's events; what "
-				"they did on unwatched CPUs was not kept.");
+	add_note(evidence, "Analysed again for other victims, from the capture's events; what "
+			   "they did on unwatched CPUs was not kept.");
 out:
 	focus_free(&chosen);
 	return failed;

@@ -112,10 +112,10 @@ void input_text_blind_spots(const struct input *input, struct evidence *evidence
 
 	array_for_each(spot, spots)
 		if (spot->count)
-			evidence_blind_spot(evidence, spot->id, spot->cpus, "%s %s%s %s",
-					    format_count(spot->count).text, spot->noun,
-					    spot->count == 1 ? "" : "s", spot->text);
+			add_blind_spot(evidence, spot->id, spot->cpus, "%s %s%s %s",
+				       format_count(spot->count).text, spot->noun,
+				       spot->count == 1 ? "" : "s", spot->text);
 	if (input->paste.boot_lines_differ)
-		evidence_blind_spot(evidence, "several-boot-lines", NULL,
-				    "which of several boot lines is in force; the last is used");
+		add_blind_spot(evidence, "several-boot-lines", NULL,
+			       "which of several boot lines is in force; the last is used");
 }

@@ -92,7 +92,7 @@ static void end_prescan_early(struct trace_loader *loader)
 	struct label why =
 		label_printf(" (no temporary file under $TMPDIR: %s)", strerror(trouble));
 
-	evidence_blind_spot(
+	add_blind_spot(
 		loader->evidence, "look-ahead", NULL,
 		"a core, victim or kind of event that first appears after the trace's first %s events%s",
 		format_count(loader->events).text, trouble ? why.text : "");

@@ -24,14 +24,13 @@ static int arm(struct tracing *tracing, bool deep, const struct machine *machine
 		.lasting = true,
 		.safe = housekeeping_unclaimed(machine, &machine->isolated),
 	};
-	struct error ignored;
 
 	if (check_rcu_runs(machine, err))
 		return -1;
-	tracing_sweep(tracing, &ignored);
+	tracing_sweep(tracing, NULL);
 	if (!tracing_arm(tracing, &arming, err))
 		return 0;
-	tracing_undo(tracing, &ignored);
+	tracing_undo(tracing, NULL);
 	return -1;
 }
 

@@ -41,19 +41,18 @@ static void report_reading(struct live_run *run)
 	struct evidence *evidence = run->evidence;
 
 	if (found->symbols_hidden)
-		evidence_blind_spot(
-			evidence, "hidden-symbols", NULL,
-			"the names of kernel functions, which /proc/kallsyms hides (run "
-			"sysctl kernel.kptr_restrict=1, and scan as root on the host)");
+		add_blind_spot(evidence, "hidden-symbols", NULL,
+			       "the names of kernel functions, which /proc/kallsyms hides (run "
+			       "sysctl kernel.kptr_restrict=1, and scan as root on the host)");
 	if (!cpuset_empty(&found->shed))
-		evidence_blind_spot(evidence, "overload", &found->shed,
-				    "some origins: events of %s were dropped, to keep up with the "
-				    "watched cores",
-				    format_cpus(&found->shed).text);
+		add_blind_spot(evidence, "overload", &found->shed,
+			       "some origins: events of %s were dropped, to keep up with the "
+			       "watched cores",
+			       format_cpus(&found->shed).text);
 	if (run->tracing.lacks_deep)
-		evidence_blind_spot(evidence, "not-armed-deep", NULL,
-				    "the events of --deep, since arming them would send IPIs (run "
-				    "corenoise arm --deep first)");
+		add_blind_spot(evidence, "not-armed-deep", NULL,
+			       "the events of --deep, since arming them would send IPIs (run "
+			       "corenoise arm --deep first)");
 }
 
 /* With RCU stalled, undoing would hang; but osnoise's busy threads must be stopped regardless. */
@@ -86,12 +85,11 @@ static void stop_tracing(struct live_run *run)
 
 		live_warn(run->config, text);
 		free(text);
-		evidence_note(run->evidence, "Could not clean up (%s); run corenoise disarm.",
-			      err.text);
+		add_note(run->evidence, "Could not clean up (%s); run corenoise disarm.", err.text);
 	}
 	ipi_cost_end(&run->disarming);
-	vec_for_each(note, &run->tracing.notes)
-		evidence_note(run->evidence, "%s", *note);
+	vec_for_each_ptr(note, &run->tracing.notes)
+		add_note(run->evidence, "%s", note);
 	tracing_close(&run->tracing);
 }
 
@@ -106,12 +104,11 @@ static int arm(struct live_run *run, enum osnoise_mode osnoise, struct error *er
 		.watched = evidence->focus.cpus,
 		.safe = housekeeping_unclaimed(evidence->machine, &run->keep_off),
 	};
-	struct error ignored;
 
 	if (tracing_open(tracing, NULL, run->script, err))
 		return -1;
 	if (!check_rcu_runs(evidence->machine, err))
-		tracing_sweep(tracing, &ignored);
+		tracing_sweep(tracing, NULL);
 	else if (osnoise || arming.stacks || !tracing_is_armed(tracing))
 		return -1;
 	if (tracing_arm(tracing, &arming, err))
@@ -134,7 +131,7 @@ static int start_tracing(struct live_run *run, enum osnoise_mode osnoise, struct
 	}
 	ipi_cost_end(&run->arming);
 	if (run->tracing.reused)
-		evidence_note(run->evidence, "Used the instance that corenoise arm set up.");
+		add_note(run->evidence, "Used the instance that corenoise arm set up.");
 	own_tid = run->reader ? reader_findings(run->reader)->own_tid : 0;
 	run->foreign_tids = own_tid ? own_tid != getpid() : in_pid_namespace();
 	run->evidence->own_pid = own_tid ?: getpid();
@@ -143,8 +140,8 @@ static int start_tracing(struct live_run *run, enum osnoise_mode osnoise, struct
 
 static void do_without_trace(struct live_run *run, const char *missed, const struct error *why)
 {
-	evidence_blind_spot(run->evidence, "no-trace", NULL, "%s, as there was no trace: %s",
-			    missed, why->text);
+	add_blind_spot(run->evidence, "no-trace", NULL, "%s, as there was no trace: %s", missed,
+		       why->text);
 	if (run->script)
 		strbuf_printf(run->script, "# no trace: %s\n", why->text);
 }

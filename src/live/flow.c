@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The flow of events, from the ring buffers and the spinners into the analysis. */
-#include <corenoise/diagnosis/expected.h>
+#include <corenoise/diagnosis/report.h>
 #include <corenoise/trace/spin.h>
 
 #include "run.h"
@@ -88,11 +88,10 @@ int flow_run(struct live_run *run, u64 until, u64 *sleep_ns, struct error *err)
 void flow_close(struct live_run *run)
 {
 	struct evidence *evidence = run->evidence;
-	struct error ignored;
 
 	if (run->spinner)
 		spinner_stop(run->spinner);
-	drain_spinner(run, &ignored);
+	drain_spinner(run, NULL);
 	if (run->reader)
 		reader_finish(run->reader, run->end, &run->sink);
 	if (run->pipeline)

@@ -15,9 +15,8 @@ struct cpuset live_cpu_list(const char *path)
 {
 	struct root *root = root_live();
 	struct cpuset cpus = { 0 };
-	struct error ignored;
 
-	cpuset_parse_list(&cpus, root_read(root, path) ?: "", NO_CPU, &ignored);
+	cpuset_parse_list(&cpus, root_read(root, path) ?: "", NO_CPU, NULL);
 	root_free(root);
 	return cpus;
 }

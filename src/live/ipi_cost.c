@@ -5,8 +5,7 @@ struct counters *read_counters(const char *path)
 {
 	struct root *root = root_live();
 	const char *text = root_read(root, path);
-	struct error ignored;
-	struct counters *table = text ? counters_parse(text, &ignored) : NULL;
+	struct counters *table = text ? counters_parse(text, NULL) : NULL;
 
 	root_free(root);
 	return table;

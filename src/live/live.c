@@ -67,7 +67,7 @@ static void set_affinities(struct live_run *run)
 	shared = affinity_of(0);
 	cpuset_and(&shared, &run->keep_off);
 	if (!cpuset_empty(&shared))
-		evidence_blind_spot(
+		add_blind_spot(
 			evidence, "no-housekeeping", &shared,
 			"how quiet %s would be without corenoise, which had no other CPU to run on "
 			"(leave one out of -c, or start it outside this cpuset: systemd-run --scope "
@@ -81,11 +81,11 @@ static void end_children(struct live_run *run)
 	int load = load_end(&run->load), command = command_end(&run->command);
 
 	if (!load)
-		evidence_note(evidence, "The load finished before the window did.");
+		add_note(evidence, "The load finished before the window did.");
 	if (load > 0)
-		evidence_note(evidence, "The load failed, with exit status %d.", load);
+		add_note(evidence, "The load failed, with exit status %d.", load);
 	if (command > 0)
-		evidence_note(evidence, "The command failed, with exit status %d.", command);
+		add_note(evidence, "The command failed, with exit status %d.", command);
 	evidence->child_status = command > 0 ? command : MAX(load, 0);
 }
 

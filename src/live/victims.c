@@ -113,9 +113,9 @@ void victims_match_by_name(struct live_run *run)
 	focus->victims.len = focus->claimants.len = 0;
 	focus->victims_named = focus->tasks.len;
 	evidence->machine->threads.len = 0;
-	evidence_blind_spot(evidence, "pid-namespace", NULL,
-			    "the host's threads, from inside a PID namespace: victims were matched "
-			    "by name (run on the host, or in a container with --pid=host)");
+	add_blind_spot(evidence, "pid-namespace", NULL,
+		       "the host's threads, from inside a PID namespace: victims were matched "
+		       "by name (run on the host, or in a container with --pid=host)");
 }
 
 u64 victims_ongoing_ns(const struct live_run *run, int cpu, u64 time)

@@ -31,7 +31,7 @@ static u64 duration(const struct live_config *config)
 static bool cut_short(struct live_run *run, const char *why)
 {
 	run->evidence->complete = false;
-	evidence_note(run->evidence, "The window was cut short: %s.", why);
+	add_note(run->evidence, "The window was cut short: %s.", why);
 	return true;
 }
 
@@ -58,8 +58,8 @@ static bool core_went_offline(struct live_run *run)
 	cpuset_subtract(&gone, &online);
 	if (cpuset_empty(&online) || cpuset_empty(&gone))
 		return false;
-	evidence_blind_spot(evidence, "cpu-offline", &gone, "%s after it went offline",
-			    format_cpus(&gone).text);
+	add_blind_spot(evidence, "cpu-offline", &gone, "%s after it went offline",
+		       format_cpus(&gone).text);
 	return cut_short(run, label_printf("%s went offline", format_cpus(&gone).text).text);
 }
 
@@ -209,18 +209,17 @@ static bool open_window(struct live_run *run)
 static void close_window(struct live_run *run)
 {
 	u64 now = live_now(run), ignored_sleep;
-	struct error ignored;
 
 	/* A window that never opened is an empty one. */
 	run->end = MAX(MIN(run->end, now), run->start);
 	run->evidence->window_ns = run->end - run->start;
 	/* Under osnoise, to stop recording sends IPIs, which the counters must not see. */
 	if (run->reader && !run->tracing.arming.osnoise)
-		tracing_record(&run->tracing, false, &ignored);
+		tracing_record(&run->tracing, false, NULL);
 	sample(run, run->after);
 	probe_window_closes(run);
 	command_follow(run);
-	catch_up(run, run->end, &ignored_sleep, &ignored);
+	catch_up(run, run->end, &ignored_sleep, NULL);
 	flow_close(run);
 }
 

@@ -17,9 +17,8 @@ enum {
 static struct counters *read_table(struct root *root, const char *path)
 {
 	const char *text = root ? root_read(root, path) : NULL;
-	struct error ignored;
 
-	return text ? counters_parse(text, &ignored) : NULL;
+	return text ? counters_parse(text, NULL) : NULL;
 }
 
 /* The CPUs that seem online to the tables. /proc/softirqs has a column for every possible one. */

@@ -18,10 +18,9 @@ const char *machine_boot_parameter(const struct machine *machine, const char *na
 static struct cpuset parse_list(const char *text, int last_cpu)
 {
 	struct cpuset cpus;
-	struct error ignored;
 
-	return text && !cpuset_parse_list(&cpus, text, last_cpu, &ignored) ? cpus
-									   : (struct cpuset){ 0 };
+	return text && !cpuset_parse_list(&cpus, text, last_cpu, NULL) ? cpus
+								       : (struct cpuset){ 0 };
 }
 
 static void parse_isolcpus(struct boot_line *boot, const char *value, int last_cpu)
@@ -45,7 +44,6 @@ void read_boot_line(struct machine *machine, struct root *root)
 	struct boot_line *boot = &machine->boot;
 	struct cpuset possible;
 	struct boot_word word;
-	struct error ignored;
 	const char *value;
 	int last_cpu;
 
@@ -64,6 +62,6 @@ void read_boot_line(struct machine *machine, struct root *root)
 	boot->rcu_nocbs = parse_list(machine_boot_parameter(machine, "rcu_nocbs"), last_cpu);
 	boot->irqaffinity = parse_list(machine_boot_parameter(machine, "irqaffinity"), last_cpu);
 	value = machine_boot_parameter(machine, "tuned.non_isolcpus");
-	if (value && cpuset_parse_mask(&boot->tuned_housekeeping, value, &ignored))
+	if (value && cpuset_parse_mask(&boot->tuned_housekeeping, value, NULL))
 		boot->tuned_housekeeping = (struct cpuset){ 0 };
 }

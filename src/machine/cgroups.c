@@ -30,8 +30,8 @@ static void read_partitions(struct machine *machine, struct root *root, const ch
 	string_vec names = { 0 };
 
 	root_list(root, parent, &names);
-	vec_for_each(name, &names) {
-		struct path child = make_path("%s/%s", parent, *name);
+	vec_for_each_ptr(name, &names) {
+		struct path child = make_path("%s/%s", parent, name);
 		const char *partition = read_text(
 			root, PATH("%s/cpuset.cpus.partition", child.text), &machine->pool);
 		struct cpuset exclusive;
@@ -72,8 +72,8 @@ static void drop_balanced(struct root *root, const char *directory, int depth, s
 	if (balances || depth == MAX_DEPTH)
 		return;
 	root_list(root, directory, &names);
-	vec_for_each(name, &names)
-		drop_balanced(root, PATH("%s/%s", directory, *name), depth + 1, cpus);
+	vec_for_each_ptr(name, &names)
+		drop_balanced(root, PATH("%s/%s", directory, name), depth + 1, cpus);
 	vec_free(&names);
 }
 

@@ -44,33 +44,64 @@ u64 counter_total(const struct counters *table, const struct counter_row *row)
 	return sum;
 }
 
+bool counts_interrupts(const struct counter_row *row)
+{
+	static const char *const repeats[] = { "TLB", "MCP", "RTR", "PMI", "EXT", "I/O" };
+
+	return !is_one_of(row->id, repeats);
+}
+
+u64 counted_interrupts(const struct counters *table, int cpu)
+{
+	u64 total = 0;
+
+	vec_for_each(row, &table->rows)
+		if (counts_interrupts(row))
+			total += counter_get(table, row, cpu);
+	return total;
+}
+
+u64 flushes_among_calls(const struct counters *table, int cpu)
+{
+	return table && !table->calls_omit_tlb ? counters_sum(table, ROW_TLB, cpu) : 0;
+}
+
+u64 counters_count(const struct counters *table, enum row_kind kind, const char *id, int cpu)
+{
+	u64 count = id ? counter_get(table, counters_find(table, id), cpu)
+		       : counters_sum(table, kind, cpu);
+
+	return kind == ROW_CALL_FUNCTION ? count - MIN(count, flushes_among_calls(table, cpu))
+					 : count;
+}
+
 bool counter_wrapped(u64 now, u64 then)
 {
 	return then < COUNTER_RANGE && now + COUNTER_RANGE - then < COUNTER_RANGE / 4;
 }
 
 static void subtract_row(const struct counters *delta, u64 *counts, const struct counters *after,
-			 const struct counter_row *new, const struct counters *before,
+			 const struct counter_row *fresh, const struct counters *before,
 			 const struct counter_row *old)
 {
 	bool restarted = false;
 
 	/* Only an IRQ that was freed and set up again starts over, and then on every CPU. */
-	if (old && new->irq >= 0) {
+	if (old && fresh->irq >= 0) {
 		vec_for_each(cpu, &delta->columns) {
-			u64 now = counter_get(after, new, *cpu),
+			u64 now = counter_get(after, fresh, *cpu),
 			    then = counter_get(before, old, *cpu);
 
-			restarted |= now < then &&
-				     (!counter_wrapped(now, then) || !streq(old->name, new->name));
+			restarted |= now < then && (!counter_wrapped(now, then) ||
+						    !streq(old->name, fresh->name));
 		}
 	}
 	vec_for_each(cpu, &delta->columns) {
-		u64 now = counter_get(after, new, *cpu);
+		u64 now = counter_get(after, fresh, *cpu);
 		u64 then = restarted ? 0 : counter_get(before, old, *cpu);
 
 		/* RHEL 7 prints CAL less TLB, which can step back, even through zero. */
-		if (new->kind == ROW_CALL_FUNCTION && now > then &&counter_wrapped(then, now))
+		if (fresh->kind == ROW_CALL_FUNCTION && now > then && counter_wrapped(then, now))
 			now = then;
 		*counts++ = now >= then			 ? now - then
 			    : counter_wrapped(now, then) ? now + COUNTER_RANGE - then
@@ -99,21 +130,22 @@ struct counters *counters_subtract(const struct counters *after, const struct co
 			counters_add_column(delta, *cpu);
 	vec_for_each(row, &before->rows)
 		table_put(&old_rows, row_key(&seen_before, row), row);
-	vec_for_each(new, &after->rows) {
-		const struct counter_row *old = table_remove(&old_rows, row_key(&seen_after, new));
+	vec_for_each(fresh, &after->rows) {
+		const struct counter_row *old =
+			table_remove(&old_rows, row_key(&seen_after, fresh));
 		struct counter_row *row;
 
 		/* Only a whole table shows that a row was not there yet. */
 		if (!old && before->partial)
 			continue;
 		row = vec_push(&delta->rows);
-		*row = (struct counter_row){ pool_strdup(&delta->pool, new->id),
-					     pool_strdup(&delta->pool, new->name), new->kind,
-					     new->irq, NULL };
-		if (!new->counts || (old && !old->counts) || !delta->columns.len)
+		*row = (struct counter_row){ pool_strdup(&delta->pool, fresh->id),
+					     pool_strdup(&delta->pool, fresh->name), fresh->kind,
+					     fresh->irq, NULL };
+		if (!fresh->counts || (old && !old->counts) || !delta->columns.len)
 			continue;
 		row->counts = pool_zalloc(&delta->pool, delta->columns.len * sizeof(u64));
-		subtract_row(delta, row->counts, after, new, before, old);
+		subtract_row(delta, row->counts, after, fresh, before, old);
 	}
 	delta->partial = before->partial || after->partial;
 	table_for_each(slot, &old_rows)

@@ -48,10 +48,7 @@ static const char *const softirqs[] = { "HI",	 "TIMER",	 "NET_TX",   "NET_RX",
 
 bool counter_is_softirq(const char *id)
 {
-	array_for_each(softirq, softirqs)
-		if (streq(id, *softirq))
-			return true;
-	return false;
+	return is_one_of(id, softirqs);
 }
 
 /* Rows that one architecture always prints, from all parts of /proc/interrupts after the devices.

@@ -139,13 +139,13 @@ static void read_nic_queues(struct machine *machine, struct root *root, const ch
 	struct nic_queue queue;
 
 	root_list(root, PATH("%s/queues", entry), &names);
-	vec_for_each(name, &names) {
-		struct path path = make_path("%s/queues/%s/%s", entry, *name,
-					     starts_with(*name, "rx") ? "rps_cpus" : "xps_cpus");
+	vec_for_each_ptr(name, &names) {
+		struct path path = make_path("%s/queues/%s/%s", entry, name,
+					     starts_with(name, "rx") ? "rps_cpus" : "xps_cpus");
 
 		if (!read_cpu_mask(root, path.text, &queue.steered_to))
 			continue;
-		queue.name = pool_strdup(&machine->pool, *name);
+		queue.name = pool_strdup(&machine->pool, name);
 		queue.path = pool_strdup(&machine->pool, path.text);
 		*vec_push(&nic->queues) = queue;
 	}

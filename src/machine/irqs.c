@@ -126,7 +126,6 @@ static void read_irqbalance(struct machine *machine, struct root *root)
 					     "/etc/default/irqbalance" };
 	struct irqbalance *daemon = &machine->irqbalance;
 	const char *config = "", *list, *mask;
-	struct error ignored;
 
 	vec_for_each(thread, &machine->threads) {
 		if (streq(thread->comm, "irqbalance") && thread->state != 'Z' && !daemon->running) {
@@ -142,8 +141,8 @@ static void read_irqbalance(struct machine *machine, struct root *root)
 	}
 	list = assigned(config, "IRQBALANCE_BANNED_CPULIST=", &machine->pool);
 	mask = assigned(config, "IRQBALANCE_BANNED_CPUS=", &machine->pool);
-	if ((mask && !cpuset_parse_mask(&daemon->banned, mask, &ignored)) ||
-	    (list && !cpuset_parse_list(&daemon->banned, list, NO_CPU, &ignored)))
+	if ((mask && !cpuset_parse_mask(&daemon->banned, mask, NULL)) ||
+	    (list && !cpuset_parse_list(&daemon->banned, list, NO_CPU, NULL)))
 		return;
 	/* Told nothing, it keeps off the CPUs that the boot line isolates. */
 	daemon->banned = machine->domain_isolated;

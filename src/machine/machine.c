@@ -30,12 +30,6 @@ static void read_identity(struct machine *machine, struct root *root)
 			      contains(version, "PREEMPT_RT") || contains(version, "PREEMPT RT");
 }
 
-bool kernel_is_before(const struct machine *machine, int major, int minor)
-{
-	return machine->kernel && isdigit((u8)*machine->kernel) &&
-	       strverscmp(machine->kernel, label_printf("%d.%d", major, minor).text) < 0;
-}
-
 /* sysfs says what was granted. Only where a copy lacks it does the request stand in. */
 static void read_boot_isolation(struct machine *machine, struct root *root)
 {
@@ -55,9 +49,10 @@ static void read_boot_isolation(struct machine *machine, struct root *root)
 
 static void sum_up_isolation(struct machine *machine)
 {
-	machine->isolated = machine->domain_isolated;
+	machine->unbalanced = machine->domain_isolated;
+	cpuset_or(&machine->unbalanced, &machine->partition_isolated);
+	machine->isolated = machine->unbalanced;
 	cpuset_or(&machine->isolated, &machine->nohz_full);
-	cpuset_or(&machine->isolated, &machine->partition_isolated);
 	/* This flag shows nowhere but on the boot line. */
 	if (machine->boot.isolates_managed_irq && !machine->boot.isolates_domain)
 		cpuset_or(&machine->isolated, &machine->boot.isolcpus);

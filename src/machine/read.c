@@ -35,9 +35,8 @@ int read_int(struct root *root, const char *path)
 bool read_cpu_list(struct root *root, const char *path, struct cpuset *cpus)
 {
 	const char *text = root_read(root, path);
-	struct error ignored;
 
-	if (text && !cpuset_parse_list(cpus, text, NO_CPU, &ignored))
+	if (text && !cpuset_parse_list(cpus, text, NO_CPU, NULL))
 		return true;
 	*cpus = (struct cpuset){ 0 };
 	return false;
@@ -46,9 +45,8 @@ bool read_cpu_list(struct root *root, const char *path, struct cpuset *cpus)
 bool read_cpu_mask(struct root *root, const char *path, struct cpuset *cpus)
 {
 	const char *text = root_read(root, path);
-	struct error ignored;
 
-	if (text && !cpuset_parse_mask(cpus, text, &ignored))
+	if (text && !cpuset_parse_mask(cpus, text, NULL))
 		return true;
 	*cpus = (struct cpuset){ 0 };
 	return false;
@@ -78,9 +76,9 @@ void list_numbered(struct root *root, const char *path, const char *prefix, int_
 	string_vec names = { 0 };
 
 	root_list(root, path, &names);
-	vec_for_each(name, &names)
-		if (numbered(*name, prefix) >= 0)
-			*vec_push(numbers) = numbered(*name, prefix);
+	vec_for_each_ptr(name, &names)
+		if (numbered(name, prefix) >= 0)
+			*vec_push(numbers) = numbered(name, prefix);
 	vec_free(&names);
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <corenoise/machine/steering.h>
+#include <corenoise/machine/machine.h>
 
 /* Until Linux 3.4, blk_cpu_to_group() chose the first CPU of a socket. No file shows that. */
 bool completes_on_first_core(const struct machine *machine)

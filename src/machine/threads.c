@@ -86,9 +86,8 @@ static void parse_status(struct thread *thread, const char *text)
 	char *name = copy_field(text, "Name:"), *cpus = copy_field(text, "Cpus_allowed_list:");
 	const char *state = find_field(text, "State:");
 	u64 parent = field_number(text, "PPid:");
-	struct error ignored;
 
-	if (cpus && cpuset_parse_list(&thread->affinity, cpus, NO_CPU, &ignored))
+	if (cpus && cpuset_parse_list(&thread->affinity, cpus, NO_CPU, NULL))
 		thread->affinity = (struct cpuset){ 0 };
 	thread->locked_kb = field_number(text, "VmLck:");
 	thread->voluntary_switches = field_number(text, "voluntary_ctxt_switches:");

@@ -3,8 +3,10 @@
 #ifndef CORENOISE_OUTPUT_FORMATS_H
 #define CORENOISE_OUTPUT_FORMATS_H
 
-#include <corenoise/output/json.h>
+#include <corenoise/diagnosis/report.h>
+#include <corenoise/diagnosis/topo.h>
 #include <corenoise/output/layout.h>
+#include <corenoise/output/output.h>
 #include <corenoise/output/phrases.h>
 
 typedef void renderer(struct strbuf *out, const struct report *report, const struct style *style);
@@ -27,5 +29,39 @@ void text_finding(const struct page *page, const struct report *report,
 
 /* Only if there is a report->moment. */
 void text_moment(const struct page *page, const struct report *report);
+
+/* Adds the report's "machine" and "counters". */
+void json_add_machine(cJSON *root, const struct machine *machine);
+void json_add_counters(cJSON *root, const struct machine *machine);
+
+/* Words that the text and the page share. */
+struct label describe_run(const struct run *run);
+/* "2,510 a second, 2.1% of the time, worst 6.14 ms"; empty if nothing was measured. */
+struct label describe_tally(const struct tally *tally);
+
+/* A line that counts the machine's parts, and the grid of its cores. */
+void put_topo_summary(const struct page *page, const struct machine *machine);
+void put_topo_map(const struct page *page, const struct topo *topo);
+
+/* The episodes that are worth drawing, for the page and for Perfetto. */
+struct shown_episode {
+	const struct episode *episode;
+	const struct finding *finding; /* or NULL */
+	const struct work_wait *wait;  /* if the episode is a work item's wait; else NULL */
+	bool leading;		       /* the worst of its finding */
+};
+
+struct shown_episodes {
+	VEC(struct shown_episode) list; /* the leading ones first, then the longest */
+	struct pool pool;
+};
+
+void shown_episodes_choose(struct shown_episodes *chosen, const struct report *report, size_t most);
+void shown_episodes_free(struct shown_episodes *chosen);
+
+/* "BLOCK softirq", "kworker/3:1: vmstat_update" */
+struct label phrase_span(const struct span *span);
+/* "fio (2210)", "IRQ 47 ahci"; empty if it is unknown. */
+struct label phrase_sender(const struct origin *origin);
 
 #endif

@@ -93,9 +93,7 @@ static void add_core(struct suite *suite, const struct core_report *core)
 
 	if (core->verdict == VERDICT_NOISY) {
 		test.ending = FAILED;
-		vec_for_each(each, &suite->report->findings) {
-			const struct finding *finding = *each;
-
+		vec_for_each_ptr(finding, &suite->report->findings) {
 			/* Where only the total is too much, the largest part of it explains. */
 			if (finding->setting || !cpuset_has(&finding->cpus, core->cpu) ||
 			    (finding->severity == SEVERITY_INFO && test.message))
@@ -133,8 +131,7 @@ static void add_findings(struct suite *suite)
 		if (core->verdict == VERDICT_NOISY)
 			cpuset_add(&noisy, core->cpu);
 	}
-	vec_for_each(each, &report->findings) {
-		const struct finding *finding = *each;
+	vec_for_each_ptr(finding, &report->findings) {
 		struct test_case test = { .cpu = NO_CPU,
 					  .name = finding->key,
 					  .message = finding->summary,

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The worst episodes as Chrome trace events, which ui.perfetto.dev opens. */
 #include "formats.h"
-#include "shown_episodes.h"
 
 #define MOST_EPISODES 500
 
@@ -172,6 +171,5 @@ void render_perfetto(struct strbuf *out, const struct report *report,
 	json_add_text(about, "version", "corenoise " CORENOISE_VERSION);
 	json_add_text(about, "summary", report->headline);
 	json_add_text(about, "started_at", started_at ? phrase_utc(started_at).text : NULL);
-	json_print(out, root);
-	cJSON_Delete(root);
+	json_finish(out, root, false);
 }

@@ -105,22 +105,17 @@ void phrase_figures(struct strbuf *out, const struct evidence *evidence,
 		strbuf_printf(&text, "%s times", format_count(finding->count).text);
 	if (text.len && since_boot)
 		strbuf_puts(&text, " since boot");
-	if (finding->total_ns != UNMEASURED && !(once && finding->total_ns == finding->max_ns)) {
-		strbuf_separate(&text, ", ");
-		strbuf_printf(&text, "%s in all", format_duration(finding->total_ns).text);
-	}
+	if (finding->total_ns != UNMEASURED && !(once && finding->total_ns == finding->max_ns))
+		strbuf_item(&text, ", ", "%s in all", format_duration(finding->total_ns).text);
 	if (finding->max_ns != UNMEASURED) {
-		strbuf_separate(&text, ", ");
-		strbuf_printf(&text, "%s %s", once ? "for" : "worst",
-			      format_duration(finding->max_ns).text);
+		strbuf_item(&text, ", ", "%s %s", once ? "for" : "worst",
+			    format_duration(finding->max_ns).text);
 		if (finding->max_at_ns != UNMEASURED)
 			strbuf_printf(&text, " at %s",
 				      phrase_instant(evidence, finding->max_at_ns).text);
 	}
-	if (finding->period_ns != UNMEASURED) {
-		strbuf_separate(&text, ", ");
-		strbuf_printf(&text, "every %s", format_duration(finding->period_ns).text);
-	}
+	if (finding->period_ns != UNMEASURED)
+		strbuf_item(&text, ", ", "every %s", format_duration(finding->period_ns).text);
 	strbuf_puts(out, strbuf_text(&text));
 	strbuf_free(&text);
 }

@@ -10,64 +10,43 @@
 
 #define MOST_SOURCES 8
 
+/* clang-format off */
+#define FAMILIES(FAMILY) \
+	FAMILY(INFO, "info", "The version, the engine and the kernel.") \
+	FAMILY(STARTED, "start_time_seconds", "When the window began, since 1970.") \
+	FAMILY(WINDOW, "window_seconds", "The length of the window.") \
+	FAMILY(COMPLETE, "complete", "1 unless the window was cut short.") \
+	FAMILY(COMMAND_STATUS, "command_status", "0, or the exit status of COMMAND or the load if one failed.") \
+	FAMILY(LOST_EVENTS, "lost_events", "Trace events that were lost.") \
+	FAMILY(BLIND_SPOT, "blind_spot", "1 for each thing that could not be seen.") \
+	FAMILY(CPU_VERDICT, "cpu_verdict", "1 for the core's verdict, 0 for the others.") \
+	FAMILY(CPU_NOISE, "cpu_noise_seconds", "Time that the core's victim lost.") \
+	FAMILY(CPU_RATIO, "cpu_noise_ratio", "The share of the window that the core's victim lost.") \
+	FAMILY(CPU_MAX, "cpu_max_gap_seconds", "The core's longest gap.") \
+	FAMILY(CPU_P99, "cpu_p99_gap_seconds", "The 99th percentile of the core's gaps.") \
+	FAMILY(CPU_EPISODES, "cpu_episodes", "Gaps on the core.") \
+	FAMILY(SOURCE_TIME, "source_noise_seconds", "Time taken by one of the core's top sources.") \
+	FAMILY(SOURCE_RUNS, "source_runs", "How often one of the core's top sources ran.") \
+	FAMILY(FINDINGS, "findings", "Findings of each severity.") \
+	FAMILY(FINDING_SEVERITY, "finding_severity", "0 info, 1 warning, 2 critical.") \
+	FAMILY(FINDING_TIME, "finding_noise_seconds", "Time lost to the finding.") \
+	FAMILY(FINDING_MAX, "finding_max_gap_seconds", "The finding's longest gap.") \
+	FAMILY(FINDING_EPISODES, "finding_episodes", "How often the finding occurred.") \
+	FAMILY(CHECK_RESULT, "check_result", "1 for the check's result, 0 for the others.") \
+	FAMILY(BUDGET_RESULT, "budget_result", "0 pass, 1 unknown, 2 fail.") \
+	FAMILY(BUDGET_LIMIT, "budget_limit", "The budget's limit, with times in seconds and shares as ratios.") \
+	FAMILY(BUDGET_ACTUAL, "budget_actual", "What was measured, in the limit's unit.")
+/* clang-format on */
+
+#define FAMILY_NAME(family, name, help) family,
 enum family {
-	INFO,
-	STARTED,
-	WINDOW,
-	COMPLETE,
-	COMMAND_STATUS,
-	LOST_EVENTS,
-	BLIND_SPOT,
-	CPU_VERDICT,
-	CPU_NOISE,
-	CPU_RATIO,
-	CPU_MAX,
-	CPU_P99,
-	CPU_EPISODES,
-	SOURCE_TIME,
-	SOURCE_RUNS,
-	FINDINGS,
-	FINDING_SEVERITY,
-	FINDING_TIME,
-	FINDING_MAX,
-	FINDING_EPISODES,
-	CHECK_RESULT,
-	BUDGET_RESULT,
-	BUDGET_LIMIT,
-	BUDGET_ACTUAL,
-	NR_FAMILIES
+	FAMILIES(FAMILY_NAME) NR_FAMILIES
 };
 
+#define FAMILY_ROW(family, name, help) { name, help },
 static const struct {
 	const char *name, *help;
-} families[NR_FAMILIES] = {
-	/* clang-format off */
-	[INFO] = { "info", "The version, the engine and the kernel." },
-	[STARTED] = { "start_time_seconds", "When the window began, since 1970." },
-	[WINDOW] = { "window_seconds", "The length of the window." },
-	[COMPLETE] = { "complete", "1 unless the window was cut short." },
-	[COMMAND_STATUS] = { "command_status", "0, or the exit status of COMMAND or the load if one failed." },
-	[LOST_EVENTS] = { "lost_events", "Trace events that were lost." },
-	[BLIND_SPOT] = { "blind_spot", "1 for each thing that could not be seen." },
-	[CPU_VERDICT] = { "cpu_verdict", "1 for the core's verdict, 0 for the others." },
-	[CPU_NOISE] = { "cpu_noise_seconds", "Time that the core's victim lost." },
-	[CPU_RATIO] = { "cpu_noise_ratio", "The share of the window that the core's victim lost." },
-	[CPU_MAX] = { "cpu_max_gap_seconds", "The core's longest gap." },
-	[CPU_P99] = { "cpu_p99_gap_seconds", "The 99th percentile of the core's gaps." },
-	[CPU_EPISODES] = { "cpu_episodes", "Gaps on the core." },
-	[SOURCE_TIME] = { "source_noise_seconds", "Time taken by one of the core's top sources." },
-	[SOURCE_RUNS] = { "source_runs", "How often one of the core's top sources ran." },
-	[FINDINGS] = { "findings", "Findings of each severity." },
-	[FINDING_SEVERITY] = { "finding_severity", "0 info, 1 warning, 2 critical." },
-	[FINDING_TIME] = { "finding_noise_seconds", "Time lost to the finding." },
-	[FINDING_MAX] = { "finding_max_gap_seconds", "The finding's longest gap." },
-	[FINDING_EPISODES] = { "finding_episodes", "How often the finding occurred." },
-	[CHECK_RESULT] = { "check_result", "1 for the check's result, 0 for the others." },
-	[BUDGET_RESULT] = { "budget_result", "0 pass, 1 unknown, 2 fail." },
-	[BUDGET_LIMIT] = { "budget_limit", "The budget's limit, with times in seconds and shares as ratios." },
-	[BUDGET_ACTUAL] = { "budget_actual", "What was measured, in the limit's unit." },
-	/* clang-format on */
-};
+} families[] = { FAMILIES(FAMILY_ROW) };
 
 /* A family's samples must stand together, so each has a buffer. */
 struct exposition {
@@ -81,8 +60,7 @@ static void add_label(struct exposition *all, const char *name, const char *valu
 	char *clean = printable(value ?: "");
 
 	if (*clean) {
-		strbuf_separate(&all->labels, ",");
-		strbuf_printf(&all->labels, "%s=\"", name);
+		strbuf_item(&all->labels, ",", "%s=\"", name);
 		for (const char *at = clean; *at; at++) {
 			if (*at == '"' || *at == '\\')
 				strbuf_putc(&all->labels, '\\');
@@ -117,14 +95,9 @@ static void add_sample(struct exposition *all, enum family family, double value)
 		      *labels ? "{" : "", labels, *labels ? "}" : "", value);
 }
 
-static double number(u64 count)
-{
-	return count == UNMEASURED ? -1 : (double)count;
-}
-
 static double seconds(u64 ns)
 {
-	return number(ns) / NS_PER_SEC;
+	return figure(ns) / NS_PER_SEC;
 }
 
 static void add_run(struct exposition *all, const struct report *report)
@@ -136,7 +109,7 @@ static void add_run(struct exposition *all, const struct report *report)
 	add_sample(all, COMPLETE, evidence->complete);
 	add_sample(all, COMMAND_STATUS, evidence->child_status);
 	if (evidence->measurement)
-		add_sample(all, LOST_EVENTS, number(evidence->measurement->lost_events));
+		add_sample(all, LOST_EVENTS, figure(evidence->measurement->lost_events));
 	first_label(all, "version", CORENOISE_VERSION);
 	add_label(all, "engine", engine_names[evidence->engine]);
 	add_label(all, "kernel", evidence->machine->kernel);
@@ -151,11 +124,11 @@ static void add_core(struct exposition *all, const struct core_report *core, u64
 {
 	first_label_cpu(all, core->cpu);
 	add_sample(all, CPU_NOISE, seconds(core->noise_ns));
-	if (number(window_ns) > 0)
-		add_sample(all, CPU_RATIO, number(core->noise_ns) / window_ns);
+	if (figure(window_ns) > 0)
+		add_sample(all, CPU_RATIO, figure(core->noise_ns) / window_ns);
 	add_sample(all, CPU_MAX, seconds(core->max_ns));
 	add_sample(all, CPU_P99, seconds(core->p99_ns));
-	add_sample(all, CPU_EPISODES, number(core->episodes));
+	add_sample(all, CPU_EPISODES, figure(core->episodes));
 	for (enum verdict verdict = 0; verdict < NR_VERDICTS; verdict++) {
 		first_label_cpu(all, core->cpu);
 		add_label(all, "verdict", verdict_names[verdict]);
@@ -169,7 +142,7 @@ static void add_core(struct exposition *all, const struct core_report *core, u64
 		add_label(all, "name", source->name);
 		add_label(all, "irq", source->irq < 0 ? "" : label_printf("%d", source->irq).text);
 		add_sample(all, SOURCE_TIME, seconds(source->total_ns));
-		add_sample(all, SOURCE_RUNS, number(source->count));
+		add_sample(all, SOURCE_RUNS, figure(source->count));
 	}
 }
 
@@ -177,16 +150,14 @@ static void add_findings(struct exposition *all, const struct report *report)
 {
 	size_t counts[NR_SEVERITIES] = { 0 };
 
-	vec_for_each(each, &report->findings) {
-		const struct finding *finding = *each;
-
+	vec_for_each_ptr(finding, &report->findings) {
 		counts[finding->severity]++;
 		first_label(all, "id", finding->id);
 		add_label(all, "key", finding->key);
 		add_sample(all, FINDING_SEVERITY, finding->severity);
 		add_sample(all, FINDING_TIME, seconds(finding->total_ns));
 		add_sample(all, FINDING_MAX, seconds(finding->max_ns));
-		add_sample(all, FINDING_EPISODES, number(finding->count));
+		add_sample(all, FINDING_EPISODES, figure(finding->count));
 	}
 	for (enum severity severity = 0; severity < NR_SEVERITIES; severity++) {
 		first_label(all, "severity", severity_names[severity]);

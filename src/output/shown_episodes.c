@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <corenoise/output/phrases.h>
 
-#include "shown_episodes.h"
+#include "formats.h"
 
 struct label phrase_span(const struct span *span)
 {
@@ -37,10 +37,10 @@ static void add_causes(struct shown_episodes *chosen, const struct finding *find
 {
 	size_t first = chosen->list.len, worst = first;
 
-	vec_for_each(cause, &finding->causes)
-		for (int i = 0; i < WORST_KEPT && (*cause)->worst[i]; i++)
+	vec_for_each_ptr(cause, &finding->causes)
+		for (int i = 0; i < WORST_KEPT && cause->worst[i]; i++)
 			*vec_push(&chosen->list) =
-				(struct shown_episode){ .episode = (*cause)->worst[i],
+				(struct shown_episode){ .episode = cause->worst[i],
 							.finding = finding };
 	if (first == chosen->list.len)
 		return;
@@ -125,11 +125,11 @@ void shown_episodes_choose(struct shown_episodes *chosen, const struct report *r
 	*chosen = (struct shown_episodes){ 0 };
 	if (!measurement)
 		return;
-	vec_for_each(finding, &report->findings) {
-		if ((*finding)->causes.len)
-			add_causes(chosen, *finding);
+	vec_for_each_ptr(finding, &report->findings) {
+		if (finding->causes.len)
+			add_causes(chosen, finding);
 		else
-			add_wait(chosen, measurement, *finding);
+			add_wait(chosen, measurement, finding);
 	}
 	add_recorded(chosen, report->evidence->events, most);
 	vec_sort(&chosen->list, leading_first);

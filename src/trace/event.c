@@ -104,7 +104,7 @@ const struct event_type_desc event_types[NR_EVENT_TYPES] = {
 };
 /* clang-format on */
 
-const char *event_type_name(enum event_type type)
+const char *event_type_name(unsigned int type)
 {
 	return event_types[type].name;
 }

@@ -33,6 +33,10 @@ struct tracepoint {
 extern const struct tracepoint tracepoints[];
 extern const size_t nr_tracepoints;
 
+#define for_each_tracepoint(point)                                                               \
+	for (const struct tracepoint *point = tracepoints; point < tracepoints + nr_tracepoints; \
+	     point++)
+
 /* For a binary event; NULL if corenoise has no use for it. */
 const struct tracepoint *tracepoint_find(const char *system, const char *name);
 

@@ -12,8 +12,7 @@ static void print_and_parse(const char *text, size_t len)
 
 	if (!json)
 		return;
-	json_print_line(&printed, json);
-	cJSON_Delete(json);
+	json_finish(&printed, json, true);
 	json = json_parse(printed.text, printed.len, &err);
 	require(json);
 	cJSON_Delete(json);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Two JSON reports with a form feed between them, or one against itself, in every format. */
-#include <corenoise/output/diff.h>
+#include <corenoise/output/output.h>
 
 #include "fuzz.h"
 

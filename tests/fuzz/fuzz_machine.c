@@ -3,8 +3,7 @@
  * The readers, and audit, topo and plan on what they read. Each file of the input is a ~, its
  * path, a newline and its content; a second ~ puts it in the later of two snapshots.
  */
-#include <corenoise/output/plan.h>
-#include <corenoise/output/topo.h>
+#include <corenoise/output/output.h>
 
 #include "fuzz.h"
 

@@ -243,9 +243,8 @@ void noisy_run(struct evidence *evidence, const struct run_script *script)
 	evidence->utc_offset = RUN_UTC_OFFSET;
 	evidence->window_ns = script->window_ns;
 	evidence->cost = (struct own_cost){ true, 300, 312 };
-	evidence_note(evidence, "zzWriter on zzhost (10.99.88.76) was started with sudo");
-	evidence_blind_spot(evidence, "staged", &evidence->focus.cpus,
-			    "what zzIntruder did before");
+	add_note(evidence, "zzWriter on zzhost (10.99.88.76) was started with sudo");
+	add_blind_spot(evidence, "staged", &evidence->focus.cpus, "what zzIntruder did before");
 }
 
 static struct report *conclude(const struct evidence *evidence)

@@ -230,7 +230,7 @@ const char *scene_findings(void)
 		strbuf_printf(&list, "%s/%s", (*finding)->key,
 			      severity_names[(*finding)->severity]);
 	}
-	return pool_adopt(&scene.report->pool, strbuf_take(&list));
+	return pool_take(&scene.report->pool, &list);
 }
 
 const struct finding *finding_at(size_t index)

@@ -3,7 +3,7 @@
 #include "unit.h"
 
 #include <corenoise/compare/budget.h>
-#include <corenoise/output/json.h>
+#include <corenoise/output/output.h>
 
 #include "made_report.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From timelines to findings: the id, the culprit, the severity and the fix. */
-#include <corenoise/machine/steering.h>
+#include <corenoise/machine/machine.h>
 
 #include "scene.h"
 

@@ -18,7 +18,7 @@ static cJSON *through_text(const cJSON *json)
 	struct strbuf text = { 0 };
 	cJSON *again;
 
-	json_print(&text, json);
+	json_finish(&text, cJSON_Duplicate(json, true), false);
 	again = parse(text.text);
 	strbuf_free(&text);
 	return again;
@@ -62,11 +62,10 @@ TEST(what_is_unknown_is_null_and_text_is_inert)
 	json_add_text(json, NULL, NULL);
 	json_add_u64(json, NULL, 1000000000000000);
 	json_add_int(json_add_object(json, NULL), "\033\xff\"", 0);
-	json_print_line(&text, json);
+	json_finish(&text, json, true);
 	assert_string_equal(text.text,
 			    "[null,null,null,null,1000000000000000,{\"\\\\x1b\\\\xff\\\"\":0}]\n");
 	strbuf_free(&text);
-	cJSON_Delete(json);
 }
 
 TEST(a_value_of_the_wrong_type_reads_as_unknown)

@@ -20,7 +20,7 @@ static void redacted_run(struct evidence *run, struct alias_map *map)
 	*vec_push(&run->focus.expects) = intern("thread:zzWriter");
 	*vec_push(&run->focus.expects) = intern("irq:zzexch");
 	*vec_push(&run->focus.tasks) = intern("zzA name longer than a comm");
-	evidence_note(run, "%s: skipped 2 lines", path);
+	add_note(run, "%s: skipped 2 lines", path);
 	if (map)
 		redact_evidence(run, map, &(string_vec){ &path, 1, 1 });
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "unit.h"
 
-#include <corenoise/output/json.h>
 #include <corenoise/output/layout.h>
+#include <corenoise/output/output.h>
 
 #include "made_report.h"
 
@@ -37,7 +37,7 @@ static struct made *noisy_disk(void)
 			      .undo = "echo 1 > irq" };
 	*vec_push(&finding->fixes) = (struct fix){ "boot from another disk", .reboot = true };
 	made_noise(made, 1, "eth0", 1, 2000, SEVERITY_INFO);
-	report_blind_spot(made->report, "firmware", NULL, "firmware stalls");
+	add_blind_spot(made->report, "firmware", NULL, "firmware stalls");
 	return made;
 }
 
@@ -131,7 +131,7 @@ TEST(hostile_text_in_any_field_is_inert_in_every_format)
 	*vec_push(&finding->fixes) =
 		(struct fix){ HOSTILE, HOSTILE, .command = HOSTILE, .undo = HOSTILE };
 	*vec_push(&finding->notes) = *vec_push(&made->report->notes) = HOSTILE;
-	report_blind_spot(made->report, "spot", NULL, HOSTILE);
+	add_blind_spot(made->report, "spot", NULL, HOSTILE);
 	for (enum format format = 0; format < NR_FORMATS; format++) {
 		char *text = render(made, format, true);
 

@@ -59,8 +59,6 @@ void event_log_rank_episodes(struct event_log *log);
 /* Gives the sink the events of this range; from 0, those before the window too. */
 void event_log_replay(const struct event_log *log, struct time_range range,
 		      const struct event_sink *sink);
-/* The tasks that an event names: the one that ran, and any other. Returns how many. */
-int event_tasks(struct event *event, struct event_task *tasks[2]);
 /* A binary trace names a task only where it is switched or woken. This names it everywhere. */
 void event_log_name_tasks(struct event_log *log, const struct machine *machine);
 /* Forgets the episodes and losses of every core but these. */

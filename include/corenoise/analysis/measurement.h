@@ -102,7 +102,6 @@ struct cause_key {
 		const char *comm;	/* BY_KTHREAD, BY_TASK, BY_OWN_THREAD */
 		const char *idle_state; /* BY_WAKEUP: the one that the CPU left */
 		const char *name;	/* any of those, to hash, save, redact or print it */
-		const char *subject;	/* the old spelling of name */
 	};
 	union {
 		const char *raised;   /* BY_DEVICE_IRQ, BY_WAKEUP: the softirq that ran with it */

@@ -4,6 +4,7 @@
 #define CORENOISE_BASE_CPUSET_H
 
 #include <corenoise/base/error.h>
+#include <corenoise/base/pool.h>
 #include <corenoise/base/text.h>
 
 /* The largest NR_CPUS that the kernel can be built with. */
@@ -52,7 +53,12 @@ int cpuset_parse_mask(struct cpuset *set, const char *text, struct error *err);
 
 void strbuf_add_cpu_list(struct strbuf *buf, const struct cpuset *set);
 void strbuf_add_cpu_mask(struct strbuf *buf, const struct cpuset *set);
+const char *pool_cpu_list(struct pool *pool, const struct cpuset *set);
 /* For prose only, as a long list is cut short: "CPU 7", "CPUs 2-3,8", "no CPU". */
 struct label format_cpus(const struct cpuset *set);
+
+/* Where a thread may run. A tid of 0 is the caller. The set is empty if the thread is gone. */
+struct cpuset affinity_of(int tid);
+int set_affinity(int tid, const struct cpuset *cpus);
 
 #endif

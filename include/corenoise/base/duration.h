@@ -14,6 +14,14 @@
 
 /* Stands for a count or a time that was not measured. It is null in JSON. */
 #define UNMEASURED (~0ULL)
+/* Like COMPARE(), with UNMEASURED as the least. */
+#define COMPARE_MEASURED(a, b) COMPARE((u64)(a) + 1, (u64)(b) + 1)
+
+/* Where a figure is a double, any value below 0 stands for UNMEASURED. */
+static inline double figure(u64 value)
+{
+	return value == UNMEASURED ? -1 : (double)value;
+}
 
 /* 500ms, 1.5s, 2h. The unit is required. */
 int parse_duration(const char *text, u64 *ns, struct error *err);

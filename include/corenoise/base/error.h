@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Library code fills in an error and returns -1 or NULL; only the command line prints it. */
+/*
+ * Library code fills in an error and returns -1 or NULL; only the command line prints it. A caller
+ * with no use for the text passes NULL.
+ */
 #ifndef CORENOISE_BASE_ERROR_H
 #define CORENOISE_BASE_ERROR_H
 

@@ -25,9 +25,8 @@ void json_add_text(cJSON *parent, const char *key, const char *text);
 void json_add_texts(cJSON *parent, const char *key, const char *const *texts, size_t count);
 void json_add_cpus(cJSON *parent, const char *key, const struct cpuset *cpus);
 
-/* Indented, or all on one line; then a newline. */
-void json_print(struct strbuf *out, const cJSON *item);
-void json_print_line(struct strbuf *out, const cJSON *item);
+/* Prints the tree, indented or on one line, and a newline; then deletes it. */
+void json_finish(struct strbuf *out, cJSON *root, bool one_line);
 
 /* One whole document, to cJSON_Delete(). An error gives the line and column. */
 cJSON *json_parse(const char *text, size_t len, struct error *err);

@@ -14,7 +14,11 @@ void *pool_adopt(struct pool *pool, void *memory);
 void *pool_zalloc(struct pool *pool, size_t size) __allocates;
 /* NULL stays NULL. */
 char *pool_strdup(struct pool *pool, const char *text);
-char *pool_printf(struct pool *pool, const char *format, ...) __printf(2, 3) __allocates;
+#define pool_printf(pool, ...) ((char *)pool_adopt(pool, xasprintf(__VA_ARGS__)))
+/* Takes the buffer's text, and leaves it empty. */
+#define pool_take(pool, buf) ((char *)pool_adopt(pool, strbuf_take(buf)))
+/* For anything that has a pool and notes. */
+#define add_note(owner, ...) (*vec_push(&(owner)->notes) = pool_printf(&(owner)->pool, __VA_ARGS__))
 void pool_free(struct pool *pool);
 
 #endif

@@ -21,6 +21,9 @@ void strbuf_putc(struct strbuf *buf, char c);
 void strbuf_printf(struct strbuf *buf, const char *format, ...) __printf(2, 3);
 /* Adds the separator unless the buffer is empty. */
 void strbuf_separate(struct strbuf *buf, const char *separator);
+/* The same, and then an item as for printf(). */
+#define strbuf_item(buf, separator, ...) \
+	(strbuf_separate(buf, separator), strbuf_printf(buf, __VA_ARGS__))
 void strbuf_truncate(struct strbuf *buf, size_t len);
 /* Hands the text to the caller, who frees it, and leaves the buffer empty. */
 char *strbuf_take(struct strbuf *buf) __allocates;

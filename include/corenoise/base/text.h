@@ -57,6 +57,9 @@ char *printable(const char *text) __allocates;
 void strbuf_add_shell_word(struct strbuf *buf, const char *text);
 /* Adds text that is printable already, for an element or an attribute of XML or HTML. */
 void strbuf_add_xml(struct strbuf *buf, const char *text);
+/* -1 if it is none of them. */
+int name_index(const char *name, const char *const *names, size_t count);
+#define is_one_of(name, array) (name_index(name, array, ARRAY_SIZE(array)) >= 0)
 /* The choice that is the fewest edits away, or NULL if there are none. */
 const char *nearest_name(const char *name, const char *const *choices, size_t count);
 

@@ -25,6 +25,12 @@
 #define vec_for_each(item, vec) \
 	for (__auto_type item = (vec)->items; item && item < (vec)->items + (vec)->len; item++)
 
+/* Over a vector of pointers, with the pointer itself as the item. */
+#define vec_for_each_ptr(item, vec)                                                           \
+	for (typeof(*(vec)->items) item, *item##_at = (vec)->items;                           \
+	     item##_at && item##_at < (vec)->items + (vec)->len && (item = *item##_at, true); \
+	     item##_at++)
+
 #define vec_sort(vec, compare) \
 	((vec)->len ? qsort((vec)->items, (vec)->len, sizeof(*(vec)->items), compare) : (void)0)
 

@@ -35,4 +35,9 @@ bool has_partial_snapshot(const struct evidence *evidence);
 bool core_is_busy(const struct evidence *evidence, const struct core *core);
 bool did_not_run(const struct evidence *evidence, const struct who *who);
 
+/* The ids of the blind spots that a comparison acts on. Saved reports hold them. */
+#define BLIND_FIRMWARE "firmware"
+#define BLIND_MISSING_EVENTS "missing-events"
+#define BLIND_WORK_NOT_SEEN "work-not-seen"
+
 #endif

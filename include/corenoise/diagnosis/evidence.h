@@ -23,6 +23,8 @@ struct blind_spot {
 	const char *text;
 };
 
+typedef VEC(struct blind_spot) blind_spot_vec;
+
 /* What watching cost the watched cores. */
 struct own_cost {
 	bool measured;
@@ -48,7 +50,7 @@ struct evidence {
 	int own_pid;	  /* corenoise's, while it watched; else 0 */
 	int child_status; /* not 0 if COMMAND or the load failed */
 	struct own_cost cost;
-	VEC(struct blind_spot) blind_spots;
+	blind_spot_vec blind_spots;
 	string_vec notes; /* what corenoise did to the machine, or wants said */
 	struct pool pool;
 };
@@ -62,9 +64,11 @@ static inline double per_second(u64 count, u64 ns)
 /* Complete and empty, with no machine yet. */
 void evidence_init(struct evidence *evidence);
 void evidence_free(struct evidence *evidence);
-/* cpus may be NULL. The id must be static or interned. */
-void evidence_blind_spot(struct evidence *evidence, const char *id, const struct cpuset *cpus,
-			 const char *format, ...) __printf(4, 5);
-void evidence_note(struct evidence *evidence, const char *format, ...) __printf(2, 3);
+
+/* To evidence or to a report. cpus may be NULL. The id must be static or interned. */
+#define add_blind_spot(owner, id, cpus, ...) \
+	blind_spot_push(&(owner)->blind_spots, id, cpus, pool_printf(&(owner)->pool, __VA_ARGS__))
+void blind_spot_push(blind_spot_vec *spots, const char *id, const struct cpuset *cpus,
+		     const char *text);
 
 #endif

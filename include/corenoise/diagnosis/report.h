@@ -123,7 +123,7 @@ struct report {
 	VEC(struct core_report) cores; /* by number */
 	VEC(struct task_report) tasks;
 	VEC(struct finding *) findings; /* worst first */
-	VEC(struct blind_spot) blind_spots;
+	blind_spot_vec blind_spots;
 	string_vec notes;
 	struct check *check;   /* or NULL; see budget.h */
 	struct moment *moment; /* or NULL; see moment.h */
@@ -140,11 +140,8 @@ struct report *report_new(const struct evidence *evidence);
 void report_free(struct report *report);
 /* Text that lives as long as the report. */
 #define report_text(report, ...) pool_printf(&(report)->pool, __VA_ARGS__)
-const char *report_cpu_list(struct report *report, const struct cpuset *cpus);
+#define report_cpu_list(report, cpus) pool_cpu_list(&(report)->pool, cpus)
 const char *report_cpu_mask(struct report *report, const struct cpuset *cpus);
-/* cpus may be NULL. */
-void report_blind_spot(struct report *report, const char *id, const struct cpuset *cpus,
-		       const char *text);
 const struct core_report *report_core(const struct report *report, int cpu);
 
 /* A new finding of severity info, with nothing measured. The subject may be NULL. */
@@ -167,6 +164,7 @@ extern const size_t nr_finding_ids;
 const char *audit_id(size_t index);
 
 /* What --expect covers. */
+bool name_is_expected(const struct evidence *evidence, const char *kind, const char *name, int irq);
 bool irq_is_expected(const struct evidence *evidence, const struct irq *irq);
 bool cause_is_expected(const struct evidence *evidence, const struct cause_key *key);
 /* True only of a device or a user's task: other sources may be working for an expected one. */

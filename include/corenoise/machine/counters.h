@@ -48,12 +48,19 @@ static inline u64 counter_get(const struct counters *table, const struct counter
 /* Over all CPUs; 0 if the row is NULL. */
 u64 counter_total(const struct counters *table, const struct counter_row *row);
 
+/* Some rows count again what others have, or count no interrupt at all. */
+bool counts_interrupts(const struct counter_row *row);
+u64 counted_interrupts(const struct counters *table, int cpu);
 /* A fall is a wrap only if it takes a short step over the top to explain it. */
 bool counter_wrapped(u64 now, u64 then);
 
-/* These two accept a NULL table. */
+/* These four accept a NULL table. */
 const struct counter_row *counters_find(const struct counters *table, const char *id);
 u64 counters_sum(const struct counters *table, enum row_kind kind, int cpu);
+/* x86 counts each shootdown as a function call too. */
+u64 flushes_among_calls(const struct counters *table, int cpu);
+/* Of the row with this id or, given NULL, of all rows of the kind; calls are net of shootdowns. */
+u64 counters_count(const struct counters *table, enum row_kind kind, const char *id, int cpu);
 
 /* The first table in the text. */
 struct counters *counters_parse(const char *text, struct error *err);

@@ -154,6 +154,7 @@ struct machine {
 	struct cpuset online;
 	struct cpuset isolated; /* by isolcpus, nohz_full or a cpuset partition */
 	struct cpuset domain_isolated, partition_isolated, nohz_full, rcu_nocbs;
+	struct cpuset unbalanced; /* by either: the scheduler puts no task there unasked */
 	struct boot_line boot;
 
 	VEC(struct irq) irqs; /* by number */
@@ -246,5 +247,15 @@ static inline bool policy_is_realtime(enum policy policy)
 {
 	return policy == POLICY_FIFO || policy == POLICY_RR || policy == POLICY_DEADLINE;
 }
+
+/*
+ * The CPU that does the completion work of a request that was submitted on one CPU and whose
+ * interrupt arrives on another, under this rq_affinity. NO_CPU if that depends on an unknown.
+ */
+int completion_cpu(const struct machine *machine, int rq_affinity, int irq_cpu, int submit_cpu);
+/* Before about Linux 3.4, rq_affinity 1 chose the first core of the submitter's socket. */
+bool completes_on_first_core(const struct machine *machine);
+/* With threaded interrupts no completion is ever sent to another CPU. */
+bool irqs_are_threaded(const struct machine *machine);
 
 #endif

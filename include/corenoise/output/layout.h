@@ -31,6 +31,7 @@ void page_put(const struct page *page, enum ink ink, const char *text);
 void page_printf(const struct page *page, enum ink ink, const char *format, ...) __printf(3, 4);
 void page_pad(const struct page *page, size_t column);
 void page_end_line(const struct page *page);
+#define page_line(page, ...) (page_printf(page, __VA_ARGS__), page_end_line(page))
 /* One blank line, unless the page is empty or has just had one. */
 void page_gap(const struct page *page);
 /* Continues the line, and further ones from the indent. Never breaks a word or `a command`. */

@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Rendering a report in each format. */
+/* Rendering reports, comparisons, maps and plans. scripts/schema describes their JSON. */
 #ifndef CORENOISE_OUTPUT_OUTPUT_H
 #define CORENOISE_OUTPUT_OUTPUT_H
 
+#include <corenoise/base/json.h>
+#include <corenoise/compare/diff.h>
 #include <corenoise/diagnosis/report.h>
+#include <corenoise/diagnosis/topo.h>
 
 enum format {
 	FORMAT_TEXT,
@@ -25,5 +28,19 @@ struct style {
 
 void render_report(struct strbuf *out, const struct report *report, enum format format,
 		   const struct style *style);
+
+/* To cJSON_Delete(). Read it with json_get_*(), and it reads the same as one from a file. */
+cJSON *report_to_json(const struct report *report) __allocates;
+
+/* The fixes, and an IRQ placement, as a POSIX shell script that can undo itself. */
+void render_plan(struct strbuf *out, const struct report *report);
+
+/* Cores that were picked take the map's place unless the style is verbose. */
+void render_topo_text(struct strbuf *out, const struct topo *topo, const struct style *style);
+void render_topo_json(struct strbuf *out, const struct topo *topo);
+
+typedef void diff_renderer(struct strbuf *out, const struct diff *diff, const struct style *style);
+
+diff_renderer render_diff_text, render_diff_json, render_diff_html;
 
 #endif

@@ -232,7 +232,7 @@ static inline bool trace_has(const struct trace_facts *facts, enum event_type ty
 }
 
 /* "switch", "hard_entry"... */
-const char *event_type_name(enum event_type type);
+const char *event_type_name(unsigned int type);
 /* "NET_RX"; interned. */
 const char *softirq_name(enum softirq vector);
 /* From the name of a handler, an x86 vector or an arm64 IPI; HARD_DEVICE if it is no other. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <corenoise/base/table.h>
 
-#include "event_filter.h"
+#include "event_store.h"
 
 #define MAX_NESTING 5
 #define DEFERRED_SLOTS 1024

@@ -60,7 +60,8 @@ void event_log_replay(const struct event_log *log, struct time_range range,
 		sink_put(sink, &log->events.items[i]);
 }
 
-int event_tasks(struct event *event, struct event_task *tasks[2])
+/* The tasks that an event names: the one that ran, and any other. Returns how many. */
+static int event_tasks(struct event *event, struct event_task *tasks[2])
 {
 	tasks[0] = &event->task;
 	switch (event->type) {

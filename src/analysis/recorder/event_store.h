@@ -53,4 +53,15 @@ static inline void event_store_add(struct event_store *store, const struct event
 	store->current->last = MAX(store->current->last, event->time);
 }
 
+/*
+ * Lets through the watched CPUs' events, and of the others' only what is aimed at them: IPIs,
+ * wakeups and work, each with the handlers that it was sent from.
+ */
+
+struct event_filter;
+
+struct event_filter *event_filter_new(const struct cpuset *watched, struct event_store *store);
+void event_filter_take(struct event_filter *filter, const struct event *event);
+void event_filter_free(struct event_filter *filter);
+
 #endif

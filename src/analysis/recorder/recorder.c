@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The flight recorder: events, the worst episodes and the kernel's losses, in constant memory. */
-#include "event_filter.h"
+#include "event_store.h"
 
 #define EVENTS_PER_EPISODE 128
 #define FEWEST_EPISODES 256
@@ -24,7 +24,7 @@ struct recorded_core {
 
 struct recorder {
 	struct event_store store;
-	struct event_sieve *sieve;
+	struct event_filter *filter;
 	struct event_sink next_sink;
 	struct episode_hook next_hook;
 	bool started;
@@ -44,7 +44,7 @@ struct recorder *recorder_new(const struct cpuset *watched, size_t max_events)
 	size_t episodes = MAX(max_events / EVENTS_PER_EPISODE, (size_t)FEWEST_EPISODES), cores = 0;
 
 	event_store_init(&recorder->store, max_events);
-	recorder->sieve = event_sieve_new(watched, &recorder->store);
+	recorder->filter = event_filter_new(watched, &recorder->store);
 	top_n_init(&recorder->worst, MIN(episodes, (size_t)MOST_EPISODES));
 	recorder->slots = xcalloc(recorder->worst.capacity + 1, sizeof(*recorder->slots));
 	recorder->spare = recorder->slots;
@@ -120,7 +120,7 @@ static void take_event(void *context, const struct event *event)
 		recorder_start(recorder, event->time);
 	if (core)
 		follow_core(core, event);
-	event_sieve_take(recorder->sieve, event);
+	event_filter_take(recorder->filter, event);
 	sink_put(&recorder->next_sink, event);
 }
 
@@ -227,7 +227,7 @@ struct event_log *recorder_finish(struct recorder *recorder, const struct measur
 		return NULL;
 	log = measurement ? make_log(recorder, measurement) : NULL;
 	event_store_free(&recorder->store);
-	event_sieve_free(recorder->sieve);
+	event_filter_free(recorder->filter);
 	free(recorder->worst.entries);
 	free(recorder->slots);
 	free(recorder->cores);

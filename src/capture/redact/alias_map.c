@@ -112,7 +112,7 @@ int alias_map_save(const struct alias_map *map, const char *path, struct error *
 	struct strbuf text = { 0 };
 	int failed;
 
-	json_print(&text, map->json);
+	json_finish(&text, cJSON_Duplicate(map->json, true), false);
 	failed = write_file(path, text.text, text.len, 0600, err);
 	strbuf_free(&text);
 	return failed;

@@ -85,9 +85,9 @@ static void learn_threads(struct redactor *redactor, const struct measurement *m
 	if (!measurement)
 		return;
 	/* A task that came and went is not in /proc, but the analysis knew what it was. */
-	vec_for_each(cause, &measurement->causes)
-		if ((*cause)->key.mechanism == BY_TASK && (*cause)->key.subject)
-			table_put(&redactor->user_comms, comm_key((*cause)->key.subject), redactor);
+	vec_for_each_ptr(cause, &measurement->causes)
+		if (cause->key.mechanism == BY_TASK && cause->key.name)
+			table_put(&redactor->user_comms, comm_key(cause->key.name), redactor);
 }
 
 static void hide_host(struct redactor *redactor, const char *name)
@@ -193,8 +193,7 @@ static void learn_whole_comm(struct redactor *redactor, const char *comm)
 			common--;
 		strbuf_truncate(&text, common);
 	}
-	table_put(&redactor->cut_comms, comm_key(comm),
-		  pool_adopt(redactor->pool, strbuf_take(&text)));
+	table_put(&redactor->cut_comms, comm_key(comm), pool_take(redactor->pool, &text));
 }
 
 /* Whole names go first, so that what a trace has cut short can be recognised. */

@@ -30,7 +30,7 @@ static const char *redact_prose(struct redactor *redactor, const char *text)
 	struct strbuf out = { 0 };
 
 	redact_words(redactor->map, &out, text, &redactor->everything);
-	return pool_adopt(redactor->pool, strbuf_take(&out));
+	return pool_take(redactor->pool, &out);
 }
 
 const struct rename *redact_evidence(struct evidence *evidence, struct alias_map *map,

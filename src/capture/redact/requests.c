@@ -2,7 +2,7 @@
 /* Rewriting expectations and waivers, so that they cover under aliases what they did before. */
 #include <corenoise/base/names.h>
 #include <corenoise/compare/budget.h>
-#include <corenoise/diagnosis/expected.h>
+#include <corenoise/diagnosis/report.h>
 
 #include "redactor.h"
 
@@ -88,8 +88,8 @@ void redact_expectations(struct redactor *redactor, string_vec *expects)
 {
 	string_vec redacted = { 0 };
 
-	vec_for_each(expect, expects)
-		add_expectation(redactor, &redacted, *expect);
+	vec_for_each_ptr(expect, expects)
+		add_expectation(redactor, &redacted, expect);
 	vec_free(expects);
 	*expects = redacted;
 }
@@ -98,8 +98,8 @@ static bool has_key(const struct report *report, const char *key)
 {
 	bool found = false;
 
-	vec_for_each(finding, &report->findings) {
-		char *shown = printable((*finding)->key);
+	vec_for_each_ptr(finding, &report->findings) {
+		char *shown = printable(finding->key);
 
 		found |= streq(shown, key);
 		free(shown);

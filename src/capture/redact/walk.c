@@ -50,8 +50,7 @@ static enum name_kind kind_of_subject(const struct cause_key *key)
 	case BY_OWN_THREAD:
 		return NAME_COMM;
 	case BY_DEVICE_IRQ:
-		return key->subject && comm && strlen(comm) == COMM_CHARS &&
-				       ends_with(comm, key->subject)
+		return key->name && comm && strlen(comm) == COMM_CHARS && ends_with(comm, key->name)
 			       ? NAME_CUT_HANDLER
 			       : NAME_HANDLER;
 	case BY_KWORKER:
@@ -84,7 +83,7 @@ static void walk_episode(const struct walk *walk, struct episode *episode)
 
 static void walk_key(const struct walk *walk, struct cause_key *key)
 {
-	visit_irq(walk, kind_of_subject(key), &key->subject, key->irq);
+	visit_irq(walk, kind_of_subject(key), &key->name, key->irq);
 	visit(walk, NAME_COMM, &key->displacer.comm);
 	visit(walk, NAME_FUNCTION, &key->function);
 	walk_origin(walk, &key->origin);
@@ -93,11 +92,11 @@ static void walk_key(const struct walk *walk, struct cause_key *key)
 
 static void walk_measurement(const struct walk *walk, struct measurement *measurement)
 {
-	vec_for_each(cause, &measurement->causes) {
-		walk_key(walk, &(*cause)->key);
-		visit(walk, NAME_COMM, &(*cause)->victim.comm);
-		visit(walk, NAME_STACK, &(*cause)->stack);
-		array_for_each(episode, (*cause)->worst)
+	vec_for_each_ptr(cause, &measurement->causes) {
+		walk_key(walk, &cause->key);
+		visit(walk, NAME_COMM, &cause->victim.comm);
+		visit(walk, NAME_STACK, &cause->stack);
+		array_for_each(episode, cause->worst)
 			if (*episode)
 				walk_episode(walk, *episode);
 	}

@@ -2,8 +2,7 @@
 /* The budget file. A slip in it would loosen a gate unseen, so whatever is not right is refused. */
 #include <corenoise/base/names.h>
 #include <corenoise/compare/budget.h>
-#include <corenoise/diagnosis/audit_ids.h>
-#include <corenoise/diagnosis/ids.h>
+#include <corenoise/diagnosis/report.h>
 
 #define MOST_KEYS 16
 
@@ -14,6 +13,7 @@ struct key {
 	const char *name; /* NULL ends a table */
 	reader *read;
 	size_t offset;
+	bool is_list; /* of what that reads */
 };
 
 static int read_text(struct budget *budget, void *member, const cJSON *value, struct error *err)
@@ -170,6 +170,21 @@ static int read_function(struct budget *budget, void *member, const cJSON *value
 	return read_text(budget, vec_push((string_vec *)member), value, err);
 }
 
+static int read_list(struct budget *budget, void *member, const cJSON *value, reader *read,
+		     struct error *err)
+{
+	int number = 0;
+
+	if (!cJSON_IsArray(value))
+		return fail(err, "it must be a list, in [ ]");
+	json_for_each(item, value) {
+		number++;
+		if (read(budget, member, item, err))
+			return error_context(err, label_printf("item %d", number).text);
+	}
+	return 0;
+}
+
 static int read_object(struct budget *budget, void *base, const cJSON *object,
 		       const struct key *keys, struct error *err)
 {
@@ -182,6 +197,7 @@ static int read_object(struct budget *budget, void *base, const cJSON *object,
 		names[count] = keys[count].name;
 	json_for_each(value, object) {
 		const struct key *key = keys;
+		void *member;
 
 		while (key->name && !streq(key->name, value->string))
 			key++;
@@ -190,7 +206,9 @@ static int read_object(struct budget *budget, void *base, const cJSON *object,
 				    nearest_name(value->string, names, count));
 		if (json_get(object, key->name) != value)
 			return fail(err, "the key '%s' is there twice", key->name);
-		if (key->read(budget, (char *)base + key->offset, value, err))
+		member = (char *)base + key->offset;
+		if (key->is_list ? read_list(budget, member, value, key->read, err)
+				 : key->read(budget, member, value, err))
 			return error_context(err, key->name);
 	}
 	return 0;
@@ -200,11 +218,11 @@ static int read_limit(struct budget *budget, void *member __unused, const cJSON 
 		      struct error *err)
 {
 	static const struct key keys[] = {
-		{ "cpus", read_cpus, offsetof(struct limits, cpus) },
-		{ "max_gap", read_duration, offsetof(struct limits, max_gap_ns) },
-		{ "max_noise", read_percent, offsetof(struct limits, max_noise_percent) },
-		{ "max_rate", read_number, offsetof(struct limits, max_rate) },
-		{ "comment", skip_text, 0 },
+		{ "cpus", read_cpus, .offset = offsetof(struct limits, cpus) },
+		{ "max_gap", read_duration, .offset = offsetof(struct limits, max_gap_ns) },
+		{ "max_noise", read_percent, .offset = offsetof(struct limits, max_noise_percent) },
+		{ "max_rate", read_number, .offset = offsetof(struct limits, max_rate) },
+		{ "comment", skip_text, .offset = 0 },
 		{ 0 },
 	};
 	struct limits *limits = vec_push(&budget->limits);
@@ -221,10 +239,10 @@ static int read_waiver(struct budget *budget, void *member __unused, const cJSON
 		       struct error *err)
 {
 	static const struct key keys[] = {
-		{ "id", read_key, offsetof(struct waiver, id) },
-		{ "key", read_key, offsetof(struct waiver, key) },
-		{ "reason", read_text, offsetof(struct waiver, reason) },
-		{ "expires", read_date, offsetof(struct waiver, expires) },
+		{ "id", read_key, .offset = offsetof(struct waiver, id) },
+		{ "key", read_key, .offset = offsetof(struct waiver, key) },
+		{ "reason", read_text, .offset = offsetof(struct waiver, reason) },
+		{ "expires", read_date, .offset = offsetof(struct waiver, expires) },
 		{ 0 },
 	};
 	struct waiver *waiver = vec_push(&budget->waivers);
@@ -242,58 +260,32 @@ static int read_tolerance(struct budget *budget, void *member, const cJSON *valu
 			  struct error *err)
 {
 	static const struct key keys[] = {
-		{ "factor", read_factor, offsetof(struct tolerance, factor) },
-		{ "gap", read_duration, offsetof(struct tolerance, gap_ns) },
-		{ "noise", read_percent, offsetof(struct tolerance, noise_percent) },
-		{ "rate", read_number, offsetof(struct tolerance, rate) },
+		{ "factor", read_factor, .offset = offsetof(struct tolerance, factor) },
+		{ "gap", read_duration, .offset = offsetof(struct tolerance, gap_ns) },
+		{ "noise", read_percent, .offset = offsetof(struct tolerance, noise_percent) },
+		{ "rate", read_number, .offset = offsetof(struct tolerance, rate) },
 		{ 0 },
 	};
 
 	return read_object(budget, member, value, keys, err);
 }
 
-static int read_list(struct budget *budget, void *member, const cJSON *value, reader *read,
-		     struct error *err)
-{
-	int number = 0;
-
-	if (!cJSON_IsArray(value))
-		return fail(err, "it must be a list, in [ ]");
-	json_for_each(item, value) {
-		number++;
-		if (read(budget, member, item, err))
-			return error_context(err, label_printf("item %d", number).text);
-	}
-	return 0;
-}
-
-#define LIST_READER(name, read_item)                                             \
-	static int name(struct budget *budget, void *member, const cJSON *value, \
-			struct error *err)                                       \
-	{                                                                        \
-		return read_list(budget, member, value, read_item, err);         \
-	}
-
-LIST_READER(read_limits, read_limit)
-LIST_READER(read_waivers, read_waiver)
-LIST_READER(read_functions, read_function)
-LIST_READER(read_expectations, read_expectation)
-
 int budget_parse(struct budget *budget, const char *text, size_t len, struct error *err)
 {
 	static const struct key keys[] = {
-		{ "version", read_version, 0 },
-		{ "limits", read_limits, 0 },
-		{ "max_wait", read_duration, offsetof(struct budget, max_wait_ns) },
-		{ "work", read_functions, offsetof(struct budget, works) },
-		{ "fail_on", read_level, offsetof(struct budget, fail_on) },
-		{ "isolated", read_cpus, offsetof(struct budget, isolated) },
-		{ "min_duration", read_duration, offsetof(struct budget, min_duration_ns) },
-		{ "expect", read_expectations, offsetof(struct budget, expects) },
-		{ "waivers", read_waivers, 0 },
-		{ "tolerance", read_tolerance, offsetof(struct budget, tolerance) },
-		{ "comment", skip_text, 0 },
-		{ "$schema", skip_text, 0 },
+		{ "version", read_version, .offset = 0 },
+		{ "limits", read_limit, .offset = 0, true },
+		{ "max_wait", read_duration, .offset = offsetof(struct budget, max_wait_ns) },
+		{ "work", read_function, .offset = offsetof(struct budget, works), true },
+		{ "fail_on", read_level, .offset = offsetof(struct budget, fail_on) },
+		{ "isolated", read_cpus, .offset = offsetof(struct budget, isolated) },
+		{ "min_duration", read_duration,
+		  .offset = offsetof(struct budget, min_duration_ns) },
+		{ "expect", read_expectation, .offset = offsetof(struct budget, expects), true },
+		{ "waivers", read_waiver, .offset = 0, true },
+		{ "tolerance", read_tolerance, .offset = offsetof(struct budget, tolerance) },
+		{ "comment", skip_text, .offset = 0 },
+		{ "$schema", skip_text, .offset = 0 },
 		{ 0 },
 	};
 	cJSON *root = json_parse(text, len, err);

@@ -23,12 +23,12 @@ void judge_apply_waivers(struct judge *judge, const char *today)
 {
 	struct report *report = judge->report;
 
-	vec_for_each(finding, &report->findings) {
+	vec_for_each_ptr(finding, &report->findings) {
 		vec_for_each(waiver, &judge->budget->waivers) {
-			if (has_expired(waiver, today) || !covers(waiver, *finding))
+			if (has_expired(waiver, today) || !covers(waiver, finding))
 				continue;
 			*vec_push(&judge->check->waived) =
-				(struct waived){ *finding,
+				(struct waived){ finding,
 						 pool_strdup(&report->pool, waiver->reason),
 						 pool_strdup(&report->pool, waiver->expires) };
 			break;
@@ -36,9 +36,8 @@ void judge_apply_waivers(struct judge *judge, const char *today)
 	}
 	vec_for_each(waiver, &judge->budget->waivers)
 		if (has_expired(waiver, today))
-			*vec_push(&report->notes) =
-				report_text(report, "The waiver of %s expired on %s.",
-					    waiver->id ?: waiver->key, waiver->expires);
+			add_note(report, "The waiver of %s expired on %s.",
+				 waiver->id ?: waiver->key, waiver->expires);
 }
 
 bool judge_is_graded(const struct judge *judge, const struct finding *finding)
@@ -67,9 +66,7 @@ static struct core_totals part_of(const struct judge *judge, const struct findin
 	if (!judge->evidence->measurement && !finding->causes.len &&
 	    cpuset_count(&finding->cpus) == 1)
 		part.episodes = MAX(figure(finding->count), 0.0);
-	vec_for_each(each, &finding->causes) {
-		const struct cause *cause = *each;
-
+	vec_for_each_ptr(cause, &finding->causes) {
 		if (cause->key.cpu != cpu || cause->key.mechanism == BY_OWN_THREAD ||
 		    cause->key.flags & CAUSE_BY_VICTIM)
 			continue;
@@ -99,8 +96,8 @@ static double part_in(const struct judge *judge, const struct finding *finding, 
 
 static bool is_in_baseline(const struct judge *judge, const struct finding *finding)
 {
-	vec_for_each(old, &judge->baseline->findings)
-		if (streq((*old)->key, finding->key))
+	vec_for_each_ptr(old, &judge->baseline->findings)
+		if (streq(old->key, finding->key))
 			return true;
 	return false;
 }
@@ -111,15 +108,15 @@ const struct finding *judge_blame(const struct judge *judge, enum metric metric,
 	const struct finding *worst = NULL;
 	double most = 0;
 
-	vec_for_each(finding, &judge->report->findings) {
-		double part = part_in(judge, *finding, metric, cpu);
+	vec_for_each_ptr(finding, &judge->report->findings) {
+		double part = part_in(judge, finding, metric, cpu);
 
 		/* Of a regression, what is new is the likelier cause. */
-		if (part && regression && is_in_baseline(judge, *finding))
+		if (part && regression && is_in_baseline(judge, finding))
 			part /= 2 * judge->budget->tolerance.factor;
-		if (part > most && judge_is_graded(judge, *finding)) {
+		if (part > most && judge_is_graded(judge, finding)) {
 			most = part;
-			worst = *finding;
+			worst = finding;
 		}
 	}
 	return worst;
@@ -143,8 +140,7 @@ static void take_out_waived(const struct judge *judge, struct core_totals *total
 	struct core_totals waived = { 0 }, kept = { 0 }, graded = { .cpu = totals->cpu };
 	bool changed = false;
 
-	vec_for_each(each, &judge->report->findings) {
-		const struct finding *finding = *each;
+	vec_for_each_ptr(finding, &judge->report->findings) {
 		struct core_totals part = part_of(judge, finding, totals->cpu);
 
 		if (finding->expected || !cpuset_has(&finding->cpus, totals->cpu))
@@ -191,9 +187,7 @@ struct core_totals judge_totals(const struct judge *judge, const struct core_rep
 
 static const struct finding *finding_of(const struct judge *judge, const struct work_wait *wait)
 {
-	vec_for_each(each, &judge->report->findings) {
-		const struct finding *finding = *each;
-
+	vec_for_each_ptr(finding, &judge->report->findings) {
 		if (streq(finding->id, "kworker-wait") && streq(finding->subject, wait->function))
 			return finding;
 	}

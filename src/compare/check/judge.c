@@ -104,10 +104,10 @@ static void judge_level(struct judge *judge, const struct core_report *core,
 		return;
 	if (!core->measured && !now->severity)
 		judgement.actual = -1;
-	vec_for_each(finding, &judge->report->findings)
-		if (!judgement.finding && (int)(*finding)->severity >= level &&
-		    cpuset_has(&(*finding)->cpus, now->cpu) && judge_is_graded(judge, *finding))
-			judgement.finding = *finding;
+	vec_for_each_ptr(finding, &judge->report->findings)
+		if (!judgement.finding && (int)finding->severity >= level &&
+		    cpuset_has(&finding->cpus, now->cpu) && judge_is_graded(judge, finding))
+			judgement.finding = finding;
 	judge_record(judge, judgement, breach, blind);
 }
 
@@ -116,8 +116,7 @@ static void judge_other_findings(struct judge *judge, const struct cpuset *faile
 {
 	int level = level_of(judge->budget);
 
-	vec_for_each(each, &judge->report->findings) {
-		const struct finding *finding = *each;
+	vec_for_each_ptr(finding, &judge->report->findings) {
 		struct judgement judgement = { .metric = METRIC_FAIL_ON,
 					       .cpu = NO_CPU,
 					       .subject = finding->key,
@@ -186,10 +185,10 @@ static void judge_waits(struct judge *judge)
 
 	if (!works->len)
 		judge_wait(judge, NULL);
-	vec_for_each(function, works) {
-		judge_wait(judge, *function);
+	vec_for_each_ptr(function, works) {
+		judge_wait(judge, function);
 		if (judge->baseline)
-			judge_wait_against_baseline(judge, *function);
+			judge_wait_against_baseline(judge, function);
 	}
 }
 
@@ -256,7 +255,7 @@ void check_report(struct report *report, const struct budget *budget, const stru
 	judge_waits(&judge);
 	judge_conditions(&judge);
 	judge_command(&judge);
-	judge_conclude(&judge);
+	judge_finish(&judge);
 	judge.check->default_failed = budget->fail_on == FAIL_ON_DEFAULT &&
 				      !level_must_see(&judge) && judge.check->result == RESULT_FAIL;
 	vec_for_each(judgement, &judge.check->judgements)
@@ -269,5 +268,5 @@ void check_unmeasured(struct report *report, const char *reason)
 	struct judge judge = start(report);
 
 	record_unseen(&judge, NO_CPU, pool_strdup(&report->pool, reason));
-	judge_conclude(&judge);
+	judge_finish(&judge);
 }

@@ -31,11 +31,6 @@ struct longest_wait {
 	const char *blind;
 };
 
-static inline double figure(u64 value)
-{
-	return value == UNMEASURED ? -1 : (double)value;
-}
-
 /* core_totals.c */
 void judge_apply_waivers(struct judge *judge, const char *today);
 /* False of what is expected or waived. */
@@ -52,7 +47,7 @@ const struct finding *judge_blame(const struct judge *judge, enum metric metric,
  */
 void judge_record(struct judge *judge, struct judgement judgement, bool breach, const char *blind);
 /* Sorts the judgements, and gives the check its result and its line. */
-void judge_conclude(struct judge *judge);
+void judge_finish(struct judge *judge);
 
 /* baseline.c */
 void judge_against_baseline(struct judge *judge, const struct core_totals *now);

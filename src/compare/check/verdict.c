@@ -110,7 +110,7 @@ static void say_trouble(struct strbuf *line, const struct check *check)
 		strbuf_puts(line, tally.text);
 }
 
-void judge_conclude(struct judge *judge)
+void judge_finish(struct judge *judge)
 {
 	struct pool *pool = &judge->report->pool;
 	struct check *check = judge->check;
@@ -122,7 +122,7 @@ void judge_conclude(struct judge *judge)
 		say_pass(&line, judge);
 	else
 		say_trouble(&line, check);
-	check->line = pool_adopt(pool, strbuf_take(&line));
+	check->line = pool_take(pool, &line);
 	pool_adopt(pool, check->judgements.items);
 	pool_adopt(pool, check->waived.items);
 }

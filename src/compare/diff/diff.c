@@ -2,17 +2,6 @@
 /* Comparing two runs, and their cores' totals. */
 #include "parts.h"
 
-const char *const trend_names[NR_TRENDS] = {
-	[TREND_WORSE] = "worse",   [TREND_NEW] = "new",	  [TREND_MOVED] = "moved",
-	[TREND_BETTER] = "better", [TREND_GONE] = "gone", [TREND_UNKNOWN] = "unknown",
-	[TREND_SAME] = "same",
-};
-
-const char *const outcome_names[NR_OUTCOMES] = {
-	[OUTCOME_UNKNOWN] = "unknown", [OUTCOME_SAME] = "same",	  [OUTCOME_BETTER] = "better",
-	[OUTCOME_WORSE] = "worse",     [OUTCOME_MIXED] = "mixed",
-};
-
 static struct tally tally_of(const struct run *run, const struct core_report *core)
 {
 	return core ? (struct tally){ core->episodes, core->noise_ns, core->max_ns, run->window_ns }
@@ -65,7 +54,7 @@ struct diff *diff_runs(const struct run *before, const struct run *after)
 	diff_cores(diff);
 	diff_findings(diff);
 	diff_settings(diff);
-	diff_conclude(diff);
+	diff_finish(diff);
 	return diff;
 }
 

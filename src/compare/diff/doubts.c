@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Why a run may have missed what the other saw. An absence counts only if it would have shown. */
-#include <corenoise/diagnosis/blind_spots.h>
 #include <corenoise/diagnosis/coverage.h>
 
 #include "parts.h"

@@ -116,8 +116,8 @@ static void pair_up(struct diff *diff)
 	const struct run *after = diff->after;
 	bool *taken = pool_zalloc(&diff->pool, after->findings.len + 1);
 
-	vec_for_each(finding, &diff->before->findings)
-		vec_push(&diff->findings)->before = *finding;
+	vec_for_each_ptr(finding, &diff->before->findings)
+		vec_push(&diff->findings)->before = finding;
 	array_for_each(matches, tests) {
 		vec_for_each(change, &diff->findings) {
 			for (size_t i = 0; i < after->findings.len && !change->after; i++) {

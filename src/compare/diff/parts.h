@@ -10,7 +10,7 @@
 
 void diff_findings(struct diff *diff);
 void diff_settings(struct diff *diff);
-void diff_conclude(struct diff *diff);
+void diff_finish(struct diff *diff);
 
 /* "before" or "after" */
 static inline const char *side_name(const struct diff *diff, const struct run *run)

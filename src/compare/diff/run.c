@@ -4,17 +4,9 @@
 
 #define KNOWN_SCHEMA 1
 
-static int index_of(const char *name, const char *const *names, int count)
-{
-	for (int i = 0; i < count; i++)
-		if (streq(name, names[i]))
-			return i;
-	return 0;
-}
-
 static enum severity severity_of(const cJSON *json)
 {
-	return index_of(json_get_text(json, "severity"), severity_names, NR_SEVERITIES);
+	return MAX(name_index(json_get_text(json, "severity"), severity_names, NR_SEVERITIES), 0);
 }
 
 static bool has_items(const cJSON *json, const char *key)
@@ -132,7 +124,8 @@ static int read_core(struct run *run, const cJSON *json, struct error *err)
 	cpuset_add(&run->watched, cpu);
 	*vec_push(&run->report->cores) = (struct core_report){
 		.cpu = cpu,
-		.verdict = index_of(json_get_text(json, "verdict"), verdict_names, NR_VERDICTS),
+		.verdict = MAX(
+			name_index(json_get_text(json, "verdict"), verdict_names, NR_VERDICTS), 0),
 		.severity = severity_of(json),
 		.victim.comm = json_get_text(json_get(json, "victim"), "comm"),
 		.noise_ns = json_get_u64(json, "noise_ns"),
@@ -236,10 +229,10 @@ void run_restrict(struct run *run, const struct cpuset *cpus)
 {
 	size_t kept = 0;
 
-	vec_for_each(finding, &run->findings)
-		if (cpuset_intersects(&(*finding)->cpus, cpus) ||
-		    !cpuset_intersects(&(*finding)->cpus, &run->watched))
-			run->findings.items[kept++] = *finding;
+	vec_for_each_ptr(finding, &run->findings)
+		if (cpuset_intersects(&finding->cpus, cpus) ||
+		    !cpuset_intersects(&finding->cpus, &run->watched))
+			run->findings.items[kept++] = finding;
 	run->findings.len = kept;
 	cpuset_and(&run->watched, cpus);
 }

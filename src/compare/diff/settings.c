@@ -21,14 +21,6 @@ static void add_fact(fact_vec *facts, const char *name, const char *value)
 		*vec_push(facts) = (struct fact){ name, value, order };
 }
 
-static const char *cpu_list(struct diff *diff, const struct cpuset *cpus)
-{
-	struct strbuf list = { 0 };
-
-	strbuf_add_cpu_list(&list, cpus);
-	return pool_adopt(&diff->pool, strbuf_take(&list));
-}
-
 static const cJSON *of_machine(const cJSON *report, const char *key)
 {
 	return json_get(json_get(report, "machine"), key);
@@ -54,26 +46,22 @@ static void read_cpus(struct diff *diff, const cJSON *report, fact_vec *facts)
 				cpuset_add(&cpus, json_get_int(cpu, "cpu"));
 		}
 		if (known)
-			add_fact(facts, diff_text(diff, "%s CPUs", *flag), cpu_list(diff, &cpus));
+			add_fact(facts, diff_text(diff, "%s CPUs", *flag),
+				 pool_cpu_list(&diff->pool, &cpus));
 	}
 }
 
 static void read_files(struct diff *diff __unused, const cJSON *report, fact_vec *facts)
 {
-	/* These are shown in a shorter form. */
-	static const char *const covered[] = { BOOT_LINE, "/proc/version",
+	/* The first four are shown in a shorter form; the last holds usage, which always differs.
+	 */
+	static const char *const skipped[] = { BOOT_LINE, "/proc/version",
 					       "/sys/devices/system/cpu/isolated",
-					       "/sys/devices/system/cpu/nohz_full" };
+					       "/sys/devices/system/cpu/nohz_full", "/proc/swaps" };
 
-	json_for_each(setting, of_machine(report, "settings")) {
-		/* /proc/swaps holds usage, which differs every time. */
-		bool skip = streq(setting->string, "/proc/swaps");
-
-		array_for_each(path, covered)
-			skip |= streq(setting->string, *path);
-		if (!skip)
+	json_for_each(setting, of_machine(report, "settings"))
+		if (!is_one_of(setting->string, skipped))
 			add_fact(facts, setting->string, json_get_text(setting, NULL));
-	}
 }
 
 /* By name, as the numbers change from boot to boot. */
@@ -87,7 +75,7 @@ static void read_irqs(struct diff *diff, const cJSON *report, fact_vec *facts)
 			cpus = json_get_cpus(irq, "affinity");
 		if (name && *name && !cpuset_empty(&cpus))
 			add_fact(facts, diff_text(diff, "CPUs of IRQ %s", name),
-				 cpu_list(diff, &cpus));
+				 pool_cpu_list(&diff->pool, &cpus));
 	}
 }
 
@@ -102,7 +90,8 @@ static void read_tasks(struct diff *diff, const cJSON *report, fact_vec *facts)
 		add_fact(facts, diff_text(diff, "policy of %s", comm),
 			 json_get_text(task, "policy"));
 		if (!cpuset_empty(&cpus))
-			add_fact(facts, diff_text(diff, "CPUs of %s", comm), cpu_list(diff, &cpus));
+			add_fact(facts, diff_text(diff, "CPUs of %s", comm),
+				 pool_cpu_list(&diff->pool, &cpus));
 	}
 }
 
@@ -144,10 +133,9 @@ static const char *words_not_in(struct diff *diff, const char *line, const char 
 		if (!*word || starts_with(word, "BOOT_IMAGE=") ||
 		    contains(padded, diff_text(diff, " %s ", word)))
 			continue;
-		strbuf_separate(&own, " ");
-		strbuf_puts(&own, word);
+		strbuf_item(&own, " ", "%s", word);
 	}
-	return pool_adopt(&diff->pool, strbuf_take(&own));
+	return pool_take(&diff->pool, &own);
 }
 
 static void compare_boot_lines(struct diff *diff)

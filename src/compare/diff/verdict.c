@@ -5,6 +5,17 @@
 #define SEES_NOISE (SEES_GAPS | SEES_INTERRUPTS | SEES_SOFTIRQS)
 #define MOST_NAMED 3
 
+const char *const trend_names[NR_TRENDS] = {
+	[TREND_WORSE] = "worse",   [TREND_NEW] = "new",	  [TREND_MOVED] = "moved",
+	[TREND_BETTER] = "better", [TREND_GONE] = "gone", [TREND_UNKNOWN] = "unknown",
+	[TREND_SAME] = "same",
+};
+
+const char *const outcome_names[NR_OUTCOMES] = {
+	[OUTCOME_UNKNOWN] = "unknown", [OUTCOME_SAME] = "same",	  [OUTCOME_BETTER] = "better",
+	[OUTCOME_WORSE] = "worse",     [OUTCOME_MIXED] = "mixed",
+};
+
 /* Why the noise of the two runs cannot be compared at all; NULL if it can. */
 static const char *why_incomparable(struct diff *diff)
 {
@@ -163,7 +174,7 @@ static const char *opening(const struct diff *diff)
 	return openings[diff->outcome];
 }
 
-void diff_conclude(struct diff *diff)
+void diff_finish(struct diff *diff)
 {
 	const char *why_not = why_incomparable(diff);
 	struct strbuf line = { 0 };
@@ -178,6 +189,6 @@ void diff_conclude(struct diff *diff)
 	if (diff->settings.len)
 		strbuf_printf(&line, " %zu setting%s.", diff->settings.len,
 			      diff->settings.len == 1 ? " differs" : "s differ");
-	diff->headline = pool_adopt(&diff->pool, strbuf_take(&line));
+	diff->headline = pool_take(&diff->pool, &line);
 	add_caveats(diff);
 }

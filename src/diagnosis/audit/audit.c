@@ -1,71 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What the checks share, their table, and the audit's verdict. */
+/* Running the checks of settings, and the audit's verdict. */
 #include "audit.h"
-
-void audit_show(struct finding_ctx *ctx, const char *text, const char *path)
-{
-	if (machine_setting(ctx->machine, path))
-		step_setting(ctx, path, "%s", text);
-}
-
-struct cpuset protected_in(const struct finding_ctx *ctx, const struct cpuset *cpus)
-{
-	struct cpuset inside = ctx->protect;
-
-	cpuset_and(&inside, cpus);
-	return inside;
-}
-
-struct cpuset protected_outside(const struct finding_ctx *ctx, const struct cpuset *cpus)
-{
-	struct cpuset outside = ctx->protect;
-
-	cpuset_subtract(&outside, cpus);
-	return outside;
-}
-
-const char *housekeeping_mask(struct finding_ctx *ctx, const struct cpuset *cpus)
-{
-	struct cpuset kept = *cpus;
-
-	cpuset_and(&kept, &ctx->housekeeping);
-	return report_cpu_mask(ctx->report, cpuset_empty(&kept) ? &ctx->housekeeping : &kept);
-}
-
-bool is_user_thread(const struct finding_ctx *ctx, const struct thread *thread)
-{
-	return !thread->kernel && thread->state != 'Z' && thread->pid != ctx->evidence->own_pid;
-}
-
-struct cpuset unbalanced_cpus(const struct machine *machine)
-{
-	struct cpuset cpus = machine->domain_isolated;
-
-	cpuset_or(&cpus, &machine->partition_isolated);
-	return cpus;
-}
-
-static bool list_avoids(const char *list, const struct cpuset *avoided)
-{
-	struct cpuset cpus;
-	struct error ignored;
-
-	return list && !cpuset_parse_list(&cpus, list, NO_CPU, &ignored) && !cpuset_empty(&cpus) &&
-	       !cpuset_intersects(&cpus, avoided);
-}
-
-bool systemd_keeps_off(const struct finding_ctx *ctx)
-{
-	const struct machine *machine = ctx->machine;
-	const char *list = machine_boot_parameter(machine, "systemd.cpu_affinity");
-
-	if (list)
-		return list_avoids(list, &ctx->protect);
-	vec_for_each(setting, &machine->settings)
-		if (starts_with(setting->path, "/etc/systemd/") && strchr(setting->value, '='))
-			list = strrchr(setting->value, '=') + 1;
-	return list_avoids(list, &ctx->protect);
-}
 
 /* What a check needs in order to make sense. */
 enum need {
@@ -74,44 +9,12 @@ enum need {
 	HOUSEKEEPING, /* and others to move work to */
 };
 
-/* What a row of the tunables cannot say by itself. */
+#define CHECK_ROW(id, need, run) { id, need, run },
 static const struct {
 	const char *id;
 	enum need need;
 	finding_fn *run;
-} checks[] = {
-	{ "boot-not-granted", NOTHING, check_boot_granted },
-	{ "rt-everywhere", NOTHING, check_rt_everywhere },
-	{ "not-isolated", NOTHING, check_isolated },
-	{ "no-nohz-full", PROTECTED, check_nohz_full },
-	{ "rcu-not-offloaded", PROTECTED, check_rcu_offload },
-	{ "boot-tuning", PROTECTED, check_boot_tuning },
-	{ "mitigations-off", NOTHING, check_mitigations },
-	{ "no-housekeeping", PROTECTED, check_housekeeping },
-	{ "first-core", PROTECTED, check_first_core },
-	{ "smt-shared", PROTECTED, check_siblings },
-	{ "cpu-governor", NOTHING, check_governor },
-	{ "idle-states", PROTECTED, check_idle_states },
-	{ "clocksource", NOTHING, check_clocksource },
-	{ "virtual-machine", NOTHING, check_virtual },
-	{ "irq-affinity", HOUSEKEEPING, check_irq_affinity },
-	{ "managed-irq", HOUSEKEEPING, check_managed_irqs },
-	{ "irqbalance", HOUSEKEEPING, check_irqbalance },
-	{ "rq-affinity", HOUSEKEEPING, check_rq_affinity },
-	{ "packet-steering", HOUSEKEEPING, check_packet_steering },
-	{ "nic-queues", HOUSEKEEPING, check_nic_queues },
-	{ "lockup-watchdog", HOUSEKEEPING, check_lockup_watchdog },
-	{ "not-pinned", NOTHING, check_pinned },
-	{ "shared-core", HOUSEKEEPING, check_shared_cores },
-	{ "foreign-threads", HOUSEKEEPING, check_foreign_threads },
-	{ "cgroup-quota", NOTHING, check_quotas },
-	{ "swap", PROTECTED, check_swap },
-	{ "rt-limit", NOTHING, check_rt_limit },
-	{ "fair-server", NOTHING, check_fair_server },
-	{ "kthread-starvation", NOTHING, check_starvation },
-	{ "console", PROTECTED, check_console },
-	{ "tcp-buffer", NOTHING, check_tcp_buffer },
-};
+} checks[] = { CHECKS(CHECK_ROW) };
 
 const char *audit_id(size_t index)
 {
@@ -131,8 +34,8 @@ void report_add_audit(struct report *report)
 	enum need met = NOTHING;
 
 	/* diagnose() may have added them already. */
-	vec_for_each(finding, &report->findings)
-		if ((*finding)->setting)
+	vec_for_each_ptr(finding, &report->findings)
+		if (finding->setting)
 			return;
 	ctx.protect = protected_cpus(ctx.evidence);
 	ctx.housekeeping = machine_housekeeping(ctx.machine, &ctx.protect);
@@ -179,19 +82,15 @@ static bool say_what_is_missing(struct report *report)
 	struct strbuf missing = { 0 };
 
 	array_for_each(part, parts) {
-		if (!part->known) {
-			strbuf_separate(&missing, ", ");
-			strbuf_puts(&missing, part->name);
-		}
+		if (!part->known)
+			strbuf_item(&missing, ", ", "%s", part->name);
 	}
 	if (!missing.len)
 		return false;
-	report_blind_spot(
+	add_blind_spot(
 		report, "settings-missing", NULL,
-		report_text(
-			report,
-			"%s: `corenoise audit --save FILE` on the machine keeps all that it can read",
-			missing.text));
+		"%s: `corenoise audit --save FILE` on the machine keeps all that it can read",
+		missing.text);
 	strbuf_free(&missing);
 	return true;
 }
@@ -202,8 +101,8 @@ static void write_verdict(struct report *report, bool partial)
 	size_t warnings = 0, infos;
 	struct strbuf line = { 0 };
 
-	vec_for_each(finding, &report->findings)
-		warnings += (*finding)->severity > SEVERITY_INFO;
+	vec_for_each_ptr(finding, &report->findings)
+		warnings += finding->severity > SEVERITY_INFO;
 	infos = report->findings.len - warnings;
 	if (warnings)
 		strbuf_printf(&line, "%zu setting%s wrong", warnings,
@@ -217,7 +116,7 @@ static void write_verdict(struct report *report, bool partial)
 	if (infos)
 		strbuf_printf(&line, " %zu %s%s worth knowing about.", infos,
 			      warnings ? "more " : "", infos > 1 ? "are" : "is");
-	report->headline = pool_adopt(&report->pool, strbuf_take(&line));
+	report->headline = pool_take(&report->pool, &line);
 }
 
 struct report *audit(const struct evidence *evidence)
@@ -226,7 +125,7 @@ struct report *audit(const struct evidence *evidence)
 
 	report_add_audit(report);
 	write_verdict(report, say_what_is_missing(report));
-	report_blind_spot(
+	add_blind_spot(
 		report, "settings-only", NULL,
 		"noise itself, and firmware settings: `sudo corenoise` measures what really interrupts a core");
 	return report;

@@ -7,41 +7,87 @@
 
 #include "diagnosis/finding.h"
 
+/* CHECK(id, need, function), for what a row of tunables[] cannot say by itself. */
+/* clang-format off */
+#define CHECKS(CHECK) \
+	CHECK("boot-not-granted", NOTHING, check_boot_granted) \
+	CHECK("rt-everywhere", NOTHING, check_rt_everywhere) \
+	CHECK("not-isolated", NOTHING, check_isolated) \
+	CHECK("no-nohz-full", PROTECTED, check_nohz_full) \
+	CHECK("rcu-not-offloaded", PROTECTED, check_rcu_offload) \
+	CHECK("boot-tuning", PROTECTED, check_boot_tuning) \
+	CHECK("mitigations-off", NOTHING, check_mitigations) \
+	CHECK("no-housekeeping", PROTECTED, check_housekeeping) \
+	CHECK("first-core", PROTECTED, check_first_core) \
+	CHECK("smt-shared", PROTECTED, check_siblings) \
+	CHECK("cpu-governor", NOTHING, check_governor) \
+	CHECK("idle-states", PROTECTED, check_idle_states) \
+	CHECK("clocksource", NOTHING, check_clocksource) \
+	CHECK("virtual-machine", NOTHING, check_virtual) \
+	CHECK("irq-affinity", HOUSEKEEPING, check_irq_affinity) \
+	CHECK("managed-irq", HOUSEKEEPING, check_managed_irqs) \
+	CHECK("irqbalance", HOUSEKEEPING, check_irqbalance) \
+	CHECK("rq-affinity", HOUSEKEEPING, check_rq_affinity) \
+	CHECK("packet-steering", HOUSEKEEPING, check_packet_steering) \
+	CHECK("nic-queues", HOUSEKEEPING, check_nic_queues) \
+	CHECK("lockup-watchdog", HOUSEKEEPING, check_lockup_watchdog) \
+	CHECK("not-pinned", NOTHING, check_pinned) \
+	CHECK("shared-core", HOUSEKEEPING, check_shared_cores) \
+	CHECK("foreign-threads", HOUSEKEEPING, check_foreign_threads) \
+	CHECK("cgroup-quota", NOTHING, check_quotas) \
+	CHECK("swap", PROTECTED, check_swap) \
+	CHECK("rt-limit", NOTHING, check_rt_limit) \
+	CHECK("fair-server", NOTHING, check_fair_server) \
+	CHECK("kthread-starvation", NOTHING, check_starvation) \
+	CHECK("console", PROTECTED, check_console) \
+	CHECK("tcp-buffer", NOTHING, check_tcp_buffer)
+/* clang-format on */
+
+#define CHECK_FUNCTION(id, need, run) finding_fn run;
+CHECKS(CHECK_FUNCTION)
+
 /* boot.c */
-finding_fn check_boot_granted, check_isolated, check_nohz_full, check_rcu_offload,
-	check_boot_tuning, check_mitigations;
 void fix_isolcpus(struct finding_ctx *ctx, const char *effect);
-/* cpus.c */
-finding_fn check_housekeeping, check_first_core, check_siblings, check_governor, check_idle_states,
-	check_clocksource, check_virtual;
-/* irqs.c */
-finding_fn check_irq_affinity, check_managed_irqs, check_irqbalance, check_rq_affinity,
-	check_packet_steering, check_nic_queues;
-/* threads.c */
-finding_fn check_pinned, check_shared_cores, check_foreign_threads, check_quotas, check_swap;
-/* realtime.c */
-finding_fn check_rt_everywhere, check_rt_limit, check_fair_server, check_starvation;
+/* Whether systemd starts everything off the protected CPUs. */
+bool systemd_keeps_off(const struct finding_ctx *ctx);
+
 /* sysctls.c */
-finding_fn check_lockup_watchdog, check_console, check_tcp_buffer;
 void check_tunable(struct finding_ctx *ctx, const struct tunable *tunable);
+/* The hex mask of the set's housekeeping CPUs; of them all, if it has none. */
+const char *housekeeping_mask(struct finding_ctx *ctx, const struct cpuset *cpus);
 
 /* Opens a finding about settings, with its summary, and returns it. */
 #define audit_found(ctx, cpus, subject, ...) \
 	(open_finding(ctx, cpus, subject)->setting = true, summarise(ctx, __VA_ARGS__))
 
 /* Adds a step that shows a setting, if the machine has it. */
-void audit_show(struct finding_ctx *ctx, const char *text, const char *path);
+static inline void audit_show(struct finding_ctx *ctx, const char *text, const char *path)
+{
+	if (machine_setting(ctx->machine, path))
+		step_setting(ctx, path, "%s", text);
+}
 
-/* The protected CPUs that are in the set, and those that are not. */
-struct cpuset protected_in(const struct finding_ctx *ctx, const struct cpuset *cpus);
-struct cpuset protected_outside(const struct finding_ctx *ctx, const struct cpuset *cpus);
-/* The hex mask of the set's housekeeping CPUs; of them all, if it has none. */
-const char *housekeeping_mask(struct finding_ctx *ctx, const struct cpuset *cpus);
+static inline struct cpuset protected_in(const struct finding_ctx *ctx, const struct cpuset *cpus)
+{
+	struct cpuset inside = ctx->protect;
+
+	cpuset_and(&inside, cpus);
+	return inside;
+}
+
+static inline struct cpuset protected_outside(const struct finding_ctx *ctx,
+					      const struct cpuset *cpus)
+{
+	struct cpuset outside = ctx->protect;
+
+	cpuset_subtract(&outside, cpus);
+	return outside;
+}
+
 /* A live thread of some program other than corenoise. */
-bool is_user_thread(const struct finding_ctx *ctx, const struct thread *thread);
-/* The CPUs that the scheduler puts no task on unasked. */
-struct cpuset unbalanced_cpus(const struct machine *machine);
-/* Whether systemd starts everything off the protected CPUs. */
-bool systemd_keeps_off(const struct finding_ctx *ctx);
+static inline bool is_user_thread(const struct finding_ctx *ctx, const struct thread *thread)
+{
+	return !thread->kernel && thread->state != 'Z' && thread->pid != ctx->evidence->own_pid;
+}
 
 #endif

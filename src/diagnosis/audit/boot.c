@@ -80,11 +80,31 @@ void fix_isolcpus(struct finding_ctx *ctx, const char *effect)
 		 effect);
 }
 
+static bool list_avoids(const char *list, const struct cpuset *avoided)
+{
+	struct cpuset cpus;
+
+	return list && !cpuset_parse_list(&cpus, list, NO_CPU, NULL) && !cpuset_empty(&cpus) &&
+	       !cpuset_intersects(&cpus, avoided);
+}
+
+bool systemd_keeps_off(const struct finding_ctx *ctx)
+{
+	const struct machine *machine = ctx->machine;
+	const char *list = machine_boot_parameter(machine, "systemd.cpu_affinity");
+
+	if (list)
+		return list_avoids(list, &ctx->protect);
+	vec_for_each(setting, &machine->settings)
+		if (starts_with(setting->path, "/etc/systemd/") && strchr(setting->value, '='))
+			list = strrchr(setting->value, '=') + 1;
+	return list_avoids(list, &ctx->protect);
+}
+
 void check_isolated(struct finding_ctx *ctx)
 {
 	const struct machine *machine = ctx->machine;
-	struct cpuset unbalanced = unbalanced_cpus(machine);
-	struct cpuset open = protected_outside(ctx, &unbalanced);
+	struct cpuset open = protected_outside(ctx, &ctx->machine->unbalanced);
 
 	vec_for_each(cgroup, &machine->cgroups) {
 		if (!contains(cgroup->partition, "isolated invalid"))

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which cores were chosen, and how their hardware is set. */
-#include <corenoise/machine/steering.h>
+#include <corenoise/machine/machine.h>
 
 #include "audit.h"
 

@@ -36,10 +36,10 @@ static const char *fair_server_runtime(const struct machine *machine, int cpu)
 void check_rt_everywhere(struct finding_ctx *ctx)
 {
 	const struct machine *machine = ctx->machine;
-	struct cpuset busy = realtime_cpus(ctx), unbalanced = unbalanced_cpus(machine);
+	struct cpuset busy = realtime_cpus(ctx);
 	struct cpuset shared = machine->online;
 
-	cpuset_subtract(&shared, &unbalanced);
+	cpuset_subtract(&shared, &ctx->machine->unbalanced);
 	if (cpuset_empty(&shared) || !cpuset_subset(&shared, &busy))
 		return;
 	audit_found(

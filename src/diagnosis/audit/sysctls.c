@@ -6,12 +6,19 @@
 
 #define HUGE_TCP_BUFFER (64 << 20)
 
+const char *housekeeping_mask(struct finding_ctx *ctx, const struct cpuset *cpus)
+{
+	struct cpuset kept = *cpus;
+
+	cpuset_and(&kept, &ctx->housekeeping);
+	return report_cpu_mask(ctx->report, cpuset_empty(&kept) ? &ctx->housekeeping : &kept);
+}
+
 static void check_mask(struct finding_ctx *ctx, const struct tunable *tunable, const char *mask)
 {
 	struct cpuset allowed, cpus;
-	struct error ignored;
 
-	if (cpuset_empty(&ctx->housekeeping) || cpuset_parse_mask(&allowed, mask, &ignored) ||
+	if (cpuset_empty(&ctx->housekeeping) || cpuset_parse_mask(&allowed, mask, NULL) ||
 	    !cpuset_intersects(&allowed, &ctx->protect))
 		return;
 	cpus = protected_in(ctx, &allowed);

@@ -67,7 +67,6 @@ static bool runs_beside_another(const struct finding_ctx *ctx, const struct thre
 
 void check_pinned(struct finding_ctx *ctx)
 {
-	struct cpuset unbalanced = unbalanced_cpus(ctx->machine);
 	string_vec reported = { 0 };
 	int judged_pid = 0;
 
@@ -75,7 +74,8 @@ void check_pinned(struct finding_ctx *ctx)
 		if (!is_user_thread(ctx, thread) || cpuset_count(&thread->affinity) < 2 ||
 		    string_vec_has(&reported, thread->comm))
 			continue;
-		if (thread->state == 'R' && cpuset_subset(&thread->affinity, &unbalanced)) {
+		if (thread->state == 'R' &&
+		    cpuset_subset(&thread->affinity, &ctx->machine->unbalanced)) {
 			report_unpinned(
 				ctx, thread,
 				", but nothing spreads threads over isolated CPUs: they stay where they start");
@@ -105,12 +105,12 @@ static void check_shared_core(struct finding_ctx *ctx, int cpu, const pinned_vec
 	int running_pid = 0, running = 0, first_pid = pinned->items[0]->pid;
 	bool several_programs = false, programs_compete = false;
 
-	vec_for_each(thread, pinned) {
-		several_programs |= (*thread)->pid != first_pid;
-		if ((*thread)->state != 'R')
+	vec_for_each_ptr(thread, pinned) {
+		several_programs |= thread->pid != first_pid;
+		if (thread->state != 'R')
 			continue;
-		programs_compete |= running++ && (*thread)->pid != running_pid;
-		running_pid = (*thread)->pid;
+		programs_compete |= running++ && thread->pid != running_pid;
+		running_pid = thread->pid;
 	}
 	if (!several_programs && running < 2)
 		return;
@@ -118,8 +118,8 @@ static void check_shared_core(struct finding_ctx *ctx, int cpu, const pinned_vec
 		    running > 1 ? label_printf(", and %d want it at once", running).text
 				: ", from different programs");
 	ctx->finding->severity = programs_compete ? SEVERITY_WARNING : SEVERITY_INFO;
-	vec_for_each(thread, pinned)
-		step_thread(ctx, *thread);
+	vec_for_each_ptr(thread, pinned)
+		step_thread(ctx, thread);
 	add_fix(ctx, "leave one there, and move the others with `taskset -pc LIST TID`");
 }
 
@@ -141,8 +141,7 @@ void check_shared_cores(struct finding_ctx *ctx)
 /* Where isolation rests on affinity alone, every thread that was missed is a hole in it. */
 void check_foreign_threads(struct finding_ctx *ctx)
 {
-	struct cpuset unbalanced = unbalanced_cpus(ctx->machine);
-	struct cpuset open = protected_outside(ctx, &unbalanced);
+	struct cpuset open = protected_outside(ctx, &ctx->machine->unbalanced);
 	size_t count = 0;
 
 	if (!systemd_keeps_off(ctx))

@@ -9,7 +9,7 @@ const char *shell_word(struct report *report, const char *text)
 	struct strbuf word = { 0 };
 
 	strbuf_add_shell_word(&word, text);
-	return pool_adopt(&report->pool, strbuf_take(&word));
+	return pool_take(&report->pool, &word);
 }
 
 /* The glob is a constant of ours, so double quotes are enough for it. */
@@ -92,7 +92,7 @@ static const char *join_commands(struct report *report, const struct fix *fix, b
 		strbuf_separate(&out, separator);
 		add_command(report, &out, change, undo ? change->old : change->value);
 	}
-	return pool_adopt(&report->pool, strbuf_take(&out));
+	return pool_take(&report->pool, &out);
 }
 
 static const char *irq_loop(struct report *report, const struct fix *fix)
@@ -104,7 +104,7 @@ static const char *irq_loop(struct report *report, const struct fix *fix)
 		strbuf_printf(&out, " %d", change->id);
 	strbuf_printf(&out, "; do echo %s > /proc/irq/$irq/smp_affinity_list; done",
 		      shell_word(report, fix->changes.items->value));
-	return pool_adopt(&report->pool, strbuf_take(&out));
+	return pool_take(&report->pool, &out);
 }
 
 void render_fix(struct report *report, struct fix *fix)

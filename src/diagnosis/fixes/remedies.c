@@ -124,8 +124,7 @@ void fix_isolate_core(struct finding_ctx *ctx)
 
 	cpuset_subtract(&rest, &machine->isolated);
 	cpuset_subtract(&rest, &ctx->finding->cpus);
-	if (cpuset_has(&machine->domain_isolated, ctx->cpu) ||
-	    cpuset_has(&machine->partition_isolated, ctx->cpu) || cpuset_empty(&rest) || !ctx->cpu)
+	if (cpuset_has(&machine->unbalanced, ctx->cpu) || cpuset_empty(&rest) || !ctx->cpu)
 		return;
 	fix_boot(ctx, "isolcpus", isolation_list(ctx),
 		 "the scheduler then puts no task there that was not pinned there");

@@ -53,12 +53,12 @@ void plan_select(struct plan *plan, const struct report *report)
 {
 	*plan = (struct plan){ 0 };
 	place_irqs(&plan->placement, report->evidence);
-	vec_for_each(finding, &report->findings) {
-		const struct fix *fix = best_fix(*finding);
+	vec_for_each_ptr(finding, &report->findings) {
+		const struct fix *fix = best_fix(finding);
 
-		if (fix && !(*finding)->expected && !is_placed(&plan->placement, *finding, fix) &&
+		if (fix && !finding->expected && !is_placed(&plan->placement, finding, fix) &&
 		    !is_covered(plan, fix))
-			*vec_push(&plan->steps) = (struct plan_step){ *finding, fix };
+			*vec_push(&plan->steps) = (struct plan_step){ finding, fix };
 	}
 }
 

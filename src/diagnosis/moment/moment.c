@@ -15,20 +15,20 @@ static const char *who_text(struct report *report, const struct who *who)
 }
 
 static void answer_core(struct report *report, struct moment_core *core,
-			const struct sighting *sighting)
+			const struct moment_hit *hit)
 {
-	const struct episode *episode = sighting->worst.episode;
+	const struct episode *episode = hit->worst.episode;
 
-	core->max_ns = sighting->lossy || sighting->untimed ? UNMEASURED : sighting->bound_ns;
-	if (episode && episode->noise_ns >= sighting->bound_ns) {
+	core->max_ns = hit->lossy || hit->untimed ? UNMEASURED : hit->bound_ns;
+	if (episode && episode->noise_ns >= hit->bound_ns) {
 		core->answer = MOMENT_INTERRUPTED;
 		core->text = report_text(
 			report, "%s %s %s%s at once", who_text(report, &episode->victim),
 			episode->victim.tid ? "lost" : "would have lost",
 			episode->cut ? "at least " : "", format_duration(episode->noise_ns).text);
 	} else if (core->max_ns == UNMEASURED) {
-		core->text = sighting->untimed ? "the input does not say when things happened there"
-					       : "events were lost there";
+		core->text = hit->untimed ? "the input does not say when things happened there"
+					  : "events were lost there";
 	} else {
 		core->answer = MOMENT_QUIET;
 		core->text = !core->max_ns
@@ -43,7 +43,7 @@ static int likeness(const struct cause_key *a, const struct cause_key *b)
 {
 	if (a->mechanism != b->mechanism || a->cpu != b->cpu)
 		return 0;
-	if (a->subject != b->subject || a->function != b->function)
+	if (a->name != b->name || a->function != b->function)
 		return !!(b->flags & CAUSE_OVERFLOW);
 	return 2 + 4 * (a->irq == b->irq && a->dev == b->dev) + 2 * (a->flags == b->flags) +
 	       (a->displacer.comm == b->displacer.comm) + (a->origin.name == b->origin.name) +
@@ -56,15 +56,15 @@ static void explain(struct report *report, struct moment *moment, const struct k
 	int best = 0;
 
 	moment->episode = worst->episode;
-	vec_for_each(finding, &report->findings) {
-		vec_for_each(cause, &(*finding)->causes) {
-			int score = likeness(&worst->cause, &(*cause)->key);
+	vec_for_each_ptr(finding, &report->findings) {
+		vec_for_each_ptr(cause, &finding->causes) {
+			int score = likeness(&worst->cause, &cause->key);
 
 			if (score <= best)
 				continue;
 			best = score;
-			moment->finding = *finding;
-			stack = (*cause)->stack;
+			moment->finding = finding;
+			stack = cause->stack;
 		}
 	}
 	moment_add_steps(report, moment, &worst->cause, stack);
@@ -72,7 +72,7 @@ static void explain(struct report *report, struct moment *moment, const struct k
 
 /* The core for the headline: the worst interrupted, else one that was not recorded. */
 static const struct moment_core *leading_core(const struct moment *moment,
-					      const struct sighting *sightings)
+					      const struct moment_hit *hits)
 {
 	static const int ranks[] = {
 		[MOMENT_QUIET] = 0, [MOMENT_NOT_RECORDED] = 1, [MOMENT_INTERRUPTED] = 2
@@ -81,7 +81,7 @@ static const struct moment_core *leading_core(const struct moment *moment,
 
 	for (size_t i = 1; i < moment->nr_cores; i++)
 		if ((COMPARE(ranks[moment->cores[i].answer], ranks[moment->cores[best].answer])
-			     ?: COMPARE(sightings[i].bound_ns, sightings[best].bound_ns)) > 0)
+			     ?: COMPARE(hits[i].bound_ns, hits[best].bound_ns)) > 0)
 			best = i;
 	return &moment->cores[best];
 }
@@ -155,7 +155,7 @@ static void answer_range(struct report *report, struct time_range range, u64 rea
 			 const char *when)
 {
 	const struct measurement *measurement = report->evidence->measurement;
-	const struct sighting *sightings = sight_cores(report, range), *seen;
+	const struct moment_hit *hits = find_hits(report, range), *seen;
 	struct moment *moment = report->moment;
 	const struct moment_core *lead;
 
@@ -164,10 +164,10 @@ static void answer_range(struct report *report, struct time_range range, u64 rea
 	moment->cores = pool_zalloc(&report->pool, moment->nr_cores * sizeof(*moment->cores));
 	for (size_t i = 0; i < moment->nr_cores; i++) {
 		moment->cores[i].cpu = measurement->cores.items[i].cpu;
-		answer_core(report, &moment->cores[i], &sightings[i]);
+		answer_core(report, &moment->cores[i], &hits[i]);
 	}
-	lead = leading_core(moment, sightings);
-	seen = &sightings[lead - moment->cores];
+	lead = leading_core(moment, hits);
+	seen = &hits[lead - moment->cores];
 	moment->answer = lead->answer;
 	moment->headline = headline(report, lead, when);
 	if (lead->answer == MOMENT_INTERRUPTED)

@@ -10,7 +10,7 @@ int instant_locate(const struct instant *instant, const struct evidence *evidenc
 		   struct error *err);
 
 /* What is known of one core in a range of time. */
-struct sighting {
+struct moment_hit {
 	struct kept_episode worst; /* of those that are known; no episode if there is none */
 	u64 bound_ns;		   /* no episode was longer, known or not */
 	bool lossy;		   /* ...unless among events that were lost */
@@ -18,7 +18,7 @@ struct sighting {
 };
 
 /* One for each of the measurement's cores, in the report's pool. */
-struct sighting *sight_cores(struct report *report, struct time_range range);
+struct moment_hit *find_hits(struct report *report, struct time_range range);
 /* The worst episode in the range that was kept, on any core; or NULL. */
 const struct episode *worst_kept(const struct evidence *evidence, struct time_range range);
 

@@ -13,7 +13,7 @@ struct moment_search {
 	const struct measurement *measurement;
 	const struct event_log *log;
 	struct time_range range;
-	struct sighting *sightings;
+	struct moment_hit *hits;
 	u64 replay_start;
 };
 
@@ -36,10 +36,10 @@ static void visit_kept(const struct evidence *evidence, struct time_range range,
 		vec_for_each(kept, &evidence->events->episodes)
 			if (touches(kept->episode, range))
 				visit(context, kept->episode, &kept->cause);
-	vec_for_each(cause, &evidence->measurement->causes)
-		array_for_each(episode, (*cause)->worst)
+	vec_for_each_ptr(cause, &evidence->measurement->causes)
+		array_for_each(episode, cause->worst)
 			if (*episode && touches(*episode, range))
-				visit(context, *episode, &(*cause)->key);
+				visit(context, *episode, &cause->key);
 }
 
 static void take_worst(void *context, struct episode *episode,
@@ -59,18 +59,18 @@ const struct episode *worst_kept(const struct evidence *evidence, struct time_ra
 	return worst;
 }
 
-static struct sighting *sighting_of(const struct moment_search *search, int cpu)
+static struct moment_hit *hit_of(const struct moment_search *search, int cpu)
 {
-	return search->sightings +
+	return search->hits +
 	       (measurement_core(search->measurement, cpu) - search->measurement->cores.items);
 }
 
 static void take_kept(void *context, struct episode *episode, const struct cause_key *cause)
 {
-	struct sighting *sighting = sighting_of(context, episode->cpu);
+	struct moment_hit *hit = hit_of(context, episode->cpu);
 
-	if (beats(episode, sighting->worst.episode))
-		sighting->worst = (struct kept_episode){ episode, *cause };
+	if (beats(episode, hit->worst.episode))
+		hit->worst = (struct kept_episode){ episode, *cause };
 }
 
 /* An episode counts in the slot where it starts, so look back by as long as one can be. */
@@ -97,18 +97,18 @@ static void bound_core(const struct moment_search *search, const struct core *co
 	const struct log_core *logged = search->log ? event_log_core(search->log, core->cpu) : NULL;
 	const struct core_report *judged = report_core(search->report, core->cpu);
 	const struct evidence *evidence = search->report->evidence;
-	struct sighting *sighting = sighting_of(search, core->cpu);
+	struct moment_hit *hit = hit_of(search, core->cpu);
 
-	sighting->bound_ns = series_bound(&core->series, search->range,
-					  logged ? logged->dropped_max_ns : core->max_ns);
-	sighting->untimed = is_untimed(search->measurement, core) ||
-			    (judged && judged->verdict == VERDICT_UNKNOWN && !core->events);
-	sighting->lossy = (!logged && core->losses) || damage_on(evidence, core->cpu) ||
-			  has_unpaired_events(core);
+	hit->bound_ns = series_bound(&core->series, search->range,
+				     logged ? logged->dropped_max_ns : core->max_ns);
+	hit->untimed = is_untimed(search->measurement, core) ||
+		       (judged && judged->verdict == VERDICT_UNKNOWN && !core->events);
+	hit->lossy = (!logged && core->losses) || damage_on(evidence, core->cpu) ||
+		     has_unpaired_events(core);
 	if (logged)
 		vec_for_each(loss, &logged->losses)
-			sighting->lossy |= loss->from_ns < search->range.to_ns &&
-					   loss->to_ns > search->range.from_ns;
+			hit->lossy |= loss->from_ns < search->range.to_ns &&
+				      loss->to_ns > search->range.from_ns;
 }
 
 static void shift_episode(struct episode *episode, u64 ns)
@@ -125,17 +125,17 @@ static void shift_episode(struct episode *episode, u64 ns)
 static void take_replayed(void *context, const struct episode *episode, const struct cause *cause)
 {
 	struct moment_search *search = context;
-	struct sighting *sighting = sighting_of(search, episode->cpu);
+	struct moment_hit *hit = hit_of(search, episode->cpu);
 	struct time_range range = { search->range.from_ns - search->replay_start,
 				    search->range.to_ns - search->replay_start };
 
 	/* One above the bound was kept whole, or is an artefact of starting in the middle. */
-	if (!touches(episode, range) || episode->noise_ns > sighting->bound_ns ||
-	    !beats(episode, sighting->worst.episode))
+	if (!touches(episode, range) || episode->noise_ns > hit->bound_ns ||
+	    !beats(episode, hit->worst.episode))
 		return;
-	sighting->worst.episode = pool_adopt(&search->report->pool, episode_copy(episode));
-	sighting->worst.cause = cause->key;
-	shift_episode(sighting->worst.episode, search->replay_start);
+	hit->worst.episode = pool_adopt(&search->report->pool, episode_copy(episode));
+	hit->worst.cause = cause->key;
+	shift_episode(hit->worst.episode, search->replay_start);
 }
 
 static void replay(struct moment_search *search, struct time_range covered)
@@ -161,9 +161,9 @@ static void replay(struct moment_search *search, struct time_range covered)
 	measurement_free(pipeline_finish(pipeline, clock_start + covered.to_ns - 1, NULL));
 }
 
-static u64 longest_known(const struct sighting *sighting)
+static u64 longest_known(const struct moment_hit *hit)
 {
-	return sighting->worst.episode ? sighting->worst.episode->noise_ns : 0;
+	return hit->worst.episode ? hit->worst.episode->noise_ns : 0;
 }
 
 /* The events must reach far enough each way to hold the whole of any episode that was dropped. */
@@ -173,8 +173,8 @@ static const struct time_range *events_around(const struct moment_search *search
 	u64 margin = 0;
 
 	for (size_t i = 0; i < search->measurement->cores.len; i++)
-		if (search->sightings[i].bound_ns > longest_known(&search->sightings[i]))
-			margin = MAX(margin, search->sightings[i].bound_ns);
+		if (search->hits[i].bound_ns > longest_known(&search->hits[i]))
+			margin = MAX(margin, search->hits[i].bound_ns);
 	if (!margin || !search->log)
 		return NULL;
 	range.from_ns -= MIN(range.from_ns, margin);
@@ -182,7 +182,7 @@ static const struct time_range *events_around(const struct moment_search *search
 	return event_log_covering(search->log, range);
 }
 
-struct sighting *sight_cores(struct report *report, struct time_range range)
+struct moment_hit *find_hits(struct report *report, struct time_range range)
 {
 	const struct evidence *evidence = report->evidence;
 	size_t count = evidence->measurement->cores.len;
@@ -191,7 +191,7 @@ struct sighting *sight_cores(struct report *report, struct time_range range)
 		.measurement = evidence->measurement,
 		.log = evidence->events,
 		.range = range,
-		.sightings = pool_zalloc(&report->pool, count * sizeof(struct sighting)),
+		.hits = pool_zalloc(&report->pool, count * sizeof(struct moment_hit)),
 	};
 	const struct time_range *covered;
 
@@ -201,7 +201,7 @@ struct sighting *sight_cores(struct report *report, struct time_range range)
 	covered = events_around(&search);
 	if (covered)
 		replay(&search, *covered);
-	for (struct sighting *each = search.sightings; each < search.sightings + count; each++)
+	for (struct moment_hit *each = search.hits; each < search.hits + count; each++)
 		each->bound_ns = MAX(longest_known(each), covered ? 0 : each->bound_ns);
-	return search.sightings;
+	return search.hits;
 }

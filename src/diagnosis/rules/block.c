@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* block-completion: where a disk's completions land, why, and where each fix would send them. */
-#include <corenoise/machine/steering.h>
+#include <corenoise/machine/machine.h>
 
 #include "diagnosis/fixes/remedies.h"
 

@@ -4,10 +4,10 @@
 
 #define OTHERS_NAMED 3
 
-bool has_finding(const struct report *report, enum rule rule, int cpu)
+bool has_finding(const struct report *report, const char *id, int cpu)
 {
-	vec_for_each(finding, &report->findings)
-		if (streq((*finding)->id, rules[rule].id) && cpuset_has(&(*finding)->cpus, cpu))
+	vec_for_each_ptr(finding, &report->findings)
+		if (streq(finding->id, id) && cpuset_has(&finding->cpus, cpu))
 			return true;
 	return false;
 }
@@ -34,6 +34,12 @@ const char *irq_text(struct finding_ctx *ctx, int irq, const char *name)
 	return name && *name ? text_of(ctx, "IRQ %d (%s)", irq, name) : text_of(ctx, "IRQ %d", irq);
 }
 
+static bool is_through_softirq(const struct origin *origin)
+{
+	return origin->kind == ORIGIN_SOFTIRQ && origin->name &&
+	       (origin->task.tid || origin->irq >= 0);
+}
+
 static const char *actor_text(struct finding_ctx *ctx, const struct origin *origin)
 {
 	const char *name = origin->name;
@@ -44,15 +50,12 @@ static const char *actor_text(struct finding_ctx *ctx, const struct origin *orig
 	case ORIGIN_IRQ:
 		return irq_text(ctx, origin->irq, name);
 	case ORIGIN_SOFTIRQ:
-		if (!name)
-			return "a softirq";
-		if (origin->task.tid)
-			return text_of(ctx, "%s, through the %s softirq",
-				       format_who(&origin->task).text, name);
-		if (origin->irq >= 0)
-			return text_of(ctx, "%s, through the %s softirq",
-				       irq_text(ctx, origin->irq, NULL), name);
-		return text_of(ctx, "the %s softirq", name);
+		if (!is_through_softirq(origin))
+			return name ? text_of(ctx, "the %s softirq", name) : "a softirq";
+		return text_of(ctx, "%s, through the %s softirq",
+			       origin->task.tid ? format_who(&origin->task).text
+						: irq_text(ctx, origin->irq, NULL),
+			       name);
 	case ORIGIN_TIMER:
 		return name ? text_of(ctx, "the timer %s", name) : "a timer";
 	case ORIGIN_IPI:
@@ -64,13 +67,12 @@ static const char *actor_text(struct finding_ctx *ctx, const struct origin *orig
 
 const char *origin_text(struct finding_ctx *ctx, const struct origin *origin)
 {
-	const char *actor;
+	bool has_clause = origin->kind == ORIGIN_WORK || is_through_softirq(origin);
 
 	if (origin->kind == ORIGIN_UNKNOWN)
 		return NULL;
-	actor = actor_text(ctx, origin);
-	return text_of(ctx, "%s on CPU %d%s", actor, origin->cpu,
-		       origin->kind != ORIGIN_TASK && contains(actor, ", ") ? "," : "");
+	return text_of(ctx, "%s on CPU %d%s", actor_text(ctx, origin), origin->cpu,
+		       has_clause ? "," : "");
 }
 
 void blame(struct finding_ctx *ctx, const struct who *who, int cpu)
@@ -123,8 +125,8 @@ void remark_other_origins(struct finding_ctx *ctx)
 	string_vec seen = { 0 };
 	struct strbuf names = { 0 };
 
-	vec_for_each(cause, &ctx->group->causes) {
-		const struct cause_key *key = &(*cause)->key;
+	vec_for_each_ptr(cause, &ctx->group->causes) {
+		const struct cause_key *key = &cause->key;
 		const struct who *who =
 			key->submitter.task.tid ? &key->submitter.task : &key->origin.task;
 
@@ -133,8 +135,8 @@ void remark_other_origins(struct finding_ctx *ctx)
 		    string_vec_has(&seen, who->comm))
 			continue;
 		*vec_push(&seen) = who->comm;
-		strbuf_separate(&names, ", ");
-		strbuf_puts(&names, seen.len > OTHERS_NAMED ? "and others" : format_who(who).text);
+		strbuf_item(&names, ", ", "%s",
+			    seen.len > OTHERS_NAMED ? "and others" : format_who(who).text);
 	}
 	if (names.len)
 		remark(ctx, "Some of it comes from %s.", names.text);

@@ -2,7 +2,7 @@
 /* nmi, hardware-gap, steal-time, smt-sibling and unattributed: what lies below the kernel, or
  * beside it. */
 #include "diagnosis/fixes/remedies.h"
-#include "known.h"
+#include "rules.h"
 
 /* /proc/stat counts in hundredths of a second, so a single one may be rounding. */
 #define LEAST_STEAL_NS (20 * NS_PER_MS)
@@ -89,7 +89,7 @@ void find_steal_time(struct finding_ctx *ctx)
 
 		/* A probe measures the same time as gaps. */
 		if (steal == UNMEASURED || steal < LEAST_STEAL_NS ||
-		    has_finding(ctx->report, RULE_HARDWARE_GAP, cpu))
+		    has_finding(ctx->report, "hardware-gap", cpu))
 			continue;
 		open_finding(ctx, &cpus, NULL);
 		ctx->finding->victim = focus_victim_on(&evidence->focus, cpu);

@@ -3,7 +3,7 @@
 #include <corenoise/analysis/kernel_names.h>
 
 #include "diagnosis/fixes/remedies.h"
-#include "known.h"
+#include "rules.h"
 
 static bool has_sender_events(const struct finding_ctx *ctx)
 {

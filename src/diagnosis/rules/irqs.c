@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* device-irq, softirq-noise and ksoftirqd-preemption: a device's work, and deferred work. */
 #include "diagnosis/fixes/remedies.h"
-#include "known.h"
+#include "rules.h"
 
 static void fix_irq(struct finding_ctx *ctx, int irq, const char *name)
 {
@@ -18,8 +18,8 @@ void explain_device_irq(struct finding_ctx *ctx)
 	const char *irq = irq_text(ctx, key->irq, key->handler), *softirq = NULL;
 	const struct cause_key *raiser = key;
 
-	vec_for_each(cause, &ctx->group->causes) {
-		raiser = &(*cause)->key;
+	vec_for_each_ptr(cause, &ctx->group->causes) {
+		raiser = &cause->key;
 		softirq = raiser->mechanism == BY_DEVICE_IRQ ? raiser->raised : NULL;
 		if (softirq)
 			break;

@@ -62,8 +62,8 @@ void explain_throttling(struct finding_ctx *ctx)
 	bool may_throttle = !streq(machine_setting(ctx->machine, RT_RUNTIME), "-1");
 	unsigned int flags = 0;
 
-	vec_for_each(cause, &ctx->group->causes)
-		flags |= (*cause)->key.flags;
+	vec_for_each_ptr(cause, &ctx->group->causes)
+		flags |= cause->key.flags;
 	if (victim && victim->policy == POLICY_DEADLINE) {
 		explain_deadline(ctx);
 		return;
@@ -127,7 +127,7 @@ void find_quotas(struct finding_ctx *ctx)
 		struct cpuset cpus = cpuset_of(cpu);
 
 		if (!cgroup || !cgroup->throttled_count || cgroup->throttled_count == UNMEASURED ||
-		    has_finding(ctx->report, RULE_CPU_QUOTA, cpu))
+		    has_finding(ctx->report, ctx->id, cpu))
 			continue;
 		open_finding(ctx, &cpus, NULL);
 		ctx->finding->victim = who;

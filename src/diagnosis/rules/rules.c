@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Which rule takes a cause, and what every finding that is made of episodes says. */
+/* Which rule takes a cause, under what subject, and whether --expect covers it. */
+#include <corenoise/analysis/kernel_names.h>
 #include <corenoise/base/names.h>
 
 #include "diagnosis/fixes/remedies.h"
@@ -77,73 +78,37 @@ const char *subject_for(const struct machine *machine, const struct cause_key *k
 	return rule->subject ? rule->subject(machine, key) : NULL;
 }
 
-static void take_measurements(struct finding_ctx *ctx, const struct group *group)
+bool cause_is_expected(const struct evidence *evidence, const struct cause_key *key)
 {
-	struct finding *finding = ctx->finding;
+	const struct irq *irq = machine_irq(evidence->machine, key->irq);
+	const char *handler = key->mechanism == BY_DEVICE_IRQ  ? key->handler
+			      : key->origin.kind == ORIGIN_IRQ ? key->origin.name
+							       : NULL;
+	/* By the mechanism alone, so that softirq:BLOCK names some block completions. */
+	const char *kind =
+		rules[rule_for(&(struct cause_key){ .mechanism = key->mechanism })].expect;
 
-	finding->total_ns = group->total_ns;
-	finding->max_ns = group->max_ns;
-	finding->period_ns = group_period(group);
-	vec_for_each(cause, &group->causes) {
-		*vec_push(&finding->causes) = *cause;
-		if ((*cause)->max_ns == group->max_ns)
-			finding->max_at_ns = (*cause)->max_at_ns;
-	}
+	/* The machine's name for a shared line lists every handler on it. */
+	if ((handler || key->irq >= 0) &&
+	    (name_is_expected(evidence, "irq", handler, key->irq) ||
+	     (irq && !(handler && contains(irq->name, ", ")) && irq_is_expected(evidence, irq))))
+		return true;
+	if (key->mechanism == BY_TICK)
+		return name_is_expected(evidence, kind, "tick", -1) ||
+		       name_is_expected(evidence, kind, "local_timer", -1);
+	return name_is_expected(evidence, "thread", key->displacer.comm, -1) ||
+	       (kind &&
+		(name_is_expected(evidence, kind, subject_for(evidence->machine, key), -1) ||
+		 name_is_expected(evidence, kind, key->function, -1)));
 }
 
-static void remark_on_totals(struct finding_ctx *ctx, const struct group *group)
+bool source_is_unexpected(const struct evidence *evidence, const struct source *source)
 {
-	u64 cut = 0;
+	struct cause_key key = { .name = source->name, .irq = source->irq };
 
-	vec_for_each(cause, &group->causes)
-		cut += (*cause)->worst[0] && (*cause)->worst[0]->cut &&
-		       (*cause)->max_ns == group->max_ns;
-	if (group->symptoms && group->symptoms < group->count)
-		remark(ctx, "IPIs and ticks that come with it make up %s of the %s interruptions.",
-		       format_count(group->symptoms).text, format_count(group->count).text);
-	if (cut)
-		remark(ctx,
-		       "The trace shows only part of the worst gap, so it was at least that long.");
-	if (group->lead->key.flags & CAUSE_OVERFLOW)
-		remark(ctx, "There were too many different ones to name each.");
-	if (ctx->machine->basis == BASIS_SINCE_BOOT && !is_timed(group->lead))
-		remark(ctx, "The count is the total since boot, so it may not be happening now.");
-}
-
-/* What keeps the group's key apart from another's with the same rule and subject, or NULL. */
-static const char *qualifier(const group_vec *groups, const struct group *group)
-{
-	if (group->own || !group->expected)
-		return group->own ? "(own)" : NULL;
-	vec_for_each(other, groups)
-		if (other->causes.len && !other->expected && other->rule == group->rule &&
-		    other->cpu == group->cpu && streq(other->subject ?: "", group->subject ?: ""))
-			return "(expected)";
-	return NULL;
-}
-
-void explain_group(struct report *report, const group_vec *groups, const struct group *group)
-{
-	const char *suffix = qualifier(groups, group);
-	struct finding_ctx ctx = finding_ctx(report, rules[group->rule].id);
-	struct finding *finding =
-		open_finding(&ctx, &group->cpus,
-			     suffix ? report_text(report, "%s%s%s", group->subject ?: "",
-						  group->subject ? " " : "", suffix)
-				    : group->subject);
-
-	ctx.group = group;
-	ctx.key = &group->lead->key;
-	ctx.cpu = group->cpu;
-	finding->severity = group->severity;
-	finding->expected = group->expected;
-	finding->count = group->count;
-	finding->victim = group->lead->victim;
-	finding->inferred = !is_timed(group->lead) || ctx.key->flags & CAUSE_NO_VICTIM;
-	if (is_timed(group->lead))
-		take_measurements(&ctx, group);
-	rules[group->rule].explain(&ctx);
-	if (group->lead->stack)
-		remark(&ctx, "Kernel stack of the origin: %s", group->lead->stack);
-	remark_on_totals(&ctx, group);
+	if (source->kind == SOURCE_THREAD && !comm_is_kernel(source->name))
+		key.mechanism = BY_TASK;
+	else if (source->kind == SOURCE_IRQ && source->irq >= 0)
+		key.mechanism = BY_DEVICE_IRQ;
+	return key.mechanism && !cause_is_expected(evidence, &key);
 }

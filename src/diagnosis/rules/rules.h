@@ -115,7 +115,6 @@ static inline bool is_timed(const struct cause *cause)
 /* rules.c */
 enum rule rule_for(const struct cause_key *key);
 const char *subject_for(const struct machine *machine, const struct cause_key *key);
-void explain_group(struct report *report, const group_vec *groups, const struct group *group);
 
 /* groups.c */
 void groups_add(group_vec *groups, const struct evidence *evidence, const struct cause *cause);
@@ -129,9 +128,10 @@ void groups_fold(group_vec *groups, const struct evidence *evidence);
 
 /* counted.c */
 void groups_from_counters(group_vec *groups, struct report *report);
-bool stands_out(const struct counters *table, enum row_kind kind, const char *id, int cpu);
 
 /* grading.c */
+#define OUTLIER_LEAST 10000
+bool stands_out(const struct counters *table, enum row_kind kind, const char *id, int cpu);
 bool is_strict(const struct evidence *evidence, int cpu);
 bool nothing_is_singled_out(const struct evidence *evidence);
 /* Over the window, or since boot for totals since boot; below 0 if that cannot be told. */
@@ -146,7 +146,6 @@ void grade_group(const struct evidence *evidence, struct group *group);
 /* cores.c, victim_table.c, blind_spots.c, headline.c */
 void judge_cores(struct report *report, const group_vec *groups);
 void list_tasks(struct report *report);
-u64 counted_interrupts(const struct counters *table, int cpu);
 void find_blind_spots(struct report *report);
 void write_headline(struct report *report);
 
@@ -163,6 +162,41 @@ void step_affinity(struct finding_ctx *ctx, const struct who *who);
 void step_irq_delivery(struct finding_ctx *ctx, int irq, const char *name, int cpu);
 void remark_other_origins(struct finding_ctx *ctx);
 void remark_how_to_trace(struct finding_ctx *ctx, const char *to_learn);
-bool has_finding(const struct report *report, enum rule rule, int cpu);
+bool has_finding(const struct report *report, const char *id, int cpu);
+
+/* What the kernel's usual work items, threads, timers and cross-calls are for, and what quiets
+ * them. */
+
+enum known_kind {
+	KNOWN_WORK,
+	KNOWN_THREAD,
+	KNOWN_TIMER,
+	KNOWN_CALL,
+	KNOWN_NMI
+};
+
+enum urgency {
+	URGENCY_UNKNOWN,
+	URGENCY_NONE,	 /* nobody minds how long this work item waits */
+	URGENCY_AWAITED, /* a task is blocked until it has run */
+};
+
+struct known {
+	enum known_kind kind;
+	const char *prefix;
+	const char *purpose; /* follows "it" */
+	enum urgency urgency;
+	/* Up to three fixes, in this order: a row of the tunables, a boot parameter, advice. */
+	const char *path, *effect;
+	const char *boot, *boot_value,
+		*boot_effect; /* the value is NULL for rcu_nocbs' list of CPUs */
+	const char *advice;
+};
+
+/* NULL if the table does not have it. */
+const struct known *known_find(enum known_kind kind, const char *name);
+/* ", which folds the..." to follow the name, or "". */
+const char *known_clause(struct finding_ctx *ctx, const struct known *known);
+void known_fix(struct finding_ctx *ctx, const struct known *known);
 
 #endif

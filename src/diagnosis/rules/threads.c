@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* task-preemption, kthread-preemption and kworker-preemption: something else runs on the core. */
 #include "diagnosis/fixes/remedies.h"
-#include "known.h"
+#include "rules.h"
 
 #define MOST_MOVED 16
 
@@ -54,8 +54,8 @@ static void explain_ordinary_load(struct finding_ctx *ctx)
 	struct label busiest = format_who(&ctx->key->displacer);
 	bool alone = true;
 
-	vec_for_each(cause, &ctx->group->causes)
-		alone &= (*cause)->key.mechanism != BY_TASK || (*cause)->key.comm == ctx->key->comm;
+	vec_for_each_ptr(cause, &ctx->group->causes)
+		alone &= cause->key.mechanism != BY_TASK || cause->key.comm == ctx->key->comm;
 	summarise(ctx, "%s %s on %s", busiest.text, alone ? "runs" : "and other tasks run",
 		  where_text(ctx));
 	step(ctx, "the core is not isolated, and no task is pinned to it");
@@ -126,10 +126,9 @@ void explain_kthread(struct finding_ctx *ctx)
 static void fix_unbound_pool(struct finding_ctx *ctx)
 {
 	struct cpuset to = housekeeping_for(ctx, -1), allowed;
-	struct error ignored;
 
 	/* As in the audit, a mask that was narrowed already only gets narrower. */
-	if (!cpuset_parse_mask(&allowed, setting_value(ctx, WORKQUEUE_MASK) ?: "0", &ignored) &&
+	if (!cpuset_parse_mask(&allowed, setting_value(ctx, WORKQUEUE_MASK) ?: "0", NULL) &&
 	    cpuset_intersects(&allowed, &to))
 		cpuset_and(&to, &allowed);
 	step_setting(ctx, WORKQUEUE_MASK, "the item is unbound, and such work may run on %s",

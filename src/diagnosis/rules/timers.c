@@ -4,7 +4,7 @@
 #include <corenoise/diagnosis/placement.h>
 
 #include "diagnosis/fixes/remedies.h"
-#include "known.h"
+#include "rules.h"
 
 static const struct dependency {
 	enum tick_dependency bit;

@@ -101,10 +101,10 @@ void explain_migration(struct finding_ctx *ctx)
 	fix_pin_victim(ctx);
 }
 
-static bool has_migration_finding(const struct report *report, const struct cpuset *cpus)
+static bool has_migration_finding(const struct finding_ctx *ctx, const struct cpuset *cpus)
 {
 	for_each_cpu(cpu, cpus)
-		if (has_finding(report, RULE_MIGRATION, cpu))
+		if (has_finding(ctx->report, ctx->id, cpu))
 			return true;
 	return false;
 }
@@ -122,7 +122,7 @@ void find_migrations(struct finding_ctx *ctx)
 		cpuset_and(&cpus, &evidence->focus.cpus);
 		/* One move is a task pinning itself. */
 		if (task->migrations < 2 || cpuset_empty(&cpus) ||
-		    has_migration_finding(ctx->report, &cpus))
+		    has_migration_finding(ctx, &cpus))
 			continue;
 		open_finding(ctx, &cpus, task->who.comm);
 		ctx->finding->victim = task->who;
@@ -164,7 +164,7 @@ static void find_traced_faults(struct finding_ctx *ctx, const struct core *core)
 {
 	struct cpuset cpus = cpuset_of(core->cpu);
 
-	if (core->page_faults < FAULT_RATE || has_finding(ctx->report, RULE_PAGE_FAULTS, core->cpu))
+	if (core->page_faults < FAULT_RATE || has_finding(ctx->report, ctx->id, core->cpu))
 		return;
 	open_finding(ctx, &cpus, core->victim.comm);
 	ctx->finding->victim = core->victim;
@@ -187,8 +187,7 @@ void find_page_faults(struct finding_ctx *ctx)
 		    (!thread->major_faults && rate_of(evidence, thread->minor_faults) < FAULT_RATE))
 			continue;
 		cpus = home_of(evidence, victim, thread);
-		if (cpuset_empty(&cpus) ||
-		    has_finding(ctx->report, RULE_PAGE_FAULTS, cpuset_first(&cpus)))
+		if (cpuset_empty(&cpus) || has_finding(ctx->report, ctx->id, cpuset_first(&cpus)))
 			continue;
 		open_finding(ctx, &cpus, thread->comm);
 		ctx->finding->victim = who_of(thread);

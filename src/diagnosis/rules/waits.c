@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* kworker-wait: a work item that is queued, but runs late or never. */
 #include "diagnosis/fixes/remedies.h"
-#include "known.h"
+#include "rules.h"
 
 #define HIGHEST_RT_PRIORITY 99
 /* Longer than a time slice, so the item was not just queued as the window closed. */
@@ -30,9 +30,7 @@ static bool is_asked_for(const struct evidence *evidence, const struct work_wait
  */
 static bool is_symptom(const struct evidence *evidence, const struct work_wait *wait)
 {
-	vec_for_each(each, &evidence->measurement->causes) {
-		const struct cause *cause = *each;
-
+	vec_for_each_ptr(cause, &evidence->measurement->causes) {
 		if (cause->key.mechanism == BY_KWORKER && cause->key.cpu == wait->cpu &&
 		    cause->key.function == wait->function && cause->count > cause->symptoms &&
 		    cause->victim.tid == wait->blocker.tid && wait->origin.cpu != wait->cpu)

@@ -73,8 +73,8 @@ static void unpacked_list(struct root_source *source, const char *path, string_v
 	const struct node *node = find(source, path);
 
 	if (node)
-		vec_for_each(name, &node->names)
-			*vec_push(names) = *name;
+		vec_for_each_ptr(name, &node->names)
+			*vec_push(names) = name;
 }
 
 static void unpacked_close(struct root_source *source)

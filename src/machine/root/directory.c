@@ -147,15 +147,15 @@ static void search_below(struct root_search *search, const char *path, int depth
 		return;
 	}
 	list_at(AT_FDCWD, path, &names, &search->pool);
-	vec_for_each(name, &names) {
+	vec_for_each_ptr(name, &names) {
 		const char *below = pool_printf(&search->pool, "%s%s%s", path,
-						ends_with(path, "/") ? "" : "/", *name);
+						ends_with(path, "/") ? "" : "/", name);
 
 		if (lstat(below, &status))
 			continue;
 		if (S_ISDIR(status.st_mode) && depth < MAX_SEARCH_DEPTH)
 			search_below(search, below, depth + 1);
-		else if (S_ISREG(status.st_mode) && name_is_archive(*name))
+		else if (S_ISREG(status.st_mode) && name_is_archive(name))
 			*vec_push(&search->archives) = below;
 	}
 	vec_free(&names);

@@ -73,9 +73,8 @@ bool path_is_wanted(const char *path)
 		return false;
 	if (streq(name, "cmdline"))
 		return ends_with(path, "/proc/cmdline");
-	array_for_each(wanted, wanted_names)
-		if (streq(name, *wanted))
-			return true;
+	if (is_one_of(name, wanted_names))
+		return true;
 	return contains(path, "/msi_irqs/") || path_may_be_setting(path);
 }
 

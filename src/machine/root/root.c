@@ -183,8 +183,8 @@ static void list_source(struct root *root, const char *path)
 
 	if (real)
 		root->source->list(root->source, real, &names, &pool);
-	vec_for_each(name, &names)
-		tree_create(&root->files, pool_printf(&pool, "%s/%s", path, *name));
+	vec_for_each_ptr(name, &names)
+		tree_create(&root->files, pool_printf(&pool, "%s/%s", path, name));
 	vec_free(&names);
 	pool_free(&pool);
 	free(real);
@@ -203,8 +203,8 @@ void root_list(struct root *root, const char *path, string_vec *names)
 		list_source(root, node->path);
 	node->listed = true;
 	vec_sort(&node->names, by_version);
-	vec_for_each(name, &node->names)
-		*vec_push(names) = *name;
+	vec_for_each_ptr(name, &node->names)
+		*vec_push(names) = name;
 }
 
 static int by_path(const void *a, const void *b)

@@ -83,8 +83,7 @@ static void scrub_boot_line(struct strbuf *out, const char *line)
 		/* A path or a URL is no parameter's name. */
 		if (strpbrk(word.name, "/:@"))
 			continue;
-		strbuf_separate(out, " ");
-		strbuf_puts(out, word.name);
+		strbuf_item(out, " ", "%s", word.name);
 		if (word.value && is_public(word.name) && !memchr(word.value, ' ', word.value_len))
 			strbuf_printf(out, "=%.*s", (int)word.value_len, word.value);
 		else if (word.value)

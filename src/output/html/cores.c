@@ -121,15 +121,15 @@ void html_core_charts(struct strbuf *out, const struct report *report)
 	core_vec order = { 0 }, charted = { 0 };
 
 	rank_cores(&order, report);
-	vec_for_each(core, &order) {
-		if (!(*core)->measured)
+	vec_for_each_ptr(core, &order) {
+		if (!core->measured)
 			continue;
-		if (!(*core)->measured->episodes)
-			cpuset_add(&gapless, (*core)->cpu);
+		if (!core->measured->episodes)
+			cpuset_add(&gapless, core->cpu);
 		else if (charted.len < MOST_CHARTED)
-			*vec_push(&charted) = *core;
+			*vec_push(&charted) = core;
 		else
-			cpuset_add(&others, (*core)->cpu);
+			cpuset_add(&others, core->cpu);
 	}
 	if (charted.len) {
 		markup(out, "<h2>Gaps</h2>\n");

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A comparison as one page, with before on the left and after on the right. */
-#include <corenoise/output/diff.h>
+#include <corenoise/output/output.h>
 
 #include "html.h"
 
@@ -123,10 +123,10 @@ static void put_cores(struct strbuf *out, const struct diff *diff)
 		put_core_table(out, order.items + shown, order.len - shown);
 		markup(out, "</details>\n");
 	}
-	vec_for_each(change, &order)
-		if ((has_gaps((*change)->before) || has_gaps((*change)->after)) &&
+	vec_for_each_ptr(change, &order)
+		if ((has_gaps(change->before) || has_gaps(change->after)) &&
 		    charted++ < MOST_CHARTED)
-			put_histograms(out, *change);
+			put_histograms(out, change);
 	vec_free(&order);
 }
 
@@ -186,8 +186,8 @@ void render_diff_html(struct strbuf *out, const struct diff *diff,
 {
 	html_begin(out, "diff", diff->headline);
 	html_verdict(out, outcome_tones[diff->outcome], diff->headline);
-	vec_for_each(caveat, &diff->caveats)
-		markup(out, "<p class=\"aside\">%s</p>\n", *caveat);
+	vec_for_each_ptr(caveat, &diff->caveats)
+		markup(out, "<p class=\"aside\">%s</p>\n", caveat);
 	markup(out, "<div class=\"sides\">\n");
 	put_run(out, "Before", diff->before);
 	put_run(out, "After", diff->after);

@@ -50,8 +50,8 @@ void html_fixes(struct strbuf *out, const struct finding *finding)
 	markup(out, "<dl>\n");
 	vec_for_each(fix, &finding->fixes)
 		put_fix(out, fix, fix == finding->fixes.items);
-	vec_for_each(note, &finding->notes)
-		markup(out, "<dt>Note</dt><dd>%s</dd>\n", *note);
+	vec_for_each_ptr(note, &finding->notes)
+		markup(out, "<dt>Note</dt><dd>%s</dd>\n", note);
 	markup(out, "</dl>\n");
 }
 

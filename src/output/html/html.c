@@ -14,8 +14,8 @@ static const char *tone_of(const struct report *report)
 	enum severity worst = SEVERITY_INFO;
 	bool quiet = false, unknown = false;
 
-	vec_for_each(finding, &report->findings)
-		worst = MAX(worst, (*finding)->severity);
+	vec_for_each_ptr(finding, &report->findings)
+		worst = MAX(worst, finding->severity);
 	vec_for_each(core, &report->cores) {
 		worst = MAX(worst, core->severity);
 		quiet |= core->verdict == VERDICT_QUIET;
@@ -127,8 +127,8 @@ static void put_caveats(struct strbuf *out, const struct report *report)
 	markup(out, "<h2>Limits of this report</h2>\n<dl class=\"caveats\">\n");
 	vec_for_each(spot, &report->blind_spots)
 		markup(out, "<dt>Not seen</dt><dd>%s</dd>\n", spot->text);
-	vec_for_each(note, &report->notes)
-		markup(out, "<dt>Note</dt><dd>%s</dd>\n", *note);
+	vec_for_each_ptr(note, &report->notes)
+		markup(out, "<dt>Note</dt><dd>%s</dd>\n", note);
 	if (cost.len)
 		markup(out, "<dt>Own cost</dt><dd>%s</dd>\n", cost.text);
 	markup(out, "</dl>\n");

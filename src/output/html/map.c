@@ -92,10 +92,10 @@ static void make_tiles(tile_vec *tiles, const struct report *report)
 		tile->watched = core;
 		tile->look = look_of_core(core);
 	}
-	vec_for_each(finding, &report->findings)
+	vec_for_each_ptr(finding, &report->findings)
 		vec_for_each(tile, tiles)
-			if (!tile->watched && cpuset_has(&(*finding)->cpus, tile->cpu))
-				tile->look = MAX(tile->look, by_severity[(*finding)->severity]);
+			if (!tile->watched && cpuset_has(&finding->cpus, tile->cpu))
+				tile->look = MAX(tile->look, by_severity[finding->severity]);
 	vec_sort(tiles, by_place);
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A comparison as JSON. Every key is always there, and keys are never renamed or removed. */
-#include <corenoise/output/diff.h>
+#include <corenoise/output/output.h>
 #include <corenoise/output/phrases.h>
 
 #define SCHEMA 1
@@ -97,6 +97,5 @@ void render_diff_json(struct strbuf *out, const struct diff *diff,
 	add_run(root, "after", diff->after);
 	add_changes(root, diff);
 	json_add_texts(root, "notes", diff->caveats.items, diff->caveats.len);
-	json_print(out, root);
-	cJSON_Delete(root);
+	json_finish(out, root, false);
 }

@@ -314,8 +314,8 @@ cJSON *report_to_json(const struct report *report)
 		vec_for_each(wait, &evidence->measurement->waits)
 			add_wait(json_add_object(list, NULL), wait);
 	list = json_add_array(root, "findings");
-	vec_for_each(finding, &report->findings)
-		add_finding(json_add_object(list, NULL), *finding);
+	vec_for_each_ptr(finding, &report->findings)
+		add_finding(json_add_object(list, NULL), finding);
 	if (report->check)
 		add_check(json_add_object(root, "check"), report->check);
 	else
@@ -329,11 +329,5 @@ cJSON *report_to_json(const struct report *report)
 
 void render_json(struct strbuf *out, const struct report *report, const struct style *style)
 {
-	cJSON *root = report_to_json(report);
-
-	if (style->one_line)
-		json_print_line(out, root);
-	else
-		json_print(out, root);
-	cJSON_Delete(root);
+	json_finish(out, report_to_json(report), style->one_line);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <corenoise/output/json.h>
-#include <corenoise/output/topo.h>
+#include <corenoise/output/output.h>
+
+#include "output/formats.h"
 
 #define TOPO_SCHEMA 1
 
@@ -70,11 +71,10 @@ void render_topo_json(struct strbuf *out, const struct topo *topo)
 	vec_for_each(disk, &machine->disks)
 		add_device(list, disk->name, "disk", disk->node, &disk->irqs);
 	list = json_add_array(root, "pinned");
-	vec_for_each(thread, &topo->pinned)
-		add_pinned(json_add_object(list, NULL), *thread);
+	vec_for_each_ptr(thread, &topo->pinned)
+		add_pinned(json_add_object(list, NULL), thread);
 	list = json_add_array(root, "picks");
 	vec_for_each(pick, &topo->picks)
 		add_pick(json_add_object(list, NULL), pick);
-	json_print(out, root);
-	cJSON_Delete(root);
+	json_finish(out, root, false);
 }

@@ -39,9 +39,8 @@ static void put_budgets(const struct page *page, const struct check *check)
 	for (int result = NR_RESULTS - 1; result >= 0 && !page->style->verbose; result--) {
 		if (counts[result] <= MOST_ROWS)
 			continue;
-		page_printf(page, INK_PLAIN, "Also %s more with the result \"%s\". -v lists them.",
-			    format_count(counts[result] - MOST_ROWS).text, result_names[result]);
-		page_end_line(page);
+		page_line(page, INK_PLAIN, "Also %s more with the result \"%s\". -v lists them.",
+			  format_count(counts[result] - MOST_ROWS).text, result_names[result]);
 	}
 }
 

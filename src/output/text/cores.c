@@ -25,10 +25,9 @@ int cores_worst_first(const void *left, const void *right)
 	const struct core_report *a = *(const struct core_report *const *)left;
 	const struct core_report *b = *(const struct core_report *const *)right;
 
-	/* Adding one turns UNMEASURED into the least. */
 	return COMPARE(b->severity, a->severity) ?: COMPARE(!!b->victim.tid, !!a->victim.tid) ?:
-	       COMPARE(b->noise_ns + 1, a->noise_ns + 1) ?:
-	       COMPARE(core_interruptions(b) + 1, core_interruptions(a) + 1) ?: COMPARE(a->cpu, b->cpu);
+	       COMPARE_MEASURED(b->noise_ns, a->noise_ns) ?:
+	       COMPARE_MEASURED(core_interruptions(b), core_interruptions(a)) ?: COMPARE(a->cpu, b->cpu);
 }
 
 /* Those that are noisy, have a victim or have a finding of their own; and a few to compare. */
@@ -38,14 +37,13 @@ static struct cpuset cores_to_show(const struct report *report)
 	struct cpuset shown = { 0 }, named = { 0 };
 	size_t count = 0;
 
-	vec_for_each(finding, &report->findings)
-		if (!(*finding)->setting && cpuset_count(&(*finding)->cpus) == 1)
-			cpuset_or(&named, &(*finding)->cpus);
+	vec_for_each_ptr(finding, &report->findings)
+		if (!finding->setting && cpuset_count(&finding->cpus) == 1)
+			cpuset_or(&named, &finding->cpus);
 	vec_for_each(core, &report->cores)
 		*vec_push(&order) = core;
 	vec_sort(&order, cores_worst_first);
-	vec_for_each(each, &order) {
-		const struct core_report *core = *each;
+	vec_for_each_ptr(core, &order) {
 		bool matters = core->verdict == VERDICT_NOISY || core->victim.tid ||
 			       cpuset_has(&named, core->cpu);
 
@@ -107,11 +105,10 @@ static void put_folded(const struct page *page, const struct report *report,
 	for (int verdict = NR_VERDICTS - 1; verdict >= 0; verdict--) {
 		if (cpuset_empty(&folded[verdict]))
 			continue;
-		strbuf_separate(&line, "; ");
-		strbuf_printf(&line, "%s %s (%s)",
-			      format_count(cpuset_count(&folded[verdict])).text,
-			      verdict == VERDICT_UNKNOWN ? "more" : verdict_names[verdict],
-			      format_cpus(&folded[verdict]).text);
+		strbuf_item(&line, "; ", "%s %s (%s)",
+			    format_count(cpuset_count(&folded[verdict])).text,
+			    verdict == VERDICT_UNKNOWN ? "more" : verdict_names[verdict],
+			    format_cpus(&folded[verdict]).text);
 	}
 	if (line.len) {
 		strbuf_puts(&line, ". -v lists them.");
@@ -178,11 +175,9 @@ void text_tasks(const struct page *page, const struct report *report)
 		add_task(&grid, &report->tasks.items[i]);
 	page_gap(page);
 	page_grid(page, 0, &grid);
-	if (shown < count) {
-		page_printf(page, INK_PLAIN, "Also %s more threads. -v lists them.",
-			    format_count(count - shown).text);
-		page_end_line(page);
-	}
+	if (shown < count)
+		page_line(page, INK_PLAIN, "Also %s more threads. -v lists them.",
+			  format_count(count - shown).text);
 }
 
 static void put_histogram(const struct page *page, const struct histogram *histogram)
@@ -243,8 +238,7 @@ void text_core_details(const struct page *page, const struct report *report)
 		    (core->verdict != VERDICT_NOISY && report->cores.len > FEW_CORES / 2))
 			continue;
 		page_gap(page);
-		page_printf(page, INK_BOLD, "CPU %d in detail", core->cpu);
-		page_end_line(page);
+		page_line(page, INK_BOLD, "CPU %d in detail", core->cpu);
 		if (core->measured) {
 			put_histogram(page, &core->measured->histogram);
 			page_gap(page);

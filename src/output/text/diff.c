@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A comparison as text. */
-#include <corenoise/output/diff.h>
+#include <corenoise/output/output.h>
 
 #include "output/formats.h"
 
@@ -50,14 +50,10 @@ struct label describe_tally(const struct tally *tally)
 	else if (tally->count != UNMEASURED)
 		strbuf_printf(&text, "%s %s", describe_rate(tally).text,
 			      tally_rate(tally) < 0 ? "times" : "a second");
-	if (tally_share(tally) >= 0) {
-		strbuf_separate(&text, ", ");
-		strbuf_printf(&text, "%s of the time", describe_share(tally).text);
-	}
-	if (tally->max_ns != UNMEASURED) {
-		strbuf_separate(&text, ", ");
-		strbuf_printf(&text, "worst %s", format_duration(tally->max_ns).text);
-	}
+	if (tally_share(tally) >= 0)
+		strbuf_item(&text, ", ", "%s of the time", describe_share(tally).text);
+	if (tally->max_ns != UNMEASURED)
+		strbuf_item(&text, ", ", "worst %s", format_duration(tally->max_ns).text);
 	label = label_printf("%s", strbuf_text(&text));
 	strbuf_free(&text);
 	return label;
@@ -97,9 +93,8 @@ static void put_rest(const struct page *page, size_t count, const char *what)
 {
 	if (!count)
 		return;
-	page_printf(page, INK_DIM, "-v lists %s more %s%s.", format_count(count).text, what,
-		    count == 1 ? "" : "s");
-	page_end_line(page);
+	page_line(page, INK_DIM, "-v lists %s more %s%s.", format_count(count).text, what,
+		  count == 1 ? "" : "s");
 }
 
 static void put_cores(const struct page *page, const struct diff *diff)
@@ -195,8 +190,7 @@ static void put_setting(const struct page *page, const struct setting_change *ch
 
 	page_printf(page, INK_PLAIN, "  %s: ", change->name);
 	if (page_measure(page, before) + page_measure(page, after) <= SHORT_CHANGE) {
-		page_printf(page, INK_BOLD, "%s %s %s", before, arrow(page), after);
-		page_end_line(page);
+		page_line(page, INK_BOLD, "%s %s %s", before, arrow(page), after);
 		return;
 	}
 	strbuf_truncate(page->out, page->out->len - 1);
@@ -222,9 +216,8 @@ static void put_settings(const struct page *page, const struct diff *diff)
 
 static void put_run(const struct page *page, const char *label, const struct run *run)
 {
-	page_printf(page, INK_PLAIN, "%-*s%s (%s)", BODY_INDENT, label, run->name,
-		    describe_run(run).text);
-	page_end_line(page);
+	page_line(page, INK_PLAIN, "%-*s%s (%s)", BODY_INDENT, label, run->name,
+		  describe_run(run).text);
 }
 
 void render_diff_text(struct strbuf *out, const struct diff *diff, const struct style *style)
@@ -240,8 +233,8 @@ void render_diff_text(struct strbuf *out, const struct diff *diff, const struct 
 	put_findings(&page, diff);
 	put_settings(&page, diff);
 	page_gap(&page);
-	vec_for_each(caveat, &diff->caveats)
-		page_paragraph(&page, "Note: ", *caveat);
+	vec_for_each_ptr(caveat, &diff->caveats)
+		page_paragraph(&page, "Note: ", caveat);
 	if (ends_with(out->text, "\n\n"))
 		strbuf_truncate(out, out->len - 1);
 }

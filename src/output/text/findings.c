@@ -120,8 +120,7 @@ static void put_fix(const struct page *page, size_t indent, const char *label,
 	}
 	if (fix->undo && page->style->verbose) {
 		page_pad(page, column);
-		page_printf(page, INK_PLAIN, "undo: %s", fix->undo);
-		page_end_line(page);
+		page_line(page, INK_PLAIN, "undo: %s", fix->undo);
 	}
 }
 
@@ -148,8 +147,8 @@ void text_finding(const struct page *page, const struct report *report,
 	put_chain(page, finding);
 	vec_for_each(fix, &finding->fixes)
 		put_fix(page, BODY_INDENT, fix == finding->fixes.items ? "fix" : "or", fix);
-	vec_for_each(note, &finding->notes)
-		put_entry(page, BODY_INDENT, "note", *note);
+	vec_for_each_ptr(note, &finding->notes)
+		put_entry(page, BODY_INDENT, "note", note);
 }
 
 static void put_brief(const struct page *page, const struct report *report,
@@ -173,9 +172,8 @@ static void put_pointer(const struct page *page, const size_t *unlisted)
 	for (int severity = NR_SEVERITIES - 1; severity >= 0; severity--) {
 		if (!unlisted[severity])
 			continue;
-		strbuf_separate(&line, ", ");
-		strbuf_printf(&line, "%s %s", format_count(unlisted[severity]).text,
-			      severity_names[severity]);
+		strbuf_item(&line, ", ", "%s %s", format_count(unlisted[severity]).text,
+			    severity_names[severity]);
 	}
 	page_pad(page, BRIEF_INDENT);
 	if (line.len)
@@ -195,8 +193,8 @@ static void put_briefs(const struct page *page, const struct report *report, siz
 		const struct finding *finding = report->findings.items[i];
 		size_t alike = 0;
 
-		vec_for_each(id, &listed)
-			alike += streq(*id, finding->id) && finding->severity == SEVERITY_INFO;
+		vec_for_each_ptr(id, &listed)
+			alike += streq(id, finding->id) && finding->severity == SEVERITY_INFO;
 		if (report->cores.len && (listed.len == MOST_IN_BRIEF || alike >= MOST_ALIKE)) {
 			unlisted[finding->severity]++;
 			continue;

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* topo as text: the map, then devices, IRQs and pinned threads; or the best cores. */
 #include <corenoise/diagnosis/placement.h>
-#include <corenoise/output/topo.h>
+#include <corenoise/output/output.h>
 
-#include "topo_map.h"
+#include "output/formats.h"
 
 #define MOST_ROWS 8
 #define LIST_INDENT 14
@@ -36,9 +36,8 @@ static void put_table(const struct page *page, struct grid *grid, size_t rows, c
 	page_gap(page);
 	page_grid(page, 0, grid);
 	if (rows > MOST_ROWS && !page->style->verbose) {
-		page_printf(page, INK_DIM, "and %s more; -v lists all %s",
-			    format_count(rows - MOST_ROWS).text, heading);
-		page_end_line(page);
+		page_line(page, INK_DIM, "and %s more; -v lists all %s",
+			  format_count(rows - MOST_ROWS).text, heading);
 	}
 }
 
@@ -170,10 +169,10 @@ static void put_pinned(const struct page *page, const struct topo *topo)
 	grid_add_all(&grid, "CPU|pinned thread|policy|state");
 	/* Those on the watched cores first, in case the rest do not fit. */
 	for (int wanted = 1; wanted >= 0; wanted--)
-		vec_for_each(thread, &topo->pinned)
-			if (cpuset_intersects(&(*thread)->affinity, watched) == wanted &&
+		vec_for_each_ptr(thread, &topo->pinned)
+			if (cpuset_intersects(&thread->affinity, watched) == wanted &&
 			    has_room(page, &rows))
-				add_thread(&grid, *thread);
+				add_thread(&grid, thread);
 	put_table(page, &grid, rows, "pinned threads");
 }
 
@@ -204,18 +203,15 @@ static void put_picks(const struct page *page, const struct topo *topo)
 		strbuf_free(&text);
 	}
 	strbuf_add_cpu_list(&text, &cpus);
-	page_printf(page, INK_BOLD, "Best for latency work: CPU%s %s",
-		    topo->picks.len > 1 ? "s" : "", text.text);
-	page_end_line(page);
+	page_line(page, INK_BOLD, "Best for latency work: CPU%s %s", topo->picks.len > 1 ? "s" : "",
+		  text.text);
 	strbuf_free(&text);
 	page_gap(page);
 	page_grid(page, 0, &grid);
 	if (topo->near && topo->near_node < 0) {
 		page_gap(page);
-		page_printf(page, INK_PLAIN,
-			    "%s belongs to no known node, so no core counts as nearer.",
-			    topo->near);
-		page_end_line(page);
+		page_line(page, INK_PLAIN,
+			  "%s belongs to no known node, so no core counts as nearer.", topo->near);
 	}
 }
 

@@ -2,7 +2,7 @@
 /* The cores in rows, by socket, node and last-level cache. */
 #include <corenoise/diagnosis/placement.h>
 
-#include "topo_map.h"
+#include "output/formats.h"
 
 #define LEVEL_WIDTH 7
 #define CELL_GAP 2
@@ -56,8 +56,7 @@ static void add_count(struct strbuf *line, int count, const char *noun)
 {
 	if (!count)
 		return;
-	strbuf_separate(line, ", ");
-	strbuf_printf(line, "%s %s%s", format_count(count).text, noun, count > 1 ? "s" : "");
+	strbuf_item(line, ", ", "%s %s%s", format_count(count).text, noun, count > 1 ? "s" : "");
 }
 
 void put_topo_summary(const struct page *page, const struct machine *machine)
@@ -187,10 +186,8 @@ static void put_legend(const struct page *page, const cell_vec *cells)
 	vec_for_each(cell, cells)
 		marks |= cell->marks;
 	for (int mark = 0; mark < NR_MARKS; mark++) {
-		if (marks & BIT(mark)) {
-			strbuf_separate(&line, "   ");
-			strbuf_puts(&line, legends[mark]);
-		}
+		if (marks & BIT(mark))
+			strbuf_item(&line, "   ", "%s", legends[mark]);
 	}
 	if (marks) {
 		page_put(page, INK_DIM, line.text);

@@ -72,12 +72,10 @@ static int check_clock(struct tracecmd_input *handle, struct error *err)
 	static const char *const not_ns[] = { "x86-tsc", "ppc-tb", "counter", "uptime" };
 	const char *clock = tracecmd_get_trace_clock ? tracecmd_get_trace_clock(handle) : NULL;
 
-	array_for_each(name, not_ns)
-		if (streq(clock, *name))
-			return fail(
-				err,
-				"its clock, %s, does not count nanoseconds; record again with -C mono",
-				clock);
+	if (is_one_of(clock, not_ns))
+		return fail(err,
+			    "its clock, %s, does not count nanoseconds; record again with -C mono",
+			    clock);
 	return 0;
 }
 

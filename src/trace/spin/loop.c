@@ -7,7 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <corenoise/base/affinity.h>
+#include <corenoise/base/cpuset.h>
 
 #include "loop.h"
 

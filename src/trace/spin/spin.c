@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
-#include <corenoise/base/affinity.h>
+#include <corenoise/base/cpuset.h>
 #include <corenoise/base/vec.h>
 
 #include "loop.h"

@@ -7,20 +7,44 @@
 
 #include <corenoise/base/duration.h>
 #include <corenoise/base/names.h>
+#include <corenoise/machine/markup.h>
+#include <corenoise/trace/text_trace.h>
 
-#include "reader.h"
+#include "events.h"
 #include "trace/event_names.h"
 
 /* A time this far past those of the lines on both sides is damage. */
 #define WILD_LEAP_NS NS_PER_SEC
+#define REMEMBERED_TASKS 4096
+
+struct text_trace {
+	struct event_sink sink;
+	struct text_context context;
+	struct table known; /* struct tracepoint, by the hash of its name */
+	struct text_tally tally;
+	struct text_tally since_event; /* counts only if another event follows */
+
+	struct event pending, lost;
+	struct event stated; /* by the header, and put with the first event */
+	struct line_head pending_head;
+	bool has_pending, has_lost;
+	const struct tracepoint *unparsed; /* what the pending event would be, but for its fields */
+	struct strbuf fields;		   /* ...which are these */
+	struct strbuf stack;
+	bool stack_full;
+	struct table stacks;
+
+	struct head_cache heads;
+	u64 last_time, cpu_time[MAX_CPUS];
+	struct event_task full_names[REMEMBERED_TASKS];
+};
 
 struct text_trace *text_trace_new(struct event_sink sink)
 {
 	struct text_trace *trace = xcalloc(1, sizeof(*trace));
 
 	trace->sink = sink;
-	for (const struct tracepoint *point = tracepoints; point < tracepoints + nr_tracepoints;
-	     point++)
+	for_each_tracepoint(point)
 		if (point->parse)
 			table_put(&trace->known, hash_bytes(point->name, strlen(point->name)),
 				  (void *)point);
@@ -68,7 +92,7 @@ static void put_sends(struct text_trace *trace, struct event *event)
 }
 
 /* Any number past the last CPU says that it is unknown. */
-void text_note_damage(struct text_trace *trace, u64 cpu)
+static void note_damage(struct text_trace *trace, u64 cpu)
 {
 	trace->tally.damaged++;
 	if (cpu < MAX_CPUS)
@@ -84,7 +108,7 @@ static void settle_time(struct text_trace *trace, struct event *event, u64 next_
 	if (unlikely(trace->last_time && event->time > next_time + WILD_LEAP_NS &&
 		     next_time + WILD_LEAP_NS >= trace->last_time &&
 		     event->time > trace->last_time + WILD_LEAP_NS)) {
-		text_note_damage(trace, event->cpu);
+		note_damage(trace, event->cpu);
 		event->time = MAX(trace->last_time, *cpu_time);
 	}
 	if (unlikely(event->time < *cpu_time)) {
@@ -104,7 +128,7 @@ static void release_pending(struct text_trace *trace, u64 next_time)
 	trace->has_pending = false;
 	settle_time(trace, event, next_time);
 	if (unlikely(trace->unparsed)) {
-		text_note_damage(trace, event->cpu);
+		note_damage(trace, event->cpu);
 		trace->unparsed = NULL;
 	}
 	if (unlikely(trace->stated.type)) {
@@ -150,8 +174,8 @@ static const struct tracepoint *look_up(const struct text_trace *trace, const ch
 }
 
 /* "NAME: FIELDS", or from perf "[PERIOD] SYSTEM:NAME: FIELDS". */
-const struct tracepoint *text_find_event(const struct text_trace *trace, const char *name,
-					 const char **fields)
+static const struct tracepoint *find_event(const struct text_trace *trace, const char *name,
+					   const char **fields)
 {
 	const char *end = strchrnul(name, ':');
 	const struct tracepoint *known =
@@ -196,7 +220,8 @@ static void reset_pending(struct text_trace *trace, u64 time)
 }
 
 /* If the fields are damaged, the pending event still shows who was running. */
-bool text_parse_fields(struct text_trace *trace, const struct tracepoint *known, const char *fields)
+static bool parse_fields(struct text_trace *trace, const struct tracepoint *known,
+			 const char *fields)
 {
 	trace->pending.type = known->type;
 	trace->context.name = known->name;
@@ -210,9 +235,9 @@ static void parse_body(struct text_trace *trace, const char *body)
 {
 	struct text_context *context = &trace->context;
 	const char *fields;
-	const struct tracepoint *known = text_find_event(trace, body, &fields);
+	const struct tracepoint *known = find_event(trace, body, &fields);
 
-	if (known && unlikely(!text_parse_fields(trace, known, fields))) {
+	if (known && unlikely(!parse_fields(trace, known, fields))) {
 		trace->unparsed = known;
 		strbuf_truncate(&trace->fields, 0);
 		strbuf_puts(&trace->fields, fields);
@@ -242,12 +267,127 @@ static void take_event_line(struct text_trace *trace, const struct line_start *s
 	parse_body(trace, gap ? skip_spaces(gap + 1) : start->body);
 }
 
+/* "CPU:1 [LOST 702 EVENTS]" or "CPU:1 [702 EVENTS DROPPED]"; the number is optional. */
+static bool take_lost_line(struct text_trace *trace, const char *line)
+{
+	u64 cpu, count;
+	const char *at = scan_word(scan_number(find_field(line, "CPU:"), &cpu), "[");
+
+	at = skip_spaces(scan_text(at, "LOST") ?: at);
+	if (!scan_word(scan_number(at, &count) ?: at, "EVENTS") || cpu >= MAX_CPUS)
+		return false;
+	text_trace_finish(trace);
+	trace->lost = (struct event){
+		.type = EVENT_LOST, .cpu = cpu, .task.tid = NO_TID, .lost.count = count
+	};
+	trace->has_lost = trace->tally.has_header = true;
+	return true;
+}
+
+/* "# latency: 1530 us, #7/7, CPU#2 | ...". A trace of events in that format says 0 us. */
+static void take_stated_latency(struct text_trace *trace, const char *header)
+{
+	u64 us, cpu;
+	const char *at = scan_number(skip_spaces(scan_word(header, "latency:")), &us);
+
+	if (scan_number(find_field(at, "CPU#"), &cpu) && us && us <= UINT32_MAX && cpu < MAX_CPUS)
+		trace->stated = (struct event){ .type = EVENT_STATED_LATENCY,
+						.cpu = cpu,
+						.flags = FLAG_SYNTHETIC,
+						.task.tid = NO_TID,
+						.span.duration = us * NS_PER_US };
+}
+
+static bool take_header_line(struct text_trace *trace, const char *line)
+{
+	const char *at = scan_word(line, "#"), *counts = find_field(at, "entries-in-buffer/");
+	u64 kept, written, cpus;
+
+	take_stated_latency(trace, at);
+	if (scan_number(find_field(at, "#P:") ?: scan_text(line, "cpus="), &cpus))
+		trace->context.nr_cpus = MIN(cpus, (u64)MAX_CPUS);
+	else if (!scan_word(at, "tracer:"))
+		return at;
+	counts = counts ? skip_spaces(strchr(counts, ' ')) : find_field(at, "#");
+	if (scan_number(scan_text(scan_number(counts, &kept), "/"), &written) && written > kept)
+		trace->tally.overwritten = written - kept;
+	trace->tally.has_header = true;
+	return true;
+}
+
+static bool take_frame(struct text_trace *trace, const char *line)
+{
+	const char *at = skip_spaces(scan_text(line, "=>")), *function;
+
+	if (at && trace->has_pending && trace->pending.type == EVENT_STACK && !trace->stack_full) {
+		scan_function(at, &function);
+		trace->stack_full = !stack_add_frame(&trace->stack, function);
+	}
+	return at;
+}
+
+/* perf puts "ADDRESS FUNCTION (FILE)" under each event that has a call chain. */
+static bool is_perf_frame(const char *line)
+{
+	u64 address;
+
+	return scan_text(scan_hex(line, &address), " ") && ends_with(line, ")");
+}
+
+/* Mailers wrap long lines at a space. */
+static bool take_wrapped_tail(struct text_trace *trace, const char *line)
+{
+	if (!trace->unparsed || trace->fields.len > NAME_MAX_LEN)
+		return false;
+	strbuf_separate(&trace->fields, " ");
+	strbuf_puts(&trace->fields, line);
+	if (parse_fields(trace, trace->unparsed, trace->fields.text))
+		trace->unparsed = NULL;
+	return !trace->unparsed;
+}
+
+/* It has a CPU column, or a known event's name before fields. */
+static bool take_damaged_event(struct text_trace *trace, const char *line)
+{
+	u64 cpu;
+
+	for (const char *word = line; word && word - line < LONGEST_START;
+	     word = skip_spaces(strchr(word, ' '))) {
+		const char *fields, *end = scan_text(scan_number(scan_text(word, "["), &cpu), "]");
+
+		if (end && end - word == sizeof("[000]") - 1 && word > line) {
+			note_damage(trace, cpu);
+			return true;
+		}
+		if (find_event(trace, word, &fields) &&
+		    scan_text(fields + strcspn(fields, "= "), "=")) {
+			note_damage(trace, MAX_CPUS);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Not an event: a header, a loss, a stack frame, damage or prose. */
+static void take_other_line(struct text_trace *trace, const char *line)
+{
+	if (!*line || take_frame(trace, line) || is_perf_frame(line) ||
+	    take_lost_line(trace, line) || take_header_line(trace, line) ||
+	    take_wrapped_tail(trace, line) || take_damaged_event(trace, line) ||
+	    !trace->has_pending)
+		return;
+	if (markup_is_elision(line))
+		trace->since_event.elisions++;
+	else
+		trace->since_event.other_lines++;
+}
+
 bool text_trace_line(struct text_trace *trace, const char *line, size_t len)
 {
 	struct line_start start;
 
 	if (unlikely(!parse_line_start(&trace->heads, line, len, &start))) {
-		text_take_other_line(trace, line);
+		take_other_line(trace, line);
 		return false;
 	}
 	if (likely(start.timed)) {

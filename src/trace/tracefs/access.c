@@ -58,8 +58,8 @@ const char *osnoise_other_user(struct tracing *tracing)
 	string_vec names = { 0 };
 
 	instance_names(tracing, &names);
-	vec_for_each(name, &names) {
-		const char *instance = pool_printf(&tracing->pool, "instances/%s", *name);
+	vec_for_each_ptr(name, &names) {
+		const char *instance = pool_printf(&tracing->pool, "instances/%s", name);
 		const char *directory = top_path(tracing, instance);
 
 		if (!streq(directory, tracing->instance_directory) &&
@@ -126,7 +126,7 @@ static int mount_tracefs(struct tracing *tracing, struct error *err)
 			"tracefs is not mounted, and mounting it failed (%s); on the "
 			"host, or in a privileged container, run: " MOUNT_COMMAND,
 			strerror(errno));
-	tracing_note(tracing, "Mounted tracefs at %s, and left it there.", tracing->directory);
+	add_note(tracing, "Mounted tracefs at %s, and left it there.", tracing->directory);
 	return 0;
 }
 

@@ -6,7 +6,7 @@
  */
 #include <sched.h>
 
-#include <corenoise/base/affinity.h>
+#include <corenoise/base/cpuset.h>
 
 #include "private.h"
 
@@ -59,11 +59,10 @@ static int forestall_expansion(struct tracing *tracing, struct error *err)
 		return fail_to_measure(err,
 				       "arming would resize a trace buffer on every CPU, and could "
 				       "hang behind a real-time task; boot with alloc_snapshot");
-	tracing_note(
-		tracing,
-		"So that arming could not hang, the top-level trace buffer was kept from growing. "
-		"Before using it by hand: echo %d > %s",
-		DEFAULT_BUFFER_KB, top_path(tracing, "buffer_size_kb"));
+	add_note(tracing,
+		 "So that arming could not hang, the top-level trace buffer was kept from growing. "
+		 "Before using it by hand: echo %d > %s",
+		 DEFAULT_BUFFER_KB, top_path(tracing, "buffer_size_kb"));
 	return 0;
 }
 
@@ -72,12 +71,11 @@ static void enlarge(struct tracing *tracing)
 {
 	const struct cpuset *safe = &tracing->arming.safe;
 	int kb = MIN(LARGE_BUFFER_KB, EXTRA_MEMORY_KB / MAX(cpuset_count(safe), 1));
-	struct error ignored;
 
 	if (kb < 2 * DEFAULT_BUFFER_KB)
 		return;
 	for_each_cpu(cpu, safe)
-		resize(tracing, cpu, kb, &ignored);
+		resize(tracing, cpu, kb, NULL);
 }
 
 int buffers_prepare(struct tracing *tracing, struct error *err)

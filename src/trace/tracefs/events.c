@@ -100,8 +100,7 @@ int events_arm(struct tracing *tracing, struct error *err)
 	if (!exists(tracing, "sched", "sched_switch"))
 		return fail_to_measure(err, "this kernel has no scheduler tracepoints; "
 					    "it needs CONFIG_EVENT_TRACING");
-	for (const struct tracepoint *point = tracepoints; point < tracepoints + nr_tracepoints;
-	     point++)
+	for_each_tracepoint(point)
 		if (exists(tracing, point->system, point->name) && arm_one(tracing, point, err))
 			return -1;
 	return 0;
@@ -109,8 +108,7 @@ int events_arm(struct tracing *tracing, struct error *err)
 
 void events_describe(struct tracing *tracing, struct armed_status *status)
 {
-	for (const struct tracepoint *point = tracepoints; point < tracepoints + nr_tracepoints;
-	     point++) {
+	for_each_tracepoint(point) {
 		if (!is_enabled(tracing, point))
 			continue;
 		*vec_push(&status->events) =
@@ -134,8 +132,7 @@ static void load_format(struct tracing *tracing, struct tep_handle *tep, const c
 
 void events_load_formats(struct tracing *tracing, struct tep_handle *tep)
 {
-	for (const struct tracepoint *point = tracepoints; point < tracepoints + nr_tracepoints;
-	     point++)
+	for_each_tracepoint(point)
 		if (is_enabled(tracing, point))
 			load_format(tracing, tep, point->system, point->name);
 	if (trace_has(&tracing->facts, EVENT_STACK))

@@ -84,17 +84,16 @@ int tracing_sweep(struct tracing *tracing, struct error *err)
 	int failed = 0;
 
 	instance_names(tracing, &names);
-	vec_for_each(name, &names) {
-		const char *directory = directory_of(tracing, *name);
-		int fd = is_private(*name) ? lock(directory) : -1;
+	vec_for_each_ptr(name, &names) {
+		const char *directory = directory_of(tracing, name);
+		int fd = is_private(name) ? lock(directory) : -1;
 
 		if (fd < 0)
 			continue;
-		if (remove_locked(tracing, *name, fd, err))
+		if (remove_locked(tracing, name, fd, err))
 			failed = -1;
 		else
-			tracing_note(tracing, "Removed %s, left by a run that was killed.",
-				     directory);
+			add_note(tracing, "Removed %s, left by a run that was killed.", directory);
 	}
 	vec_free(&names);
 	return failed ?: osnoise_recover(tracing, err);
@@ -194,8 +193,8 @@ void tracing_status(struct tracing *tracing, struct armed_status *status)
 
 	*status = (struct armed_status){ 0 };
 	instance_names(tracing, &names);
-	vec_for_each(name, &names)
-		status->leftovers += is_private(*name) && !is_held(directory_of(tracing, *name));
+	vec_for_each_ptr(name, &names)
+		status->leftovers += is_private(name) && !is_held(directory_of(tracing, name));
 	vec_free(&names);
 	if (!tracing_is_armed(tracing) ||
 	    (!tracing->instance && attach(tracing, ARMED_INSTANCE, &err)))

@@ -132,12 +132,9 @@ static int check_usable(struct tracing *tracing, struct error *err)
 int osnoise_configure(struct tracing *tracing, struct error *err)
 {
 	bool workload = tracing->arming.osnoise == OSNOISE_WORKLOAD;
-	struct strbuf list = { 0 };
-	const char *cpus;
+	const char *cpus = pool_cpu_list(&tracing->pool, &tracing->arming.watched);
 	int journal = -1;
 
-	strbuf_add_cpu_list(&list, &tracing->arming.watched);
-	cpus = pool_adopt(&tracing->pool, strbuf_take(&list));
 	if (check_usable(tracing, err) || open_journal(tracing, &journal, err) ||
 	    set_option(tracing, journal, "PANIC_ON_STOP", false, err) ||
 	    set(tracing, journal, "osnoise/stop_tracing_us", "0", err) ||
@@ -192,8 +189,8 @@ int osnoise_recover(struct tracing *tracing, struct error *err)
 		failed |= change_or_fail(
 			tracing, (struct tracefs_change){ CHANGE_UNLINK, .path = JOURNAL }, err);
 		if (!failed)
-			tracing_note(tracing,
-				     "Restored the osnoise settings that an earlier run left.");
+			add_note(tracing,
+				 "Restored the osnoise settings that an earlier run left.");
 	}
 	fclose(journal);
 	return failed;

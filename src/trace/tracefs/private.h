@@ -54,8 +54,6 @@ const char *read_file(struct tracing *tracing, struct tracefs_instance *instance
 void instance_names(struct tracing *tracing, string_vec *names);
 /* The instance, other than ours, that is using osnoise's settings; or NULL. */
 const char *osnoise_other_user(struct tracing *tracing);
-#define tracing_note(tracing, ...) \
-	(*vec_push(&(tracing)->notes) = pool_printf(&(tracing)->pool, __VA_ARGS__))
 
 /* instance.c */
 int instance_acquire(struct tracing *tracing, struct error *err);

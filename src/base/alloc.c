@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Allocation: single blocks, growable arrays and pools. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include <corenoise/base/pool.h>
 #include <corenoise/base/util.h>
+#include <corenoise/base/vec.h>
 
 static void *or_abort(void *memory)
 {
@@ -55,4 +58,37 @@ char *xasprintf(const char *format, ...)
 	text = xvasprintf(format, args);
 	va_end(args);
 	return text;
+}
+
+void *vec_make_room(void *items, size_t len, size_t *capacity, size_t item_size)
+{
+	if (len == *capacity) {
+		*capacity = *capacity ? *capacity * 2 : 4;
+		items = xrealloc(items, *capacity * item_size);
+	}
+	memset((char *)items + len * item_size, 0, item_size);
+	return items;
+}
+
+void *pool_adopt(struct pool *pool, void *memory)
+{
+	*vec_push(&pool->blocks) = memory;
+	return memory;
+}
+
+void *pool_zalloc(struct pool *pool, size_t size)
+{
+	return pool_adopt(pool, xcalloc(1, size));
+}
+
+char *pool_strdup(struct pool *pool, const char *text)
+{
+	return text ? pool_adopt(pool, xstrdup(text)) : NULL;
+}
+
+void pool_free(struct pool *pool)
+{
+	vec_for_each_ptr(block, &pool->blocks)
+		free(block);
+	vec_free(&pool->blocks);
 }
