@@ -61,16 +61,11 @@ void analysis_set_hook(struct analysis *analysis, struct episode_hook hook)
 	analysis->hook = hook;
 }
 
-void analysis_start_saved(struct analysis *analysis, u64 time)
+void analysis_start(struct analysis *analysis, u64 time, bool lead_in)
 {
 	analysis->started = true;
 	analysis->start = analysis->latest = time;
-}
-
-void analysis_start(struct analysis *analysis, u64 time)
-{
-	analysis_start_saved(analysis, time);
-	analysis->windowed = true;
+	analysis->windowed = lead_in;
 }
 
 static void on_lost(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)

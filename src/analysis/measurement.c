@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <corenoise/analysis/measurement.h>
 #include <corenoise/base/names.h>
-#include <corenoise/base/text.h>
 
 const char *const source_kind_names[NR_SOURCE_KINDS] = {
 	"nmi",	  "irq",  "ipi",      "timer",	  "softirq",

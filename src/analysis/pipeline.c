@@ -51,7 +51,7 @@ struct event_sink pipeline_sink(struct pipeline *pipeline)
 
 void pipeline_start(struct pipeline *pipeline, u64 time, bool lead_in)
 {
-	(lead_in ? analysis_start : analysis_start_saved)(pipeline->analysis, time);
+	analysis_start(pipeline->analysis, time, lead_in);
 	recorder_start(pipeline->recorder, time);
 }
 

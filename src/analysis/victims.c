@@ -37,9 +37,9 @@ bool victim_displaced(const struct analysis *analysis, const struct cpu_state *c
 		return false;
 	if (cpu->watch->no_victim)
 		return current->class != TASK_IDLE;
-	vec_for_each(waiter, &cpu->watch->waiting) {
-		if (!current->victim || current->victim->group != (*waiter)->victim->group) {
-			*victim = *waiter;
+	vec_for_each_ptr(waiter, &cpu->watch->waiting) {
+		if (!current->victim || current->victim->group != waiter->victim->group) {
+			*victim = waiter;
 			return true;
 		}
 	}
@@ -50,20 +50,20 @@ static void stop_waiting(struct watched_cpu *watch, struct task *task)
 {
 	size_t kept = 0;
 
-	vec_for_each(waiter, &watch->waiting)
-		if (*waiter != task)
-			watch->waiting.items[kept++] = *waiter;
+	vec_for_each_ptr(waiter, &watch->waiting)
+		if (waiter != task)
+			watch->waiting.items[kept++] = waiter;
 	watch->waiting.len = kept;
 }
 
 static void note_sharing(struct analysis *analysis, struct watched_cpu *watch, struct task *runner,
 			 u64 now)
 {
-	vec_for_each(waiter, &watch->waiting) {
-		const struct victim_thread *other = (*waiter)->victim;
+	vec_for_each_ptr(waiter, &watch->waiting) {
+		const struct victim_thread *other = waiter->victim;
 
 		if (other->group == runner->victim->group && !other->presumed) {
-			account_sharing(analysis, watch->core->cpu, runner, *waiter,
+			account_sharing(analysis, watch->core->cpu, runner, waiter,
 					MAX(other->since, runner->victim->since), now);
 			return;
 		}

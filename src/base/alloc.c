@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Allocation: single blocks, growable arrays and pools. */
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include <corenoise/base/pool.h>
-#include <corenoise/base/util.h>
-#include <corenoise/base/vec.h>
 
 static void *or_abort(void *memory)
 {

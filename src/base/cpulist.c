@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* CPU sets as text: the kernel's lists and hex masks. */
 #include <ctype.h>
-#include <stdlib.h>
 #include <strings.h>
 
 #include <corenoise/base/cpuset.h>
@@ -138,21 +137,25 @@ const char *pool_cpu_list(struct pool *pool, const struct cpuset *set)
 	return pool_take(pool, &list);
 }
 
-struct label format_cpus(const struct cpuset *set)
+struct label format_cpu_list(const struct cpuset *set)
 {
 	const size_t longest = 48;
-	int count = cpuset_count(set);
 	struct strbuf list = { 0 };
 	struct label label;
 
-	if (!count)
-		return label_printf("no CPU");
 	strbuf_add_cpu_list(&list, set);
 	if (list.len > longest) {
 		strbuf_truncate(&list, (char *)memrchr(list.text, ',', longest / 2) - list.text);
-		strbuf_printf(&list, ",...,%d (%d in all)", cpuset_last(set), count);
+		strbuf_printf(&list, ",...,%d (%d in all)", cpuset_last(set), cpuset_count(set));
 	}
-	label = label_printf("CPU%s %s", count > 1 ? "s" : "", list.text);
+	label = label_printf("%s", strbuf_text(&list));
 	strbuf_free(&list);
 	return label;
+}
+
+struct label format_cpus(const struct cpuset *set)
+{
+	if (cpuset_empty(set))
+		return label_printf("no CPU");
+	return label_printf("CPU%s %s", plural(cpuset_count(set)), format_cpu_list(set).text);
 }

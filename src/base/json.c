@@ -2,7 +2,6 @@
 /* Building JSON, and reading from a tree that cannot be trusted. */
 #include <limits.h>
 #include <math.h>
-#include <stdlib.h>
 
 #include <corenoise/base/json.h>
 

@@ -146,10 +146,9 @@ struct stream *stream_open(const char *path, struct error *err)
 	int fd = standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
 			  : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 
-	if (fd >= 0)
-		return start(name, fd, (struct byte_source){ 0 }, err);
-	error_set(err, false, "%s: %s", name, strerror(errno));
-	return NULL;
+	if (fd < 0)
+		return fail_null(err, "%s: %s", name, strerror(errno));
+	return start(name, fd, (struct byte_source){ 0 }, err);
 }
 
 struct stream *stream_open_source(const char *name, struct byte_source source, struct error *err)

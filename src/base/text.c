@@ -2,7 +2,6 @@
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include <corenoise/base/text.h>
 #include <corenoise/base/vec.h>
@@ -126,12 +125,17 @@ const char *nearest_name(const char *name, const char *const *choices, size_t co
 	return best;
 }
 
-bool string_vec_has(const string_vec *vec, const char *text)
+bool int_vec_has(const int_vec *vec, int number)
 {
 	vec_for_each(item, vec)
-		if (text && !strcmp(*item, text))
+		if (*item == number)
 			return true;
 	return false;
+}
+
+bool string_vec_has(const string_vec *vec, const char *text)
+{
+	return name_index(text, vec->items, vec->len) >= 0;
 }
 
 int name_index(const char *name, const char *const *names, size_t count)

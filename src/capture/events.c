@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* events.tsv: seven columns, then the members in event_types[] as key=value. None may change. */
-#include <corenoise/base/duration.h>
 #include <corenoise/base/table.h>
 #include <corenoise/trace/event_types.h>
 

@@ -84,7 +84,6 @@ static inline struct episode *episode_of(const void *spans)
 }
 
 u64 field_get(const struct field *field, const void *member);
-void field_set(const struct field *field, void *member, u64 value);
 const char *field_name(const struct field *field, unsigned int value);
 /* -1 if it has none of that name. */
 int field_find_name(const struct field *field, const char *name);

@@ -29,7 +29,7 @@ static int load_simple(struct field_loader *loader, const cJSON *json, const str
 
 	if (!json) {
 		if (field->type <= FIELD_ENUM)
-			field_set(field, member, field->absent);
+			store_integer(member, field->size, field->absent);
 		return 0;
 	}
 	if (cJSON_IsString(json) || cJSON_IsRaw(json))
@@ -52,7 +52,7 @@ static void load_flags(const cJSON *json, const struct field *field, void *membe
 
 		flags |= bit < 0 ? 0 : BIT(bit);
 	}
-	field_set(field, member, flags);
+	store_integer(member, field->size, flags);
 }
 
 static int load_histogram(struct field_loader *loader, const cJSON *json,

@@ -22,18 +22,6 @@ u64 field_get(const struct field *field, const void *member)
 	}
 }
 
-void field_set(const struct field *field, void *member, u64 value)
-{
-	if (field->size == sizeof(u8))
-		*(u8 *)member = value;
-	else if (field->size == sizeof(u16))
-		*(u16 *)member = value;
-	else if (field->size == sizeof(u32))
-		*(u32 *)member = value;
-	else
-		*(u64 *)member = value;
-}
-
 const char *field_name(const struct field *field, unsigned int value)
 {
 	return field->names ? field->names[value] : field->name_of(value);
@@ -167,7 +155,7 @@ bool field_parse(const struct field *field, void *member, char *text, struct poo
 	default:
 		if (!parse_number(field, text, &value))
 			return false;
-		field_set(field, member, value);
+		store_integer(member, field->size, value);
 		return true;
 	}
 }

@@ -60,7 +60,6 @@ void migrate(struct evidence *evidence, int format);
 int evidence_validate(const struct evidence *evidence, struct error *err);
 
 /* A capture's members, read into memory but not yet understood. */
-
 struct unpacker {
 	struct stream *stream; /* or */
 	const char *directory;

@@ -24,28 +24,26 @@ _Static_assert(BIT(ARRAY_SIZE(cause_flag_names) - 1) == CAUSE_WAKER, "a flag has
 		MEMBER("max_ns", max_ns, A_FIGURE)
 
 /* clang-format off */
+#define FIELDS(...) { __VA_ARGS__, { 0 } }
+
 #define RECORD struct who
-static const struct field who_fields[] = {
+static const struct field who_fields[] = FIELDS(
 	MEMBER("comm", comm, A_COMM),
 	MEMBER("tid", tid, ANY_INT),
-	MEMBER("pid", pid, ANY_INT),
-	{ 0 }
-};
+	MEMBER("pid", pid, ANY_INT));
 
 #undef RECORD
 #define RECORD struct origin
-static const struct field origin_fields[] = {
+static const struct field origin_fields[] = FIELDS(
 	MEMBER("kind", kind, ONE_OF(origin_kind_names)),
 	MEMBER("cpu", cpu, A_CPU_OR_NONE),
 	MEMBER("irq", irq, AN_IRQ),
 	MEMBER("name", name, A_NAME),
-	MEMBER("task", task, A_WHO),
-	{ 0 }
-};
+	MEMBER("task", task, A_WHO));
 
 #undef RECORD
 #define RECORD struct span
-static const struct field span_fields[] = {
+static const struct field span_fields[] = FIELDS(
 	MEMBER("kind", kind, ONE_OF(source_kind_names)),
 	MEMBER("name", name, A_NAME),
 	MEMBER("irq", irq, AN_IRQ),
@@ -54,13 +52,11 @@ static const struct field span_fields[] = {
 	MEMBER("origin", origin, AN_ORIGIN),
 	MEMBER("start_ns", start_ns, A_FIGURE),
 	MEMBER("length_ns", length_ns, A_FIGURE),
-	MEMBER("sent_ns", sent_ns, A_FIGURE_OR_UNMEASURED),
-	{ 0 }
-};
+	MEMBER("sent_ns", sent_ns, A_FIGURE_OR_UNMEASURED));
 
 #undef RECORD
 #define RECORD struct episode
-static const struct field episode_fields[] = {
+static const struct field episode_fields[] = FIELDS(
 	MEMBER("cpu", cpu, A_CPU_OR_NONE),
 	MEMBER("victim", victim, A_WHO),
 	MEMBER("start_ns", start_ns, A_FIGURE),
@@ -69,13 +65,11 @@ static const struct field episode_fields[] = {
 	MEMBER("cut", cut, A_BOOL),
 	MEMBER("spans_dropped", spans_dropped, ANY_U32),
 	{ "spans", offsetof(RECORD, spans), .type = FIELD_SPANS,
-	  .inner = ITEM(struct span, A_RECORD(span_fields)) },
-	{ 0 }
-};
+	  .inner = ITEM(struct span, A_RECORD(span_fields)) });
 
 #undef RECORD
 #define RECORD struct cause_key
-static const struct field cause_key_fields[] = {
+static const struct field cause_key_fields[] = FIELDS(
 	MEMBER("mechanism", mechanism, ONE_OF(mechanism_names)),
 	MEMBER("cpu", cpu, A_CPU_OR_NONE),
 	MEMBER("subject", name, A_NAME),
@@ -85,13 +79,11 @@ static const struct field cause_key_fields[] = {
 	MEMBER("flags", flags, SOME_OF(cause_flag_names)),
 	MEMBER("displacer", displacer, A_WHO),
 	MEMBER("origin", origin, AN_ORIGIN),
-	MEMBER("submitter", submitter, AN_ORIGIN),
-	{ 0 }
-};
+	MEMBER("submitter", submitter, AN_ORIGIN));
 
 #undef RECORD
 #define RECORD struct cause
-static const struct field cause_fields[] = {
+static const struct field cause_fields[] = FIELDS(
 	MEMBER("key", key, A_RECORD(cause_key_fields)),
 	MEMBER("victim", victim, A_WHO),
 	TOTALS,
@@ -102,13 +94,11 @@ static const struct field cause_fields[] = {
 	MEMBER("histogram", histogram, A_HISTOGRAM),
 	MEMBER("starts", starts, AN_ARRAY(u64, A_FIGURE)),
 	MEMBER("worst", worst, AN_ARRAY(struct episode *, AN_EPISODE)),
-	MEMBER("stack", stack, A_NAME),
-	{ 0 }
-};
+	MEMBER("stack", stack, A_NAME));
 
 #undef RECORD
 #define RECORD struct work_wait
-static const struct field wait_fields[] = {
+static const struct field wait_fields[] = FIELDS(
 	MEMBER("function", function, A_NAME),
 	MEMBER("workqueue", workqueue, A_NAME),
 	MEMBER("cpu", cpu, A_CPU_OR_NONE),
@@ -119,27 +109,23 @@ static const struct field wait_fields[] = {
 	MEMBER("origin", origin, AN_ORIGIN),
 	TOTALS,
 	MEMBER("max_at_ns", max_at_ns, A_FIGURE_OR_UNMEASURED),
-	MEMBER("never_ran", never_ran, A_FIGURE),
-	{ 0 }
-};
+	MEMBER("never_ran", never_ran, A_FIGURE));
 
 #undef RECORD
 #define RECORD struct source
-static const struct field source_fields[] = {
+static const struct field source_fields[] = FIELDS(
 	MEMBER("kind", kind, ONE_OF(source_kind_names)),
 	MEMBER("name", name, A_NAME),
 	MEMBER("irq", irq, AN_IRQ),
-	TOTALS,
-	{ 0 }
-};
+	TOTALS);
 
 #undef RECORD
 #define RECORD struct series_slot
-static const struct field slot_fields[] = { TOTALS, { 0 } };
+static const struct field slot_fields[] = FIELDS(TOTALS);
 
 #undef RECORD
 #define RECORD struct core
-static const struct field core_fields[] = {
+static const struct field core_fields[] = FIELDS(
 	MEMBER("cpu", cpu, A_CPU_OR_NONE),
 	MEMBER("victim", victim, A_WHO),
 	MEMBER("victim_ns", victim_ns, A_FIGURE),
@@ -159,13 +145,11 @@ static const struct field core_fields[] = {
 	MEMBER("histogram", histogram, A_HISTOGRAM),
 	MEMBER("slot_ns", series.slot_ns, A_FIGURE),
 	MEMBER("slots", series.slots, AN_ARRAY(struct series_slot, A_RECORD(slot_fields))),
-	MEMBER("sources", sources, A_VEC(struct source, A_RECORD(source_fields))),
-	{ 0 }
-};
+	MEMBER("sources", sources, A_VEC(struct source, A_RECORD(source_fields))));
 
 #undef RECORD
 #define RECORD struct task_stats
-static const struct field task_fields[] = {
+static const struct field task_fields[] = FIELDS(
 	MEMBER("who", who, A_WHO),
 	MEMBER("prio", prio, ANY_INT),
 	MEMBER("run_ns", run_ns, A_FIGURE),
@@ -173,13 +157,11 @@ static const struct field task_fields[] = {
 	MEMBER("preemptions", preemptions, A_FIGURE),
 	MEMBER("migrations", migrations, A_FIGURE),
 	MEMBER("exited", exited, A_BOOL),
-	MEMBER("ran_on", ran_on, A_CPU_LIST),
-	{ 0 }
-};
+	MEMBER("ran_on", ran_on, A_CPU_LIST));
 
 #undef RECORD
 #define RECORD struct measurement
-const struct field measurement_fields[] = {
+const struct field measurement_fields[] = FIELDS(
 	MEMBER("event_types", facts.types, .type = FIELD_FLAGS, .name_of = event_type_name,
 	       .max = NR_EVENT_TYPES - 1),
 	MEMBER("sees_ticks", facts.sees_ticks, A_BOOL),
@@ -193,58 +175,46 @@ const struct field measurement_fields[] = {
 	MEMBER("causes", causes, A_VEC(struct cause *, .type = FIELD_POINTER,
 			    .inner = ITEM(struct cause, A_RECORD(cause_fields)))),
 	MEMBER("waits", waits, A_VEC(struct work_wait, A_RECORD(wait_fields))),
-	MEMBER("tasks", tasks, A_VEC(struct task_stats, A_RECORD(task_fields))),
-	{ 0 }
-};
+	MEMBER("tasks", tasks, A_VEC(struct task_stats, A_RECORD(task_fields))));
 
 #undef RECORD
 #define RECORD struct time_range
-static const struct field range_fields[] = {
+static const struct field range_fields[] = FIELDS(
 	MEMBER("from_ns", from_ns, A_FIGURE),
-	MEMBER("to_ns", to_ns, A_FIGURE),
-	{ 0 }
-};
+	MEMBER("to_ns", to_ns, A_FIGURE));
 
 #undef RECORD
 #define RECORD struct log_core
-static const struct field log_core_fields[] = {
+static const struct field log_core_fields[] = FIELDS(
 	MEMBER("cpu", cpu, A_CPU_OR_NONE),
 	MEMBER("dropped_max_ns", dropped_max_ns, A_FIGURE),
-	MEMBER("losses", losses, A_VEC(struct time_range, A_RANGE)),
-	{ 0 }
-};
+	MEMBER("losses", losses, A_VEC(struct time_range, A_RANGE)));
 
 #undef RECORD
 #define RECORD struct kept_episode
-static const struct field kept_fields[] = {
+static const struct field kept_fields[] = FIELDS(
 	MEMBER("cause", cause, A_RECORD(cause_key_fields)),
-	MEMBER("episode", episode, AN_EPISODE),
-	{ 0 }
-};
+	MEMBER("episode", episode, AN_EPISODE));
 
 #undef RECORD
 #define RECORD struct event_log
-const struct field log_fields[] = {
+const struct field log_fields[] = FIELDS(
 	MEMBER("events_dropped", events_dropped, A_FIGURE),
 	MEMBER("episodes_dropped", episodes_dropped, A_FIGURE),
 	MEMBER("covered", covered, A_VEC(struct time_range, A_RANGE)),
 	MEMBER("cores", cores, A_VEC(struct log_core, A_RECORD(log_core_fields))),
-	MEMBER("episodes", episodes, A_VEC(struct kept_episode, A_RECORD(kept_fields))),
-	{ 0 }
-};
+	MEMBER("episodes", episodes, A_VEC(struct kept_episode, A_RECORD(kept_fields))));
 
 #undef RECORD
 #define RECORD struct victim
-static const struct field victim_fields[] = {
+static const struct field victim_fields[] = FIELDS(
 	MEMBER("who", who, A_WHO),
 	MEMBER("group", group, ANY_INT),
-	MEMBER("cpu", cpu, A_CPU_OR_NONE),
-	{ 0 }
-};
+	MEMBER("cpu", cpu, A_CPU_OR_NONE));
 
 #undef RECORD
 #define RECORD struct focus
-static const struct field focus_fields[] = {
+static const struct field focus_fields[] = FIELDS(
 	MEMBER("cpus", cpus, A_CPU_LIST),
 	MEMBER("strict", strict, A_CPU_LIST),
 	MEMBER("victims", victims, A_VEC(struct victim, A_RECORD(victim_fields))),
@@ -254,22 +224,18 @@ static const struct field focus_fields[] = {
 	MEMBER("lone_trace", lone_trace, A_BOOL),
 	MEMBER("tasks", tasks, A_VEC(const char *, A_COMM)),
 	MEMBER("works", works, A_VEC(const char *, A_NAME)),
-	MEMBER("expects", expects, A_VEC(const char *, A_NAME)),
-	{ 0 }
-};
+	MEMBER("expects", expects, A_VEC(const char *, A_NAME)));
 
 #undef RECORD
 #define RECORD struct blind_spot
-static const struct field blind_spot_fields[] = {
+static const struct field blind_spot_fields[] = FIELDS(
 	MEMBER("id", id, A_NAME),
 	MEMBER("cpus", cpus, A_CPU_LIST),
-	MEMBER("text", text, A_TEXT),
-	{ 0 }
-};
+	MEMBER("text", text, A_TEXT));
 
 #undef RECORD
 #define RECORD struct evidence
-const struct field evidence_fields[] = {
+const struct field evidence_fields[] = FIELDS(
 	MEMBER("engine", engine, ONE_OF(engine_names)),
 	MEMBER("live", live, A_BOOL),
 	MEMBER("probe", probe, A_BOOL),
@@ -288,18 +254,14 @@ const struct field evidence_fields[] = {
 	MEMBER("disarm_ipis", cost.disarm_ipis, ANY_U64),
 	MEMBER("focus", focus, A_RECORD(focus_fields)),
 	MEMBER("blind_spots", blind_spots, A_VEC(struct blind_spot, A_RECORD(blind_spot_fields))),
-	MEMBER("notes", notes, A_VEC(const char *, A_TEXT)),
-	{ 0 }
-};
+	MEMBER("notes", notes, A_VEC(const char *, A_TEXT)));
 
 #undef RECORD
 #define RECORD struct contents
-const struct field contents_fields[] = {
+const struct field contents_fields[] = FIELDS(
 	MEMBER("before_files", before_files, A_FIGURE_OR_UNMEASURED),
 	MEMBER("after_files", after_files, A_FIGURE_OR_UNMEASURED),
 	MEMBER("measurement", measurement, A_BOOL),
 	MEMBER("events", events, A_FIGURE_OR_UNMEASURED),
-	MEMBER("episodes", episodes, A_FIGURE_OR_UNMEASURED),
-	{ 0 }
-};
+	MEMBER("episodes", episodes, A_FIGURE_OR_UNMEASURED));
 /* clang-format on */

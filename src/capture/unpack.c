@@ -110,10 +110,8 @@ cJSON *parse_member(const struct unpacker *unpacker, enum member member)
 	size_t values = 0;
 	cJSON *json = NULL;
 
-	if (!text) {
-		error_set(unpacker->err, false, "damaged capture: %s is missing", name);
-		return NULL;
-	}
+	if (!text)
+		return fail_null(unpacker->err, "damaged capture: %s is missing", name);
 	for (const char *at = text; *at; at++)
 		values += *at == ',' || *at == '[' || *at == '{';
 	if (values > MAX_JSON_VALUES)

@@ -36,7 +36,7 @@ static void add_status_text(struct strbuf *out, const struct armed_status *statu
 			      format_count(ipis).text);
 	if (status->leftovers)
 		strbuf_printf(out, "Killed runs left %d trace instance%s; run corenoise disarm.\n",
-			      status->leftovers, status->leftovers == 1 ? "" : "s");
+			      status->leftovers, plural(status->leftovers));
 }
 
 static void add_status(struct strbuf *out, const struct options *options, struct tracing *tracing,

@@ -16,8 +16,7 @@ enum exit_status {
 	EXIT_CHILD_FAILED,
 };
 
-/* Each gets empty evidence, which main() frees. It returns its exit status or, with an error, -1.
- */
+/* Each gets empty evidence, which main() frees, and returns its exit status, or -1. */
 typedef int command_fn(const struct options *options, struct evidence *evidence, struct error *err);
 command_fn cmd_scan, cmd_report, cmd_check, cmd_diff, cmd_audit, cmd_topo, cmd_plan, cmd_arm,
 	cmd_disarm;

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <corenoise/output/output.h>
-
 #include "cli.h"
 
 static diff_renderer *const renderers[NR_FORMATS] = {

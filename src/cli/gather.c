@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From the options to evidence: saved inputs, or this machine. */
-#include <corenoise/compare/diff.h>
-#include <corenoise/output/output.h>
-
 #include "cli.h"
 
 int load_inputs(const struct options *options, struct evidence *evidence, struct error *err)

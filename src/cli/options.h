@@ -3,7 +3,6 @@
 #ifndef CORENOISE_CLI_OPTIONS_H
 #define CORENOISE_CLI_OPTIONS_H
 
-#include <corenoise/base/error.h>
 #include <corenoise/live/live.h>
 #include <corenoise/output/output.h>
 

@@ -31,10 +31,8 @@ static char *default_map_path(struct error *err)
 	const struct passwd *user = state || home ? NULL : getpwuid(geteuid());
 	char *path;
 
-	if (!state && !home && !user) {
-		error_set(err, false, "--redact has nowhere to keep its aliases; give --alias-map");
-		return NULL;
-	}
+	if (!state && !home && !user)
+		return fail_null(err, "--redact has nowhere to keep its aliases; give --alias-map");
 	path = state ? xasprintf("%s/" MAP_NAME, state)
 		     : xasprintf("%s/.local/state/" MAP_NAME, home ?: user->pw_dir);
 	/* Writing the map reports whatever fails here. */
@@ -93,10 +91,8 @@ static int redact_by_map(const struct options *options, struct evidence *evidenc
 static char *map_path(const struct options *options, struct error *err)
 {
 	if (streq(options->alias_map, "-") || streq(options->alias_map, options->output) ||
-	    streq(options->alias_map, options->save)) {
-		error_set(err, false, "--alias-map needs a file of its own, to keep private");
-		return NULL;
-	}
+	    streq(options->alias_map, options->save))
+		return fail_null(err, "--alias-map needs a file of its own, to keep private");
 	return options->alias_map ? xstrdup(options->alias_map) : default_map_path(err);
 }
 

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <corenoise/output/output.h>
-
 #include "cli.h"
 
 static bool has_device(const struct machine *machine, const char *name)

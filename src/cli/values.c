@@ -2,8 +2,6 @@
 #include <ctype.h>
 #include <limits.h>
 
-#include <corenoise/output/output.h>
-
 #include "options.h"
 
 int set_flag(void *member, const char *text __unused, struct error *err __unused)

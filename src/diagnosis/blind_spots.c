@@ -6,9 +6,10 @@
 
 static void find_losses(struct report *report, const struct measurement *measurement)
 {
-	struct cpuset watched = measurement->lossy, others = measurement->lossy;
+	struct cpuset watched = cpuset_intersection(&measurement->lossy,
+						    &report->evidence->focus.cpus),
+		      others = measurement->lossy;
 
-	cpuset_and(&watched, &report->evidence->focus.cpus);
 	cpuset_subtract(&others, &watched);
 	if (!cpuset_empty(&watched))
 		add_blind_spot(

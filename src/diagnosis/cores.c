@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The verdict on each watched core, and the table of the victims' threads. */
-#include <corenoise/diagnosis/report.h>
-
 #include "diagnosis/rules/rules.h"
 
 struct noise_totals {

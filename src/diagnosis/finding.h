@@ -31,6 +31,8 @@ static inline struct finding_ctx finding_ctx(struct report *report, const char *
 /* A finding of severity info, which all that follows adds to. cpus and subject may be NULL. */
 struct finding *open_finding(struct finding_ctx *ctx, const struct cpuset *cpus,
 			     const char *subject);
+#define open_finding_on(ctx, cpu, subject) \
+	open_finding(ctx, (struct cpuset[]){ cpuset_of(cpu) }, subject)
 /* Completes the findings from this index on, and sorts them all. */
 void close_findings(struct report *report, size_t first);
 

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Gathering causes into groups, and finding the period of a group. */
-#include <corenoise/diagnosis/report.h>
-
 #include "diagnosis/rules/rules.h"
 
 /* Cores that one sender hits together see it within this time, even in a virtual machine. */

@@ -245,6 +245,6 @@ int topo_pick(struct topo *topo, const struct cpuset *cpus, u64 count, const cha
 	if (topo->picks.len < count)
 		return fail(err, "--pick %llu: there %s only %zu core%s to pick from", count,
 			    topo->picks.len == 1 ? "is" : "are", topo->picks.len,
-			    topo->picks.len == 1 ? "" : "s");
+			    plural(topo->picks.len));
 	return 0;
 }

@@ -2,9 +2,7 @@
 /* The inputs that are JSON: a report, to compare with, and a budget. */
 #include <ctype.h>
 
-#include <corenoise/base/json.h>
 #include <corenoise/compare/budget.h>
-#include <corenoise/compare/diff.h>
 
 #include "inputs.h"
 

@@ -34,9 +34,8 @@ static void narrow(struct evidence *evidence, const struct cpuset *cpus)
 static int not_watched(const struct cpuset *wanted, const struct cpuset *watched,
 		       const char *option, struct error *err)
 {
-	struct cpuset missing = *wanted;
+	struct cpuset missing = cpuset_difference(wanted, watched);
 
-	cpuset_subtract(&missing, watched);
 	return fail_to_measure(err, "%s: this capture did not watch %s, only %s", option,
 			       format_cpus(&missing).text, format_cpus(watched).text);
 }

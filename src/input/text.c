@@ -114,7 +114,7 @@ void input_text_blind_spots(const struct input *input, struct evidence *evidence
 		if (spot->count)
 			add_blind_spot(evidence, spot->id, spot->cpus, "%s %s%s %s",
 				       format_count(spot->count).text, spot->noun,
-				       spot->count == 1 ? "" : "s", spot->text);
+				       plural(spot->count), spot->text);
 	if (input->paste.boot_lines_differ)
 		add_blind_spot(evidence, "several-boot-lines", NULL,
 			       "which of several boot lines is in force; the last is used");

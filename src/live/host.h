@@ -3,7 +3,6 @@
 #ifndef CORENOISE_LIVE_HOST_H
 #define CORENOISE_LIVE_HOST_H
 
-#include <corenoise/base/cpuset.h>
 #include <corenoise/live/live.h>
 
 /* housekeeping.c: where corenoise itself runs, and how hard. */

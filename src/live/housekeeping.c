@@ -24,9 +24,8 @@ struct cpuset live_cpu_list(const char *path)
 /* The kernel refuses a set that has nothing in common with our cpuset. */
 static bool move_within(const struct cpuset *cpus, const struct cpuset *caller)
 {
-	struct cpuset both = *cpus;
+	struct cpuset both = cpuset_intersection(cpus, caller);
 
-	cpuset_and(&both, caller);
 	return !set_affinity(0, &both) || !set_affinity(0, cpus);
 }
 
@@ -53,9 +52,8 @@ struct cpuset leave_isolated_cpus(void)
 void leave_listed_cpus(const char *cpu_list)
 {
 	struct cpuset online = live_cpu_list("/sys/devices/system/cpu/online"), named, cpus;
-	struct error reported_later;
 
-	if (!cpu_list || cpuset_parse_list(&named, cpu_list, cpuset_last(&online), &reported_later))
+	if (!cpu_list || cpuset_parse_list(&named, cpu_list, cpuset_last(&online), NULL))
 		return;
 	cpus = affinity_of(0);
 	cpuset_subtract(&cpus, &named);
@@ -95,8 +93,7 @@ void move_to_housekeeping(const struct machine *machine, const struct cpuset *ke
 {
 	struct cpuset housekeeping = machine_housekeeping(machine, keep_off);
 	struct cpuset realtime = cpus_running_realtime(machine), claimed = claimed_cpus(machine);
-	/* Best first: housekeeping with no real-time task running; any empty core; whatever there
-	 * is. */
+	/* Best first: housekeeping with no real-time task running; an empty core; any at all. */
 	struct cpuset choices[] = { housekeeping, machine->online, housekeeping, machine->online };
 
 	cpuset_subtract(&choices[0], &realtime);

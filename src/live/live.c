@@ -161,14 +161,10 @@ int live_dry_run(const struct live_config *config, struct strbuf *script, struct
 
 int live_snapshot(const struct request *request, struct evidence *evidence, struct error *err)
 {
-	time_t now = time(NULL);
-	struct tm local;
-
 	/* Reading a large machine takes a while, so it must not happen on a core that matters. */
 	leave_isolated_cpus();
 	leave_listed_cpus(request->cpu_list);
-	evidence->started_at = clock_ns(CLOCK_REALTIME);
-	evidence->utc_offset = localtime_r(&now, &local) ? local.tm_gmtoff : 0;
+	evidence_set_start(evidence, clock_ns(CLOCK_REALTIME));
 	evidence->own_pid = getpid();
 	evidence->machine = machine_read(root_live(), NULL);
 	return focus_choose(&evidence->focus, request, evidence->machine, NULL, err);

@@ -19,14 +19,6 @@ struct followed_thread {
 	int last_cpu;
 };
 
-static bool has_pid(const int_vec *pids, int pid)
-{
-	vec_for_each(each, pids)
-		if (*each == pid)
-			return true;
-	return false;
-}
-
 void victims_prepare(struct live_run *run)
 {
 	const struct machine *machine = run->evidence->machine;
@@ -44,7 +36,7 @@ void victims_prepare(struct live_run *run)
 		if (cpuset_count(&machine->online) > 1 && focus->victims_named)
 			cpuset_add(&run->keep_off, victim->cpu);
 		if (focus->victims_named && !run->command_pid &&
-		    !has_pid(&run->processes, victim->who.pid))
+		    !int_vec_has(&run->processes, victim->who.pid))
 			*vec_push(&run->processes) = victim->who.pid;
 	}
 }
@@ -57,10 +49,10 @@ void victims_list(const struct live_run *run, int_vec *tids)
 	vec_for_each(victim, &evidence->focus.victims)
 		*vec_push(tids) = victim->who.tid;
 	vec_for_each(claimant, &evidence->focus.claimants)
-		if (!has_pid(tids, claimant->who.tid))
+		if (!int_vec_has(tids, claimant->who.tid))
 			*vec_push(tids) = claimant->who.tid;
 	vec_for_each(thread, &evidence->machine->threads)
-		if (cpuset_has(&run->keep_off, thread->last_cpu) && !has_pid(tids, thread->tid))
+		if (cpuset_has(&run->keep_off, thread->last_cpu) && !int_vec_has(tids, thread->tid))
 			*vec_push(tids) = thread->tid;
 }
 
@@ -194,22 +186,14 @@ void command_follow(struct live_run *run)
 	}
 }
 
-static struct victim *find_victim(const struct focus *focus, int tid)
-{
-	vec_for_each(victim, &focus->victims)
-		if (victim->who.tid == tid)
-			return victim;
-	return NULL;
-}
-
 static void update_victims(const struct live_run *run, struct focus *focus)
 {
-	const struct victim *first = find_victim(focus, run->command_pid);
+	const struct victim *first = focus_victim(focus, run->command_pid);
 	int group = first ? first->group : 0;
 
 	table_for_each(slot, &run->followed) {
 		const struct followed_thread *followed = slot->value;
-		struct victim *victim = find_victim(focus, followed->who.tid);
+		struct victim *victim = focus_victim(focus, followed->who.tid);
 		bool on_one = cpuset_count(&followed->pinned_to) == 1;
 
 		if (group)

@@ -10,6 +10,15 @@
 /* How long --stop-on-gap waits to see the end of a gap that is already too long. */
 #define GAP_END_TIMEOUT_NS (2 * NS_PER_SEC)
 
+void evidence_set_start(struct evidence *evidence, u64 ns_since_1970)
+{
+	time_t seconds = ns_since_1970 / NS_PER_SEC;
+	struct tm local;
+
+	evidence->started_at = ns_since_1970;
+	evidence->utc_offset = localtime_r(&seconds, &local) ? local.tm_gmtoff : 0;
+}
+
 static void sample(struct live_run *run, struct root *root)
 {
 	int_vec tids = { 0 };
@@ -157,17 +166,6 @@ static bool run_until(struct live_run *run, u64 deadline)
 	return true;
 }
 
-static void set_started_at(struct live_run *run)
-{
-	struct evidence *evidence = run->evidence;
-	struct tm local;
-	time_t seconds;
-
-	evidence->started_at = clock_ns(CLOCK_REALTIME) - live_now(run) + run->start;
-	seconds = evidence->started_at / NS_PER_SEC;
-	evidence->utc_offset = localtime_r(&seconds, &local) ? local.tm_gmtoff : 0;
-}
-
 /* osnoise_main() sleeps for a whole period if it finds tracing off, as it is while being armed. */
 static u64 settle_ns(const struct live_run *run)
 {
@@ -192,7 +190,7 @@ static bool open_window(struct live_run *run)
 		child_release(&run->command);
 	run->start =
 		live_now(run) + MAX(warmup == UNMEASURED ? 0 : warmup, settle_ns(run)) + sampling;
-	set_started_at(run);
+	evidence_set_start(run->evidence, clock_ns(CLOCK_REALTIME) - live_now(run) + run->start);
 	if (run->pipeline)
 		pipeline_start(run->pipeline, run->start, true);
 	open = run_until(run, run->start - sampling);

@@ -51,8 +51,7 @@ bool counter_is_softirq(const char *id)
 	return is_one_of(id, softirqs);
 }
 
-/* Rows that one architecture always prints, from all parts of /proc/interrupts after the devices.
- */
+/* Rows that an architecture always prints, from all parts of the table after the devices. */
 static const char *const closing_rows[][4] = {
 	{ "LOC", "RES", "CAL", "TLB" },	    /* x86 */
 	{ "NMI", "LOC", "ERR" },	    /* ...before 2.6.24, or with one CPU */

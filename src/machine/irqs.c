@@ -145,8 +145,7 @@ static void read_irqbalance(struct machine *machine, struct root *root)
 	    (list && !cpuset_parse_list(&daemon->banned, list, NO_CPU, NULL)))
 		return;
 	/* Told nothing, it keeps off the CPUs that the boot line isolates. */
-	daemon->banned = machine->domain_isolated;
-	cpuset_or(&daemon->banned, &machine->nohz_full);
+	daemon->banned = cpuset_union(&machine->domain_isolated, &machine->nohz_full);
 }
 
 void read_irqs(struct machine *machine, struct root *root)

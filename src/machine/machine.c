@@ -43,16 +43,13 @@ static void read_boot_isolation(struct machine *machine, struct root *root)
 		if (boot->isolates_tick)
 			cpuset_or(&machine->nohz_full, &boot->isolcpus);
 	}
-	machine->rcu_nocbs = boot->rcu_nocbs;
-	cpuset_or(&machine->rcu_nocbs, &machine->nohz_full);
+	machine->rcu_nocbs = cpuset_union(&boot->rcu_nocbs, &machine->nohz_full);
 }
 
 static void sum_up_isolation(struct machine *machine)
 {
-	machine->unbalanced = machine->domain_isolated;
-	cpuset_or(&machine->unbalanced, &machine->partition_isolated);
-	machine->isolated = machine->unbalanced;
-	cpuset_or(&machine->isolated, &machine->nohz_full);
+	machine->unbalanced = cpuset_union(&machine->domain_isolated, &machine->partition_isolated);
+	machine->isolated = cpuset_union(&machine->unbalanced, &machine->nohz_full);
 	/* This flag shows nowhere but on the boot line. */
 	if (machine->boot.isolates_managed_irq && !machine->boot.isolates_domain)
 		cpuset_or(&machine->isolated, &machine->boot.isolcpus);

@@ -22,9 +22,8 @@ static bool protects_any(const struct machine *machine __unused, const struct cp
 /* From 6.5 vmstat_shepherd() skips isolated CPUs. */
 static bool vmstat_visits(const struct machine *machine, const struct cpuset *protect)
 {
-	struct cpuset skipped = machine->domain_isolated;
+	struct cpuset skipped = cpuset_union(&machine->domain_isolated, &machine->nohz_full);
 
-	cpuset_or(&skipped, &machine->nohz_full);
 	if (!machine->kernel || kernel_is_before(machine, 6, 5))
 		return !cpuset_empty(protect);
 	return !cpuset_subset(protect, &skipped);

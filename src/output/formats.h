@@ -3,10 +3,7 @@
 #ifndef CORENOISE_OUTPUT_FORMATS_H
 #define CORENOISE_OUTPUT_FORMATS_H
 
-#include <corenoise/diagnosis/report.h>
-#include <corenoise/diagnosis/topo.h>
 #include <corenoise/output/layout.h>
-#include <corenoise/output/output.h>
 #include <corenoise/output/phrases.h>
 
 typedef void renderer(struct strbuf *out, const struct report *report, const struct style *style);
@@ -15,8 +12,9 @@ renderer render_text, render_json, render_html, render_junit, render_prometheus,
 
 /* Episodes or, where there are only counters, interrupts or else softirqs; or UNMEASURED. */
 u64 core_interruptions(const struct core_report *core);
-/* For qsort(), of pointers to struct core_report. */
-int cores_worst_first(const void *left, const void *right);
+typedef VEC(const struct core_report *) core_vec;
+/* Worst first, to vec_free(). */
+core_vec cores_by_noise(const struct report *report);
 
 /* Sections of the text report. */
 void text_check(const struct page *page, const struct report *report);

@@ -129,7 +129,7 @@ void phrase_own_cost(struct strbuf *out, const struct evidence *evidence)
 		return;
 	if (ipis)
 		strbuf_printf(out, "up to %s IPI%s per core to arm and disarm, outside the window.",
-			      format_count(ipis).text, ipis == 1 ? "" : "s");
+			      format_count(ipis).text, plural(ipis));
 	else
 		strbuf_puts(out, "no IPIs to the watched cores.");
 }

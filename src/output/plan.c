@@ -2,7 +2,6 @@
 /* Each step holds its own undo, so that a reviewer takes or leaves it in one place. */
 #include <corenoise/diagnosis/placement.h>
 #include <corenoise/output/layout.h>
-#include <corenoise/output/output.h>
 
 static const char preamble[] = "\n"
 			       "mode=${1:-apply} status=0\n"

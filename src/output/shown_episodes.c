@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <corenoise/output/phrases.h>
-
 #include "formats.h"
 
 struct label phrase_span(const struct span *span)

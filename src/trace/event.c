@@ -128,21 +128,12 @@ const struct event_map *event_maps(void)
 
 bool event_set_number(struct event *event, const struct event_member *member, u64 value)
 {
-	void *at = event_member_at(event, member->offset);
-
 	/* The kernel logs many an int as unsigned: cpu_idle's -1 is 4294967295. */
 	if (member->holds == HOLDS_SIGNED && value <= UINT32_MAX)
 		value = (s32)value;
 	if (value - member->min > member->max - member->min && value != member->absent)
 		return false;
-	if (member->size == sizeof(u8))
-		*(u8 *)at = value;
-	else if (member->size == sizeof(u16))
-		*(u16 *)at = value;
-	else if (member->size == sizeof(u32))
-		*(u32 *)at = value;
-	else
-		*(u64 *)at = value;
+	store_integer(event_member_at(event, member->offset), member->size, value);
 	return true;
 }
 

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdlib.h>
-
 #include <corenoise/base/duration.h>
 #include <corenoise/base/names.h>
 

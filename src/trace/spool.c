@@ -5,10 +5,8 @@
  */
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <unistd.h>
 
-#include <corenoise/base/vec.h>
 #include <corenoise/trace/event_types.h>
 #include <corenoise/trace/spool.h>
 

@@ -4,7 +4,6 @@
 
 #include "trace/binary/record.h"
 #include "trace/text/events.h"
-#include "tracepoints.h"
 
 /* clang-format off */
 /* For a tracepoint with a field named after each key that its type has in event_types[]. */

@@ -231,7 +231,7 @@ void noisy_run(struct evidence *evidence, const struct run_script *script)
 	recorder = recorder_new(&evidence->focus.cpus, script->max_events);
 	analysis = analysis_new(&evidence->focus, evidence->machine, &facts);
 	analysis_set_hook(analysis, recorder_hook(recorder, (struct episode_hook){ 0 }));
-	analysis_start(analysis, RUN_CLOCK_START);
+	analysis_start(analysis, RUN_CLOCK_START, true);
 	recorder_start(recorder, RUN_CLOCK_START);
 	stage.sink = recorder_sink(recorder, analysis_sink(analysis));
 	play(&stage, script);

@@ -186,7 +186,7 @@ void scene_run(double start, double end)
 	analysis = analysis_new(&evidence->focus, evidence->machine,
 				prescan ? prescan_facts(prescan) : &scene.facts);
 	if (!prescan)
-		analysis_start(analysis, instant(start));
+		analysis_start(analysis, instant(start), true);
 	replay(analysis_sink(analysis));
 	evidence->measurement = analysis_finish(analysis, prescan ? 0 : instant(end));
 	focus_settle(&evidence->focus, evidence->machine, evidence->measurement);

@@ -17,17 +17,10 @@ struct episode_hook {
 struct analysis *analysis_new(const struct focus *focus, const struct machine *machine,
 			      const struct trace_facts *facts);
 void analysis_set_hook(struct analysis *analysis, struct episode_hook hook);
-/*
- * Opens the window of a live trace at this time on the trace's clock; earlier events only set
- * the scene. Without this call the window opens at the first event.
- */
-void analysis_start(struct analysis *analysis, u64 time);
-/* The same for part of a saved trace, of which nothing is known before its first event. */
-void analysis_start_saved(struct analysis *analysis, u64 time);
+/* These four are as the pipeline's, which pipeline.h describes. */
+void analysis_start(struct analysis *analysis, u64 time, bool lead_in);
 struct event_sink analysis_sink(struct analysis *analysis);
-/* The noise so far of the episode that is open on a watched CPU at this time; else 0. */
 u64 analysis_ongoing_ns(const struct analysis *analysis, int cpu, u64 time);
-/* Closes the window at this time, or at the last event if it is 0, and frees the analysis. */
 struct measurement *analysis_finish(struct analysis *analysis, u64 time);
 
 #endif

@@ -37,8 +37,7 @@ struct focus {
 	struct cpuset cpus;
 	struct cpuset strict; /* those that are graded by the limits for isolated cores */
 	VEC(struct victim) victims;
-	/* Where none is named, and until focus_settle(): all that may turn out to be one, best
-	 * first. */
+	/* If none is named, until focus_settle(): all that may be a victim, best first. */
 	VEC(struct victim) claimants;
 	bool victims_named;    /* by -p, --task or COMMAND, so their new threads are victims too */
 	bool lone_trace;       /* a trace, and nothing about the machine's isolation */
@@ -69,7 +68,7 @@ void focus_settle(struct focus *focus, const struct machine *machine,
 		  const struct measurement *measurement);
 /* The group of the victims that --task names so, or 0. */
 int focus_group_of_name(const struct focus *focus, const char *comm);
-bool focus_has_victim(const struct focus *focus, int tid);
+struct victim *focus_victim(const struct focus *focus, int tid); /* or NULL */
 /* The first victim that is pinned to the CPU, or nobody. */
 struct who focus_victim_on(const struct focus *focus, int cpu);
 void focus_free(struct focus *focus);

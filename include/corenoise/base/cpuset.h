@@ -42,6 +42,17 @@ bool cpuset_subset(const struct cpuset *part, const struct cpuset *whole);
 void cpuset_or(struct cpuset *set, const struct cpuset *other);
 void cpuset_and(struct cpuset *set, const struct cpuset *other);
 void cpuset_subtract(struct cpuset *set, const struct cpuset *other);
+/* The same three, as new sets. */
+#define cpuset_union(a, b) cpuset_combine(cpuset_or, *(a), b)
+#define cpuset_intersection(a, b) cpuset_combine(cpuset_and, *(a), b)
+#define cpuset_difference(a, b) cpuset_combine(cpuset_subtract, *(a), b)
+
+static inline struct cpuset cpuset_combine(typeof(cpuset_or) *apply, struct cpuset a,
+					   const struct cpuset *b)
+{
+	apply(&a, b);
+	return a;
+}
 
 /*
  * The kernel's list syntax: 1,4-7,0-9:2/5,8-N,all. N is last_cpu, which may be NO_CPU where
@@ -54,7 +65,8 @@ int cpuset_parse_mask(struct cpuset *set, const char *text, struct error *err);
 void strbuf_add_cpu_list(struct strbuf *buf, const struct cpuset *set);
 void strbuf_add_cpu_mask(struct strbuf *buf, const struct cpuset *set);
 const char *pool_cpu_list(struct pool *pool, const struct cpuset *set);
-/* For prose only, as a long list is cut short: "CPU 7", "CPUs 2-3,8", "no CPU". */
+/* For prose only, as a long list is cut short: "2-3,8"; "CPU 7", "CPUs 2-3,8", "no CPU". */
+struct label format_cpu_list(const struct cpuset *set);
 struct label format_cpus(const struct cpuset *set);
 
 /* Where a thread may run. A tid of 0 is the caller. The set is empty if the thread is gone. */

@@ -20,6 +20,7 @@ void error_set(struct error *err, bool cannot_measure, const char *format, ...) 
 int error_context(struct error *err, const char *context);
 
 #define fail(err, ...) (error_set(err, false, __VA_ARGS__), -1)
+#define fail_null(err, ...) (error_set(err, false, __VA_ARGS__), NULL)
 #define fail_to_measure(err, ...) (error_set(err, true, __VA_ARGS__), -1)
 
 #endif

@@ -39,6 +39,7 @@ bool parse_u64(const char *text, u64 *value);
 bool parse_s64(const char *text, s64 *value);
 
 struct label label_printf(const char *format, ...) __printf(1, 2);
+#define plural(count) ((count) == 1 ? "" : "s")
 /* 9,153,934 */
 struct label format_count(u64 count);
 /* A fraction as a percentage: 0, 0.00%, 0.04%, 2.1%, 88% */

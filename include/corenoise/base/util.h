@@ -42,6 +42,19 @@ typedef long long s64;
 #define __unused __attribute__((unused))
 #define __allocates __attribute__((returns_nonnull))
 
+/* For tables that describe an integer member by its size. */
+static inline void store_integer(void *at, size_t size, u64 value)
+{
+	if (size == sizeof(u8))
+		*(u8 *)at = value;
+	else if (size == sizeof(u16))
+		*(u16 *)at = value;
+	else if (size == sizeof(u32))
+		*(u32 *)at = value;
+	else
+		*(u64 *)at = value;
+}
+
 /*
  * Readers bound every size that comes from outside, so these fail only when the machine is
  * out of memory. They then abort(), and the fatal-signal handler puts tracing back.

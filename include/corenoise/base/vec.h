@@ -40,6 +40,7 @@ typedef VEC(const char *) string_vec;
 typedef VEC(int) int_vec;
 
 void *vec_make_room(void *items, size_t len, size_t *capacity, size_t item_size) __allocates;
+bool int_vec_has(const int_vec *vec, int number);
 bool string_vec_has(const string_vec *vec, const char *text);
 
 #endif

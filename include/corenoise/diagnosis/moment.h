@@ -3,7 +3,6 @@
 #ifndef CORENOISE_DIAGNOSIS_MOMENT_H
 #define CORENOISE_DIAGNOSIS_MOMENT_H
 
-#include <corenoise/analysis/event_log.h>
 #include <corenoise/diagnosis/report.h>
 
 /* A time as the user typed it. */

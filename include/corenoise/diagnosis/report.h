@@ -65,8 +65,7 @@ struct fix {
 	VEC(struct fix_change) changes; /* none for mere advice */
 	enum fix_join join;
 	bool reboot; /* the text says so too */
-	/* The changes in POSIX shell, for root, safe to run twice; NULL where there is no command.
-	 */
+	/* The changes in POSIX shell, for root, safe to run twice; or NULL. */
 	const char *command, *undo;
 };
 
@@ -100,8 +99,7 @@ struct core_report {
 	enum severity severity; /* of its total, or of its worst finding */
 	struct who victim;
 	u64 noise_ns, max_ns, p99_ns, episodes;
-	/* The same without expected sources, and with wakeups only in max_ns: what budgets judge.
-	 */
+	/* What budgets judge: no expected sources, and wakeups only in max_ns. */
 	u64 graded_noise_ns, graded_max_ns, graded_episodes;
 	const struct core *measured; /* NULL without times */
 	/* Most first. Without a measurement they come from the counters, and have no times. */
@@ -153,6 +151,7 @@ void finding_link(struct finding *finding, const char *text, const char *path, c
 
 /* "TradeApp (31594)", with the thread's id. */
 struct label format_who(const struct who *who);
+#define format_thread(thread) format_who((struct who[]){ who_of(thread) })
 
 /* By the default limits for that core. Any figure may be UNMEASURED. */
 enum severity grade(const struct evidence *evidence, int cpu, u64 count, u64 total_ns, u64 max_ns);

@@ -4,7 +4,6 @@
 #define CORENOISE_MACHINE_COUNTERS_H
 
 #include <corenoise/base/cpuset.h>
-#include <corenoise/base/pool.h>
 
 /* What a row of /proc/interrupts counts, whatever the architecture calls it. */
 enum row_kind {

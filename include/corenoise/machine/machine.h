@@ -212,8 +212,7 @@ struct cpuset machine_cores_of(const struct machine *machine, const struct cpuse
 struct cpuset machine_first_cores(const struct machine *machine);
 /* The other online threads of a CPU's core. */
 struct cpuset machine_siblings(const struct machine *machine, int cpu);
-/* Online, and neither isolated, nor in "protect", nor a sibling of either, as far as that leaves
- * any. */
+/* Online, and as far as can be not isolated, in "protect" (or NULL), or a sibling of those. */
 struct cpuset machine_housekeeping(const struct machine *machine, const struct cpuset *protect);
 
 /* Whether its driver is known to leave affinity to the kernel. */

@@ -6,7 +6,6 @@
 #ifndef CORENOISE_MACHINE_ROOT_H
 #define CORENOISE_MACHINE_ROOT_H
 
-#include <corenoise/base/error.h>
 #include <corenoise/base/stream.h>
 #include <corenoise/base/vec.h>
 

@@ -3,9 +3,7 @@
 #ifndef CORENOISE_OUTPUT_OUTPUT_H
 #define CORENOISE_OUTPUT_OUTPUT_H
 
-#include <corenoise/base/json.h>
 #include <corenoise/compare/diff.h>
-#include <corenoise/diagnosis/report.h>
 #include <corenoise/diagnosis/topo.h>
 
 enum format {

@@ -3,7 +3,6 @@
 #ifndef CORENOISE_TRACE_DECODER_H
 #define CORENOISE_TRACE_DECODER_H
 
-#include <corenoise/base/error.h>
 #include <corenoise/trace/event.h>
 
 struct tep_handle;

@@ -191,8 +191,7 @@ struct event {
 			u64 start;    /* 0 where only the duration is given */
 			u64 duration; /* net of what nested in it, except for a gap */
 			const char *name;
-			/* IRQ, x86 vector or softirq; a gap's count of interferences; what an NMI's
-			 * handler returned; or -1 */
+			/* The IRQ, vector, softirq, interferences or NMI's return; or -1. */
 			s32 number;
 		} span;
 		struct {

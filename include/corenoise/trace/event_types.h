@@ -6,7 +6,6 @@
 #ifndef CORENOISE_TRACE_EVENT_TYPES_H
 #define CORENOISE_TRACE_EVENT_TYPES_H
 
-#include <corenoise/base/vec.h>
 #include <corenoise/trace/event.h>
 
 enum event_content {

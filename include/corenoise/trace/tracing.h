@@ -6,7 +6,6 @@
 #ifndef CORENOISE_TRACE_TRACING_H
 #define CORENOISE_TRACE_TRACING_H
 
-#include <corenoise/base/pool.h>
 #include <corenoise/trace/event.h>
 
 #define ARMED_INSTANCE "corenoise-armed"

@@ -140,12 +140,12 @@ int focus_group_of_name(const struct focus *focus, const char *comm)
 	return 0;
 }
 
-bool focus_has_victim(const struct focus *focus, int tid)
+struct victim *focus_victim(const struct focus *focus, int tid)
 {
 	vec_for_each(victim, &focus->victims)
 		if (victim->who.tid == tid)
-			return true;
-	return false;
+			return victim;
+	return NULL;
 }
 
 struct who focus_victim_on(const struct focus *focus, int cpu)
@@ -158,7 +158,7 @@ struct who focus_victim_on(const struct focus *focus, int cpu)
 
 static void add_victim(struct focus *focus, const struct thread_candidate *candidate, int group)
 {
-	if (!focus_has_victim(focus, candidate->who.tid))
+	if (!focus_victim(focus, candidate->who.tid))
 		*vec_push(&focus->victims) =
 			(struct victim){ candidate->who, group, candidate->cpu };
 }
@@ -306,8 +306,7 @@ static int choose_listed_cpus(struct focus *focus, const struct request *request
 		return fail(err, "--cpus: the list is empty; write it like 3 or 2-5,8");
 	if (!strcasecmp(list, "all"))
 		cpuset_and(&focus->cpus, known);
-	missing = focus->cpus;
-	cpuset_subtract(&missing, known);
+	missing = cpuset_difference(&focus->cpus, known);
 	cpuset_subtract(&missing, &machine->online);
 	if (cpuset_empty(&missing))
 		return 0;

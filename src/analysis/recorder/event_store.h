@@ -57,7 +57,6 @@ static inline void event_store_add(struct event_store *store, const struct event
  * Lets through the watched CPUs' events, and of the others' only what is aimed at them: IPIs,
  * wakeups and work, each with the handlers that it was sent from.
  */
-
 struct event_filter;
 
 struct event_filter *event_filter_new(const struct cpuset *watched, struct event_store *store);

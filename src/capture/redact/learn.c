@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Learning the hosts, devices and threads of the evidence, so that each gets one alias throughout.
- */
+/* Learning the hosts, devices and threads, so that each gets one alias throughout. */
 #include <fnmatch.h>
 
 #include <corenoise/base/names.h>

@@ -2,7 +2,6 @@
 /* Rewriting expectations and waivers, so that they cover under aliases what they did before. */
 #include <corenoise/base/names.h>
 #include <corenoise/compare/budget.h>
-#include <corenoise/diagnosis/report.h>
 
 #include "redactor.h"
 

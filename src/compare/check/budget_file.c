@@ -2,7 +2,6 @@
 /* The budget file. A slip in it would loosen a gate unseen, so whatever is not right is refused. */
 #include <corenoise/base/names.h>
 #include <corenoise/compare/budget.h>
-#include <corenoise/diagnosis/report.h>
 
 #define MOST_KEYS 16
 

@@ -187,10 +187,9 @@ struct core_totals judge_totals(const struct judge *judge, const struct core_rep
 
 static const struct finding *finding_of(const struct judge *judge, const struct work_wait *wait)
 {
-	vec_for_each_ptr(finding, &judge->report->findings) {
+	vec_for_each_ptr(finding, &judge->report->findings)
 		if (streq(finding->id, "kworker-wait") && streq(finding->subject, wait->function))
 			return finding;
-	}
 	return NULL;
 }
 

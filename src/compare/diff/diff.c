@@ -30,9 +30,8 @@ static void compare_core(struct diff *diff, struct core_change *change)
 
 static void diff_cores(struct diff *diff)
 {
-	struct cpuset cpus = diff->before->watched;
+	struct cpuset cpus = cpuset_union(&diff->before->watched, &diff->after->watched);
 
-	cpuset_or(&cpus, &diff->after->watched);
 	for_each_cpu(cpu, &cpus) {
 		struct core_change *change = vec_push(&diff->cores);
 

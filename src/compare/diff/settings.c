@@ -53,8 +53,7 @@ static void read_cpus(struct diff *diff, const cJSON *report, fact_vec *facts)
 
 static void read_files(struct diff *diff __unused, const cJSON *report, fact_vec *facts)
 {
-	/* The first four are shown in a shorter form; the last holds usage, which always differs.
-	 */
+	/* All are shown in a shorter form but /proc/swaps, whose usage always differs. */
 	static const char *const skipped[] = { BOOT_LINE, "/proc/version",
 					       "/sys/devices/system/cpu/isolated",
 					       "/sys/devices/system/cpu/nohz_full", "/proc/swaps" };

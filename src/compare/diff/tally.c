@@ -13,23 +13,16 @@
 #define LEAST_SHARE 1e-5
 #define LEAST_GAP_NS (10 * NS_PER_US)
 
-static double per_ns(u64 amount, u64 window_ns)
-{
-	if (amount == UNMEASURED || window_ns == UNMEASURED || !window_ns)
-		return -1;
-	return (double)amount / window_ns;
-}
-
 double tally_rate(const struct tally *tally)
 {
-	double rate = per_ns(tally->count, tally->window_ns);
-
-	return rate < 0 ? rate : rate * NS_PER_SEC;
+	return per_second(tally->count, tally->window_ns);
 }
 
 double tally_share(const struct tally *tally)
 {
-	return per_ns(tally->total_ns, tally->window_ns);
+	return tally->total_ns == UNMEASURED || figure(tally->window_ns) <= 0
+		       ? -1
+		       : (double)tally->total_ns / tally->window_ns;
 }
 
 /* If the rate were steady, the windows would share out the events binomially. */

@@ -127,7 +127,7 @@ static void tell_changes(struct strbuf *out, const struct diff *diff)
 		doubtful += change->trend == TREND_UNKNOWN && change->severity > SEVERITY_INFO;
 	if (doubtful)
 		strbuf_printf(out, " %zu finding%s could not be compared.", doubtful,
-			      doubtful == 1 ? "" : "s");
+			      plural(doubtful));
 }
 
 static void add_caveats_of(struct diff *diff, const struct run *run)

@@ -81,10 +81,9 @@ static bool say_what_is_missing(struct report *report)
 	};
 	struct strbuf missing = { 0 };
 
-	array_for_each(part, parts) {
+	array_for_each(part, parts)
 		if (!part->known)
 			strbuf_item(&missing, ", ", "%s", part->name);
-	}
 	if (!missing.len)
 		return false;
 	add_blind_spot(

@@ -67,22 +67,8 @@ static inline void audit_show(struct finding_ctx *ctx, const char *text, const c
 		step_setting(ctx, path, "%s", text);
 }
 
-static inline struct cpuset protected_in(const struct finding_ctx *ctx, const struct cpuset *cpus)
-{
-	struct cpuset inside = ctx->protect;
-
-	cpuset_and(&inside, cpus);
-	return inside;
-}
-
-static inline struct cpuset protected_outside(const struct finding_ctx *ctx,
-					      const struct cpuset *cpus)
-{
-	struct cpuset outside = ctx->protect;
-
-	cpuset_subtract(&outside, cpus);
-	return outside;
-}
+#define protected_in(ctx, cpus) cpuset_intersection(&(ctx)->protect, cpus)
+#define protected_outside(ctx, cpus) cpuset_difference(&(ctx)->protect, cpus)
 
 /* A live thread of some program other than corenoise. */
 static inline bool is_user_thread(const struct finding_ctx *ctx, const struct thread *thread)

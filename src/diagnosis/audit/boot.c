@@ -20,9 +20,8 @@ static void check_request(struct finding_ctx *ctx, const char *parameter, const 
 			  const struct cpuset *asked, const struct cpuset *granted)
 {
 	const char *value = machine_boot_parameter(ctx->machine, parameter);
-	struct cpuset refused = *asked;
+	struct cpuset refused = cpuset_intersection(asked, &ctx->machine->online);
 
-	cpuset_and(&refused, &ctx->machine->online);
 	cpuset_subtract(&refused, granted);
 	if (!cpuset_empty(&refused))
 		audit_found(ctx, &refused, parameter,
@@ -66,9 +65,8 @@ void check_boot_granted(struct finding_ctx *ctx)
 /* For a boot parameter: the protected CPUs, and those that have it already. */
 static const char *protected_and(struct finding_ctx *ctx, const struct cpuset *had)
 {
-	struct cpuset cpus = ctx->protect;
+	struct cpuset cpus = cpuset_union(&ctx->protect, had);
 
-	cpuset_or(&cpus, had);
 	return report_cpu_list(ctx->report, &cpus);
 }
 

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which cores were chosen, and how their hardware is set. */
-#include <corenoise/machine/machine.h>
-
 #include "audit.h"
 
 #define BIG_MACHINE_CPUS 32
@@ -10,9 +8,8 @@
 void check_housekeeping(struct finding_ctx *ctx)
 {
 	const struct machine *machine = ctx->machine;
-	struct cpuset rest = machine->online;
+	struct cpuset rest = cpuset_difference(&machine->online, &ctx->protect);
 
-	cpuset_subtract(&rest, &ctx->protect);
 	if (cpuset_empty(&rest) && !cpuset_empty(&machine->online)) {
 		audit_found(
 			ctx, NULL, NULL,
@@ -148,11 +145,7 @@ void check_idle_states(struct finding_ctx *ctx)
 		if (!cpuset_has(&ctx->protect, cpu->number))
 			continue;
 		vec_for_each(state, &cpu->idle_states) {
-			bool seen = false;
-
-			vec_for_each(index, &reported)
-				seen |= *index == state->index;
-			if (!seen && is_slow(state)) {
+			if (is_slow(state) && !int_vec_has(&reported, state->index)) {
 				*vec_push(&reported) = state->index;
 				report_idle_state(ctx, state);
 			}

@@ -37,9 +37,8 @@ void check_rt_everywhere(struct finding_ctx *ctx)
 {
 	const struct machine *machine = ctx->machine;
 	struct cpuset busy = realtime_cpus(ctx);
-	struct cpuset shared = machine->online;
+	struct cpuset shared = cpuset_difference(&machine->online, &ctx->machine->unbalanced);
 
-	cpuset_subtract(&shared, &ctx->machine->unbalanced);
 	if (cpuset_empty(&shared) || !cpuset_subset(&shared, &busy))
 		return;
 	audit_found(

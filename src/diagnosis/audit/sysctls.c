@@ -8,9 +8,8 @@
 
 const char *housekeeping_mask(struct finding_ctx *ctx, const struct cpuset *cpus)
 {
-	struct cpuset kept = *cpus;
+	struct cpuset kept = cpuset_intersection(cpus, &ctx->housekeeping);
 
-	cpuset_and(&kept, &ctx->housekeeping);
 	return report_cpu_mask(ctx->report, cpuset_empty(&kept) ? &ctx->housekeeping : &kept);
 }
 

@@ -19,31 +19,22 @@ static bool lives_on_protected(const struct finding_ctx *ctx, const struct threa
 
 static bool is_named_victim(const struct finding_ctx *ctx, const struct thread *thread)
 {
-	const struct focus *focus = &ctx->evidence->focus;
-
-	if (focus->victims_named)
-		vec_for_each(victim, &focus->victims)
-			if (victim->who.tid == thread->tid)
-				return true;
-	return false;
+	return ctx->evidence->focus.victims_named &&
+	       focus_victim(&ctx->evidence->focus, thread->tid);
 }
 
 static void step_thread(struct finding_ctx *ctx, const struct thread *thread)
 {
-	struct who who = who_of(thread);
-
 	if (ctx->finding->chain.len < MOST_NAMED)
-		step(ctx, "%s may run on %s", format_who(&who).text,
+		step(ctx, "%s may run on %s", format_thread(thread).text,
 		     format_cpus(&thread->affinity).text);
 }
 
 static void report_unpinned(struct finding_ctx *ctx, const struct thread *thread, const char *why)
 {
-	struct who who = who_of(thread);
-
-	audit_found(ctx, NULL, thread->comm, "%s may run on %s%s", format_who(&who).text,
+	audit_found(ctx, NULL, thread->comm, "%s may run on %s%s", format_thread(thread).text,
 		    format_cpus(&thread->affinity).text, why);
-	ctx->finding->victim = who;
+	ctx->finding->victim = who_of(thread);
 	add_fix(ctx, "give each busy thread one CPU of its own: `taskset -pc CPU TID`");
 }
 
@@ -172,13 +163,12 @@ static void report_quota(struct finding_ctx *ctx, const struct thread *thread)
 {
 	const struct cgroup *cgroup = thread->quota;
 	struct cpuset cpus = protected_in(ctx, &thread->affinity);
-	struct who who = who_of(thread);
 
 	audit_found(
 		ctx, &cpus, thread->comm,
 		"%s has a CPU quota, which keeps the tick running and stops the task once it is spent",
-		format_who(&who).text);
-	ctx->finding->victim = who;
+		format_thread(thread).text);
+	ctx->finding->victim = who_of(thread);
 	step_at(ctx, cgroup->quota_path, cgroup->quota, "the quota");
 	add_fix(ctx, "lift it");
 	change_quota(ctx, cgroup)->risk =
@@ -205,15 +195,13 @@ void check_swap(struct finding_ctx *ctx)
 	if (!contains(machine_setting(ctx->machine, "/proc/swaps"), "\n"))
 		return;
 	vec_for_each(thread, &ctx->machine->threads) {
-		struct who who = who_of(thread);
-
 		if (thread->locked_kb || !matters(ctx, thread))
 			continue;
 		audit_found(
 			ctx, NULL, NULL,
 			"Swap is on and %s has locked no memory, so a page may have to come from disk",
-			format_who(&who).text);
-		ctx->finding->victim = who;
+			format_thread(thread).text);
+		ctx->finding->victim = who_of(thread);
 		add_fix(ctx, "have the application call mlockall(MCL_CURRENT | MCL_FUTURE)");
 		add_fix(ctx, "turn swap off");
 		change(ctx, SET_SWAP, NULL, "off", "on")->risk =

@@ -97,8 +97,7 @@ static void clear_protected(struct planner *planner)
 		/* Only a busy IRQ matters to a sibling. */
 		if (!cpuset_intersects(irq_targets(source->irq), busy ? &cores : &planner->protect))
 			continue;
-		/* For a quiet one, name them all: irq_matrix_alloc() takes the CPU with most free
-		 * vectors. */
+		/* A quiet one gets them all: irq_matrix_alloc() picks by free vectors. */
 		to = housekeeping_near(planner, source->irq);
 		move(planner, source, busy ? cpuset_of(least_loaded(planner, &to)) : to, false);
 	}
@@ -135,9 +134,8 @@ static bool relieve(struct planner *planner, int hot, double least_gain)
 
 static struct cpuset unprotected(const struct planner *planner)
 {
-	struct cpuset cpus = planner->machine->online;
+	struct cpuset cpus = cpuset_difference(&planner->machine->online, &planner->protect);
 
-	cpuset_subtract(&cpus, &planner->protect);
 	cpuset_subtract(&cpus, &planner->machine->isolated);
 	return cpus;
 }

@@ -3,9 +3,9 @@
 
 struct cpuset housekeeping_for(const struct finding_ctx *ctx, int node)
 {
-	struct cpuset protect = ctx->evidence->focus.strict, to, near = { 0 };
+	struct cpuset protect = cpuset_union(&ctx->evidence->focus.strict, &ctx->finding->cpus), to,
+		      near = { 0 };
 
-	cpuset_or(&protect, &ctx->finding->cpus);
 	to = machine_housekeeping(ctx->machine, &protect);
 	/* With every CPU to protect, or none known, any other CPU is better than this one. */
 	if (cpuset_empty(&ctx->machine->online))
@@ -32,9 +32,8 @@ bool irq_is_managed(const struct machine *machine, int number, const char *name)
 static void remark_on_irqbalance(struct finding_ctx *ctx, int irq)
 {
 	const struct irqbalance *daemon = &ctx->machine->irqbalance;
-	struct cpuset ban = ctx->evidence->focus.strict;
+	struct cpuset ban = cpuset_union(&ctx->evidence->focus.strict, &ctx->finding->cpus);
 
-	cpuset_or(&ban, &ctx->finding->cpus);
 	if (!daemon->running || cpuset_subset(&ctx->finding->cpus, &daemon->banned))
 		return;
 	remark(ctx,
@@ -60,9 +59,8 @@ struct fix *fix_move_irq(struct finding_ctx *ctx, int number, const char *name)
 
 const char *isolation_list(struct finding_ctx *ctx)
 {
-	struct cpuset cpus = ctx->machine->isolated;
+	struct cpuset cpus = cpuset_union(&ctx->machine->isolated, &ctx->finding->cpus);
 
-	cpuset_or(&cpus, &ctx->finding->cpus);
 	return report_cpu_list(ctx->report, &cpus);
 }
 
@@ -103,6 +101,13 @@ struct fix *fix_move_thread(struct finding_ctx *ctx, const struct who *who, cons
 	return change_affinity(ctx, thread, to);
 }
 
+struct fix *fix_move_away(struct finding_ctx *ctx, const struct who *who)
+{
+	struct cpuset to = housekeeping_for(ctx, -1);
+
+	return fix_move_thread(ctx, who, &to);
+}
+
 void fix_stop_process(struct finding_ctx *ctx, const struct who *who, const char *activity)
 {
 	const struct thread *thread = thread_of(ctx->machine, who);
@@ -120,9 +125,8 @@ void fix_stop_process(struct finding_ctx *ctx, const struct who *who, const char
 void fix_isolate_core(struct finding_ctx *ctx)
 {
 	const struct machine *machine = ctx->machine;
-	struct cpuset rest = machine->online;
+	struct cpuset rest = cpuset_difference(&machine->online, &machine->isolated);
 
-	cpuset_subtract(&rest, &machine->isolated);
 	cpuset_subtract(&rest, &ctx->finding->cpus);
 	if (cpuset_has(&machine->unbalanced, ctx->cpu) || cpuset_empty(&rest) || !ctx->cpu)
 		return;

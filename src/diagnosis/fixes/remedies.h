@@ -18,6 +18,8 @@ struct fix *fix_move_irq(struct finding_ctx *ctx, int irq, const char *name);
 void fix_managed_irq(struct finding_ctx *ctx, int irq);
 struct fix *fix_move_thread(struct finding_ctx *ctx, const struct who *who,
 			    const struct cpuset *to);
+/* To the housekeeping CPUs. */
+struct fix *fix_move_away(struct finding_ctx *ctx, const struct who *who);
 /* Only for a user process that is not the victim's. */
 void fix_stop_process(struct finding_ctx *ctx, const struct who *who, const char *activity);
 void fix_isolate_core(struct finding_ctx *ctx);

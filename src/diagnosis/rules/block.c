@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* block-completion: where a disk's completions land, why, and where each fix would send them. */
-#include <corenoise/machine/machine.h>
-
 #include "diagnosis/fixes/remedies.h"
 
 /* The route of a request. What is unknown is NULL, -1 or NO_CPU. */
@@ -20,12 +18,12 @@ const struct disk *disk_of(const struct machine *machine, const struct cause_key
 	if (key->dev)
 		return machine_disk(machine, key->dev);
 	vec_for_each(disk, &machine->disks) {
-		vec_for_each(irq, &disk->irqs) {
-			/* A controller with several disks does not say which. */
-			if (*irq == key->irq && found)
-				return NULL;
-			found = *irq == key->irq ? disk : found;
-		}
+		if (!int_vec_has(&disk->irqs, key->irq))
+			continue;
+		/* A controller with several disks does not say which. */
+		if (found)
+			return NULL;
+		found = disk;
 	}
 	return found;
 }
@@ -51,9 +49,9 @@ static const struct disk *disk_with_queues(const struct machine *machine, const 
 					   int irq)
 {
 	vec_for_each(other, &machine->disks)
-		vec_for_each(number, &other->irqs)
-			if (!disk->queues.len && other->queues.len && !other->dev && *number == irq)
-				return other;
+		if (!disk->queues.len && other->queues.len && !other->dev &&
+		    int_vec_has(&other->irqs, irq))
+			return other;
 	return disk;
 }
 
@@ -102,8 +100,7 @@ static bool is_first_core_rule(const struct finding_ctx *ctx, const struct route
 		return false;
 	if (completes_on_first_core(ctx->machine))
 		return !here || here->socket_leader < 0 || here->socket_leader == ctx->cpu;
-	/* Only before 3.4 could a completion go to a CPU that had neither the IRQ nor the
-	 * submitter. */
+	/* Only before 3.4 could a completion go to a CPU with neither IRQ nor submitter. */
 	return !ctx->machine->kernel && route->irq_cpu != NO_CPU && route->submit_cpu != NO_CPU &&
 	       (!submitter || submitter->socket_leader == ctx->cpu);
 }
@@ -196,8 +193,7 @@ static void fix_irq_here(struct finding_ctx *ctx, const struct route *route)
 				   route->submit_cpu);
 
 	if (move && lands == ctx->cpu && route->rq_affinity >= 0) {
-		/* With the IRQ gone, blk_mq_complete_request() would send the work straight back.
-		 */
+		/* With the IRQ gone, blk_mq_complete_request() would send the work back. */
 		change_rq_affinity(ctx, route, 0);
 		move->text = text_of(ctx, "moves the IRQ to %s, and keeps the completions there",
 				     format_cpus(&to).text);
@@ -216,11 +212,10 @@ static void fix_irq_here(struct finding_ctx *ctx, const struct route *route)
 static void fix_submitter(struct finding_ctx *ctx, const struct route *route)
 {
 	const struct who *who = &ctx->key->submitter.task;
-	struct cpuset to = housekeeping_for(ctx, -1);
 
 	if (route->submit_cpu != ctx->cpu)
 		return;
-	if (who->tid == ctx->finding->victim.tid || !fix_move_thread(ctx, who, &to))
+	if (who->tid == ctx->finding->victim.tid || !fix_move_away(ctx, who))
 		add_fix(ctx, "do the disk I/O from a thread on a housekeeping core");
 }
 

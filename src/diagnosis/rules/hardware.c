@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* nmi, hardware-gap, steal-time, smt-sibling and unattributed: what lies below the kernel, or
- * beside it. */
+/* What lies below the kernel: nmi, hardware-gap, steal-time, smt-sibling, unattributed. */
 #include "diagnosis/fixes/remedies.h"
-#include "rules.h"
 
 /* /proc/stat counts in hundredths of a second, so a single one may be rounding. */
 #define LEAST_STEAL_NS (20 * NS_PER_MS)
@@ -85,13 +83,12 @@ void find_steal_time(struct finding_ctx *ctx)
 
 	for_each_cpu(cpu, &evidence->focus.cpus) {
 		u64 steal = steal_on(evidence->machine, cpu);
-		struct cpuset cpus = cpuset_of(cpu);
 
 		/* A probe measures the same time as gaps. */
 		if (steal == UNMEASURED || steal < LEAST_STEAL_NS ||
 		    has_finding(ctx->report, "hardware-gap", cpu))
 			continue;
-		open_finding(ctx, &cpus, NULL);
+		open_finding_on(ctx, cpu, NULL);
 		ctx->finding->victim = focus_victim_on(&evidence->focus, cpu);
 		ctx->finding->total_ns = steal;
 		ctx->finding->severity = grade(evidence, cpu, UNMEASURED, steal, UNMEASURED);

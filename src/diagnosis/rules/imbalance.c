@@ -40,8 +40,7 @@ static void fix_moves(struct finding_ctx *ctx, const struct placement *placement
 static void explain_imbalance(struct finding_ctx *ctx, const struct placement *placement)
 {
 	const struct machine *machine = ctx->machine;
-	struct cpuset cpus = cpuset_of(placement->piled_cpu);
-	struct finding *finding = open_finding(ctx, &cpus, NULL);
+	struct finding *finding = open_finding_on(ctx, placement->piled_cpu, NULL);
 
 	finding->count = placement->piled_count;
 	finding->severity = saturates(machine, placement) ? SEVERITY_WARNING : SEVERITY_INFO;

@@ -3,7 +3,6 @@
 #include <corenoise/analysis/kernel_names.h>
 
 #include "diagnosis/fixes/remedies.h"
-#include "rules.h"
 
 static bool has_sender_events(const struct finding_ctx *ctx)
 {
@@ -60,8 +59,7 @@ static void suspect_sibling_threads(struct finding_ctx *ctx)
 			continue;
 		step(ctx,
 		     "suspect: membarrier() in another thread of the same process, such as %s on CPU %d",
-		     format_who(&(struct who){ thread->comm, thread->tid, 0 }).text,
-		     thread->last_cpu);
+		     format_thread(thread).text, thread->last_cpu);
 		add_fix(ctx,
 			"look for the caller: `strace -f -e trace=membarrier -p %d` (this slows the process)",
 			thread->pid);
@@ -112,7 +110,6 @@ void explain_calls(struct finding_ctx *ctx)
 static void explain_futile_wakeup(struct finding_ctx *ctx)
 {
 	const struct cause_key *key = ctx->key;
-	struct cpuset to = housekeeping_for(ctx, -1);
 	const char *waker = origin_text(ctx, &key->origin);
 
 	blame(ctx, &key->displacer, ctx->cpu);
@@ -125,7 +122,7 @@ static void explain_futile_wakeup(struct finding_ctx *ctx)
 	if (key->mechanism == BY_KWORKER)
 		known_fix(ctx, known_find(KNOWN_WORK, key->function));
 	else if (key->mechanism != BY_KSOFTIRQD)
-		fix_move_thread(ctx, &key->displacer, &to);
+		fix_move_away(ctx, &key->displacer);
 }
 
 static void explain_irq_work(struct finding_ctx *ctx)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* device-irq, softirq-noise and ksoftirqd-preemption: a device's work, and deferred work. */
 #include "diagnosis/fixes/remedies.h"
-#include "rules.h"
 
 static void fix_irq(struct finding_ctx *ctx, int irq, const char *name)
 {
@@ -87,7 +86,6 @@ static void explain_raising(struct finding_ctx *ctx)
 	const char *softirq =
 		key->softirq ? text_of(ctx, "the %s softirq", key->softirq) : "softirq work";
 	const char *raiser = origin->kind == ORIGIN_IPI ? NULL : origin_text(ctx, origin);
-	struct cpuset to = housekeeping_for(ctx, -1);
 
 	blame_origin(ctx, origin);
 	if (key->flags & CAUSE_VIA_IPI)
@@ -108,7 +106,7 @@ static void explain_raising(struct finding_ctx *ctx)
 		add_fix(ctx,
 			"make the system calls that raise it from a thread on a housekeeping core");
 	else if (origin->kind == ORIGIN_TASK && origin->cpu == ctx->cpu)
-		fix_move_thread(ctx, &origin->task, &to);
+		fix_move_away(ctx, &origin->task);
 	fix_by_softirq(ctx, cause_softirq(key));
 	known_fix(ctx, known_find(KNOWN_TIMER, key->function));
 }

@@ -27,7 +27,6 @@ static void explain_fair_server(struct finding_ctx *ctx)
 	const struct who *starved = &ctx->key->displacer;
 	const char *path = fair_server_path(ctx);
 	const struct thread *thread = thread_of(ctx->machine, starved);
-	struct cpuset to = housekeeping_for(ctx, -1);
 
 	blame(ctx, starved, ctx->cpu);
 	summarise(ctx, "The fair server takes %s from %s, for %s", where_text(ctx),
@@ -36,7 +35,7 @@ static void explain_fair_server(struct finding_ctx *ctx)
 	     format_who(starved).text, where_text(ctx), victim_text(ctx));
 	step_setting(ctx, path, "the fair server gives it a share of each second");
 	if (!thread || !thread->kernel)
-		fix_move_thread(ctx, starved, &to);
+		fix_move_away(ctx, starved);
 	add_fix(ctx, "turns this core's fair server off; needs debugfs");
 	change_from_default(ctx, path, "50000000");
 	remark(ctx,
@@ -124,12 +123,11 @@ void find_quotas(struct finding_ctx *ctx)
 		struct who who = focus_victim_on(&evidence->focus, cpu);
 		const struct thread *victim = thread_of(evidence->machine, &who);
 		const struct cgroup *cgroup = victim ? victim->quota : NULL;
-		struct cpuset cpus = cpuset_of(cpu);
 
 		if (!cgroup || !cgroup->throttled_count || cgroup->throttled_count == UNMEASURED ||
 		    has_finding(ctx->report, ctx->id, cpu))
 			continue;
-		open_finding(ctx, &cpus, NULL);
+		open_finding_on(ctx, cpu, NULL);
 		ctx->finding->victim = who;
 		ctx->finding->count = cgroup->throttled_count;
 		ctx->finding->inferred = true;

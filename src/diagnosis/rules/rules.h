@@ -164,9 +164,7 @@ void remark_other_origins(struct finding_ctx *ctx);
 void remark_how_to_trace(struct finding_ctx *ctx, const char *to_learn);
 bool has_finding(const struct report *report, const char *id, int cpu);
 
-/* What the kernel's usual work items, threads, timers and cross-calls are for, and what quiets
- * them. */
-
+/* known.c: what the kernel's work items, threads, timers and calls do, and what quiets them. */
 enum known_kind {
 	KNOWN_WORK,
 	KNOWN_THREAD,
@@ -188,8 +186,7 @@ struct known {
 	enum urgency urgency;
 	/* Up to three fixes, in this order: a row of the tunables, a boot parameter, advice. */
 	const char *path, *effect;
-	const char *boot, *boot_value,
-		*boot_effect; /* the value is NULL for rcu_nocbs' list of CPUs */
+	const char *boot, *boot_value, *boot_effect; /* no value is rcu_nocbs' list of CPUs */
 	const char *advice;
 };
 

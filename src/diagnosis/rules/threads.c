@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* task-preemption, kthread-preemption and kworker-preemption: something else runs on the core. */
 #include "diagnosis/fixes/remedies.h"
-#include "rules.h"
 
 #define MOST_MOVED 16
 
@@ -31,7 +30,7 @@ static void fix_move_namesakes(struct finding_ctx *ctx, const struct who *who,
 	vec_for_each(thread, &ctx->machine->threads) {
 		if (thread == first || !streq(thread->comm, first->comm) ||
 		    thread->last_cpu != ctx->cpu || !cpuset_has(&thread->affinity, ctx->cpu) ||
-		    focus_has_victim(&ctx->evidence->focus, thread->tid))
+		    focus_victim(&ctx->evidence->focus, thread->tid))
 			continue;
 		if (moved == MOST_MOVED || thread->bound)
 			continue;
@@ -103,7 +102,6 @@ void explain_kthread(struct finding_ctx *ctx)
 	const struct cause_key *key = ctx->key;
 	const struct known *known = known_find(KNOWN_THREAD, key->comm);
 	const char *waker = origin_text(ctx, &key->origin);
-	struct cpuset to = housekeeping_for(ctx, -1);
 	const struct thread *thread = thread_of(ctx->machine, &key->displacer);
 
 	blame(ctx, &key->displacer, ctx->cpu);
@@ -114,7 +112,7 @@ void explain_kthread(struct finding_ctx *ctx)
 	step_affinity(ctx, &key->displacer);
 	step_displacement(ctx, known ? text_of(ctx, ": it %s", known->purpose) : "");
 	if (thread)
-		fix_move_thread(ctx, &key->displacer, &to);
+		fix_move_away(ctx, &key->displacer);
 	known_fix(ctx, known);
 	if (key->origin.kind == ORIGIN_TASK)
 		fix_stop_process(ctx, &key->origin.task, "requests to that thread");
@@ -139,7 +137,6 @@ static void fix_unbound_pool(struct finding_ctx *ctx)
 static void fix_bound_pool(struct finding_ctx *ctx)
 {
 	const struct origin *origin = &ctx->key->origin;
-	struct cpuset to = housekeeping_for(ctx, -1);
 
 	step(ctx, "the item is bound to the CPU, so no workqueue mask moves it");
 	if (origin->kind == ORIGIN_UNKNOWN || origin->cpu != ctx->cpu)
@@ -151,7 +148,7 @@ static void fix_bound_pool(struct finding_ctx *ctx)
 		add_fix(ctx,
 			"make the system call that queues it from a thread on a housekeeping core");
 	else if (origin->kind == ORIGIN_TASK)
-		fix_move_thread(ctx, &origin->task, &to);
+		fix_move_away(ctx, &origin->task);
 }
 
 void explain_kworker(struct finding_ctx *ctx)

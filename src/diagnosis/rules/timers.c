@@ -4,7 +4,6 @@
 #include <corenoise/diagnosis/placement.h>
 
 #include "diagnosis/fixes/remedies.h"
-#include "rules.h"
 
 static const struct dependency {
 	enum tick_dependency bit;
@@ -46,8 +45,6 @@ static void explain_ordinary_tick(struct finding_ctx *ctx)
 
 static void step_runnable_threads(struct finding_ctx *ctx)
 {
-	struct cpuset to = housekeeping_for(ctx, -1);
-
 	vec_for_each(thread, &ctx->machine->threads) {
 		struct who who = who_of(thread);
 
@@ -57,7 +54,7 @@ static void step_runnable_threads(struct finding_ctx *ctx)
 		blame(ctx, &who, ctx->cpu);
 		step(ctx, "%s is runnable there beside %s", format_who(&who).text,
 		     victim_text(ctx));
-		fix_move_thread(ctx, &who, &to);
+		fix_move_away(ctx, &who);
 		return;
 	}
 }

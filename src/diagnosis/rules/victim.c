@@ -117,9 +117,8 @@ void find_migrations(struct finding_ctx *ctx)
 	if (!evidence->measurement)
 		return;
 	vec_for_each(task, &evidence->measurement->tasks) {
-		struct cpuset cpus = task->ran_on;
+		struct cpuset cpus = cpuset_intersection(&task->ran_on, &evidence->focus.cpus);
 
-		cpuset_and(&cpus, &evidence->focus.cpus);
 		/* One move is a task pinning itself. */
 		if (task->migrations < 2 || cpuset_empty(&cpus) ||
 		    has_migration_finding(ctx, &cpus))
@@ -162,11 +161,9 @@ static struct cpuset home_of(const struct evidence *evidence, const struct victi
 
 static void find_traced_faults(struct finding_ctx *ctx, const struct core *core)
 {
-	struct cpuset cpus = cpuset_of(core->cpu);
-
 	if (core->page_faults < FAULT_RATE || has_finding(ctx->report, ctx->id, core->cpu))
 		return;
-	open_finding(ctx, &cpus, core->victim.comm);
+	open_finding_on(ctx, core->cpu, core->victim.comm);
 	ctx->finding->victim = core->victim;
 	ctx->finding->count = core->page_faults;
 	ctx->finding->severity =

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* kworker-wait: a work item that is queued, but runs late or never. */
 #include "diagnosis/fixes/remedies.h"
-#include "rules.h"
 
 #define HIGHEST_RT_PRIORITY 99
 /* Longer than a time slice, so the item was not just queued as the window closed. */
@@ -26,8 +25,7 @@ static bool is_asked_for(const struct evidence *evidence, const struct work_wait
 	return string_vec_has(&evidence->focus.works, wait->function);
 }
 
-/* queue_work_on() a victim's core: the item waits for the victim, then is its kworker-preemption.
- */
+/* After queue_work_on() a victim's core, the wait is a part of its kworker-preemption. */
 static bool is_symptom(const struct evidence *evidence, const struct work_wait *wait)
 {
 	vec_for_each_ptr(cause, &evidence->measurement->causes) {
@@ -111,7 +109,7 @@ static void fix_wait(struct finding_ctx *ctx, const struct work_wait *wait)
 {
 	const struct origin *origin = &wait->origin;
 	struct cpuset free_cpus = cpus_without_realtime(ctx);
-	bool victim_blocks = focus_has_victim(&ctx->evidence->focus, wait->blocker.tid) &&
+	bool victim_blocks = focus_victim(&ctx->evidence->focus, wait->blocker.tid) &&
 			     !ctx->evidence->focus.lone_trace;
 
 	if (wait->unbound)

@@ -81,8 +81,7 @@ static size_t match_markup(const char *text, char *plain)
 	}
 }
 
-/* In an event line, what looks like markup is part of a name, unless a browser or grep left marks.
- */
+/* In an event line, markup is part of a name, unless a browser or grep left its marks. */
 static bool is_literal(const char *line)
 {
 	static const char *const marks[] = {

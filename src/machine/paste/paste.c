@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Sorts a paste's lines into headers, rows, the tails of wrapped ones, and the rest. */
 #include <ctype.h>
-#include <stdlib.h>
 
 #include <corenoise/machine/markup.h>
 #include <corenoise/machine/paste.h>

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The times that people print beside a snapshot. A date within prose is not one of them. */
 #include <ctype.h>
-#include <stdlib.h>
 
 #include <corenoise/base/duration.h>
 #include <corenoise/machine/paste.h>

@@ -25,8 +25,7 @@ struct unpacked {
 	u64 members, unpacked_bytes, kept_bytes;
 	bool over_limit;
 	struct pool pool;
-	/* The first nested archive that could not be read. It matters only if the machine is in it.
-	 */
+	/* The first unreadable nested archive, which matters only if the machine is in it. */
 	const char *broken;
 	struct error broken_reason;
 };

@@ -73,9 +73,8 @@ bool path_is_wanted(const char *path)
 		return false;
 	if (streq(name, "cmdline"))
 		return ends_with(path, "/proc/cmdline");
-	if (is_one_of(name, wanted_names))
-		return true;
-	return contains(path, "/msi_irqs/") || path_may_be_setting(path);
+	return is_one_of(name, wanted_names) || contains(path, "/msi_irqs/") ||
+	       path_may_be_setting(path);
 }
 
 bool name_is_archive(const char *name)
@@ -94,10 +93,8 @@ const char *only_machine(const char *input, const string_vec *places, struct err
 	if (places->len == 1)
 		return places->items[0];
 	if (!places->len)
-		error_set(err, false, "%s: holds no copy of /proc or /sys", input);
-	else
-		error_set(err, false,
-			  "%s: holds %zu machines, such as %s and %s; give one of them by itself",
-			  input, places->len, places->items[0], places->items[1]);
-	return NULL;
+		return fail_null(err, "%s: holds no copy of /proc or /sys", input);
+	return fail_null(err,
+			 "%s: holds %zu machines, such as %s and %s; give one of them by itself",
+			 input, places->len, places->items[0], places->items[1]);
 }

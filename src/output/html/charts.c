@@ -15,6 +15,7 @@
 #define MOST_LABELS 6
 #define TIME_STEPS 4
 #define ROW_HEIGHT 13
+#define BLOCK_ROWS 32
 #define NR_SHADES 4
 
 static void log_scale_include(struct log_scale *scale, u64 value)
@@ -219,9 +220,6 @@ static void put_shades(struct strbuf *out)
 /* In blocks, since a printer cannot break a picture between pages. */
 void html_series_rows(struct strbuf *out, const struct report *report, const struct cpuset *cpus)
 {
-	enum {
-		BLOCK = 32
-	};
 	int left = cpuset_count(cpus), row = 0;
 
 	put_shades(out);
@@ -230,11 +228,11 @@ void html_series_rows(struct strbuf *out, const struct report *report, const str
 			markup(out,
 			       "<svg class=\"rows\" viewBox=\"0 0 %d %d\" role=\"img\" "
 			       "aria-label=\"Gaps over time\">\n",
-			       ROWS_WIDTH, MIN(left, (int)BLOCK) * ROW_HEIGHT + 24);
+			       ROWS_WIDTH, MIN(left, BLOCK_ROWS) * ROW_HEIGHT + 24);
 		put_row(out, report->evidence, report_core(report, cpu)->measured,
 			row * ROW_HEIGHT);
 		left--;
-		if (++row < BLOCK && left)
+		if (++row < BLOCK_ROWS && left)
 			continue;
 		put_time_axis(out, report->evidence, ROWS_WIDTH, row * ROW_HEIGHT);
 		markup(out, "</svg>\n");

@@ -7,15 +7,6 @@
 #define MOST_SOURCES 5
 #define MOSTLY_WIDTH 60
 
-typedef VEC(const struct core_report *) core_vec;
-
-static void rank_cores(core_vec *order, const struct report *report)
-{
-	vec_for_each(core, &report->cores)
-		*vec_push(order) = core;
-	vec_sort(order, cores_worst_first);
-}
-
 static void put_verdict(struct strbuf *out, const struct core_report *core)
 {
 	const char *tone = core->verdict == VERDICT_QUIET ? "good" : "plain";
@@ -61,11 +52,9 @@ static void put_table(struct strbuf *out, const struct evidence *evidence,
 
 void html_cores(struct strbuf *out, const struct report *report)
 {
-	core_vec order = { 0 };
-	size_t shown;
+	core_vec order = cores_by_noise(report);
+	size_t shown = order.len <= MOST_ROWS ? order.len : MOST_ROWS / 2;
 
-	rank_cores(&order, report);
-	shown = order.len <= MOST_ROWS ? order.len : MOST_ROWS / 2;
 	if (shown)
 		put_table(out, report->evidence, order.items, shown);
 	if (shown < order.len) {
@@ -99,18 +88,18 @@ static void put_charts(struct strbuf *out, const struct report *report, const co
 {
 	struct histogram_scales scales = { 0 };
 
-	vec_for_each(core, charted)
-		histogram_scales_include(&scales, (*core)->measured);
-	vec_for_each(core, charted) {
-		markup(out, "<article class=\"charts\"><h3>CPU %d <span>%s</span> ", (*core)->cpu,
-		       (*core)->victim.tid ? format_who(&(*core)->victim).text
-					   : "as a spinner would have felt it");
-		put_verdict(out, *core);
+	vec_for_each_ptr(core, charted)
+		histogram_scales_include(&scales, core->measured);
+	vec_for_each_ptr(core, charted) {
+		markup(out, "<article class=\"charts\"><h3>CPU %d <span>%s</span> ", core->cpu,
+		       core->victim.tid ? format_who(&core->victim).text
+					: "as a spinner would have felt it");
+		put_verdict(out, core);
 		markup(out, "</h3>\n<div class=\"pair\">\n");
-		html_series(out, report->evidence, (*core)->measured, &scales.gaps);
-		html_histogram(out, (*core)->measured, &scales);
+		html_series(out, report->evidence, core->measured, &scales.gaps);
+		html_histogram(out, core->measured, &scales);
 		markup(out, "</div>\n");
-		put_sources(out, *core);
+		put_sources(out, core);
 		markup(out, "</article>\n");
 	}
 }
@@ -118,9 +107,8 @@ static void put_charts(struct strbuf *out, const struct report *report, const co
 void html_core_charts(struct strbuf *out, const struct report *report)
 {
 	struct cpuset others = { 0 }, gapless = { 0 };
-	core_vec order = { 0 }, charted = { 0 };
+	core_vec order = cores_by_noise(report), charted = { 0 };
 
-	rank_cores(&order, report);
 	vec_for_each_ptr(core, &order) {
 		if (!core->measured)
 			continue;

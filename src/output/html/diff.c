@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A comparison as one page, with before on the left and after on the right. */
-#include <corenoise/output/output.h>
-
 #include "html.h"
 
 #define MOST_ROWS 16

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The worst episodes as timelines: a row for each thing that ran, under the one it interrupted. */
 #include "html.h"
-#include "output/formats.h"
 
 #define MOST_EPISODES 6
 #define LEAST_EPISODES 3

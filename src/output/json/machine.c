@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The machine and its counters, in the JSON report. */
-#include <corenoise/output/output.h>
-
 #include "output/formats.h"
 
 static void add_flag(cJSON *json, const char *key, bool known, bool value)

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <corenoise/output/output.h>
-
 #include "output/formats.h"
 
 #define TOPO_SCHEMA 1

@@ -49,8 +49,7 @@ void text_check(const struct page *page, const struct report *report)
 	const struct check *check = report->check;
 
 	/* Never wrapped: a monitoring system takes only the first line. */
-	page_put(page, result_inks[check->result], check->line);
-	page_end_line(page);
+	page_line(page, result_inks[check->result], "%s", check->line);
 	page_gap(page);
 	put_budgets(page, check);
 	if (check->default_failed)

@@ -20,7 +20,7 @@ u64 core_interruptions(const struct core_report *core)
 	return count;
 }
 
-int cores_worst_first(const void *left, const void *right)
+static int worst_first(const void *left, const void *right)
 {
 	const struct core_report *a = *(const struct core_report *const *)left;
 	const struct core_report *b = *(const struct core_report *const *)right;
@@ -30,19 +30,26 @@ int cores_worst_first(const void *left, const void *right)
 	       COMPARE_MEASURED(core_interruptions(b), core_interruptions(a)) ?: COMPARE(a->cpu, b->cpu);
 }
 
+core_vec cores_by_noise(const struct report *report)
+{
+	core_vec order = { 0 };
+
+	vec_for_each(core, &report->cores)
+		*vec_push(&order) = core;
+	vec_sort(&order, worst_first);
+	return order;
+}
+
 /* Those that are noisy, have a victim or have a finding of their own; and a few to compare. */
 static struct cpuset cores_to_show(const struct report *report)
 {
-	VEC(const struct core_report *) order = { 0 };
+	core_vec order = cores_by_noise(report);
 	struct cpuset shown = { 0 }, named = { 0 };
 	size_t count = 0;
 
 	vec_for_each_ptr(finding, &report->findings)
 		if (!finding->setting && cpuset_count(&finding->cpus) == 1)
 			cpuset_or(&named, &finding->cpus);
-	vec_for_each(core, &report->cores)
-		*vec_push(&order) = core;
-	vec_sort(&order, cores_worst_first);
 	vec_for_each_ptr(core, &order) {
 		bool matters = core->verdict == VERDICT_NOISY || core->victim.tid ||
 			       cpuset_has(&named, core->cpu);

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A comparison as text. */
-#include <corenoise/output/output.h>
-
 #include "output/formats.h"
 
 #define MOST_CORES 16
@@ -94,7 +92,7 @@ static void put_rest(const struct page *page, size_t count, const char *what)
 	if (!count)
 		return;
 	page_line(page, INK_DIM, "-v lists %s more %s%s.", format_count(count).text, what,
-		  count == 1 ? "" : "s");
+		  plural(count));
 }
 
 static void put_cores(const struct page *page, const struct diff *diff)
@@ -157,8 +155,7 @@ static void put_finding(const struct page *page, const struct finding_change *ch
 			    arrow(page));
 	if (!cpuset_empty(&finding->cpus))
 		page_printf(page, INK_PLAIN, "%s  ", format_cpus(&finding->cpus).text);
-	page_put(page, INK_BOLD, finding->id);
-	page_end_line(page);
+	page_line(page, INK_BOLD, "%s", finding->id);
 	if (*finding->summary)
 		put_entry(page, "", finding->summary);
 	put_side(page, "before  ", change->before, &change->before_tally);
@@ -207,8 +204,7 @@ static void put_settings(const struct page *page, const struct diff *diff)
 	if (!count)
 		return;
 	page_gap(page);
-	page_put(page, INK_BOLD, "Settings that differ");
-	page_end_line(page);
+	page_line(page, INK_BOLD, "Settings that differ");
 	for (size_t i = 0; i < shown; i++)
 		put_setting(page, &diff->settings.items[i]);
 	put_rest(page, count - shown, "setting");

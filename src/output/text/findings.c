@@ -178,8 +178,7 @@ static void put_pointer(const struct page *page, const size_t *unlisted)
 	page_pad(page, BRIEF_INDENT);
 	if (line.len)
 		page_printf(page, INK_DIM, "Not listed: %s. ", line.text);
-	page_put(page, INK_DIM, "-v shows every finding in full.");
-	page_end_line(page);
+	page_line(page, INK_DIM, "-v shows every finding in full.");
 	strbuf_free(&line);
 }
 

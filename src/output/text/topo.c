@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* topo as text: the map, then devices, IRQs and pinned threads; or the best cores. */
 #include <corenoise/diagnosis/placement.h>
-#include <corenoise/output/output.h>
 
 #include "output/formats.h"
 
@@ -13,13 +12,6 @@ static struct label number_or_blank(int number)
 	return number < 0 ? label_printf("%s", "") : label_printf("%d", number);
 }
 
-/* Without the word CPU, which the heading has. */
-static struct label short_list(const struct cpuset *cpus)
-{
-	return label_printf("%s",
-			    cpuset_empty(cpus) ? "" : strchr(format_cpus(cpus).text, ' ') + 1);
-}
-
 static bool has_room(const struct page *page, size_t *rows)
 {
 	return ++*rows <= MOST_ROWS || page->style->verbose;
@@ -27,18 +19,12 @@ static bool has_room(const struct page *page, size_t *rows)
 
 static void put_table(const struct page *page, struct grid *grid, size_t rows, const char *heading)
 {
-	if (!rows) {
-		vec_for_each(cell, &grid->cells)
-			free(cell->text);
-		vec_free(&grid->cells);
-		return;
-	}
-	page_gap(page);
+	if (rows)
+		page_gap(page);
 	page_grid(page, 0, grid);
-	if (rows > MOST_ROWS && !page->style->verbose) {
+	if (rows > MOST_ROWS && !page->style->verbose)
 		page_line(page, INK_DIM, "and %s more; -v lists all %s",
 			  format_count(rows - MOST_ROWS).text, heading);
-	}
 }
 
 static void put_set(const struct page *page, const char *name, const struct cpuset *cpus)
@@ -53,7 +39,7 @@ static void put_set(const struct page *page, const char *name, const struct cpus
 	page_put(page, INK_PLAIN,
 		 list.len <= PAGE_WIDTH - LIST_INDENT || page->style->verbose
 			 ? list.text
-			 : short_list(cpus).text);
+			 : format_cpu_list(cpus).text);
 	page_end_line(page);
 	strbuf_free(&list);
 }
@@ -94,7 +80,7 @@ static void add_device(struct grid *grid, const struct machine *machine, const c
 	grid_add(grid, INK_PLAIN, number_or_blank(node).text);
 	grid_add(grid, INK_PLAIN, irqs->len ? format_count(irqs->len).text : "");
 	grid_add(grid, INK_PLAIN, count ? format_flow(machine, count).text : "");
-	grid_add(grid, INK_PLAIN, short_list(&targets).text);
+	grid_add(grid, INK_PLAIN, format_cpu_list(&targets).text);
 }
 
 /* Virtual devices have neither IRQs nor a node, and there can be hundreds. */
@@ -124,7 +110,7 @@ static void add_irq(struct grid *grid, const struct machine *machine, const stru
 				cpuset_add(&cpus, cpu);
 	grid_add(grid, INK_PLAIN, number_or_blank(irq->number).text);
 	grid_add(grid, cpuset_intersects(&cpus, &machine->isolated) ? INK_WARNING : INK_PLAIN,
-		 short_list(&cpus).text);
+		 format_cpu_list(&cpus).text);
 	grid_add(grid, INK_PLAIN, format_flow(machine, flow->count).text);
 	grid_add(grid, INK_PLAIN,
 		 irq_is_movable(irq)   ? ""
@@ -149,11 +135,10 @@ static void put_irqs(const struct page *page, const struct machine *machine)
 
 static void add_thread(struct grid *grid, const struct thread *thread)
 {
-	struct who who = who_of(thread);
 	const char *policy = policy_name(thread->policy) ?: "";
 
-	grid_add(grid, INK_PLAIN, short_list(&thread->affinity).text);
-	grid_add(grid, INK_PLAIN, format_who(&who).text);
+	grid_add(grid, INK_PLAIN, format_cpu_list(&thread->affinity).text);
+	grid_add(grid, INK_PLAIN, format_thread(thread).text);
 	grid_add(grid, INK_PLAIN,
 		 thread->rt_priority ? label_printf("%s %d", policy, thread->rt_priority).text
 				     : policy);

@@ -54,9 +54,9 @@ static struct part_counts count_parts(const struct machine *machine)
 
 static void add_count(struct strbuf *line, int count, const char *noun)
 {
-	if (!count)
-		return;
-	strbuf_item(line, ", ", "%s %s%s", format_count(count).text, noun, count > 1 ? "s" : "");
+	if (count)
+		strbuf_item(line, ", ", "%s %s%s", format_count(count).text, noun,
+			    count > 1 ? "s" : "");
 }
 
 void put_topo_summary(const struct page *page, const struct machine *machine)
@@ -185,14 +185,11 @@ static void put_legend(const struct page *page, const cell_vec *cells)
 
 	vec_for_each(cell, cells)
 		marks |= cell->marks;
-	for (int mark = 0; mark < NR_MARKS; mark++) {
+	for (int mark = 0; mark < NR_MARKS; mark++)
 		if (marks & BIT(mark))
 			strbuf_item(&line, "   ", "%s", legends[mark]);
-	}
-	if (marks) {
-		page_put(page, INK_DIM, line.text);
-		page_end_line(page);
-	}
+	if (marks)
+		page_line(page, INK_DIM, "%s", line.text);
 	strbuf_free(&line);
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reads each format once, so that a record costs a table look-up and a few loads. */
 #include <event-parse.h>
-#include <stdlib.h>
 
 #include <corenoise/base/names.h>
 

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Each CPU's ring-buffer pages, decoded and merged by time. */
-#include <stdlib.h>
-
 #include "page.h"
 #include "trace/merge_tree.h"
 

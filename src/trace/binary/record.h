@@ -3,10 +3,7 @@
 #ifndef CORENOISE_TRACE_BINARY_RECORD_H
 #define CORENOISE_TRACE_BINARY_RECORD_H
 
-#include <string.h>
-
 #include <corenoise/base/table.h>
-#include <corenoise/base/vec.h>
 #include <corenoise/trace/decoder.h>
 
 #define MAX_FIELDS 10
@@ -35,8 +32,7 @@ typedef bool decode_fn(const struct record *record, struct event *event);
 /* Made by DECODER(), in fields.c. */
 struct record_decoder {
 	decode_fn *decode;
-	const char
-		*fields; /* "comm, pid, OPTIONAL, prio"; NULL for the keys of the type's members */
+	const char *fields; /* "comm, pid, OPTIONAL, prio"; NULL for the members' keys */
 };
 
 extern const struct record_decoder decode_members, decode_switch, decode_wake, decode_migrate,

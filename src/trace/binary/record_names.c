@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Kernel addresses turned into names. An address itself never gets out: it discloses the layout. */
 #include <event-parse.h>
-#include <stdlib.h>
 
 #include <corenoise/base/names.h>
 

@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <corenoise/base/vec.h>
 #include <corenoise/trace/tracedat.h>
 
 #include "reader.h"

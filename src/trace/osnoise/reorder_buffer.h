@@ -3,7 +3,6 @@
 #ifndef CORENOISE_TRACE_OSNOISE_REORDER_BUFFER_H
 #define CORENOISE_TRACE_OSNOISE_REORDER_BUFFER_H
 
-#include <corenoise/base/vec.h>
 #include <corenoise/trace/event.h>
 
 #include "trace/merge_tree.h"

@@ -6,7 +6,6 @@
 #ifndef CORENOISE_TRACE_OSNOISE_SPANS_H
 #define CORENOISE_TRACE_OSNOISE_SPANS_H
 
-#include <corenoise/base/vec.h>
 #include <corenoise/trace/event.h>
 
 struct osnoise_span {

@@ -7,8 +7,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <corenoise/base/cpuset.h>
-
 #include "loop.h"
 
 #define DEFAULT_THRESHOLD_NS NS_PER_US

@@ -6,9 +6,6 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
-#include <corenoise/base/cpuset.h>
-#include <corenoise/base/vec.h>
-
 #include "loop.h"
 #include "trace/worker.h"
 

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Interrupts, softirqs, timers and IPIs, as text. */
-#include <stdlib.h>
-
 #include <corenoise/base/names.h>
 
 #include "events.h"

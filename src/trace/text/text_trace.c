@@ -3,8 +3,6 @@
  * Turns lines into events. Each event is held until the next one starts, as the lines between
  * may be its stack frames or its wrapped tail, and only the next can show that its time is wrong.
  */
-#include <stdlib.h>
-
 #include <corenoise/base/duration.h>
 #include <corenoise/base/names.h>
 #include <corenoise/machine/markup.h>

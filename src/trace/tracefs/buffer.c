@@ -6,8 +6,6 @@
  */
 #include <sched.h>
 
-#include <corenoise/base/cpuset.h>
-
 #include "private.h"
 
 #define NOT_YET_EXPANDED "(expanded:"

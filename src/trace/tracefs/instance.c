@@ -189,7 +189,6 @@ int instance_acquire(struct tracing *tracing, struct error *err)
 void tracing_status(struct tracing *tracing, struct armed_status *status)
 {
 	string_vec names = { 0 };
-	struct error err;
 
 	*status = (struct armed_status){ 0 };
 	instance_names(tracing, &names);
@@ -197,7 +196,7 @@ void tracing_status(struct tracing *tracing, struct armed_status *status)
 		status->leftovers += is_private(name) && !is_held(directory_of(tracing, name));
 	vec_free(&names);
 	if (!tracing_is_armed(tracing) ||
-	    (!tracing->instance && attach(tracing, ARMED_INSTANCE, &err)))
+	    (!tracing->instance && attach(tracing, ARMED_INSTANCE, NULL)))
 		return;
 	status->armed = true;
 	status->in_use = is_held(tracing->instance_directory);
