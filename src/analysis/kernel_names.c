@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <string.h>
-
 #include <corenoise/analysis/kernel_names.h>
 
 /* A star, at the end or at both ends, stands for any text: a CPU's number, or ".isra.0". */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Allocation: single blocks, growable arrays and pools. */
 #include <stdio.h>
-#include <string.h>
 
 #include <corenoise/base/pool.h>
 
@@ -48,13 +47,7 @@ char *xvasprintf(const char *format, va_list args)
 
 char *xasprintf(const char *format, ...)
 {
-	va_list args;
-	char *text;
-
-	va_start(args, format);
-	text = xvasprintf(format, args);
-	va_end(args);
-	return text;
+	return formatted(format);
 }
 
 void *vec_make_room(void *items, size_t len, size_t *capacity, size_t item_size)

@@ -140,7 +140,7 @@ const char *pool_cpu_list(struct pool *pool, const struct cpuset *set)
 struct label format_cpu_list(const struct cpuset *set)
 {
 	const size_t longest = 48;
-	struct strbuf list = { 0 };
+	struct strbuf list __autofree = { 0 };
 	struct label label;
 
 	strbuf_add_cpu_list(&list, set);
@@ -149,7 +149,6 @@ struct label format_cpu_list(const struct cpuset *set)
 		strbuf_printf(&list, ",...,%d (%d in all)", cpuset_last(set), cpuset_count(set));
 	}
 	label = label_printf("%s", strbuf_text(&list));
-	strbuf_free(&list);
 	return label;
 }
 

@@ -6,7 +6,6 @@
 #include <limits.h>
 #include <poll.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -38,10 +37,9 @@ static int cannot_write(const char *path, struct error *err)
 
 static char *directory_of(const char *path)
 {
-	char *copy = xstrdup(path), *directory = xstrdup(dirname(copy));
+	char *copy __autofree = xstrdup(path);
 
-	free(copy);
-	return directory;
+	return xstrdup(dirname(copy));
 }
 
 /* The file to replace, which need not exist: a link stays, and what it points to changes. */
@@ -51,15 +49,13 @@ static char *follow_links(const char *path)
 
 	for (int links = 0; links < MOST_LINKS; links++) {
 		ssize_t len = readlink(file, target, sizeof(target) - 1);
-		char *directory;
+		char *directory __autofree = directory_of(file);
 
 		if (len < 0)
 			break;
 		target[len] = '\0';
-		directory = directory_of(file);
 		free(file);
 		file = *target == '/' ? xstrdup(target) : xasprintf("%s/%s", directory, target);
-		free(directory);
 	}
 	return file;
 }
@@ -80,17 +76,16 @@ static int may_replace(const char *path)
 /* Hidden and without the file's suffix, so that a collector of *.prom passes it by. */
 static int open_beside(const char *file, char **temporary)
 {
-	char *directory = directory_of(file);
+	char *directory __autofree = directory_of(file);
 
 	*temporary = xasprintf("%s/.corenoise-XXXXXX", directory);
-	free(directory);
 	return mkostemp(*temporary, O_CLOEXEC);
 }
 
 int check_writable(const char *path, struct error *err)
 {
-	char *file, *temporary;
-	int fd, failed;
+	char *file __autofree = NULL, *temporary __autofree = NULL;
+	int fd;
 
 	if (is_stdout(path))
 		return 0;
@@ -100,14 +95,11 @@ int check_writable(const char *path, struct error *err)
 		return 0;
 	file = follow_links(path);
 	fd = open_beside(file, &temporary);
-	failed = fd < 0 ? cannot_write(path, err) : 0;
-	if (!failed) {
-		close(fd);
-		unlink(temporary);
-	}
-	free(temporary);
-	free(file);
-	return failed;
+	if (fd < 0)
+		return cannot_write(path, err);
+	close(fd);
+	unlink(temporary);
+	return 0;
 }
 
 static int write_all(int fd, const char *bytes, size_t len)
@@ -149,13 +141,11 @@ static mode_t final_mode(const char *file, mode_t mode)
 
 static int replace(const char *path, const void *bytes, size_t len, mode_t mode, struct error *err)
 {
-	char *file = follow_links(path), *temporary;
+	char *file __autofree = follow_links(path), *temporary __autofree = NULL;
 	int fd = open_beside(file, &temporary), failed = 0;
 
-	if (fd < 0) {
-		failed = cannot_write(path, err);
-		goto out;
-	}
+	if (fd < 0)
+		return cannot_write(path, err);
 	/* Some file systems have no modes; the file is then no less private than was asked. */
 	fchmod(fd, final_mode(file, mode));
 	if (write_all(fd, bytes, len) || fsync(fd) || rename(temporary, file)) {
@@ -163,9 +153,6 @@ static int replace(const char *path, const void *bytes, size_t len, mode_t mode,
 		unlink(temporary);
 	}
 	close(fd);
-out:
-	free(temporary);
-	free(file);
 	return failed;
 }
 

@@ -10,12 +10,11 @@
 
 cJSON *json_add(cJSON *parent, const char *key, cJSON *item)
 {
-	char *clean = key ? printable(key) : NULL;
+	char *clean __autofree = key ? printable(key) : NULL;
 
 	if (!(key ? cJSON_AddItemToObject(parent, clean, item)
 		  : cJSON_AddItemToArray(parent, item)))
 		abort(); /* out of memory, as in xmalloc() */
-	free(clean);
 	return item;
 }
 
@@ -63,10 +62,9 @@ void json_add_real(cJSON *parent, const char *key, double value)
 
 void json_add_text(cJSON *parent, const char *key, const char *text)
 {
-	char *clean = text ? printable(text) : NULL;
+	char *clean __autofree = text ? printable(text) : NULL;
 
 	json_add(parent, key, clean ? cJSON_CreateString(clean) : cJSON_CreateNull());
-	free(clean);
 }
 
 void json_add_texts(cJSON *parent, const char *key, const char *const *texts, size_t count)
@@ -80,7 +78,7 @@ void json_add_texts(cJSON *parent, const char *key, const char *const *texts, si
 /* Raw, as thousands of IRQs that may each go to a thousand CPUs would be millions of items. */
 void json_add_cpus(cJSON *parent, const char *key, const struct cpuset *cpus)
 {
-	struct strbuf array = { 0 };
+	struct strbuf array __autofree = { 0 };
 
 	strbuf_putc(&array, '[');
 	for_each_cpu(cpu, cpus) {
@@ -92,7 +90,6 @@ void json_add_cpus(cJSON *parent, const char *key, const struct cpuset *cpus)
 	}
 	strbuf_putc(&array, ']');
 	json_add(parent, key, cJSON_CreateRaw(array.text));
-	strbuf_free(&array);
 }
 
 void json_finish(struct strbuf *out, cJSON *root, bool one_line)
@@ -158,7 +155,7 @@ static void locate_error(const char *text, const char *fault, struct error *err)
 
 cJSON *json_parse(const char *text, size_t len, struct error *err)
 {
-	char *copy = xstrndup(len ? text : "", len);
+	char *copy __autofree = xstrndup(len ? text : "", len);
 	const char *end = copy + strlen(copy);
 	cJSON *root = end == copy + len ? cJSON_ParseWithOpts(copy, &end, true) : NULL;
 
@@ -168,7 +165,6 @@ cJSON *json_parse(const char *text, size_t len, struct error *err)
 		error_set(err, false, "it is empty");
 	else
 		locate_error(copy, end, err);
-	free(copy);
 	return root;
 }
 

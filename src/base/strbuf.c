@@ -1,7 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdlib.h>
-#include <string.h>
-
 #include <corenoise/base/strbuf.h>
 
 void strbuf_add(struct strbuf *buf, const void *bytes, size_t len)
@@ -28,14 +25,9 @@ void strbuf_putc(struct strbuf *buf, char c)
 
 void strbuf_printf(struct strbuf *buf, const char *format, ...)
 {
-	va_list args;
-	char *text;
+	char *text __autofree = formatted(format);
 
-	va_start(args, format);
-	text = xvasprintf(format, args);
-	va_end(args);
 	strbuf_puts(buf, text);
-	free(text);
 }
 
 void strbuf_separate(struct strbuf *buf, const char *separator)

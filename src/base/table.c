@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Open addressing with linear probing, never more than half full. */
-#include <stdlib.h>
-#include <string.h>
-
 #include <corenoise/base/table.h>
 
 u64 hash_bytes(const void *bytes, size_t len)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdio.h>
 
 #include <corenoise/base/text.h>
@@ -10,6 +11,18 @@ bool ends_with(const char *text, const char *suffix)
 {
 	return text && strlen(text) >= strlen(suffix) &&
 	       streq(text + strlen(text) - strlen(suffix), suffix);
+}
+
+bool matches(const char *pattern, const char *text)
+{
+	return !fnmatch(pattern, text, FNM_EXTMATCH);
+}
+
+bool matches_len(const char *pattern, const char *text, size_t len)
+{
+	char *part __autofree = xstrndup(text, len);
+
+	return matches(pattern, part);
 }
 
 char *trim(char *text)
@@ -89,7 +102,7 @@ struct label format_rate(double rate)
 
 static size_t edit_distance(const char *a, const char *b)
 {
-	size_t len = strlen(b), *row = xcalloc(len + 1, sizeof(*row)), distance;
+	size_t len = strlen(b), *row __autofree = xcalloc(len + 1, sizeof(*row));
 
 	for (size_t j = 0; j <= len; j++)
 		row[j] = j;
@@ -104,9 +117,7 @@ static size_t edit_distance(const char *a, const char *b)
 			row[j] = MIN(replace, skip);
 		}
 	}
-	distance = row[len];
-	free(row);
-	return distance;
+	return row[len];
 }
 
 const char *nearest_name(const char *name, const char *const *choices, size_t count)

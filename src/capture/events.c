@@ -83,7 +83,7 @@ static void number_address(struct table *numbers, u64 *address)
 
 void events_format(struct strbuf *out, const struct event_log *log)
 {
-	struct table numbers = { 0 };
+	struct table numbers __cleanup(table_free) = { 0 };
 
 	strbuf_puts(out, HEADER);
 	vec_for_each(kept, &log->events) {
@@ -94,7 +94,6 @@ void events_format(struct strbuf *out, const struct event_log *log)
 				number_address(&numbers, event_member_at(&event, member->offset));
 		format_event(out, &event, log->clock_start);
 	}
-	table_free(&numbers);
 }
 
 static bool parse_time(char *text, u64 clock_start, u64 *time)

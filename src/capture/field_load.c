@@ -24,8 +24,7 @@ static int load_simple(struct field_loader *loader, const cJSON *json, const str
 		       void *member)
 {
 	double number = cJSON_GetNumberValue(json);
-	char *text = NULL;
-	bool valid;
+	char *text __autofree = NULL;
 
 	if (!json) {
 		if (field->type <= FIELD_ENUM)
@@ -38,9 +37,9 @@ static int load_simple(struct field_loader *loader, const cJSON *json, const str
 		text = xstrdup(cJSON_IsTrue(json) ? "true" : "false");
 	else if (cJSON_IsNumber(json))
 		text = xasprintf("%.17g", number);
-	valid = text && field_parse(field, member, text, loader->pool);
-	free(text);
-	return valid ? 0 : fail(loader->err, "the value is not one that it can have");
+	if (!text || !field_parse(field, member, text, loader->pool))
+		return fail(loader->err, "the value is not one that it can have");
+	return 0;
 }
 
 static void load_flags(const cJSON *json, const struct field *field, void *member)

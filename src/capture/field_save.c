@@ -16,15 +16,12 @@ static cJSON *save_simple(const struct field *field, const void *member)
 {
 	bool bare = field->type == FIELD_SIGNED || field->type == FIELD_UNSIGNED ||
 		    field->type == FIELD_BOOL;
-	struct strbuf text = { 0 };
-	cJSON *json;
+	struct strbuf text __autofree = { 0 };
 
 	if (field_is_absent(field, member))
 		return NULL;
 	field_format(&text, field, member);
-	json = (bare ? cJSON_CreateRaw : cJSON_CreateString)(strbuf_text(&text));
-	strbuf_free(&text);
-	return json;
+	return (bare ? cJSON_CreateRaw : cJSON_CreateString)(strbuf_text(&text));
 }
 
 static cJSON *save_flags(const struct field *field, const void *member)

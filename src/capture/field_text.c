@@ -41,11 +41,10 @@ static void add_escaped(struct strbuf *out, const char *text)
 	const char *backslash;
 
 	while ((backslash = strchr(text, '\\'))) {
-		char *before = xstrndup(text, backslash - text);
+		char *before __autofree = xstrndup(text, backslash - text);
 
 		strbuf_add_printable(out, before);
 		strbuf_puts(out, "\\x5c");
-		free(before);
 		text = backslash + 1;
 	}
 	strbuf_add_printable(out, text);

@@ -225,10 +225,8 @@ int capture_pack(struct strbuf *out, const struct report *report, const char *na
 int capture_save(const struct report *report, const char *path, u64 limit,
 		 struct capture_summary *summary, struct error *err)
 {
-	struct strbuf bytes = { 0 };
-	int failed = capture_pack(&bytes, report, path, limit, summary, err)
-			     ?: write_file(path, bytes.text, bytes.len, 0600, err);
+	struct strbuf bytes __autofree = { 0 };
 
-	strbuf_free(&bytes);
-	return failed;
+	return capture_pack(&bytes, report, path, limit, summary, err)
+		       ?: write_file(path, bytes.text, bytes.len, 0600, err);
 }

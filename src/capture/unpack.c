@@ -49,13 +49,13 @@ bool capture_recognise(const char *bytes, size_t len)
 
 bool capture_recognise_directory(const char *path)
 {
-	char *manifest = xasprintf("%s/%s", path, member_names[MEMBER_MANIFEST]), start[TAR_BLOCK];
+	char *manifest __autofree = xasprintf("%s/%s", path, member_names[MEMBER_MANIFEST]),
+		       start[TAR_BLOCK];
 	int fd = open(manifest, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
 	ssize_t len = fd < 0 ? -1 : pread(fd, start, sizeof(start), 0);
 
 	if (fd >= 0)
 		close(fd);
-	free(manifest);
 	return len > 0 && memmem(start, len, MANIFEST_KEY, strlen(MANIFEST_KEY));
 }
 
@@ -88,7 +88,7 @@ static int archive_failed(struct unpacker *unpacker, struct archive *archive)
 
 static char *read_content(struct unpacker *unpacker, struct archive *archive)
 {
-	struct strbuf text = { 0 };
+	struct strbuf text __autofree = { 0 };
 	const void *block;
 	la_int64_t offset;
 	size_t len;
@@ -100,7 +100,6 @@ static char *read_content(struct unpacker *unpacker, struct archive *archive)
 	if (status == ARCHIVE_EOF)
 		return strbuf_take(&text);
 	archive_failed(unpacker, archive);
-	strbuf_free(&text);
 	return NULL;
 }
 

@@ -8,16 +8,9 @@
 
 void say(const char *format, ...)
 {
-	char *text, *clean;
-	va_list args;
+	char *text __autofree = formatted(format), *clean __autofree = printable(text);
 
-	va_start(args, format);
-	text = xvasprintf(format, args);
-	va_end(args);
-	clean = printable(text);
 	fprintf(stderr, "corenoise: %s\n", clean);
-	free(clean);
-	free(text);
 }
 
 int complain(const struct error *err)

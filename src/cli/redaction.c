@@ -46,10 +46,9 @@ static char *default_map_path(struct error *err)
 /* Two runs must not give one alias to two names. The file is replaced, so lock its folder. */
 static int lock_beside(const char *path)
 {
-	char *copy = xstrdup(path);
+	char *copy __autofree = xstrdup(path);
 	int fd = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
-	free(copy);
 	if (fd >= 0)
 		flock(fd, LOCK_EX);
 	return fd;
@@ -70,7 +69,7 @@ static int redact_by_map(const struct options *options, struct evidence *evidenc
 {
 	int lock = lock_beside(path), failed = -1;
 	struct alias_map *map = alias_map_load(path, err);
-	string_vec typed = { 0 };
+	string_vec typed __autofree = { 0 };
 
 	if (map) {
 		const struct rename *made;
@@ -81,7 +80,6 @@ static int redact_by_map(const struct options *options, struct evidence *evidenc
 			*renames = made;
 		failed = alias_map_save(map, path, err);
 	}
-	vec_free(&typed);
 	alias_map_free(map);
 	if (lock >= 0)
 		close(lock);
@@ -99,7 +97,7 @@ static char *map_path(const struct options *options, struct error *err)
 int check_redaction(const struct options *options, struct error *err)
 {
 	struct alias_map *map;
-	char *path;
+	char *path __autofree = NULL;
 	int failed;
 
 	if (!options->redact)
@@ -110,7 +108,6 @@ int check_redaction(const struct options *options, struct error *err)
 	if (failed && path && !options->alias_map)
 		error_set(err, false, "%s; keep the aliases elsewhere with --alias-map", err->text);
 	alias_map_free(map);
-	free(path);
 	return failed;
 }
 
@@ -118,7 +115,7 @@ int apply_redaction(const struct options *options, struct evidence *evidence,
 		    const struct rename **renames, struct error *err)
 {
 	static bool told;
-	char *path;
+	char *path __autofree = NULL;
 	int failed;
 
 	if (renames)
@@ -130,6 +127,5 @@ int apply_redaction(const struct options *options, struct evidence *evidence,
 	if (!failed && !told)
 		say("the aliases and their real names are in %s; keep it to yourself", path);
 	told |= !failed;
-	free(path);
 	return failed;
 }

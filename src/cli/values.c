@@ -103,13 +103,12 @@ int set_percent(void *member, const char *text, struct error *err)
 static int choose(const char *text, const char *const *names, size_t count, struct error *err)
 {
 	int index = name_index(text, names, count);
-	struct strbuf list = { 0 };
+	struct strbuf list __autofree = { 0 };
 
 	for (size_t i = 0; i < count; i++)
 		strbuf_item(&list, ", ", "%s", names[i]);
 	if (index < 0)
 		error_set(err, false, "'%s' is not one of %s", text, list.text);
-	strbuf_free(&list);
 	return index;
 }
 

@@ -13,7 +13,7 @@ static int by_cpu_then_time(const void *left, const void *right)
 
 static void groups_from_measurement(group_vec *groups, const struct evidence *evidence)
 {
-	cause_vec causes = { 0 };
+	cause_vec causes __autofree = { 0 };
 
 	vec_for_each_ptr(cause, &evidence->measurement->causes)
 		if (cause->count && cpuset_has(&evidence->focus.cpus, cause->key.cpu))
@@ -21,7 +21,6 @@ static void groups_from_measurement(group_vec *groups, const struct evidence *ev
 	vec_sort(&causes, by_cpu_then_time);
 	vec_for_each_ptr(cause, &causes)
 		groups_add(groups, evidence, cause);
-	vec_free(&causes);
 }
 
 static int most_time_first(const void *left, const void *right)

@@ -62,11 +62,7 @@ void close_findings(struct report *report, size_t first)
 
 struct finding *summarise(struct finding_ctx *ctx, const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
-	ctx->finding->summary = pool_adopt(&ctx->report->pool, xvasprintf(format, args));
-	va_end(args);
+	ctx->finding->summary = pool_adopt(&ctx->report->pool, formatted(format));
 	ctx->finding->opens_with_name = *format == '%';
 	return ctx->finding;
 }
@@ -82,11 +78,8 @@ const char *setting_value(struct finding_ctx *ctx, const char *path)
 struct fix *add_fix(struct finding_ctx *ctx, const char *format, ...)
 {
 	struct fix *fix = vec_push(&ctx->finding->fixes);
-	va_list args;
 
-	va_start(args, format);
-	fix->text = pool_adopt(&ctx->report->pool, xvasprintf(format, args));
-	va_end(args);
+	fix->text = pool_adopt(&ctx->report->pool, formatted(format));
 	return fix;
 }
 

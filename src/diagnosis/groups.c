@@ -83,7 +83,7 @@ static int ascending(const void *a, const void *b)
 /* The latest starts of the group's own episodes on its lead's CPU, in order. */
 static struct starts latest_starts(const struct group *group)
 {
-	VEC(u64) all = { 0 };
+	VEC(u64) all __autofree = { 0 };
 	struct starts starts = { 0 };
 
 	vec_for_each_ptr(cause, &group->causes) {
@@ -97,7 +97,6 @@ static struct starts latest_starts(const struct group *group)
 	vec_for_each(start, &all)
 		if (all.items + all.len - start <= STARTS_KEPT)
 			starts.at[starts.len++] = *start;
-	vec_free(&all);
 	return starts;
 }
 

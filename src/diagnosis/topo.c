@@ -41,13 +41,12 @@ static int by_cpu(const void *left, const void *right)
 void topo_init(struct topo *topo, const struct evidence *evidence)
 {
 	const struct machine *machine = evidence->machine;
-	u64 *load = device_load(machine);
+	u64 *load __autofree = device_load(machine);
 
 	*topo = (struct topo){ .evidence = evidence, .near_node = -1 };
 	topo->use = pool_zalloc(&topo->pool, MAX_CPUS * sizeof(*topo->use));
 	for_each_cpu(cpu, &machine->online)
 		topo->use[cpu].interrupts = load[cpu];
-	free(load);
 	vec_for_each(irq, &machine->irqs)
 		if (irq_is_device(irq))
 			for_each_cpu(cpu, irq_targets(irq))
@@ -84,7 +83,7 @@ void topo_free(struct topo *topo)
 static int find_near(struct topo *topo, const char *name, struct error *err)
 {
 	const struct machine *machine = topo->evidence->machine;
-	string_vec names = { 0 };
+	string_vec names __autofree = { 0 };
 	const char *nearest;
 	bool found;
 
@@ -98,7 +97,6 @@ static int find_near(struct topo *topo, const char *name, struct error *err)
 	}
 	found = string_vec_has(&names, name);
 	nearest = nearest_name(name, names.items, names.len);
-	vec_free(&names);
 	/* A copy that lacks the devices may still name them in its IRQs. */
 	vec_for_each(irq, &machine->irqs) {
 		if (!found && irq_mentions(irq, name)) {
@@ -218,7 +216,7 @@ int topo_pick(struct topo *topo, const struct cpuset *cpus, u64 count, const cha
 	const struct machine *machine = topo->evidence->machine;
 	const struct picker picker = { topo, machine, machine_first_cores(machine),
 				       slow_cpus(machine) };
-	VEC(struct pick_candidate) candidates = { 0 };
+	VEC(struct pick_candidate) candidates __autofree = { 0 };
 	struct cpuset cores_taken = { 0 };
 
 	if (near && find_near(topo, near, err))
@@ -241,7 +239,6 @@ int topo_pick(struct topo *topo, const struct cpuset *cpus, u64 count, const cha
 			free_pick(&candidate->pick);
 		cpuset_add(&cores_taken, candidate->cpu->core_leader);
 	}
-	vec_free(&candidates);
 	if (topo->picks.len < count)
 		return fail(err, "--pick %llu: there %s only %zu core%s to pick from", count,
 			    topo->picks.len == 1 ? "is" : "are", topo->picks.len,

@@ -54,7 +54,7 @@ static bool files_differ(const struct combination *all, const char *path)
 static struct cpuset listed_cpus(const struct input *input)
 {
 	struct cpuset cpus = { 0 };
-	string_vec names = { 0 };
+	string_vec names __autofree = { 0 };
 	u64 cpu;
 
 	if (!input || !input->root)
@@ -67,14 +67,13 @@ static struct cpuset listed_cpus(const struct input *input)
 	vec_for_each_ptr(name, &names)
 		if (starts_with(name, "cpu") && parse_u64(name + 3, &cpu) && cpu < MAX_CPUS)
 			cpuset_add(&cpus, cpu);
-	vec_free(&names);
 	return cpus;
 }
 
 static bool devices_differ(const struct counters *a, const struct counters *b)
 {
 	size_t same = 0, different = 0;
-	struct table names = { 0 };
+	struct table names __cleanup(table_free) = { 0 };
 
 	vec_for_each(row, &a->rows)
 		if (row->kind == ROW_DEVICE && *row->name)
@@ -85,7 +84,6 @@ static bool devices_differ(const struct counters *a, const struct counters *b)
 		same += streq(name, row->name);
 		different += name && *row->name && !streq(name, row->name);
 	}
-	table_free(&names);
 	return different > same && different > 1;
 }
 
@@ -176,17 +174,16 @@ static bool fell_by_reboot(const struct counter_row *row, u64 then, u64 now)
 static bool counts_fell(const struct history *history)
 {
 	const struct counters *before = history->first.table, *after = history->last.table;
-	struct table old_rows = { 0 };
+	struct table old_rows __cleanup(table_free) = { 0 };
 	s64 balance = 0;
 	bool fell = false;
 
 	if (!before || !after)
 		return false;
 	vec_for_each(row, &before->rows)
-		table_put(&old_rows, hash_bytes(row->id, strlen(row->id)), row);
+		table_put(&old_rows, hash_text(row->id), row);
 	vec_for_each(row, &after->rows) {
-		const struct counter_row *old =
-			table_get(&old_rows, hash_bytes(row->id, strlen(row->id)));
+		const struct counter_row *old = table_get(&old_rows, hash_text(row->id));
 
 		if (!old || !streq(old->name, row->name))
 			continue;
@@ -200,7 +197,6 @@ static bool counts_fell(const struct history *history)
 			fell |= fell_by_reboot(row, then, now);
 		}
 	}
-	table_free(&old_rows);
 	return fell || balance > 0;
 }
 

@@ -41,7 +41,7 @@ static int read_whole(struct stream *stream, size_t limit, struct strbuf *text, 
 
 static cJSON *read_json(struct stream *stream, struct error *err)
 {
-	struct strbuf text = { 0 };
+	struct strbuf text __autofree = { 0 };
 	int status = read_whole(stream, MAX_REPORT_MB * BIT(20), &text, err);
 	cJSON *json = status ? NULL : json_parse(text.text, text.len, err);
 
@@ -49,7 +49,6 @@ static cJSON *read_json(struct stream *stream, struct error *err)
 		error_set(err, false, "a JSON report may be at most %d MB", MAX_REPORT_MB);
 	if (status >= 0 && !json)
 		error_context(err, stream_name(stream));
-	strbuf_free(&text);
 	return json;
 }
 
@@ -73,14 +72,13 @@ struct run *read_json_report(struct stream *stream, const char *cpu_list, struct
 int input_load_budget(struct budget *budget, const char *path, struct error *err)
 {
 	struct stream *stream = stream_open(path, err);
-	struct strbuf text = { 0 };
+	struct strbuf text __autofree = { 0 };
 	int status = stream ? read_whole(stream, BUDGET_MAX_BYTES, &text, err) : -1;
 
 	if (status > 0)
 		status = fail(err, "%s: too large to be a budget", stream_name(stream));
 	if (!status && budget_parse(budget, text.text, text.len, err))
 		status = error_context(err, stream_name(stream));
-	strbuf_free(&text);
 	stream_close(stream);
 	return status;
 }

@@ -98,7 +98,7 @@ static int child_reap(struct child *child)
 static void list_children(int pid, int_vec *children)
 {
 	struct root *root = root_live();
-	string_vec tids = { 0 };
+	string_vec tids __autofree = { 0 };
 
 	root_list(root, label_printf("/proc/%d/task", pid).text, &tids);
 	vec_for_each(tid, &tids) {
@@ -109,7 +109,6 @@ static void list_children(int pid, int_vec *children)
 		for (int child; list && (child = strtol(list, &end, 10)) > 0; list = end)
 			*vec_push(children) = child;
 	}
-	vec_free(&tids);
 	root_free(root);
 }
 
@@ -136,12 +135,11 @@ int command_hold(struct child *command, const struct live_config *config, struct
 
 static void signal_family(int pid, int number)
 {
-	int_vec family = { 0 };
+	int_vec family __autofree = { 0 };
 
 	list_family(pid, &family);
 	vec_for_each(member, &family)
 		kill(*member, number);
-	vec_free(&family);
 }
 
 int command_end(struct child *command)
@@ -186,12 +184,11 @@ static bool reap_descendants(int shell, int *status)
 
 static void signal_descendants(int number)
 {
-	int_vec family = { 0 };
+	int_vec family __autofree = { 0 };
 
 	list_family(getpid(), &family);
 	for (size_t i = 1; i < family.len; i++)
 		kill(family.items[i], number);
-	vec_free(&family);
 }
 
 static void end_descendants(int shell)

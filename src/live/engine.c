@@ -81,10 +81,10 @@ static void stop_tracing(struct live_run *run)
 	run->patched |= run->tracing.patched;
 	ipi_cost_begin(&run->disarming);
 	if (disarm(run, &err)) {
-		char *text = xasprintf("could not clean up (%s); run corenoise disarm", err.text);
+		char *text __autofree =
+			xasprintf("could not clean up (%s); run corenoise disarm", err.text);
 
 		live_warn(run->config, text);
-		free(text);
 		add_note(run->evidence, "Could not clean up (%s); run corenoise disarm.", err.text);
 	}
 	ipi_cost_end(&run->disarming);

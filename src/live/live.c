@@ -37,7 +37,7 @@ static int choose_focus(struct live_run *run, struct error *err)
 {
 	struct evidence *evidence = run->evidence;
 	struct request request = run->config->request;
-	int_vec pids = { 0 };
+	int_vec pids __autofree = { 0 };
 	int failed;
 
 	vec_for_each(pid, &request.pids)
@@ -48,7 +48,6 @@ static int choose_focus(struct live_run *run, struct error *err)
 	request.follow_children = run->command_pid;
 	evidence->machine = machine_read(root_live(), NULL);
 	failed = focus_choose(&evidence->focus, &request, evidence->machine, NULL, err);
-	vec_free(&pids);
 	if (failed || (evidence->probe && probe_choose_cores(run, err)))
 		return -1;
 	victims_prepare(run);

@@ -19,13 +19,12 @@ static bool serves_rcu(const struct machine *machine, const struct thread *threa
 static u64 progress_of(const struct thread *known)
 {
 	struct root *root = root_live();
-	struct pool pool = { 0 };
+	struct pool pool __cleanup(pool_free) = { 0 };
 	struct thread thread;
 	u64 progress = UNMEASURED;
 
 	if (thread_read(root, known->pid, known->tid, &thread, &pool) && thread.state == 'R')
 		progress = thread.cpu_ns + thread.voluntary_switches + thread.forced_switches;
-	pool_free(&pool);
 	root_free(root);
 	return progress;
 }

@@ -63,13 +63,12 @@ static bool is_alive(int pid)
 	const char *stat = root_read(root, label_printf("/proc/%d/stat", pid).text);
 	const char *after_name = stat ? strrchr(stat, ')') : NULL;
 	bool alive = !kill(pid, 0) || errno == EPERM;
-	string_vec tids = { 0 };
+	string_vec tids __autofree = { 0 };
 
 	if (starts_with(after_name, ") Z")) {
 		root_list(root, label_printf("/proc/%d/task", pid).text, &tids);
 		alive = tids.len > 1;
 	}
-	vec_free(&tids);
 	root_free(root);
 	return alive;
 }
@@ -130,7 +129,7 @@ static bool is_pinned(const struct live_run *run, const struct cpuset *affinity)
 static void follow_thread(struct live_run *run, int pid, int tid)
 {
 	struct followed_thread *followed = table_get(&run->followed, tid);
-	struct pool pool = { 0 };
+	struct pool pool __cleanup(pool_free) = { 0 };
 	struct thread thread;
 
 	if ((followed || run->followed.len < MAX_FOLLOWED) &&
@@ -145,18 +144,16 @@ static void follow_thread(struct live_run *run, int pid, int tid)
 		if (is_pinned(run, &thread.affinity))
 			followed->pinned_to = thread.affinity;
 	}
-	pool_free(&pool);
 }
 
 static void follow_process(struct live_run *run, int pid)
 {
 	struct root *root = root_live();
-	string_vec tids = { 0 };
+	string_vec tids __autofree = { 0 };
 
 	root_list(root, label_printf("/proc/%d/task", pid).text, &tids);
 	vec_for_each(tid, &tids)
 		follow_thread(run, pid, strtol(*tid, NULL, 10));
-	vec_free(&tids);
 	root_free(root);
 }
 
@@ -171,14 +168,13 @@ static struct cpuset pinned_cores(const struct live_run *run)
 
 void command_follow(struct live_run *run)
 {
-	int_vec family = { 0 };
+	int_vec family __autofree = { 0 };
 
 	if (!run->command.pid)
 		return;
 	list_family(run->command.pid, &family);
 	vec_for_each(pid, &family)
 		follow_process(run, *pid);
-	vec_free(&family);
 	run->pinned = pinned_cores(run);
 	if (!cpuset_subset(&run->pinned, &run->keep_off)) {
 		cpuset_or(&run->keep_off, &run->pinned);

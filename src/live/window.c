@@ -21,11 +21,10 @@ void evidence_set_start(struct evidence *evidence, u64 ns_since_1970)
 
 static void sample(struct live_run *run, struct root *root)
 {
-	int_vec tids = { 0 };
+	int_vec tids __autofree = { 0 };
 
 	victims_list(run, &tids);
 	machine_sample(root, run->evidence->machine, &tids);
-	vec_free(&tids);
 }
 
 static u64 duration(const struct live_config *config)

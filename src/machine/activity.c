@@ -102,7 +102,7 @@ static void read_cpu_times(struct cpu *cpus, size_t count, struct root *root)
 
 void read_load(struct machine *machine, struct root *since, struct root *root)
 {
-	struct cpu *earlier;
+	struct cpu *earlier __autofree = NULL;
 
 	if (!machine->cpus.len)
 		return;
@@ -120,5 +120,4 @@ void read_load(struct machine *machine, struct root *since, struct root *root)
 			cpu->total_ns = count_between(earlier[cpu->number].total_ns, cpu->total_ns);
 		}
 	}
-	free(earlier);
 }

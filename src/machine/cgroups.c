@@ -27,7 +27,7 @@ static struct cgroup *add_cgroup(struct machine *machine, const char *directory)
 static void read_partitions(struct machine *machine, struct root *root, const char *parent,
 			    int depth)
 {
-	string_vec names = { 0 };
+	string_vec names __autofree = { 0 };
 
 	root_list(root, parent, &names);
 	vec_for_each_ptr(name, &names) {
@@ -57,14 +57,13 @@ static void read_partitions(struct machine *machine, struct root *root, const ch
 		if (depth < MAX_DEPTH)
 			read_partitions(machine, root, child.text, depth + 1);
 	}
-	vec_free(&names);
 }
 
 /* In version 1, a CPU is isolated unless some cpuset that holds it balances its load. */
 static void drop_balanced(struct root *root, const char *directory, int depth, struct cpuset *cpus)
 {
 	int balances = read_int(root, PATH("%s/cpuset.sched_load_balance", directory));
-	string_vec names = { 0 };
+	string_vec names __autofree = { 0 };
 	struct cpuset balanced;
 
 	if (balances > 0 && read_cpu_list(root, PATH("%s/cpuset.cpus", directory), &balanced))
@@ -74,7 +73,6 @@ static void drop_balanced(struct root *root, const char *directory, int depth, s
 	root_list(root, directory, &names);
 	vec_for_each_ptr(name, &names)
 		drop_balanced(root, PATH("%s/%s", directory, name), depth + 1, cpus);
-	vec_free(&names);
 }
 
 static void read_isolated(struct machine *machine, struct root *root)
@@ -141,22 +139,17 @@ static bool ascend(struct path *directory)
 	return starts_with(directory->text, CGROUP_DIR);
 }
 
-static u64 key_of(const char *directory)
-{
-	return hash_bytes(directory, strlen(directory));
-}
-
 static void read_quotas(struct machine *machine, struct root *since, struct root *root)
 {
-	struct table visited = { 0 }, limited = { 0 };
+	struct table visited __cleanup(table_free) = { 0 }, limited __cleanup(table_free) = { 0 };
 	struct path directory;
 
 	vec_for_each(thread, &machine->threads) {
 		if (!thread->cgroup)
 			continue;
 		directory = make_path("%s", thread->cgroup);
-		while (!table_get(&visited, key_of(directory.text))) {
-			table_put(&visited, key_of(directory.text), thread);
+		while (!table_get(&visited, hash_text(directory.text))) {
+			table_put(&visited, hash_text(directory.text), thread);
 			read_quota(machine, since, root, directory.text);
 			if (!ascend(&directory))
 				break;
@@ -165,17 +158,15 @@ static void read_quotas(struct machine *machine, struct root *since, struct root
 	/* Only now do the cgroups stay where they are. */
 	vec_for_each(cgroup, &machine->cgroups)
 		if (cgroup->quota)
-			table_put(&limited, key_of(cgroup->directory), cgroup);
+			table_put(&limited, hash_text(cgroup->directory), cgroup);
 	vec_for_each(thread, &machine->threads) {
 		if (!thread->cgroup)
 			continue;
 		directory = make_path("%s", thread->cgroup);
 		do
-			thread->quota = table_get(&limited, key_of(directory.text));
+			thread->quota = table_get(&limited, hash_text(directory.text));
 		while (!thread->quota && ascend(&directory));
 	}
-	table_free(&visited);
-	table_free(&limited);
 }
 
 void read_cgroups(struct machine *machine, struct root *since, struct root *root)

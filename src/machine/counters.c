@@ -112,7 +112,7 @@ static void subtract_row(const struct counters *delta, u64 *counts, const struct
 /* Labels can repeat, so the key also holds how many rows have had this one. */
 static u64 row_key(struct table *seen, const struct counter_row *row)
 {
-	u64 label = hash_bytes(row->id, strlen(row->id));
+	u64 label = hash_text(row->id);
 	uintptr_t times = (uintptr_t)table_get(seen, label) + 1;
 
 	table_put(seen, label, (void *)times);
@@ -122,7 +122,9 @@ static u64 row_key(struct table *seen, const struct counter_row *row)
 struct counters *counters_subtract(const struct counters *after, const struct counters *before)
 {
 	struct counters *delta = xcalloc(1, sizeof(*delta));
-	struct table old_rows = { 0 }, seen_before = { 0 }, seen_after = { 0 };
+	struct table old_rows __cleanup(table_free) = { 0 },
+			      seen_before __cleanup(table_free) = { 0 },
+			      seen_after __cleanup(table_free) = { 0 };
 
 	/* A CPU keeps its counts while it is offline, so one snapshot alone says nothing. */
 	vec_for_each(cpu, &after->columns)
@@ -150,9 +152,6 @@ struct counters *counters_subtract(const struct counters *after, const struct co
 	delta->partial = before->partial || after->partial;
 	table_for_each(slot, &old_rows)
 		delta->partial |= counter_total(before, slot->value) > 0;
-	table_free(&old_rows);
-	table_free(&seen_before);
-	table_free(&seen_after);
 	return delta;
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Parsing /proc/interrupts and /proc/softirqs, of any age and architecture. */
 #include <ctype.h>
-#include <fnmatch.h>
 
 #include "read.h"
 
@@ -81,7 +80,7 @@ static bool has_both_ends(const struct counters *table)
 
 static bool row_is(const struct counter_row *row, const struct known_row *known)
 {
-	return !fnmatch(known->name, row->name, 0) && !fnmatch(known->id, row->id, 0);
+	return matches(known->name, row->name) && matches(known->id, row->id);
 }
 
 static enum row_kind classify(const struct counter_row *row)
@@ -117,8 +116,7 @@ static const char *next_word(const char *at)
 
 static bool word_matches(const char *at, const char *pattern)
 {
-	return !fnmatch(pattern, label_printf("%.*s", (int)strcspn(at, BLANKS), at).text,
-			FNM_EXTMATCH);
+	return matches(pattern, label_printf("%.*s", (int)strcspn(at, BLANKS), at).text);
 }
 
 /* The text is a chip, perhaps a hardware number, perhaps a trigger, and then the handlers. */

@@ -22,14 +22,13 @@ static void read_driver(struct machine *machine, struct root *root, const char *
 
 static void read_device_irqs(struct root *root, const char *device, int_vec *irqs)
 {
-	int_vec numbers = { 0 };
+	int_vec numbers __autofree = { 0 };
 	int line;
 
 	list_numbered(root, PATH("%s/msi_irqs", device), "", &numbers);
 	vec_for_each(number, &numbers)
 		if (root_read(root, PATH("%s/msi_irqs/%d", device, *number)))
 			*vec_push(irqs) = *number;
-	vec_free(&numbers);
 	line = irqs->len ? 0 : read_int(root, PATH("%s/irq", device));
 	if (line > 0)
 		*vec_push(irqs) = line;
@@ -109,7 +108,7 @@ static void read_disk(struct machine *machine, struct root *root, const char *na
 	};
 	struct controller controller;
 	struct disk_queue queue;
-	int_vec numbers = { 0 };
+	int_vec numbers __autofree = { 0 };
 
 	if (!disk.dev && disk.rq_affinity < 0)
 		return;
@@ -121,7 +120,6 @@ static void read_disk(struct machine *machine, struct root *root, const char *na
 		if (read_cpu_list(root, PATH("%s/mq/%d/cpu_list", entry.text, *number),
 				  &queue.cpus))
 			*vec_push(&disk.queues) = queue;
-	vec_free(&numbers);
 	controller = read_controller(machine, root, entry.text);
 	/* nvme0n1 interrupts through nvme0q1 and the like. */
 	if (starts_with(name, "nvme"))
@@ -135,7 +133,7 @@ static void read_disk(struct machine *machine, struct root *root, const char *na
 static void read_nic_queues(struct machine *machine, struct root *root, const char *entry,
 			    struct nic *nic)
 {
-	string_vec names = { 0 };
+	string_vec names __autofree = { 0 };
 	struct nic_queue queue;
 
 	root_list(root, PATH("%s/queues", entry), &names);
@@ -149,7 +147,6 @@ static void read_nic_queues(struct machine *machine, struct root *root, const ch
 		queue.path = pool_strdup(&machine->pool, path.text);
 		*vec_push(&nic->queues) = queue;
 	}
-	vec_free(&names);
 }
 
 static void read_nic(struct machine *machine, struct root *root, const char *name)
@@ -172,7 +169,7 @@ static void read_nic(struct machine *machine, struct root *root, const char *nam
 
 void read_devices(struct machine *machine, struct root *root)
 {
-	string_vec disks = { 0 }, nics = { 0 };
+	string_vec disks __autofree = { 0 }, nics __autofree = { 0 };
 
 	root_list(root, "/sys/block", &disks);
 	vec_for_each(name, &disks)
@@ -180,8 +177,6 @@ void read_devices(struct machine *machine, struct root *root)
 	root_list(root, "/sys/class/net", &nics);
 	vec_for_each(name, &nics)
 		read_nic(machine, root, *name);
-	vec_free(&disks);
-	vec_free(&nics);
 }
 
 const struct disk *machine_disk(const struct machine *machine, u32 dev)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Where each IRQ may go and does go, and the daemon that moves them. */
 #include <ctype.h>
-#include <fnmatch.h>
 #include <sys/stat.h>
 
 #include "read.h"
@@ -15,7 +14,7 @@ static const char *const managed_names[] = {
 bool irq_name_looks_managed(const char *name)
 {
 	array_for_each(pattern, managed_names)
-		if (name && !fnmatch(*pattern, name, 0))
+		if (name && matches(*pattern, name))
 			return true;
 	return false;
 }
@@ -150,12 +149,11 @@ static void read_irqbalance(struct machine *machine, struct root *root)
 
 void read_irqs(struct machine *machine, struct root *root)
 {
-	int_vec numbers = { 0 };
+	int_vec numbers __autofree = { 0 };
 
 	list_numbered(root, "/proc/irq", "", &numbers);
 	vec_for_each(number, &numbers)
 		read_irq(machine, root, *number);
-	vec_free(&numbers);
 	if (machine->interrupts)
 		add_counted(machine);
 	judge_managed(machine);

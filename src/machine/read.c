@@ -73,13 +73,12 @@ int numbered(const char *name, const char *prefix)
 
 void list_numbered(struct root *root, const char *path, const char *prefix, int_vec *numbers)
 {
-	string_vec names = { 0 };
+	string_vec names __autofree = { 0 };
 
 	root_list(root, path, &names);
 	vec_for_each_ptr(name, &names)
 		if (numbered(name, prefix) >= 0)
 			*vec_push(numbers) = numbered(name, prefix);
-	vec_free(&names);
 }
 
 const char *find_field(const char *text, const char *key)

@@ -83,7 +83,8 @@ static char *copy_field(const char *text, const char *key)
 
 static void parse_status(struct thread *thread, const char *text)
 {
-	char *name = copy_field(text, "Name:"), *cpus = copy_field(text, "Cpus_allowed_list:");
+	char *name __autofree = copy_field(text, "Name:"),
+		   *cpus __autofree = copy_field(text, "Cpus_allowed_list:");
 	const char *state = find_field(text, "State:");
 	u64 parent = field_number(text, "PPid:");
 
@@ -100,8 +101,6 @@ static void parse_status(struct thread *thread, const char *text)
 		thread->kernel = thread->pid == KTHREADD_PID || parent == KTHREADD_PID;
 		thread->bound = thread->kernel && cpuset_count(&thread->affinity) == 1;
 	}
-	free(name);
-	free(cpus);
 }
 
 /* Each line is ID:CONTROLLERS:PATH. A version 1 cpu controller outranks version 2. */
@@ -161,7 +160,7 @@ bool thread_read(struct root *root, int pid, int tid, struct thread *thread, str
 void sample_thread(struct root *root, const struct machine *machine, int tid)
 {
 	const struct thread *known = machine_thread(machine, tid);
-	struct pool pool = { 0 };
+	struct pool pool __cleanup(pool_free) = { 0 };
 	struct thread thread;
 	u64 pid =
 		known ? (u64)known->pid
@@ -169,14 +168,13 @@ void sample_thread(struct root *root, const struct machine *machine, int tid)
 
 	if (pid != UNMEASURED)
 		thread_read(root, pid, tid, &thread, &pool);
-	pool_free(&pool);
 }
 
 static void read_process(struct machine *machine, struct root *root, int pid, thread_vec *threads)
 {
 	size_t known = threads->len;
 	struct thread thread;
-	int_vec tids = { 0 };
+	int_vec tids __autofree = { 0 };
 
 	list_numbered(root, PATH("/proc/%d/task", pid), "", &tids);
 	vec_for_each(tid, &tids) {
@@ -185,7 +183,6 @@ static void read_process(struct machine *machine, struct root *root, int pid, th
 				&machine->pool))
 			*vec_push(threads) = thread;
 	}
-	vec_free(&tids);
 	/* Some copies leave out the task directories. /proc also answers for a mere thread. */
 	if (threads->len > known ||
 	    field_number(root_read(root, PATH("/proc/%d/status", pid)), "Tgid:") != (u64)pid)
@@ -211,13 +208,12 @@ static bool leads_process(struct root *root, int pid)
 
 static void read_processes(struct machine *machine, struct root *root, thread_vec *threads)
 {
-	int_vec pids = { 0 };
+	int_vec pids __autofree = { 0 };
 
 	list_numbered(root, "/proc", "", &pids);
 	vec_for_each(pid, &pids)
 		if (*pid && leads_process(root, *pid))
 			read_process(machine, root, *pid, threads);
-	vec_free(&pids);
 	vec_sort(threads, by_tid);
 }
 
@@ -245,7 +241,7 @@ static void count_since(struct thread *now, const struct thread *then)
 
 void read_threads(struct machine *machine, struct root *since, struct root *root)
 {
-	thread_vec earlier = { 0 }, gone = { 0 };
+	thread_vec earlier __autofree = { 0 }, gone __autofree = { 0 };
 	u64 tick_ns = user_tick_ns(root);
 
 	read_processes(machine, root, &machine->threads);
@@ -266,8 +262,6 @@ void read_threads(struct machine *machine, struct root *since, struct root *root
 		*vec_push(&machine->threads) = *thread;
 	}
 	vec_sort(&machine->threads, by_tid);
-	vec_free(&earlier);
-	vec_free(&gone);
 }
 
 const struct thread *machine_thread(const struct machine *machine, int tid)

@@ -28,7 +28,7 @@ static void read_socket(struct root *root, int cpu, struct cpu_group *group)
 
 static void read_llc(struct root *root, int cpu, struct cpu_group *group)
 {
-	int_vec indexes = { 0 };
+	int_vec indexes __autofree = { 0 };
 	int highest = 0, last = -1;
 
 	list_numbered(root, PATH(CPU_DIR "/cpu%d/cache", cpu), "index", &indexes);
@@ -40,7 +40,6 @@ static void read_llc(struct root *root, int cpu, struct cpu_group *group)
 			last = *index;
 		}
 	}
-	vec_free(&indexes);
 	read_cpus(root, PATH(CPU_DIR "/cpu%d/cache/index%d", cpu, last), "shared_cpu_list",
 		  "shared_cpu_map", &group->cpus);
 	group->id = -1;
@@ -75,7 +74,7 @@ static void read_groups(struct machine *machine, struct root *root,
 
 static void read_nodes(struct machine *machine, struct root *root)
 {
-	int_vec nodes = { 0 };
+	int_vec nodes __autofree = { 0 };
 	struct cpuset cpus;
 
 	list_numbered(root, NODE_DIR, "node", &nodes);
@@ -87,13 +86,12 @@ static void read_nodes(struct machine *machine, struct root *root)
 		for_each_cpu(cpu, &cpus)
 			machine->cpus.items[cpu].node = *node;
 	}
-	vec_free(&nodes);
 }
 
 static void read_power(struct machine *machine, struct root *root, struct cpu *cpu)
 {
 	struct path directory = make_path(CPU_DIR "/cpu%d", cpu->number);
-	int_vec indexes = { 0 };
+	int_vec indexes __autofree = { 0 };
 
 	cpu->governor = read_text(root, PATH("%s/cpufreq/scaling_governor", directory.text),
 				  &machine->pool);
@@ -110,13 +108,12 @@ static void read_power(struct machine *machine, struct root *root, struct cpu *c
 						     read_int(root,
 							      PATH("%s/disable", state.text)) > 0 };
 	}
-	vec_free(&indexes);
 }
 
 /* For old kernels and partial copies, which lack the lists. */
 static void ask_each_cpu(struct root *root, struct cpuset *online, struct cpuset *present)
 {
-	int_vec cpus = { 0 };
+	int_vec cpus __autofree = { 0 };
 	struct cpu_group core;
 
 	list_numbered(root, CPU_DIR, "cpu", &cpus);
@@ -132,7 +129,6 @@ static void ask_each_cpu(struct root *root, struct cpuset *online, struct cpuset
 		if (state > 0)
 			cpuset_add(online, *cpu);
 	}
-	vec_free(&cpus);
 }
 
 void read_topology(struct machine *machine, struct root *root, const struct cpuset *counted)

@@ -185,7 +185,7 @@ bool path_may_be_setting(const char *path)
 			   *parent = memrchr(row->path, '/', last - row->path);
 
 		/* Links can lead anywhere, so a plain name is enough. */
-		if (last[1] == '*' ? !fnmatch(PATH("*%s", parent), path, 0) : streq(last + 1, file))
+		if (last[1] == '*' ? matches(PATH("*%s", parent), path) : streq(last + 1, file))
 			return true;
 	}
 	return false;
@@ -203,7 +203,7 @@ static void read_matches(struct machine *machine, struct root *root, const char 
 {
 	const char *end = *rest ? strchrnul(rest + 1, '/') : rest;
 	struct path part = make_path("%.*s", (int)(end - rest), rest);
-	string_vec names = { 0 };
+	string_vec names __autofree = { 0 };
 
 	if (!*rest) {
 		add_setting(machine, pool_strdup(&machine->pool, directory),
@@ -213,9 +213,8 @@ static void read_matches(struct machine *machine, struct root *root, const char 
 	} else {
 		root_list(root, directory, &names);
 		vec_for_each_ptr(name, &names)
-			if (!fnmatch(part.text + 1, name, 0))
+			if (matches(part.text + 1, name))
 				read_matches(machine, root, PATH("%s/%s", directory, name), end);
-		vec_free(&names);
 	}
 }
 

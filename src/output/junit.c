@@ -27,12 +27,11 @@ struct test_case {
 
 static void put_attribute(struct strbuf *out, const char *name, const char *value)
 {
-	char *clean = printable(value);
+	char *clean __autofree = printable(value);
 
 	strbuf_printf(out, " %s=\"", name);
 	strbuf_add_xml(out, clean);
 	strbuf_putc(out, '"');
-	free(clean);
 }
 
 static void add_case(struct suite *suite, struct test_case *test)
@@ -71,8 +70,8 @@ static void describe(const struct suite *suite, struct test_case *test,
 static void add_judgement(struct suite *suite, const struct judgement *judgement)
 {
 	static const enum ending endings[NR_RESULTS] = { PASSED, ERRED, FAILED };
-	char *name = xasprintf("%s%s%s", metrics[judgement->metric].name,
-			       judgement->subject ? " " : "", judgement->subject ?: "");
+	char *name __autofree = xasprintf("%s%s%s", metrics[judgement->metric].name,
+					  judgement->subject ? " " : "", judgement->subject ?: "");
 	struct test_case test = { .cpu = judgement->cpu,
 				  .name = name,
 				  .message = judgement->reason,
@@ -84,7 +83,6 @@ static void add_judgement(struct suite *suite, const struct judgement *judgement
 	if (judgement->finding)
 		describe(suite, &test, judgement->finding);
 	add_case(suite, &test);
-	free(name);
 }
 
 static void add_core(struct suite *suite, const struct core_report *core)
@@ -162,7 +160,7 @@ void render_junit(struct strbuf *out, const struct report *report,
 {
 	const struct evidence *evidence = report->evidence;
 	struct suite suite = { .report = report };
-	struct strbuf text = { 0 };
+	struct strbuf text __autofree = { 0 };
 
 	if (report->check) {
 		vec_for_each(judgement, &report->check->judgements)
@@ -190,6 +188,5 @@ void render_junit(struct strbuf *out, const struct report *report,
 	render_text(&text, report, &(const struct style){ 0 });
 	strbuf_add_xml(out, text.text);
 	strbuf_puts(out, "</system-out>\n  </testsuite>\n</testsuites>\n");
-	strbuf_free(&text);
 	strbuf_free(&suite.cases);
 }

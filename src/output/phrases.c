@@ -97,7 +97,7 @@ void phrase_figures(struct strbuf *out, const struct evidence *evidence,
 {
 	bool since_boot = !evidence->measurement && evidence->machine->basis == BASIS_SINCE_BOOT;
 	bool once = finding->count == 1;
-	struct strbuf text = { 0 };
+	struct strbuf text __autofree = { 0 };
 
 	if (once || finding->count == 2)
 		strbuf_puts(&text, once ? "once" : "twice");
@@ -117,7 +117,6 @@ void phrase_figures(struct strbuf *out, const struct evidence *evidence,
 	if (finding->period_ns != UNMEASURED)
 		strbuf_item(&text, ", ", "every %s", format_duration(finding->period_ns).text);
 	strbuf_puts(out, strbuf_text(&text));
-	strbuf_free(&text);
 }
 
 void phrase_own_cost(struct strbuf *out, const struct evidence *evidence)

@@ -38,29 +38,21 @@ struct script {
 /* Wrapped, and inert whatever the text holds. */
 static void __printf(2, 3) comment(struct strbuf *out, const char *format, ...)
 {
-	struct strbuf lines = { 0 };
+	struct strbuf lines __autofree = { 0 };
 	const struct page page = { &lines, &(struct style){ 0 } };
-	va_list args;
-	char *text;
+	char *text __autofree = formatted(format);
 
-	va_start(args, format);
-	text = xvasprintf(format, args);
-	va_end(args);
 	page_paragraph(&page, "  ", text);
 	for (char *rest = lines.text, *line; (line = strsep(&rest, "\n"));)
 		if (*(line += strspn(line, " ")))
 			strbuf_printf(out, "# %s\n", line);
-	strbuf_free(&lines);
-	free(text);
 }
 
 static bool is_printable(const char *text)
 {
-	char *clean = printable(text);
-	bool same = streq(clean, text);
+	char *clean __autofree = printable(text);
 
-	free(clean);
-	return same;
+	return streq(clean, text);
 }
 
 static void add_move(struct script *script, const struct irq_move *move)

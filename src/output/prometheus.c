@@ -57,7 +57,7 @@ struct exposition {
 
 static void add_label(struct exposition *all, const char *name, const char *value)
 {
-	char *clean = printable(value ?: "");
+	char *clean __autofree = printable(value ?: "");
 
 	if (*clean) {
 		strbuf_item(&all->labels, ",", "%s=\"", name);
@@ -68,7 +68,6 @@ static void add_label(struct exposition *all, const char *name, const char *valu
 		}
 		strbuf_putc(&all->labels, '"');
 	}
-	free(clean);
 }
 
 static void first_label(struct exposition *all, const char *name, const char *value)

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdlib.h>
-
 #include "merge_tree.h"
 
 static struct merge_node build(struct merge_tree *tree, size_t node,

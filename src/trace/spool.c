@@ -84,13 +84,12 @@ int spool_trouble(const struct spool *spool)
 static int open_unlinked(void)
 {
 	const char *directory = getenv("TMPDIR");
-	char *path =
+	char *path __autofree =
 		xasprintf("%s/corenoise.XXXXXX", directory && *directory ? directory : "/var/tmp");
 	int fd = mkostemp(path, O_CLOEXEC);
 
 	if (fd >= 0)
 		unlink(path);
-	free(path);
 	return fd;
 }
 

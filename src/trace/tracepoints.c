@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Each event that is armed costs every CPU about a dozen IPIs to arm, and as many to disarm. */
-#include <fnmatch.h>
-
 #include "trace/binary/record.h"
 #include "trace/text/events.h"
 
@@ -86,7 +84,7 @@ const struct tracepoint *tracepoint_find(const char *system, const char *name)
 {
 	array_for_each(point, tracepoints)
 		if (point->decoder && streq(system, point->system) && name &&
-		    !fnmatch(point->name, name, 0))
+		    matches(point->name, name))
 			return point;
 	return NULL;
 }

@@ -27,6 +27,7 @@ static inline u64 hash_u64(u64 value)
 }
 
 u64 hash_bytes(const void *bytes, size_t len);
+#define hash_text(text) hash_bytes(text, strlen(text))
 
 static inline void *table_get(const struct table *table, u64 key)
 {

@@ -3,8 +3,6 @@
 #ifndef CORENOISE_BASE_TEXT_H
 #define CORENOISE_BASE_TEXT_H
 
-#include <string.h>
-
 #include <corenoise/base/strbuf.h>
 
 /* Short text returned by value, to go straight into printf(): format_count(n).text */
@@ -29,6 +27,9 @@ static inline bool contains(const char *text, const char *part)
 }
 
 bool ends_with(const char *text, const char *suffix);
+/* Against a shell pattern, in which @(a|b) and the like work, and * also matches a slash. */
+bool matches(const char *pattern, const char *text);
+bool matches_len(const char *pattern, const char *text, size_t len);
 
 /* Cuts white space off both ends, in place. */
 char *trim(char *text);

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
 
 typedef uint8_t u8;
 typedef uint16_t u16;
@@ -41,6 +43,17 @@ typedef long long s64;
 #define __printf(format_at, args_at) __attribute__((format(printf, format_at, args_at)))
 #define __unused __attribute__((unused))
 #define __allocates __attribute__((returns_nonnull))
+#define __cleanup(function) __attribute__((cleanup(function)))
+/* Frees a local pointer, strbuf or vector as it leaves its scope. Each starts with its memory. */
+#define __autofree __cleanup(free_first_member)
+
+static inline void free_first_member(void *variable)
+{
+	void *memory;
+
+	memcpy(&memory, variable, sizeof(memory));
+	free(memory);
+}
 
 /* For tables that describe an integer member by its size. */
 static inline void store_integer(void *at, size_t size, u64 value)
@@ -66,5 +79,16 @@ char *xstrdup(const char *text) __allocates;
 char *xstrndup(const char *text, size_t len) __allocates;
 char *xvasprintf(const char *format, va_list args) __printf(1, 0) __allocates;
 char *xasprintf(const char *format, ...) __printf(1, 2) __allocates;
+
+/* In a function that ends in "format, ...": what printf() would make of those, to free(). */
+#define formatted(format)                        \
+	({                                       \
+		va_list args;                    \
+		char *made;                      \
+		va_start(args, format);          \
+		made = xvasprintf(format, args); \
+		va_end(args);                    \
+		made;                            \
+	})
 
 #endif

@@ -3,8 +3,6 @@
 #ifndef CORENOISE_BASE_VEC_H
 #define CORENOISE_BASE_VEC_H
 
-#include <stdlib.h>
-
 #include <corenoise/base/util.h>
 
 #define VEC(type)                     \

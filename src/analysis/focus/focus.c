@@ -97,7 +97,7 @@ static u64 process_on_cpu(int pid, int cpu)
 /* A shell or a container's init is older than what it starts, and is pinned with it. */
 static void mark_launchers(candidate_vec *list, const struct machine *machine)
 {
-	struct table ancestors = { 0 };
+	struct table ancestors __cleanup(table_free) = { 0 };
 
 	vec_for_each(candidate, list) {
 		const struct thread *thread = machine_thread(machine, candidate->who.tid);
@@ -114,7 +114,6 @@ static void mark_launchers(candidate_vec *list, const struct machine *machine)
 		candidate->launcher =
 			table_get(&ancestors, process_on_cpu(candidate->who.pid, candidate->cpu)) &&
 			seldom_wakes(machine, machine_thread(machine, candidate->who.tid));
-	table_free(&ancestors);
 }
 
 static void list_candidates(candidate_vec *list, const struct machine *machine,
@@ -177,14 +176,13 @@ static void add_allowed_cpus(struct cpuset *allowed, const struct thread_candida
 static int absent_task(const char *name, const candidate_vec *candidates, const char *where,
 		       struct error *err)
 {
-	string_vec names = { 0 };
+	string_vec names __autofree = { 0 };
 	const char *nearest;
 
 	vec_for_each(candidate, candidates)
 		if (candidate->user && candidate->who.comm)
 			*vec_push(&names) = candidate->who.comm;
 	nearest = nearest_name(name, names.items, names.len);
-	vec_free(&names);
 	if (!nearest)
 		return fail_to_measure(err, "--task: there is no thread named '%s' %s", name,
 				       where);
@@ -246,7 +244,7 @@ static bool turned_out_victim(const struct victim *claimant, const struct machin
 static void choose_among_claimants(struct focus *focus, const struct machine *machine,
 				   const struct measurement *measurement)
 {
-	int *group_on = xcalloc(MAX_CPUS, sizeof(*group_on));
+	int *group_on __autofree = xcalloc(MAX_CPUS, sizeof(*group_on));
 
 	vec_for_each(claimant, &focus->claimants)
 		if (!focus->from_prescan && !group_on[claimant->cpu] &&
@@ -258,7 +256,6 @@ static void choose_among_claimants(struct focus *focus, const struct machine *ma
 		if (group_on[claimant->cpu] == claimant->group)
 			*vec_push(&focus->victims) = *claimant;
 	}
-	free(group_on);
 }
 
 static void add_default_victims(struct focus *focus, const candidate_vec *candidates,
@@ -277,11 +274,10 @@ static void add_default_victims(struct focus *focus, const candidate_vec *candid
 
 void focus_choose_victims(struct focus *focus, const struct machine *machine)
 {
-	candidate_vec candidates = { 0 };
+	candidate_vec candidates __autofree = { 0 };
 
 	list_candidates(&candidates, machine, NULL);
 	add_default_victims(focus, &candidates, machine);
-	vec_free(&candidates);
 }
 
 void focus_settle(struct focus *focus, const struct machine *machine,

@@ -2,6 +2,7 @@
 /* Searching, replaying and shortening what the flight recorder left. */
 #include <corenoise/analysis/event_log.h>
 #include <corenoise/base/table.h>
+#include <corenoise/trace/event_types.h>
 
 /* How many events before an episode are kept with it. */
 #define LEAD_UP 32
@@ -60,25 +61,6 @@ void event_log_replay(const struct event_log *log, struct time_range range,
 		sink_put(sink, &log->events.items[i]);
 }
 
-/* The tasks that an event names: the one that ran, and any other. Returns how many. */
-static int event_tasks(struct event *event, struct event_task *tasks[2])
-{
-	tasks[0] = &event->task;
-	switch (event->type) {
-	case EVENT_SWITCH:
-		tasks[1] = &event->sched_switch.next;
-		return 2;
-	case EVENT_WAKING ... EVENT_MIGRATE:
-		tasks[1] = &event->wake.task;
-		return 2;
-	case EVENT_NEW_TASK:
-		tasks[1] = &event->new_task.task;
-		return 2;
-	default:
-		return 1;
-	}
-}
-
 static void name_task(struct event_task *task, struct table *names, const struct machine *machine)
 {
 	const struct thread *thread;
@@ -97,13 +79,14 @@ static void name_task(struct event_task *task, struct table *names, const struct
 
 void event_log_name_tasks(struct event_log *log, const struct machine *machine)
 {
-	struct table names = { 0 };
-	struct event_task *tasks[2];
+	struct table names __cleanup(table_free) = { 0 };
 
-	vec_for_each(event, &log->events)
-		for (int i = event_tasks(event, tasks); i--;)
-			name_task(tasks[i], &names, machine);
-	table_free(&names);
+	vec_for_each(event, &log->events) {
+		vec_for_each(member, &event_types[event->type].members)
+			if (member->holds == HOLDS_COMM)
+				name_task(event_member_task(event, member), &names, machine);
+		name_task(&event->task, &names, machine);
+	}
 }
 
 static void choose(bool *chosen, size_t from, size_t to, size_t *room)
@@ -154,7 +137,7 @@ static void cover_run(struct event_log *excerpt, const struct event_log *log, si
 
 static void excerpt_events(struct event_log *excerpt, const struct event_log *log, size_t room)
 {
-	bool *chosen = choose_events(log, room);
+	bool *chosen __autofree = choose_events(log, room);
 
 	for (size_t first = 0, end = 0; first <= log->events.len; first = ++end) {
 		while (end < log->events.len && chosen[end])
@@ -163,7 +146,6 @@ static void excerpt_events(struct event_log *excerpt, const struct event_log *lo
 			cover_run(excerpt, log, first, end);
 	}
 	excerpt->events_dropped = log->events_dropped + log->events.len - excerpt->events.len;
-	free(chosen);
 }
 
 static void excerpt_episodes(struct event_log *excerpt, const struct event_log *log, size_t room)

@@ -101,7 +101,7 @@ static int by_time(const void *left, const void *right)
 
 static void copy_events(const chunk_vec *chunks, struct event_log *log)
 {
-	VEC(struct sort_key) keys = { 0 };
+	VEC(struct sort_key) keys __autofree = { 0 };
 	u64 order = 0;
 
 	vec_for_each(chunk, chunks)
@@ -110,7 +110,6 @@ static void copy_events(const chunk_vec *chunks, struct event_log *log)
 	vec_sort(&keys, by_time);
 	vec_for_each(key, &keys)
 		*vec_push(&log->events) = *key->event;
-	vec_free(&keys);
 }
 
 static void cover(struct event_log *log, u64 from, u64 until, u64 window_ns)
@@ -126,7 +125,7 @@ static void cover(struct event_log *log, u64 from, u64 until, u64 window_ns)
 
 void event_store_drain(struct event_store *store, struct event_log *log, u64 window_ns)
 {
-	chunk_vec chunks = { 0 };
+	chunk_vec chunks __autofree = { 0 };
 
 	close_chunk(store);
 	for (size_t i = 0; i < store->chunks_used; i++)
@@ -140,7 +139,6 @@ void event_store_drain(struct event_store *store, struct event_log *log, u64 win
 	}
 	copy_events(&chunks, log);
 	log->events_dropped = store->dropped;
-	vec_free(&chunks);
 }
 
 void event_store_free(struct event_store *store)

@@ -22,28 +22,21 @@ struct alias_map {
 	u64 last[NR_ALIAS_KINDS];
 };
 
-static u64 key_of(const char *name)
-{
-	return hash_bytes(name, strlen(name));
-}
-
 const char *alias_for(struct alias_map *map, enum alias_kind kind, const char *name, size_t len)
 {
-	char *raw = xstrndup(name, len), *clean = printable(raw);
-	cJSON *entry = table_get(&map->entries[kind], key_of(clean));
+	char *raw __autofree = xstrndup(name, len), *clean __autofree = printable(raw);
+	cJSON *entry = table_get(&map->entries[kind], hash_text(clean));
 
 	/* One input may show that a name is an interface's, and another not. */
 	if (!entry && (kind == ALIAS_NET || kind == ALIAS_NAME))
 		entry = table_get(&map->entries[kind == ALIAS_NET ? ALIAS_NAME : ALIAS_NET],
-				  key_of(clean));
+				  hash_text(clean));
 	if (!entry) {
 		entry = json_add(map->json,
 				 label_printf("%s%llu", prefixes[kind], ++map->last[kind]).text,
 				 cJSON_CreateString(clean));
-		table_put(&map->entries[kind], key_of(clean), entry);
+		table_put(&map->entries[kind], hash_text(clean), entry);
 	}
-	free(clean);
-	free(raw);
 	return entry->string;
 }
 
@@ -56,7 +49,7 @@ static bool index_entry(struct alias_map *map, cJSON *entry)
 		    !parse_u64(entry->string + strlen(prefixes[kind]), &number) ||
 		    number > MAX_ALIAS_NUMBER)
 			continue;
-		table_put(&map->entries[kind], key_of(entry->valuestring), entry);
+		table_put(&map->entries[kind], hash_text(entry->valuestring), entry);
 		map->last[kind] = MAX(map->last[kind], number);
 		return true;
 	}
@@ -96,26 +89,22 @@ static int read_map(const char *path, struct strbuf *text, struct error *err)
 struct alias_map *alias_map_load(const char *path, struct error *err)
 {
 	struct alias_map *map = xcalloc(1, sizeof(*map));
-	struct strbuf text = { 0 };
+	struct strbuf text __autofree = { 0 };
 
 	if ((path && read_map(path, &text, err)) || parse_map(map, &text, err)) {
 		error_context(err, path);
 		alias_map_free(map);
 		map = NULL;
 	}
-	strbuf_free(&text);
 	return map;
 }
 
 int alias_map_save(const struct alias_map *map, const char *path, struct error *err)
 {
-	struct strbuf text = { 0 };
-	int failed;
+	struct strbuf text __autofree = { 0 };
 
 	json_finish(&text, cJSON_Duplicate(map->json, true), false);
-	failed = write_file(path, text.text, text.len, 0600, err);
-	strbuf_free(&text);
-	return failed;
+	return write_file(path, text.text, text.len, 0600, err);
 }
 
 void alias_map_free(struct alias_map *map)

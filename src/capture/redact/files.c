@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Rewriting the files of /proc and /sys, so that they still fit together. */
-#include <fnmatch.h>
-
 #include <corenoise/machine/tunables.h>
 
 #include "redactor.h"
@@ -29,23 +27,13 @@ struct rewriter {
 
 typedef void rewrite_fn(struct redactor *redactor, struct strbuf *out, const char *text);
 
-static bool matches(const char *pattern, const char *text, size_t len)
-{
-	char *part = xstrndup(text, len);
-	bool matched = !fnmatch(pattern, part, FNM_EXTMATCH);
-
-	free(part);
-	return matched;
-}
-
 static void add_comm(struct redactor *redactor, struct strbuf *out, const char *text,
 		     const char *start, const char *end)
 {
-	char *comm = xstrndup(start, end - start);
+	char *comm __autofree = xstrndup(start, end - start);
 
 	strbuf_printf(out, "%.*s%s%s", (int)(start - text), text,
 		      redact_name(redactor, NAME_COMM, comm), end);
-	free(comm);
 }
 
 static void rewrite_stat(struct redactor *redactor, struct strbuf *out, const char *text)
@@ -84,10 +72,9 @@ static void rewrite_cgroup(struct redactor *redactor, struct strbuf *out, const 
 static void add_part(struct redactor *redactor, struct strbuf *out, const char *text, size_t len,
 		     unsigned int kinds)
 {
-	char *part = xstrndup(text, len);
+	char *part __autofree = xstrndup(text, len);
 
 	add_words(redactor, out, part, kinds);
-	free(part);
 }
 
 static void rewrite_boot_line(struct redactor *redactor, struct strbuf *out, const char *text)
@@ -98,11 +85,11 @@ static void rewrite_boot_line(struct redactor *redactor, struct strbuf *out, con
 			name_len < len && !starts_with(word + name_len, "=(removed)");
 
 		strbuf_separate(out, " ");
-		if (has_public_value || matches(public_boot_words, word, name_len))
+		if (has_public_value || matches_len(public_boot_words, word, name_len))
 			strbuf_add(out, word, name_len);
 		else
 			strbuf_puts(out, alias_for(redactor->map, ALIAS_ID, word, name_len));
-		if (has_public_value && matches(naming_boot_words, word, name_len))
+		if (has_public_value && matches_len(naming_boot_words, word, name_len))
 			add_part(redactor, out, word + name_len, len - name_len, NAME_WORDS);
 		else
 			strbuf_add(out, word + name_len, len - name_len);
@@ -126,11 +113,10 @@ static void rewrite_version(struct redactor *redactor, struct strbuf *out, const
 	const char *release = text + (starts_with(text, VERSION_START) ? strlen(VERSION_START) : 0);
 	const char *open = strchrnul(release, '(');
 	const char *close = memrchr(open, ')', strcspn(open, "#"));
-	char *part = xstrndup(release, close ? (size_t)(open - release) : SIZE_MAX);
+	char *part __autofree = xstrndup(release, close ? (size_t)(open - release) : SIZE_MAX);
 
 	strbuf_add(out, text, release - text);
 	rewrite_release(redactor, out, part);
-	free(part);
 	if (!close)
 		return;
 	strbuf_printf(out, "(%s", alias_for(redactor->map, ALIAS_ID, open + 1, close - open - 1));
@@ -145,10 +131,9 @@ static void rewrite_names(struct redactor *redactor, struct strbuf *out, const c
 /* A finding's key may hold this one. */
 static void rewrite_name(struct redactor *redactor, struct strbuf *out, const char *text)
 {
-	char *name = xstrndup(text, strcspn(text, "\n"));
+	char *name __autofree = xstrndup(text, strcspn(text, "\n"));
 
 	strbuf_printf(out, "%s\n", redact_name(redactor, NAME_DEVICE, name));
-	free(name);
 }
 
 static void rewrite_host(struct redactor *redactor, struct strbuf *out, const char *text)
@@ -166,7 +151,7 @@ static void rewrite_swap(struct redactor *redactor, struct strbuf *out, const ch
 {
 	size_t len = strcspn(line, " \t\n");
 
-	if (*line != '/' || matches(kernel_swap_devices, line, len))
+	if (*line != '/' || matches_len(kernel_swap_devices, line, len))
 		strbuf_puts(out, line);
 	else
 		strbuf_printf(out, "/%s%s", redactor_hide(redactor, ALIAS_FILE, line, len),
@@ -185,7 +170,7 @@ static void rewrite_counters(struct redactor *redactor, struct strbuf *out, cons
 		return;
 	}
 	strbuf_add(out, line, label - line);
-	if (matches("@([A-Z][A-Z][A-Z]|VPMI)", label, label_len))
+	if (matches_len("@([A-Z][A-Z][A-Z]|VPMI)", label, label_len))
 		strbuf_add(out, label, label_len);
 	else
 		add_part(redactor, out, label, label_len, NAME_WORDS | WORDS_ROW);
@@ -252,7 +237,7 @@ static const struct file_rule *rule_for_file(const char *path)
 
 	if (tunable && content_rules[tunable->content].rewrite)
 		return &content_rules[tunable->content];
-	while (fnmatch(rule->path, path, FNM_EXTMATCH))
+	while (!matches(rule->path, path))
 		rule++;
 	return rule;
 }
@@ -260,22 +245,19 @@ static const struct file_rule *rule_for_file(const char *path)
 static int copy_file(void *context, const char *path, const char *content, int mode)
 {
 	struct rewriter *rewriter = context;
-	struct strbuf new_path = { 0 }, text = { 0 };
+	struct strbuf new_path __autofree = { 0 }, text __autofree = { 0 };
 	const struct file_rule *rule = rule_for_file(path);
 
 	while (*content) {
 		const char *newline = rule->by_line ? strchr(content, '\n') : NULL;
-		char *part =
+		char *part __autofree =
 			xstrndup(content, newline ? (size_t)(newline - content) + 1 : SIZE_MAX);
 
 		rule->rewrite(rewriter->redactor, &text, part);
 		content += strlen(part);
-		free(part);
 	}
 	redact_path(rewriter->redactor, &new_path, path);
 	root_put(rewriter->copy, strbuf_text(&new_path), strbuf_text(&text), mode);
-	strbuf_free(&new_path);
-	strbuf_free(&text);
 	return 0;
 }
 

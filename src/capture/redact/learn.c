@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Learning the hosts, devices and threads, so that each gets one alias throughout. */
-#include <fnmatch.h>
-
 #include <corenoise/base/names.h>
 
 #include "redactor.h"
@@ -39,8 +37,7 @@ struct collector {
 static const char *collect(void *context, struct name name)
 {
 	struct collector *collector = context;
-	u64 key = hash_bytes(name.text, strlen(name.text)) +
-		  hash_u64((u64)name.irq * NR_NAME_KINDS + name.kind);
+	u64 key = hash_text(name.text) + hash_u64((u64)name.irq * NR_NAME_KINDS + name.kind);
 
 	if (!table_get(&collector->seen, key)) {
 		table_put(&collector->seen, key, collector);
@@ -55,11 +52,10 @@ static void collect_handlers(struct collector *collector, const struct irq *irq)
 {
 	collect(collector, (struct name){ NAME_HANDLER, irq->name, irq->number });
 	for (const char *at = irq->name; *at; at += strspn(at, HANDLER_SEPARATOR)) {
-		char *handler = xstrndup(at, strcspn(at, ","));
+		char *handler __autofree = xstrndup(at, strcspn(at, ","));
 
 		collect(collector, (struct name){ NAME_HANDLER, handler, irq->number });
 		at += strlen(handler);
-		free(handler);
 	}
 }
 
@@ -111,7 +107,7 @@ static void hide_device(struct redactor *redactor, enum alias_kind kind, const c
 static void hide_interface(struct redactor *redactor, const char *name)
 {
 	if (starts_with(name, "enx") || starts_with(name, "wlx") || starts_with(name, "wwx") ||
-	    fnmatch(public_interfaces, name, FNM_EXTMATCH))
+	    !matches(public_interfaces, name))
 		hide_device(redactor, ALIAS_NET, name, strlen(name));
 }
 
@@ -209,11 +205,10 @@ static void learn_whole_names(struct redactor *redactor)
 		if (name->kind == NAME_COMM && len > COMM_CHARS)
 			learn_whole_comm(redactor, name->text);
 		if (name->kind == NAME_HANDLER && name->irq >= 0 && !strchr(name->text, ',')) {
-			char *comm = xasprintf("irq/%d-%s", name->irq, name->text);
+			char *comm __autofree = xasprintf("irq/%d-%s", name->irq, name->text);
 
 			if (strlen(comm) >= COMM_CHARS)
 				learn_whole_comm(redactor, comm);
-			free(comm);
 		}
 	}
 }

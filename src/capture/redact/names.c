@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What takes the place of each kind of name. */
-#include <fnmatch.h>
-
 #include <corenoise/analysis/kernel_names.h>
 #include <corenoise/base/names.h>
 #include <corenoise/trace/spin.h>
@@ -20,11 +18,6 @@ static const char everyday_words[] =
 	"@(sudo|su|sh|bash|cat|perf|trace-cmd|sos|tar|systemd|init|sleep|timeout|time|watch|top|"
 	"head|tail|less|more|make|script|test|true|free|find|which|at|load|scan|probe|report|trace|"
 	"victim|kernel|idle|core|cpu|task|work|timer|tick|noise|user|system|default|host|machine)";
-
-static bool matches(const char *pattern, const char *name)
-{
-	return !fnmatch(pattern, name, FNM_EXTMATCH);
-}
 
 static void note_rename(struct redactor *redactor, const char *real, size_t len,
 			const char *redacted)
@@ -98,8 +91,7 @@ static void add_handler(struct redactor *redactor, struct strbuf *out, const cha
 /* Findings are grouped by this name, so it must equal a whole one's only if it did before. */
 static void add_cut_handler(struct redactor *redactor, struct strbuf *out, const char *name)
 {
-	const char *whole =
-		table_get(&redactor->done[NAME_HANDLER], hash_bytes(name, strlen(name)));
+	const char *whole = table_get(&redactor->done[NAME_HANDLER], hash_text(name));
 
 	if (whole) {
 		strbuf_puts(out, whole);
@@ -145,7 +137,7 @@ const char *redact_name(struct redactor *redactor, enum name_kind kind, const ch
 	size_t len = strlen(name);
 	u64 key = hash_bytes(name, len);
 	const char *done = table_get(&redactor->done[kind], key);
-	struct strbuf text = { 0 };
+	struct strbuf text __autofree = { 0 };
 
 	if (done)
 		return done;
@@ -154,7 +146,6 @@ const char *redact_name(struct redactor *redactor, enum name_kind kind, const ch
 	else
 		adders[kind](redactor, &text, name);
 	done = (kind == NAME_COMM ? intern_comm : intern)(strbuf_text(&text));
-	strbuf_free(&text);
 	table_put(&redactor->done[kind], key, (void *)done);
 	note_rename(redactor, name, len, done);
 	/* A finding calls a kernel thread by what comes before the slash. */

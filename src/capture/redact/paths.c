@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Rewriting the paths of /proc and /sys, and the targets of links, so that they still meet. */
-#include <fnmatch.h>
-
 #include "redactor.h"
 
 #define CGROUPS "/sys/fs/cgroup/"
@@ -22,26 +20,17 @@ static const char structure[] =
 /* The directories that hold devices' names, whatever those look like. */
 static const char device_lists[] = "@(net|workqueue|drivers|module)";
 
-static bool matches(const char *pattern, const char *text, size_t len)
-{
-	char *part = xstrndup(text, len);
-	bool matched = !fnmatch(pattern, part, FNM_EXTMATCH);
-
-	free(part);
-	return matched;
-}
-
 /* Its suffix stays, as that tells what kind of unit it is. */
 static void add_cgroup(struct redactor *redactor, struct strbuf *out, const char *name, size_t len)
 {
 	const char *dot = memrchr(name, '.', len);
 	size_t stem = len;
 
-	if (!len || matches(public_cgroups, name, len)) {
+	if (!len || matches_len(public_cgroups, name, len)) {
 		strbuf_add(out, name, len);
 		return;
 	}
-	if (dot && matches(".@(slice|service|scope)", dot, name + len - dot))
+	if (dot && matches_len(".@(slice|service|scope)", dot, name + len - dot))
 		stem = dot - name;
 	strbuf_puts(out, redactor_hide(redactor, ALIAS_CGROUP, name, stem));
 	strbuf_add(out, name + stem, len - stem);
@@ -65,13 +54,12 @@ static void add_directories(struct redactor *redactor, struct strbuf *out, const
 
 	while (at < end) {
 		const char *slash = memchr(at, '/', end - at) ?: end;
-		char *name = xstrndup(at, slash - at);
-		bool is_structure = !in_list && matches(structure, name, SIZE_MAX);
+		char *name __autofree = xstrndup(at, slash - at);
+		bool is_structure = !in_list && matches(structure, name);
 
 		strbuf_puts(out, is_structure ? name : redact_name(redactor, NAME_DEVICE, name));
 		strbuf_add(out, slash, slash < end);
-		in_list = is_structure && matches(device_lists, name, SIZE_MAX);
-		free(name);
+		in_list = is_structure && matches(device_lists, name);
 		at = slash + 1;
 	}
 }
@@ -92,7 +80,7 @@ void redact_path(struct redactor *redactor, struct strbuf *out, const char *path
 	} else if (starts_with(path, "/etc/systemd/system.conf.d/") && ends_with(path, ".conf")) {
 		strbuf_printf(out, "%.*s/%s.conf", (int)(file - path), path,
 			      redactor_hide(redactor, ALIAS_FILE, file + 1, strlen(file + 1)));
-	} else if (starts_with(path, CGROUPS) || matches(fixed_trees, path, SIZE_MAX)) {
+	} else if (starts_with(path, CGROUPS) || matches(fixed_trees, path)) {
 		strbuf_puts(out, path);
 	} else {
 		/* A file's name is one that a reader asked for, but a link's is a device's. */

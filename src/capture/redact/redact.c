@@ -13,15 +13,14 @@ static const char *replace(void *redactor, struct name name)
 static void redact_works(struct redactor *redactor, string_vec *works)
 {
 	vec_for_each(work, works) {
-		struct strbuf text = { 0 };
+		struct strbuf text __autofree = { 0 };
 
-		if (table_get(&redactor->done[NAME_FUNCTION], hash_bytes(*work, strlen(*work)))) {
+		if (table_get(&redactor->done[NAME_FUNCTION], hash_text(*work))) {
 			*work = redact_name(redactor, NAME_FUNCTION, *work);
 			continue;
 		}
 		add_function(redactor, &text, *work, strlen(*work));
 		*work = intern(strbuf_text(&text));
-		strbuf_free(&text);
 	}
 }
 

@@ -10,11 +10,9 @@
 
 static const char *expectation(const char *expect, const char *name)
 {
-	char *text = xasprintf("%.*s:%s", (int)strcspn(expect, ":"), expect, name);
-	const char *interned = intern(text);
+	char *text __autofree = xasprintf("%.*s:%s", (int)strcspn(expect, ":"), expect, name);
 
-	free(text);
-	return interned;
+	return intern(text);
 }
 
 static void add_once(string_vec *expects, const char *expect)
@@ -35,7 +33,7 @@ static void add_irqs(struct redactor *redactor, string_vec *expects, const char 
 		     const char *part)
 {
 	const char *rewritten = expectation(expect, redact_name(redactor, NAME_DEVICE, part));
-	string_vec covered = { 0 };
+	string_vec covered __autofree = { 0 };
 	bool is_exact = true;
 
 	vec_for_each(name, &redactor->names) {
@@ -52,7 +50,6 @@ static void add_irqs(struct redactor *redactor, string_vec *expects, const char 
 	}
 	vec_for_each(handler, &covered)
 		add_once(expects, is_exact ? rewritten : expectation(expect, *handler));
-	vec_free(&covered);
 }
 
 static bool is_kernel_function(struct redactor *redactor, const char *name)
@@ -95,24 +92,20 @@ void redact_expectations(struct redactor *redactor, string_vec *expects)
 
 static bool has_key(const struct report *report, const char *key)
 {
-	bool found = false;
-
 	vec_for_each_ptr(finding, &report->findings) {
-		char *shown = printable(finding->key);
+		char *shown __autofree = printable(finding->key);
 
-		found |= streq(shown, key);
-		free(shown);
+		if (streq(shown, key))
+			return true;
 	}
-	return found;
+	return false;
 }
 
 static bool shows_as(const char *name, const char *text, size_t len)
 {
-	char *shown = printable(name);
-	bool same = strlen(shown) == len && !memcmp(shown, text, len);
+	char *shown __autofree = printable(name);
 
-	free(shown);
-	return same;
+	return strlen(shown) == len && !memcmp(shown, text, len);
 }
 
 /* ID:CPUS:SUBJECT. A task and a device may share a name, so the report decides between aliases. */

@@ -1,7 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <fnmatch.h>
-#include <stdlib.h>
-
 #include <corenoise/base/text.h>
 
 #include "vocabulary.h"
@@ -96,8 +93,7 @@ static size_t match_listed(const struct vocabulary *vocabulary, unsigned int kin
 		if ((!at[len] || isdigit((u8)at[len]) || isdigit((u8)at[len - 1])) &&
 		    kinds_of(&vocabulary->words, at, len) & kinds)
 			return len;
-	if (kinds & WORDS_DRIVER &&
-	    !fnmatch(disk_letters, lower_case(at, letters).text, FNM_EXTMATCH))
+	if (kinds & WORDS_DRIVER && matches(disk_letters, lower_case(at, letters).text))
 		return letters;
 	return 0;
 }

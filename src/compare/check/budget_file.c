@@ -126,20 +126,17 @@ static int read_date(struct budget *budget, void *member, const cJSON *value, st
 static int check_word(const char *what, const char *text, const char *const *words, size_t count,
 		      struct error *err)
 {
-	char *word = xstrndup(text, MIN(strcspn(text, ":"), (size_t)NAME_MAX_LEN));
+	char *word __autofree = xstrndup(text, MIN(strcspn(text, ":"), (size_t)NAME_MAX_LEN));
 	const char *nearest = nearest_name(word, words, count);
-	int failed = 0;
 
 	if (!streq(word, nearest))
-		failed = fail(err, "unknown %s '%s'; did you mean '%s'?", what, word, nearest);
-	free(word);
-	return failed;
+		return fail(err, "unknown %s '%s'; did you mean '%s'?", what, word, nearest);
+	return 0;
 }
 
 static int read_key(struct budget *budget, void *member, const cJSON *value, struct error *err)
 {
-	string_vec ids = { 0 };
-	int failed;
+	string_vec ids __autofree = { 0 };
 
 	if (read_text(budget, member, value, err))
 		return -1;
@@ -147,9 +144,7 @@ static int read_key(struct budget *budget, void *member, const cJSON *value, str
 		*vec_push(&ids) = finding_ids[i];
 	for (size_t i = 0; audit_id(i); i++)
 		*vec_push(&ids) = audit_id(i);
-	failed = check_word("finding id", value->valuestring, ids.items, ids.len, err);
-	vec_free(&ids);
-	return failed;
+	return check_word("finding id", value->valuestring, ids.items, ids.len, err);
 }
 
 static int read_expectation(struct budget *budget, void *member, const cJSON *value,

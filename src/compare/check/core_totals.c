@@ -7,11 +7,9 @@
 static bool covers(const struct waiver *waiver, const struct finding *finding)
 {
 	/* People copy a key from a report, where it is printable. */
-	char *key = printable(finding->key);
-	bool same = streq(waiver->id, finding->id) || streq(waiver->key, key);
+	char *key __autofree = printable(finding->key);
 
-	free(key);
-	return same;
+	return streq(waiver->id, finding->id) || streq(waiver->key, key);
 }
 
 static bool has_expired(const struct waiver *waiver, const char *today)

@@ -103,7 +103,7 @@ static int by_name(const void *left, const void *right)
 
 static void compare_facts(struct diff *diff, const char *kind, fact_reader *read)
 {
-	fact_vec before = { 0 }, after = { 0 };
+	fact_vec before __autofree = { 0 }, after __autofree = { 0 };
 
 	read(diff, diff->before->json, &before);
 	read(diff, diff->after->json, &after);
@@ -119,8 +119,6 @@ static void compare_facts(struct diff *diff, const char *kind, fact_reader *read
 		i += order <= 0;
 		j += order >= 0;
 	}
-	vec_free(&before);
-	vec_free(&after);
 }
 
 static const char *words_not_in(struct diff *diff, const char *line, const char *other)

@@ -79,7 +79,7 @@ static bool say_what_is_missing(struct report *report)
 		{ machine->threads.len, "threads" },
 		{ machine_setting(machine, VMSTAT_INTERVAL), "sysctls" },
 	};
-	struct strbuf missing = { 0 };
+	struct strbuf missing __autofree = { 0 };
 
 	array_for_each(part, parts)
 		if (!part->known)
@@ -90,7 +90,6 @@ static bool say_what_is_missing(struct report *report)
 		report, "settings-missing", NULL,
 		"%s: `corenoise audit --save FILE` on the machine keeps all that it can read",
 		missing.text);
-	strbuf_free(&missing);
 	return true;
 }
 

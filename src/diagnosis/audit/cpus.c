@@ -139,7 +139,7 @@ static void report_idle_state(struct finding_ctx *ctx, const struct idle_state *
 
 void check_idle_states(struct finding_ctx *ctx)
 {
-	int_vec reported = { 0 };
+	int_vec reported __autofree = { 0 };
 
 	vec_for_each(cpu, &ctx->machine->cpus) {
 		if (!cpuset_has(&ctx->protect, cpu->number))
@@ -151,7 +151,6 @@ void check_idle_states(struct finding_ctx *ctx)
 			}
 		}
 	}
-	vec_free(&reported);
 }
 
 void check_clocksource(struct finding_ctx *ctx)

@@ -47,7 +47,7 @@ static flow_vec report_aimed_irqs(struct finding_ctx *ctx, bool movable)
 
 void check_irq_affinity(struct finding_ctx *ctx)
 {
-	flow_vec irqs = report_aimed_irqs(ctx, true);
+	flow_vec irqs __autofree = report_aimed_irqs(ctx, true);
 
 	if (irqs.len && irqs.len <= MOST_IN_COMMAND) {
 		add_fix(ctx, "%s", "")->join = JOIN_IRQS;
@@ -58,13 +58,12 @@ void check_irq_affinity(struct finding_ctx *ctx)
 	if (irqs.len)
 		add_fix(ctx,
 			"`corenoise plan` writes a script that moves them, by load and by node");
-	vec_free(&irqs);
 }
 
 void check_managed_irqs(struct finding_ctx *ctx)
 {
 	const struct boot_line *boot = &ctx->machine->boot;
-	flow_vec irqs;
+	flow_vec irqs __autofree = { 0 };
 
 	/* With the flag, what is left fires only when the core itself submits I/O. */
 	if (boot->isolates_managed_irq && cpuset_subset(&ctx->protect, &boot->isolcpus))
@@ -75,7 +74,6 @@ void check_managed_irqs(struct finding_ctx *ctx)
 		fix_isolcpus(ctx, "a queue then interrupts these CPUs only for their own I/O");
 		remark(ctx, "The affinity of a managed IRQ cannot be written.");
 	}
-	vec_free(&irqs);
 }
 
 void check_irqbalance(struct finding_ctx *ctx)

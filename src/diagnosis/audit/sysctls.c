@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The rows of the table of tunables, and the sysctls that need more than a row. */
-#include <fnmatch.h>
-
 #include "audit.h"
 
 #define HUGE_TCP_BUFFER (64 << 20)
@@ -35,7 +33,7 @@ void check_tunable(struct finding_ctx *ctx, const struct tunable *tunable)
 		return;
 	if (tunable->content == CONTENT_CPU_MASK) {
 		check_mask(ctx, tunable, value);
-	} else if (!fnmatch(tunable->bad, value, 0)) {
+	} else if (matches(tunable->bad, value)) {
 		audit_found(ctx, NULL, NULL, "%s", tunable->summary);
 		step_at(ctx, tunable->path, value, "now");
 		add_fix(ctx, "%s", tunable->fix);

@@ -58,7 +58,7 @@ static bool runs_beside_another(const struct finding_ctx *ctx, const struct thre
 
 void check_pinned(struct finding_ctx *ctx)
 {
-	string_vec reported = { 0 };
+	string_vec reported __autofree = { 0 };
 	int judged_pid = 0;
 
 	vec_for_each(thread, &ctx->machine->threads) {
@@ -85,7 +85,6 @@ void check_pinned(struct finding_ctx *ctx)
 		}
 		*vec_push(&reported) = thread->comm;
 	}
-	vec_free(&reported);
 }
 
 typedef VEC(const struct thread *) pinned_vec;
@@ -116,7 +115,7 @@ static void check_shared_core(struct finding_ctx *ctx, int cpu, const pinned_vec
 
 void check_shared_cores(struct finding_ctx *ctx)
 {
-	pinned_vec *pinned = xcalloc(MAX_CPUS, sizeof(*pinned));
+	pinned_vec *pinned __autofree = xcalloc(MAX_CPUS, sizeof(*pinned));
 
 	vec_for_each(thread, &ctx->machine->threads)
 		if (cpuset_has(&ctx->protect, pinned_cpu(ctx, thread)))
@@ -126,7 +125,6 @@ void check_shared_cores(struct finding_ctx *ctx)
 			check_shared_core(ctx, cpu, &pinned[cpu]);
 		vec_free(&pinned[cpu]);
 	}
-	free(pinned);
 }
 
 /* Where isolation rests on affinity alone, every thread that was missed is a hole in it. */

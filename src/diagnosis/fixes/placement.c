@@ -186,13 +186,12 @@ static void spread_pile(struct planner *planner, int hot)
 
 static void find_movable(struct planner *planner, const struct evidence *evidence)
 {
-	flow_vec flows = device_flows(planner->machine);
+	flow_vec flows __autofree = device_flows(planner->machine);
 
 	vec_for_each(flow, &flows)
 		if (irq_is_movable(flow->irq) && !irq_is_expected(evidence, flow->irq))
 			*vec_push(&planner->movable) =
 				(struct movable_irq){ flow->irq, flow->count, false };
-	vec_free(&flows);
 }
 
 void place_irqs(struct placement *placement, const struct evidence *evidence)

@@ -118,20 +118,18 @@ static bool parse_seconds(const char *at, struct instant *instant)
 
 static int parse_offset(const char *text, struct instant *instant, struct error *err)
 {
-	char *last_digit;
+	char *last_digit __autofree = xstrdup(text);
 	size_t len = strspn(text, "0123456789.");
 	int failed;
 
 	if (parse_duration(text, &instant->ns, err))
 		return -1;
 	/* "6.83s" is as precise as "0.01s" is long. */
-	last_digit = xstrdup(text);
 	for (size_t i = 0; i < len; i++)
 		if (last_digit[i] != '.')
 			last_digit[i] = i + 1 == len - (text[len - 1] == '.') ? '1' : '0';
 	failed = parse_duration(last_digit, &instant->precision_ns, err);
 	instant->precision_ns = instant->precision_ns ?: 1;
-	free(last_digit);
 	return failed;
 }
 

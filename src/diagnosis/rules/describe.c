@@ -122,8 +122,8 @@ void step_irq_delivery(struct finding_ctx *ctx, int number, const char *name, in
 /* Names the tasks that do the same as the culprit. */
 void remark_other_origins(struct finding_ctx *ctx)
 {
-	string_vec seen = { 0 };
-	struct strbuf names = { 0 };
+	string_vec seen __autofree = { 0 };
+	struct strbuf names __autofree = { 0 };
 
 	vec_for_each_ptr(cause, &ctx->group->causes) {
 		const struct cause_key *key = &cause->key;
@@ -140,8 +140,6 @@ void remark_other_origins(struct finding_ctx *ctx)
 	}
 	if (names.len)
 		remark(ctx, "Some of it comes from %s.", names.text);
-	strbuf_free(&names);
-	vec_free(&seen);
 }
 
 void remark_how_to_trace(struct finding_ctx *ctx, const char *to_learn)

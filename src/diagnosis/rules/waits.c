@@ -195,7 +195,7 @@ static void report_delay(struct finding_ctx *ctx, const struct delay *delay)
 void find_work_waits(struct finding_ctx *ctx)
 {
 	const struct evidence *evidence = ctx->evidence;
-	VEC(struct delay) delays = { 0 };
+	VEC(struct delay) delays __autofree = { 0 };
 
 	if (!evidence->measurement)
 		return;
@@ -224,5 +224,4 @@ void find_work_waits(struct finding_ctx *ctx)
 		}
 		report_delay(ctx, delay);
 	}
-	vec_free(&delays);
 }

@@ -42,11 +42,9 @@ struct archive_reader {
 static const struct node *find(struct root_source *source, const char *path)
 {
 	struct unpacked *unpacked = (struct unpacked *)source;
-	char *full = xasprintf("%s%s", unpacked->top, path);
-	const struct node *node = tree_find(&unpacked->files, full);
+	char *full __autofree = xasprintf("%s%s", unpacked->top, path);
 
-	free(full);
-	return node;
+	return tree_find(&unpacked->files, full);
 }
 
 static char *unpacked_read(struct root_source *source, const char *path, int *mode)
@@ -105,17 +103,15 @@ static int damaged(struct archive_reader *reader, struct error *err)
 /* The name below the prefix, without empty parts and dots, to free(). NULL if it climbs out. */
 static char *member_path(const char *prefix, const char *name)
 {
-	struct strbuf path = { 0 };
+	struct strbuf path __autofree = { 0 };
 
 	if (!name || strlen(name) > MAX_MEMBER_PATH)
 		return NULL;
 	strbuf_puts(&path, prefix);
 	for (size_t len; *name; name += len + !!name[len]) {
 		len = strcspn(name, "/");
-		if (len == 2 && starts_with(name, "..")) {
-			strbuf_free(&path);
+		if (len == 2 && starts_with(name, ".."))
 			return NULL;
-		}
 		if (len > 1 || (len && *name != '.'))
 			strbuf_printf(&path, "/%.*s", (int)len, name);
 	}
@@ -126,14 +122,13 @@ static void note_root(struct unpacked *unpacked, const char *path)
 {
 	for (const char *const *marker = root_markers; *marker; marker++) {
 		const char *at = strstr(path, *marker);
-		char *top;
+		char *top __autofree = NULL;
 
 		if (!at || (at[strlen(*marker)] && at[strlen(*marker)] != '/'))
 			continue;
 		top = xstrndup(path, at - path);
 		if (unpacked->roots.len < MAX_MACHINES && !string_vec_has(&unpacked->roots, top))
 			*vec_push(&unpacked->roots) = pool_strdup(&unpacked->pool, top);
-		free(top);
 	}
 }
 
@@ -171,17 +166,15 @@ static void keep(struct unpacked *unpacked, const char *path, char *content, cha
 static int keep_file(struct unpacked *unpacked, struct archive_reader *reader,
 		     struct archive_entry *entry, const char *path, struct error *err)
 {
-	struct strbuf content = { 0 };
+	struct strbuf content __autofree = { 0 };
 	char block[16384];
 	la_ssize_t len;
 
 	/* A zip file may not give the size in advance. */
 	while (!check_limits(unpacked, MAX((u64)archive_entry_size(entry), content.len), err)) {
 		len = archive_read_data(reader->archive, block, sizeof(block));
-		if (len < 0) {
-			damaged(reader, err);
-			break;
-		}
+		if (len < 0)
+			return damaged(reader, err);
 		if (!len) {
 			unpacked->kept_bytes += content.len - strlen(strbuf_text(&content));
 			keep(unpacked, path, strbuf_take(&content), NULL,
@@ -190,7 +183,6 @@ static int keep_file(struct unpacked *unpacked, struct archive_reader *reader,
 		}
 		strbuf_add(&content, block, len);
 	}
-	strbuf_free(&content);
 	return -1;
 }
 
@@ -265,22 +257,19 @@ static bool ends_properly(struct archive *archive)
 static int read_members(struct unpacked *unpacked, struct archive_reader *reader, struct error *err)
 {
 	struct archive_entry *entry;
-	int status, result;
+	int status;
 
 	while ((status = archive_read_next_header(reader->archive, &entry)) == ARCHIVE_OK ||
 	       status == ARCHIVE_WARN) {
-		char *path = member_path(reader->prefix, archive_entry_pathname(entry));
+		char *path __autofree = member_path(reader->prefix, archive_entry_pathname(entry));
 
 		unpacked->members++;
 		/* A sparse file, such as lastlog, can claim terabytes that cost nothing to skip. */
 		if (!archive_entry_sparse_count(entry))
 			unpacked->unpacked_bytes +=
 				MIN((u64)archive_entry_size(entry), MAX_UNPACKED + 1);
-		result = check_limits(unpacked, 0, err);
-		if (!result && path && *path)
-			result = read_member(unpacked, reader, entry, path, err);
-		free(path);
-		if (result)
+		if (check_limits(unpacked, 0, err) ||
+		    (path && *path && read_member(unpacked, reader, entry, path, err)))
 			return -1;
 	}
 	return status == ARCHIVE_EOF && ends_properly(reader->archive) ? 0 : damaged(reader, err);
@@ -328,8 +317,7 @@ static bool is_outermost(const struct unpacked *unpacked, const char *top)
 
 static int choose_root(struct unpacked *unpacked, const char *input, struct error *err)
 {
-	string_vec places = { 0 };
-	int result;
+	string_vec places __autofree = { 0 };
 
 	vec_for_each(top, &unpacked->roots) {
 		if (is_outermost(unpacked, *top)) {
@@ -338,11 +326,8 @@ static int choose_root(struct unpacked *unpacked, const char *input, struct erro
 		}
 	}
 	if (unpacked->broken && (!places.len || starts_with(unpacked->top, unpacked->broken)))
-		result = fail(err, "%s: %s", input, unpacked->broken_reason.text);
-	else
-		result = only_machine(input, &places, err) ? 0 : -1;
-	vec_free(&places);
-	return result;
+		return fail(err, "%s: %s", input, unpacked->broken_reason.text);
+	return only_machine(input, &places, err) ? 0 : -1;
 }
 
 struct root *root_open_archive(struct stream *stream, struct error *err)

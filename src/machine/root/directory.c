@@ -139,7 +139,7 @@ static bool is_root(struct root_search *search, const char *path)
 
 static void search_below(struct root_search *search, const char *path, int depth)
 {
-	string_vec names = { 0 };
+	string_vec names __autofree = { 0 };
 	struct stat status;
 
 	if (is_root(search, path)) {
@@ -158,7 +158,6 @@ static void search_below(struct root_search *search, const char *path, int depth
 		else if (S_ISREG(status.st_mode) && name_is_archive(name))
 			*vec_push(&search->archives) = below;
 	}
-	vec_free(&names);
 }
 
 static struct root *open_archive(const char *path, struct error *err)

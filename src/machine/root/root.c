@@ -52,7 +52,7 @@ static char *follow_directory(struct root *root, const char *path, int *links_le
 {
 	const char *slash = strrchr(path, '/'), *real;
 	struct node *directory;
-	char *name;
+	char *name __autofree = NULL;
 
 	if (!slash)
 		return xstrdup("");
@@ -66,7 +66,6 @@ static char *follow_directory(struct root *root, const char *path, int *links_le
 		free(directory->link);
 		directory->link = followed;
 	}
-	free(name);
 	real = directory->link;
 	if (!real)
 		return NULL;
@@ -78,18 +77,16 @@ static char *follow_directory(struct root *root, const char *path, int *links_le
 /* The same, with no link left at all. */
 static char *follow(struct root *root, const char *path, int *links_left)
 {
-	char *real = follow_directory(root, path, links_left), *target, *next;
+	char *real = follow_directory(root, path, links_left), *next __autofree = NULL;
+	char *target __autofree =
+		real && *real ? root->source->read_link(root->source, real) : NULL;
 
-	target = real && *real ? root->source->read_link(root->source, real) : NULL;
 	if (!target)
 		return real;
 	*strrchr(real, '/') = '\0';
 	next = *target == '/' ? xstrdup(target) : xasprintf("%s/%s", real, target);
-	free(target);
 	free(real);
-	real = --*links_left > 0 ? follow(root, next, links_left) : NULL;
-	free(next);
-	return real;
+	return --*links_left > 0 ? follow(root, next, links_left) : NULL;
 }
 
 static char *source_path(struct root *root, const char *path)
@@ -111,9 +108,9 @@ static const char *remember(struct root *root, const char *path, char *content, 
 
 void root_put(struct root *root, const char *path, const char *content, int mode)
 {
-	char *link = starts_with(path, DERIVED "/") && ends_with(path, LINK_SUFFIX)
-			     ? xstrdup(path + strlen(DERIVED))
-			     : NULL;
+	char *link __autofree = starts_with(path, DERIVED "/") && ends_with(path, LINK_SUFFIX)
+					? xstrdup(path + strlen(DERIVED))
+					: NULL;
 
 	remember(root, path, xstrdup(content), mode);
 	/* In a capture, this record may be all that is left to show the link in its directory. */
@@ -121,7 +118,6 @@ void root_put(struct root *root, const char *path, const char *content, int mode
 		*strrchr(link, '.') = '\0';
 		tree_create(&root->files, link);
 	}
-	free(link);
 }
 
 const char *root_read_again(struct root *root, const char *path)
@@ -161,7 +157,7 @@ int root_mode(struct root *root, const char *path)
 
 const char *root_resolve(struct root *root, const char *path)
 {
-	char *record = xasprintf(DERIVED "%s" LINK_SUFFIX, path), *real;
+	char *record __autofree = xasprintf(DERIVED "%s" LINK_SUFFIX, path), *real;
 	struct node *node = tree_node(&root->files, record);
 
 	if (!node->asked && root->source) {
@@ -171,23 +167,19 @@ const char *root_resolve(struct root *root, const char *path)
 			root_put(root, record, real, -1);
 		free(real);
 	}
-	free(record);
 	return node->content;
 }
 
 static void list_source(struct root *root, const char *path)
 {
-	char *real = source_path(root, path);
-	struct pool pool = { 0 };
-	string_vec names = { 0 };
+	char *real __autofree = source_path(root, path);
+	struct pool pool __cleanup(pool_free) = { 0 };
+	string_vec names __autofree = { 0 };
 
 	if (real)
 		root->source->list(root->source, real, &names, &pool);
 	vec_for_each_ptr(name, &names)
 		tree_create(&root->files, pool_printf(&pool, "%s/%s", path, name));
-	vec_free(&names);
-	pool_free(&pool);
-	free(real);
 }
 
 static int by_version(const void *a, const void *b)
@@ -216,7 +208,7 @@ int root_walk(struct root *root,
 	      int (*visit)(void *context, const char *path, const char *content, int mode),
 	      void *context)
 {
-	VEC(struct node *) files = { 0 };
+	VEC(struct node *) files __autofree = { 0 };
 	int result = 0;
 
 	table_for_each(slot, &root->files.nodes)
@@ -228,6 +220,5 @@ int root_walk(struct root *root,
 		if (result)
 			break;
 	}
-	vec_free(&files);
 	return result;
 }

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Removing what must not leave the machine. Scrubbing twice changes nothing. */
-#include <fnmatch.h>
-
 #include "machine/read.h"
 #include "source.h"
 
@@ -70,7 +68,7 @@ static const struct kept_lines {
 static bool is_public(const char *name)
 {
 	array_for_each(pattern, public_parameters)
-		if (!fnmatch(*pattern, name, 0))
+		if (matches(*pattern, name))
 			return true;
 	return false;
 }
@@ -128,7 +126,7 @@ static void keep_lines(struct strbuf *out, const char *text, const char *const *
 static const char *const *lines_kept_of(const char *path)
 {
 	array_for_each(kept, kept_lines)
-		if (!fnmatch(kept->path, path, 0))
+		if (matches(kept->path, path))
 			return kept->starts;
 	return NULL;
 }
@@ -142,7 +140,7 @@ char *scrub(const char *path, char *content)
 		return content;
 	if (streq(path, "/proc/cmdline"))
 		scrub_boot_line(&out, content);
-	else if (!fnmatch("/proc/[0-9]*/stat", path, 0))
+	else if (matches("/proc/[0-9]*/stat", path))
 		scrub_thread_stat(&out, content);
 	else if ((starts = lines_kept_of(path)))
 		keep_lines(&out, content, starts);

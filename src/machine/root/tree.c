@@ -8,7 +8,7 @@ static struct node *probe(const struct tree *tree, const char *path, u64 *key)
 {
 	struct node *node;
 
-	for (*key = hash_bytes(path, strlen(path)); (node = table_get(&tree->nodes, *key)); ++*key)
+	for (*key = hash_text(path); (node = table_get(&tree->nodes, *key)); ++*key)
 		if (streq(node->path, path))
 			break;
 	return node;
@@ -43,12 +43,11 @@ struct node *tree_create(struct tree *tree, const char *path)
 	const char *slash;
 
 	while (!node->exists && (slash = strrchr(node->path, '/'))) {
-		char *directory = xstrndup(node->path, slash - node->path);
+		char *directory __autofree = xstrndup(node->path, slash - node->path);
 
 		node->exists = true;
 		node = tree_node(tree, directory);
 		*vec_push(&node->names) = slash + 1;
-		free(directory);
 	}
 	return created;
 }

@@ -18,7 +18,7 @@ static void put_verdict(struct strbuf *out, const struct core_report *core)
 static void put_row(struct strbuf *out, const struct evidence *evidence,
 		    const struct core_report *core)
 {
-	struct strbuf mostly = { 0 };
+	struct strbuf mostly __autofree = { 0 };
 
 	markup(out, "<tr><td class=\"n\">%d</td><td>", core->cpu);
 	put_verdict(out, core);
@@ -32,7 +32,6 @@ static void put_row(struct strbuf *out, const struct evidence *evidence,
 	phrase_mostly(&mostly, core, MOSTLY_WIDTH);
 	markup(out, "<td class=\"n\">%s</td><td>%s</td></tr>\n",
 	       phrase_rate(evidence, core_interruptions(core)).text, mostly.text);
-	strbuf_free(&mostly);
 }
 
 static void put_table(struct strbuf *out, const struct evidence *evidence,
@@ -52,7 +51,7 @@ static void put_table(struct strbuf *out, const struct evidence *evidence,
 
 void html_cores(struct strbuf *out, const struct report *report)
 {
-	core_vec order = cores_by_noise(report);
+	core_vec order __autofree = cores_by_noise(report);
 	size_t shown = order.len <= MOST_ROWS ? order.len : MOST_ROWS / 2;
 
 	if (shown)
@@ -63,7 +62,6 @@ void html_cores(struct strbuf *out, const struct report *report)
 		put_table(out, report->evidence, order.items + shown, order.len - shown);
 		markup(out, "</details>\n");
 	}
-	vec_free(&order);
 }
 
 static void put_sources(struct strbuf *out, const struct core_report *core)
@@ -107,7 +105,7 @@ static void put_charts(struct strbuf *out, const struct report *report, const co
 void html_core_charts(struct strbuf *out, const struct report *report)
 {
 	struct cpuset others = { 0 }, gapless = { 0 };
-	core_vec order = cores_by_noise(report), charted = { 0 };
+	core_vec order __autofree = cores_by_noise(report), charted __autofree = { 0 };
 
 	vec_for_each_ptr(core, &order) {
 		if (!core->measured)
@@ -130,6 +128,4 @@ void html_core_charts(struct strbuf *out, const struct report *report)
 	if (charted.len && !cpuset_empty(&gapless))
 		markup(out, "<p class=\"aside\">No gap was seen on %s.</p>\n",
 		       format_cpus(&gapless).text);
-	vec_free(&charted);
-	vec_free(&order);
 }

@@ -106,7 +106,7 @@ static void put_histograms(struct strbuf *out, const struct core_change *change)
 static void put_cores(struct strbuf *out, const struct diff *diff)
 {
 	size_t shown = MIN(diff->cores.len, (size_t)MOST_ROWS), charted = 0;
-	change_vec order = { 0 };
+	change_vec order __autofree = { 0 };
 
 	for (enum trend trend = 0; trend < NR_TRENDS; trend++)
 		vec_for_each(change, &diff->cores)
@@ -125,7 +125,6 @@ static void put_cores(struct strbuf *out, const struct diff *diff)
 		if ((has_gaps(change->before) || has_gaps(change->after)) &&
 		    charted++ < MOST_CHARTED)
 			put_histograms(out, change);
-	vec_free(&order);
 }
 
 static void put_finding_side(struct strbuf *out, const char *side, const struct finding *finding,

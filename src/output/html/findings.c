@@ -59,7 +59,7 @@ static void put_finding(struct strbuf *out, const struct evidence *evidence,
 			const struct finding *finding, bool open)
 {
 	const char *severity = severity_names[finding->severity];
-	struct strbuf figures = { 0 };
+	struct strbuf figures __autofree = { 0 };
 
 	if (open)
 		markup(out, "<details class=\"finding %s\" open=\"\"><summary>", severity);
@@ -74,7 +74,6 @@ static void put_finding(struct strbuf *out, const struct evidence *evidence,
 	phrase_figures(&figures, evidence, finding);
 	if (figures.len)
 		markup(out, "<p class=\"aside\">%s</p>\n", figures.text);
-	strbuf_free(&figures);
 	html_chain(out, finding);
 	html_fixes(out, finding);
 	markup(out, "</details>\n");

@@ -81,7 +81,7 @@ static void put_check(struct strbuf *out, const struct check *check)
 
 static void put_moment(struct strbuf *out, const struct report *report)
 {
-	struct strbuf text = { 0 };
+	struct strbuf text __autofree = { 0 };
 	const struct page page = { &text, &(struct style){ .unicode = true } };
 
 	text_moment(&page, report);
@@ -90,7 +90,6 @@ static void put_moment(struct strbuf *out, const struct report *report)
 		if (rest && (*line || *rest))
 			markup(out, "%s\n", line);
 	markup(out, "</pre>\n");
-	strbuf_free(&text);
 }
 
 static void put_tasks(struct strbuf *out, const struct report *report)
@@ -119,7 +118,7 @@ static void put_tasks(struct strbuf *out, const struct report *report)
 
 static void put_caveats(struct strbuf *out, const struct report *report)
 {
-	struct strbuf cost = { 0 };
+	struct strbuf cost __autofree = { 0 };
 
 	phrase_own_cost(&cost, report->evidence);
 	if (!report->blind_spots.len && !report->notes.len && !cost.len)
@@ -132,7 +131,6 @@ static void put_caveats(struct strbuf *out, const struct report *report)
 	if (cost.len)
 		markup(out, "<dt>Own cost</dt><dd>%s</dd>\n", cost.text);
 	markup(out, "</dl>\n");
-	strbuf_free(&cost);
 }
 
 void render_html(struct strbuf *out, const struct report *report,

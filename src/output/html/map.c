@@ -117,7 +117,7 @@ static void put_tile(struct strbuf *out, const struct tile *tile, u64 window_ns)
 
 static void open_socket(struct strbuf *out, const struct tile *first, const struct tile *end)
 {
-	struct strbuf list = { 0 };
+	struct strbuf list __autofree = { 0 };
 	struct cpuset nodes = { 0 };
 
 	for (const struct tile *tile = first; tile < end && tile->socket == first->socket; tile++)
@@ -128,7 +128,6 @@ static void open_socket(struct strbuf *out, const struct tile *first, const stru
 	else
 		markup(out, "<div class=\"socket\"><h4>Socket %d%s%s</h4>", first->socket,
 		       list.len ? ", node " : "", list.text);
-	strbuf_free(&list);
 }
 
 /* How many boxes lie between two neighbours: of the core, the cache and the socket. */
@@ -148,7 +147,7 @@ bool html_can_map(const struct report *report)
 
 void html_map(struct strbuf *out, const struct report *report)
 {
-	tile_vec tiles = { 0 };
+	tile_vec tiles __autofree = { 0 };
 
 	make_tiles(&tiles, report);
 	markup(out, "<div class=\"map %s\">\n", tiles.len <= MOST_LARGE_TILES ? "large" : "small");
@@ -167,7 +166,6 @@ void html_map(struct strbuf *out, const struct report *report)
 			markup(out, "</div>\n");
 	}
 	markup(out, "</div>\n");
-	vec_free(&tiles);
 }
 
 void html_map_legend(struct strbuf *out)

@@ -12,10 +12,9 @@ __asm__(".pushsection .rodata\n"
 
 static void put_escaped(struct strbuf *out, const char *text)
 {
-	char *clean = printable(text ?: "");
+	char *clean __autofree = printable(text ?: "");
 
 	strbuf_add_xml(out, clean);
-	free(clean);
 }
 
 void markup(struct strbuf *out, const char *format, ...)

@@ -57,11 +57,10 @@ void text_check(const struct page *page, const struct report *report)
 			page, "",
 			"Critical noise fails by default, whatever the limits; `--fail-on never` lets it pass.");
 	vec_for_each(waived, &check->waived) {
-		char *text = xasprintf("%s%s%s: %s", waived->finding->key,
-				       waived->expires ? " until " : "", waived->expires ?: "",
-				       waived->reason);
+		char *text __autofree = xasprintf("%s%s%s: %s", waived->finding->key,
+						  waived->expires ? " until " : "",
+						  waived->expires ?: "", waived->reason);
 
 		page_paragraph(page, "Waived ", text);
-		free(text);
 	}
 }

@@ -43,7 +43,7 @@ core_vec cores_by_noise(const struct report *report)
 /* Those that are noisy, have a victim or have a finding of their own; and a few to compare. */
 static struct cpuset cores_to_show(const struct report *report)
 {
-	core_vec order = cores_by_noise(report);
+	core_vec order __autofree = cores_by_noise(report);
 	struct cpuset shown = { 0 }, named = { 0 };
 	size_t count = 0;
 
@@ -59,7 +59,6 @@ static struct cpuset cores_to_show(const struct report *report)
 			count++;
 		}
 	}
-	vec_free(&order);
 	return shown;
 }
 
@@ -76,7 +75,7 @@ static void add_core(struct grid *grid, const struct evidence *evidence,
 	struct label lost = columns->rates ? phrase_share(evidence, core->noise_ns)
 					   : phrase_duration(core->noise_ns);
 	u64 count = core_interruptions(core);
-	struct strbuf mostly = { 0 };
+	struct strbuf mostly __autofree = { 0 };
 
 	grid_add(grid, ink, label_printf("%d", core->cpu).text);
 	grid_add(grid, ink, columns->verdict ? verdict_names[core->verdict] : "");
@@ -88,7 +87,6 @@ static void add_core(struct grid *grid, const struct evidence *evidence,
 	grid_add(grid, INK_PLAIN, columns->rates ? phrase_rate(evidence, count).text : "");
 	phrase_mostly(&mostly, core, columns->times ? MOSTLY_WIDTH : MOSTLY_WIDTH * 3 / 2);
 	grid_add(grid, INK_PLAIN, strbuf_text(&mostly));
-	strbuf_free(&mostly);
 }
 
 static struct label count_heading(const struct machine *machine, const struct columns *columns)
@@ -104,7 +102,7 @@ static void put_folded(const struct page *page, const struct report *report,
 		       const struct cpuset *shown)
 {
 	struct cpuset folded[NR_VERDICTS] = { 0 };
-	struct strbuf line = { 0 };
+	struct strbuf line __autofree = { 0 };
 
 	vec_for_each(core, &report->cores)
 		if (!cpuset_has(shown, core->cpu))
@@ -121,7 +119,6 @@ static void put_folded(const struct page *page, const struct report *report,
 		strbuf_puts(&line, ". -v lists them.");
 		page_paragraph(page, "Also ", line.text);
 	}
-	strbuf_free(&line);
 }
 
 void text_cores(const struct page *page, const struct report *report)
@@ -200,14 +197,13 @@ static void put_histogram(const struct page *page, const struct histogram *histo
 	for (size_t i = 0; i < bars.len; i++) {
 		u64 count = bars.items[i].count;
 		int length = count ? 1 + (BAR_WIDTH - 1) * ((double)count / most) : 0;
-		struct strbuf bar = { 0 };
+		struct strbuf bar __autofree = { 0 };
 
 		while (length--)
 			strbuf_puts(&bar, page->style->unicode ? "\u2588" : "#");
 		grid_add(&grid, INK_PLAIN, format_duration(bars.items[i].le_ns).text);
 		grid_add(&grid, INK_PLAIN, format_count(count).text);
 		grid_add(&grid, INK_PLAIN, strbuf_text(&bar));
-		strbuf_free(&bar);
 	}
 	page_grid(page, 2, &grid);
 }

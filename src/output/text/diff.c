@@ -40,7 +40,7 @@ static struct label describe_rate(const struct tally *tally)
 
 struct label describe_tally(const struct tally *tally)
 {
-	struct strbuf text = { 0 };
+	struct strbuf text __autofree = { 0 };
 	struct label label;
 
 	if (tally->count == 1)
@@ -53,7 +53,6 @@ struct label describe_tally(const struct tally *tally)
 	if (tally->max_ns != UNMEASURED)
 		strbuf_item(&text, ", ", "worst %s", format_duration(tally->max_ns).text);
 	label = label_printf("%s", strbuf_text(&text));
-	strbuf_free(&text);
 	return label;
 }
 

@@ -51,13 +51,12 @@ static size_t setting_column(const struct page *page, const struct finding *find
 	size_t column = 0;
 
 	vec_for_each(link, &finding->chain) {
-		char *setting = link->path ? setting_of(link) : NULL;
+		char *setting __autofree = link->path ? setting_of(link) : NULL;
 		size_t end =
 			BODY_INDENT + strlen("-> ") + page_measure(page, link->text) + SIDE_GAP;
 
 		if (setting && end + page_measure(page, setting) <= PAGE_WIDTH)
 			column = MAX(column, end);
-		free(setting);
 	}
 	return column;
 }
@@ -74,10 +73,9 @@ static void put_chain(const struct page *page, const struct finding *finding)
 			page_put(page, INK_PLAIN, arrow);
 		page_flow(page, INK_PLAIN, indent, link->text);
 		if (link->path) {
-			char *setting = setting_of(link);
+			char *setting __autofree = setting_of(link);
 
 			put_aside(page, INK_DIM, column, ENTRY_INDENT, setting);
-			free(setting);
 		}
 		page_end_line(page);
 	}
@@ -100,7 +98,7 @@ static void put_entry(const struct page *page, size_t indent, const char *label,
 static void put_fix(const struct page *page, size_t indent, const char *label,
 		    const struct fix *fix)
 {
-	char *comment = xasprintf("# %s", fix->text);
+	char *comment __autofree = xasprintf("# %s", fix->text);
 	size_t column;
 
 	start_entry(page, indent, INK_GOOD, label);
@@ -113,7 +111,6 @@ static void put_fix(const struct page *page, size_t indent, const char *label,
 			put_aside(page, INK_PLAIN, 0, column, comment);
 	}
 	page_end_line(page);
-	free(comment);
 	if (fix->risk) {
 		page_pad(page, column);
 		page_paragraph(page, "risk: ", fix->risk);
@@ -127,14 +124,13 @@ static void put_fix(const struct page *page, size_t indent, const char *label,
 static void put_heading(const struct page *page, const struct report *report,
 			const struct finding *finding)
 {
-	struct strbuf figures = { 0 };
+	struct strbuf figures __autofree = { 0 };
 
 	put_title(page, finding);
 	phrase_figures(&figures, report->evidence, finding);
 	if (figures.len)
 		put_aside(page, INK_PLAIN, 0, BRIEF_INDENT, figures.text);
 	page_end_line(page);
-	strbuf_free(&figures);
 }
 
 void text_finding(const struct page *page, const struct report *report,
@@ -167,7 +163,7 @@ static void put_brief(const struct page *page, const struct report *report,
 
 static void put_pointer(const struct page *page, const size_t *unlisted)
 {
-	struct strbuf line = { 0 };
+	struct strbuf line __autofree = { 0 };
 
 	for (int severity = NR_SEVERITIES - 1; severity >= 0; severity--) {
 		if (!unlisted[severity])
@@ -179,14 +175,13 @@ static void put_pointer(const struct page *page, const size_t *unlisted)
 	if (line.len)
 		page_printf(page, INK_DIM, "Not listed: %s. ", line.text);
 	page_line(page, INK_DIM, "-v shows every finding in full.");
-	strbuf_free(&line);
 }
 
 /* An audit lists them all. Elsewhere one kind of info must not crowd out the others. */
 static void put_briefs(const struct page *page, const struct report *report, size_t first)
 {
 	size_t unlisted[NR_SEVERITIES] = { 0 };
-	string_vec listed = { 0 };
+	string_vec listed __autofree = { 0 };
 
 	for (size_t i = first; i < report->findings.len; i++) {
 		const struct finding *finding = report->findings.items[i];
@@ -202,7 +197,6 @@ static void put_briefs(const struct page *page, const struct report *report, siz
 		put_brief(page, report, finding);
 	}
 	put_pointer(page, unlisted);
-	vec_free(&listed);
 }
 
 static bool goes_in_full(const struct report *report, size_t rank)

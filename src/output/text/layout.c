@@ -49,11 +49,9 @@ static size_t width_of(const char *text, size_t len)
 
 size_t page_measure(const struct page *page, const char *text)
 {
-	char *clean = inert(page, text);
-	size_t width = width_of(clean, strlen(clean));
+	char *clean __autofree = inert(page, text);
 
-	free(clean);
-	return width;
+	return width_of(clean, strlen(clean));
 }
 
 size_t page_column(const struct page *page)
@@ -80,22 +78,16 @@ static void put_inked(const struct page *page, enum ink ink, const char *text, s
 
 void page_put(const struct page *page, enum ink ink, const char *text)
 {
-	char *clean = inert(page, text);
+	char *clean __autofree = inert(page, text);
 
 	put_inked(page, ink, clean, strlen(clean));
-	free(clean);
 }
 
 void page_printf(const struct page *page, enum ink ink, const char *format, ...)
 {
-	va_list args;
-	char *text;
+	char *text __autofree = formatted(format);
 
-	va_start(args, format);
-	text = xvasprintf(format, args);
-	va_end(args);
 	page_put(page, ink, text);
-	free(text);
 }
 
 void page_pad(const struct page *page, size_t column)
@@ -164,7 +156,7 @@ static const char *line_end(const char *text, size_t column)
 
 void page_flow(const struct page *page, enum ink ink, size_t indent, const char *text)
 {
-	char *clean = inert(page, text);
+	char *clean __autofree = inert(page, text);
 
 	for (const char *at = clean; *at;) {
 		size_t column = page_column(page);
@@ -179,7 +171,6 @@ void page_flow(const struct page *page, enum ink ink, size_t indent, const char 
 			page_pad(page, indent);
 		}
 	}
-	free(clean);
 }
 
 void page_paragraph(const struct page *page, const char *lead, const char *text)
@@ -196,11 +187,10 @@ void grid_add(struct grid *grid, enum ink ink, const char *text)
 
 void grid_add_all(struct grid *grid, const char *texts)
 {
-	char *copy = xstrdup(texts), *rest = copy;
+	char *copy __autofree = xstrdup(texts), *rest = copy;
 
 	while (rest)
 		grid_add(grid, INK_PLAIN, strsep(&rest, "|"));
-	free(copy);
 }
 
 static size_t column_width(const struct page *page, const struct grid *grid, size_t column)

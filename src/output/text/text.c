@@ -13,7 +13,7 @@ static void put_entry(const struct page *page, const char *label, bool first, co
 
 static void put_caveats(const struct page *page, const struct report *report)
 {
-	struct strbuf cost = { 0 };
+	struct strbuf cost __autofree = { 0 };
 
 	vec_for_each(spot, &report->blind_spots)
 		put_entry(page, "Not seen:", spot == report->blind_spots.items, spot->text);
@@ -22,7 +22,6 @@ static void put_caveats(const struct page *page, const struct report *report)
 	phrase_own_cost(&cost, report->evidence);
 	if (cost.len)
 		put_entry(page, "Own cost:", true, cost.text);
-	strbuf_free(&cost);
 }
 
 void render_text(struct strbuf *out, const struct report *report, const struct style *style)

@@ -29,7 +29,7 @@ static void put_table(const struct page *page, struct grid *grid, size_t rows, c
 
 static void put_set(const struct page *page, const char *name, const struct cpuset *cpus)
 {
-	struct strbuf list = { 0 };
+	struct strbuf list __autofree = { 0 };
 
 	if (cpuset_empty(cpus))
 		return;
@@ -41,7 +41,6 @@ static void put_set(const struct page *page, const char *name, const struct cpus
 			 ? list.text
 			 : format_cpu_list(cpus).text);
 	page_end_line(page);
-	strbuf_free(&list);
 }
 
 static void put_isolation(const struct page *page, const struct machine *machine)
@@ -122,7 +121,7 @@ static void add_irq(struct grid *grid, const struct machine *machine, const stru
 static void put_irqs(const struct page *page, const struct machine *machine)
 {
 	struct grid grid = { .align = "rlrll" };
-	flow_vec flows = device_flows(machine);
+	flow_vec flows __autofree = device_flows(machine);
 	size_t rows = 0;
 
 	grid_add_all(&grid, "IRQ|to CPUs|interrupts|managed|name");
@@ -130,7 +129,6 @@ static void put_irqs(const struct page *page, const struct machine *machine)
 		if (has_room(page, &rows))
 			add_irq(&grid, machine, flow);
 	put_table(page, &grid, rows, "IRQs");
-	vec_free(&flows);
 }
 
 static void add_thread(struct grid *grid, const struct thread *thread)

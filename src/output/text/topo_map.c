@@ -62,7 +62,7 @@ static void add_count(struct strbuf *line, int count, const char *noun)
 void put_topo_summary(const struct page *page, const struct machine *machine)
 {
 	struct part_counts counts = count_parts(machine);
-	struct strbuf line = { 0 };
+	struct strbuf line __autofree = { 0 };
 
 	add_count(&line, counts.cpus, "CPU");
 	add_count(&line, counts.cores, "core");
@@ -75,7 +75,6 @@ void put_topo_summary(const struct page *page, const struct machine *machine)
 			      machine->hostname ? " on " : "", machine->hostname ?: "");
 	page_flow(page, INK_BOLD, 0, line.text);
 	page_end_line(page);
-	strbuf_free(&line);
 }
 
 static u64 marks_of(const struct topo *topo, const struct cpuset *cpus)
@@ -101,7 +100,7 @@ static struct cell cell_of(const struct topo *topo, const struct cpu *cpu, const
 	struct cell cell = { { cpu->socket, cpu->node, cpu->llc },
 			     cpu->number,
 			     .marks = marks_of(topo, &cpus) };
-	struct strbuf text = { 0 };
+	struct strbuf text __autofree = { 0 };
 
 	for (int level = 0; level < NR_LEVELS; level++)
 		cell.place[level] = shown[level] ? cell.place[level] : -1;
@@ -110,7 +109,6 @@ static struct cell cell_of(const struct topo *topo, const struct cpu *cpu, const
 		if (cell.marks & BIT(mark))
 			strbuf_putc(&text, *legends[mark]);
 	cell.text = label_printf("%s", strbuf_text(&text));
-	strbuf_free(&text);
 	return cell;
 }
 
@@ -180,7 +178,7 @@ static void put_cells(const struct page *page, const cell_vec *cells, const bool
 
 static void put_legend(const struct page *page, const cell_vec *cells)
 {
-	struct strbuf line = { 0 };
+	struct strbuf line __autofree = { 0 };
 	u64 marks = 0;
 
 	vec_for_each(cell, cells)
@@ -190,14 +188,13 @@ static void put_legend(const struct page *page, const cell_vec *cells)
 			strbuf_item(&line, "   ", "%s", legends[mark]);
 	if (marks)
 		page_line(page, INK_DIM, "%s", line.text);
-	strbuf_free(&line);
 }
 
 void put_topo_map(const struct page *page, const struct topo *topo)
 {
 	const struct machine *machine = topo->evidence->machine;
 	struct part_counts counts = count_parts(machine);
-	cell_vec cells = { 0 };
+	cell_vec cells __autofree = { 0 };
 	bool shown[NR_LEVELS];
 
 	/* A level with a group for each core would only repeat the cores, one to a line. */
@@ -210,5 +207,4 @@ void put_topo_map(const struct page *page, const struct topo *topo)
 	vec_sort(&cells, by_place);
 	put_cells(page, &cells, shown);
 	put_legend(page, &cells);
-	vec_free(&cells);
 }

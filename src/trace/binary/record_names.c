@@ -62,8 +62,7 @@ const char *name_callsite(struct decoder *decoder, u64 address)
 static const char *join_frames(struct decoder *decoder, struct bytes addresses)
 {
 	size_t step = decoder->long_size;
-	struct strbuf text = { 0 };
-	const char *joined;
+	struct strbuf text __autofree = { 0 };
 
 	for (size_t at = 0; at + step <= addresses.len; at += step) {
 		u64 address = load_unsigned(addresses.at + at, step, decoder->swap);
@@ -71,9 +70,7 @@ static const char *join_frames(struct decoder *decoder, struct bytes addresses)
 		if (!stack_add_frame(&text, name_callsite(decoder, address)))
 			break;
 	}
-	joined = intern(text.text);
-	strbuf_free(&text);
-	return joined;
+	return intern(text.text);
 }
 
 const char *name_stack(struct decoder *decoder, struct bytes addresses)
@@ -110,14 +107,11 @@ static const char *print_reason(const struct record *record, const u8 *data)
 static const char *print_swapped_reason(const struct record *record,
 					const struct record_field *field)
 {
-	u8 *data = memcpy(xmalloc(record->size), record->data, record->size);
-	const char *name;
+	u8 *data __autofree = memcpy(xmalloc(record->size), record->data, record->size);
 
 	for (size_t i = 0; i < field->size; i++)
 		data[field->offset + i] = record->data[field->offset + field->size - 1 - i];
-	name = print_reason(record, data);
-	free(data);
-	return name;
+	return print_reason(record, data);
 }
 
 const char *name_ipi_reason(const struct record *record, const struct record_field *reason)

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdlib.h>
 #if defined(__x86_64__)
 #include <cpuid.h>
 #endif

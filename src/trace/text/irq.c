@@ -101,9 +101,7 @@ bool parse_send(struct text_context *context, const char *at, struct event *even
 static bool scan_targets(const char *at, struct cpuset *targets)
 {
 	const char *bytes = scan_text(at, "ARRAY[");
-	struct error err;
-	bool failed;
-	char *word;
+	char *word __autofree = NULL;
 
 	*targets = (struct cpuset){ 0 };
 	for (int cpu = 0; bytes && cpu < MAX_CPUS; cpu += 8) {
@@ -119,11 +117,8 @@ static bool scan_targets(const char *at, struct cpuset *targets)
 		return false;
 	word = xstrndup(at, strcspn(at, " "));
 	if (strspn(word, "0123456789abcdef") == MASK_GROUP_DIGITS)
-		failed = cpuset_parse_mask(targets, word, &err);
-	else
-		failed = cpuset_parse_list(targets, word, NO_CPU, &err);
-	free(word);
-	return !failed;
+		return !cpuset_parse_mask(targets, word, NULL);
+	return !cpuset_parse_list(targets, word, NO_CPU, NULL);
 }
 
 static bool aim_at_mask(struct text_context *context, const char *mask, struct event *event)

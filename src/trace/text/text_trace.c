@@ -44,8 +44,7 @@ struct text_trace *text_trace_new(struct event_sink sink)
 	trace->sink = sink;
 	for_each_tracepoint(point)
 		if (point->parse)
-			table_put(&trace->known, hash_bytes(point->name, strlen(point->name)),
-				  (void *)point);
+			table_put(&trace->known, hash_text(point->name), (void *)point);
 	return trace;
 }
 

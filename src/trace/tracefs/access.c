@@ -54,7 +54,7 @@ static bool uses_osnoise(struct tracing *tracing, const char *file)
 const char *osnoise_other_user(struct tracing *tracing)
 {
 	const char *user = uses_osnoise(tracing, "current_tracer") ? tracing->directory : NULL;
-	string_vec names = { 0 };
+	string_vec names __autofree = { 0 };
 
 	instance_names(tracing, &names);
 	vec_for_each_ptr(name, &names) {
@@ -66,7 +66,6 @@ const char *osnoise_other_user(struct tracing *tracing)
 				 pool_printf(&tracing->pool, "%s/current_tracer", instance)))
 			user = directory;
 	}
-	vec_free(&names);
 	return user;
 }
 

@@ -122,12 +122,11 @@ static void load_format(struct tracing *tracing, struct tep_handle *tep, const c
 			const char *name)
 {
 	int size;
-	char *format = tracefs_instance_file_read(
+	char *format __autofree = tracefs_instance_file_read(
 		tracing->top, label_printf("events/%s/%s/format", system, name).text, &size);
 
 	if (format)
 		tep_parse_event(tep, format, size, system);
-	free(format);
 }
 
 void events_load_formats(struct tracing *tracing, struct tep_handle *tep)

@@ -80,7 +80,7 @@ static int remove_locked(struct tracing *tracing, const char *name, int fd, stru
 
 int tracing_sweep(struct tracing *tracing, struct error *err)
 {
-	string_vec names = { 0 };
+	string_vec names __autofree = { 0 };
 	int failed = 0;
 
 	instance_names(tracing, &names);
@@ -95,7 +95,6 @@ int tracing_sweep(struct tracing *tracing, struct error *err)
 		else
 			add_note(tracing, "Removed %s, left by a run that was killed.", directory);
 	}
-	vec_free(&names);
 	return failed ?: osnoise_recover(tracing, err);
 }
 
@@ -188,13 +187,12 @@ int instance_acquire(struct tracing *tracing, struct error *err)
 
 void tracing_status(struct tracing *tracing, struct armed_status *status)
 {
-	string_vec names = { 0 };
+	string_vec names __autofree = { 0 };
 
 	*status = (struct armed_status){ 0 };
 	instance_names(tracing, &names);
 	vec_for_each_ptr(name, &names)
 		status->leftovers += is_private(name) && !is_held(directory_of(tracing, name));
-	vec_free(&names);
 	if (!tracing_is_armed(tracing) ||
 	    (!tracing->instance && attach(tracing, ARMED_INSTANCE, NULL)))
 		return;

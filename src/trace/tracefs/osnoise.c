@@ -160,7 +160,7 @@ static bool is_setting(const char *file)
 
 static int replay_backwards(struct tracing *tracing, FILE *journal, struct error *err)
 {
-	VEC(struct tracefs_change) changes = { 0 };
+	VEC(struct tracefs_change) changes __autofree = { 0 };
 	char line[512];
 	int failed = 0;
 
@@ -173,7 +173,6 @@ static int replay_backwards(struct tracing *tracing, FILE *journal, struct error
 	}
 	while (changes.len)
 		failed |= change_or_fail(tracing, changes.items[--changes.len], err);
-	vec_free(&changes);
 	return failed;
 }
 

@@ -59,24 +59,22 @@ static u64 stat_value(const char *stats, const char *label, char **end)
 
 static u64 unreported_losses(const struct reader *reader, int cpu)
 {
-	char *stats = read_stats(reader, cpu);
+	char *stats __autofree = read_stats(reader, cpu);
 	u64 lost = stat_value(stats, "\noverrun:", NULL) +
 		   stat_value(stats, "\ncommit overrun:", NULL) +
 		   stat_value(stats, "\ndropped events:", NULL);
 
-	free(stats);
 	return lost - MIN(lost, reader->pipes[cpu].lost);
 }
 
 /* The stats give the clock to the microsecond. */
 static u64 now_from_stats(const struct reader *reader)
 {
-	char *stats = read_stats(reader, sched_getcpu()), *end = NULL;
+	char *stats __autofree = read_stats(reader, sched_getcpu()), *end = NULL;
 	u64 now = stat_value(stats, "\nnow ts:", &end) * NS_PER_SEC;
 
 	if (end && *end == '.')
 		now += strtoull(end + 1, NULL, 10) * NS_PER_US;
-	free(stats);
 	return now;
 }
 
