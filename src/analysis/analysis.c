@@ -189,7 +189,7 @@ static void note_running_task(struct analysis *analysis, struct cpu_state *cpu,
 		return;
 	sched_resync(analysis, cpu, task_get(analysis, cpu, &event->task));
 	/* A CPU's first event can end a wait that another CPU saw begin. */
-	if (cpu->watch && cpu->watch->catching_up && !cpu->watch->core->losses &&
+	if (cpu->watch && cpu->watch->needs_resync && !cpu->watch->core->losses &&
 	    !cpu->watch->core->events && event->type == EVENT_SWITCH && cpu->watch->waiting.len &&
 	    cpu->watch->waiting.items[0]->tid == event->sched_switch.next.tid)
 		episode_follow_scheduler(analysis, cpu);
@@ -226,7 +226,7 @@ static void take_event(void *context, const struct event *event)
 		if (cpu->watch)
 			cpu->watch->core->events++;
 	}
-	if (cpu->watch && unlikely(cpu->watch->catching_up))
+	if (cpu->watch && unlikely(cpu->watch->needs_resync))
 		episode_follow_scheduler(analysis, cpu);
 	if (handlers[event->type])
 		handlers[event->type](analysis, cpu, event);

@@ -208,7 +208,7 @@ void episode_follow_scheduler(struct analysis *analysis, struct cpu_state *cpu)
 	struct task *victim;
 	bool displaced = victim_displaced(analysis, cpu, &victim);
 
-	watch->catching_up = false;
+	watch->needs_resync = false;
 	if (!displaced) {
 		if (!watch->facts.in_gap && !cpu->depth)
 			episode_close(analysis, cpu, false);

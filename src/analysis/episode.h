@@ -30,7 +30,7 @@
  *		the window ends; likewise					[analysis.c]
  *	any -> NONE		episode_discard(), which files nothing
  *		the victim turns out never to have waited here			[sched.c]
- *		a better victim replaces this one				[claims.c]
+ *		a better victim replaces this one				[default_victim.c]
  *
  * While it is open, candidates.c describes each handler and task as a possible cause. As it
  * closes, root_cause.c picks one, and account.c files the episode under it.
@@ -114,18 +114,18 @@ struct nmi {
 	bool pending;
 	u64 start, end;
 	const char *first_handler, *handler;
-	u64 claim; /* that handler's nmi_claim() */
+	u64 rank; /* that handler's nmi_handler_rank() */
 };
 
 struct watched_cpu {
 	struct core *core;
-	bool no_victim;		       /* so its idle task stands in for a spinner */
-	VEC(struct task *) waiting;    /* victims that are runnable here, but not running */
-	const struct victim *claimant; /* the best that has wanted the core */
-	u64 victim_best_ns;	       /* the run time of the thread that core->victim names */
-	u64 victim_left_at;	       /* when a victim last ran here */
-	u64 handler_ns;	  /* all noise so far that ran over a task, and not in its place */
-	bool catching_up; /* who runs has changed, at some time up to the next event */
+	bool no_victim;		     /* so its idle task stands in for a spinner */
+	VEC(struct task *) waiting;  /* victims that are runnable here, but not running */
+	const struct victim *pinned; /* the best that has wanted the core */
+	u64 victim_best_ns;	     /* the run time of the thread that core->victim names */
+	u64 victim_left_at;	     /* when a victim last ran here */
+	u64 handler_ns;	   /* all noise so far that ran over a task, and not in its place */
+	bool needs_resync; /* who runs has changed, at some time up to the next event */
 
 	enum episode_state state;
 	struct episode *episode;

@@ -46,7 +46,7 @@ void frames_abandon(struct analysis *analysis, struct cpu_state *cpu)
 	}
 	cpu->depth = 0;
 	if (open)
-		cpu->watch->catching_up = true;
+		cpu->watch->needs_resync = true;
 }
 
 static int find_frame(const struct cpu_state *cpu, enum frame_type type)

@@ -28,8 +28,8 @@ void on_nmi(struct analysis *analysis, struct cpu_state *cpu, const struct event
 		*nmi = (struct nmi){ true, start, .first_handler = event->span.name };
 	}
 	nmi->end = cpu->now;
-	if (nmi_claim(event) >= nmi->claim) {
-		nmi->claim = nmi_claim(event);
+	if (nmi_handler_rank(event) >= nmi->rank) {
+		nmi->rank = nmi_handler_rank(event);
 		nmi->handler = event->span.name;
 	}
 }

@@ -60,8 +60,8 @@ static void join_queue(struct analysis *analysis, struct task *task, int target,
 
 static void start_running(struct analysis *analysis, struct cpu_state *cpu, struct task *task)
 {
-	if (unlikely(task->claim) && task->claim->cpu == cpu->number)
-		claim_core(analysis, task);
+	if (unlikely(task->as_pinned) && task->as_pinned->cpu == cpu->number)
+		pinned_thread_wakes(analysis, task);
 	cpu->current = task;
 	if (!task->victim)
 		return;
@@ -122,8 +122,8 @@ void sched_resync(struct analysis *analysis, struct cpu_state *cpu, struct task 
 		episode_end_displacement(analysis, cpu);
 	start_running(analysis, cpu, task);
 	/* Only a whole live trace shows that it has run since the last event, or the start. */
-	cpu->watch->catching_up = !analysis->windowed || cpu->watch->core->losses;
-	if (!cpu->watch->catching_up)
+	cpu->watch->needs_resync = !analysis->windowed || cpu->watch->core->losses;
+	if (!cpu->watch->needs_resync)
 		episode_follow_scheduler(analysis, cpu);
 }
 
@@ -327,8 +327,8 @@ void on_wake(struct analysis *analysis, struct cpu_state *cpu, const struct even
 		work_assign(analysis, cpu, task, target);
 	if (task->class == TASK_STOPPER)
 		task->waker = origin_here(cpu, event);
-	if (unlikely(task->claim) && task->claim->cpu == target)
-		claim_core(analysis, task);
+	if (unlikely(task->as_pinned) && task->as_pinned->cpu == target)
+		pinned_thread_wakes(analysis, task);
 	if (task->victim)
 		wake_victim(analysis, cpu, task, target, is_first_sign(analysis, event));
 	if (watch && (!task->victim || watch->no_victim))

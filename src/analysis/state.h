@@ -64,8 +64,8 @@ struct task {
 	bool active;  /* seen since the table was last swept */
 	u64 last_ran; /* when it was last switched in */
 	struct victim_thread *victim;
-	const struct victim *claim; /* among the focus's claimants, until it first wants its core */
-	struct work_item work;	    /* what a kworker runs, or was woken to run */
+	const struct victim *as_pinned; /* in focus->pinned, until it first wants its core */
+	struct work_item work;		/* what a kworker runs, or was woken to run */
 	struct timed_origin waker;
 };
 
@@ -231,8 +231,8 @@ void tasks_sweep(struct analysis *analysis);
 void tasks_finish(struct analysis *analysis);
 void on_new_task(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 
-/* claims.c */
-void claim_core(struct analysis *analysis, struct task *task);
+/* default_victim.c */
+void pinned_thread_wakes(struct analysis *analysis, struct task *task);
 
 static inline struct cpu_state *cpu_get(struct analysis *analysis, int number)
 {

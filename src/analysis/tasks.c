@@ -151,15 +151,15 @@ static void seed_runnable(struct analysis *analysis, const struct thread *thread
 	cpu->guessed = true;
 }
 
-static void seed_claims(struct analysis *analysis)
+static void seed_pinned(struct analysis *analysis)
 {
-	vec_for_each(claimant, &analysis->focus->claimants)
-		task_by_id(analysis, claimant->who.tid, claimant->who.comm)->claim = claimant;
-	vec_for_each(claimant, &analysis->focus->claimants) {
-		const struct thread *thread = machine_thread(analysis->machine, claimant->who.tid);
+	vec_for_each(pinned, &analysis->focus->pinned)
+		task_by_id(analysis, pinned->who.tid, pinned->who.comm)->as_pinned = pinned;
+	vec_for_each(pinned, &analysis->focus->pinned) {
+		const struct thread *thread = machine_thread(analysis->machine, pinned->who.tid);
 
 		if (thread && thread->state == 'R')
-			claim_core(analysis, table_get(&analysis->tasks, thread->tid));
+			pinned_thread_wakes(analysis, table_get(&analysis->tasks, thread->tid));
 	}
 }
 
@@ -174,7 +174,7 @@ void tasks_seed(struct analysis *analysis)
 	}
 	if (analysis->focus->from_prescan)
 		return;
-	seed_claims(analysis);
+	seed_pinned(analysis);
 	vec_for_each(thread, &analysis->machine->threads)
 		if (thread->state == 'R' && thread->last_cpu >= 0 && thread->last_cpu < MAX_CPUS)
 			seed_runnable(analysis, thread);
@@ -193,7 +193,7 @@ void tasks_sweep(struct analysis *analysis)
 
 		if (task->victim && task->victim->stats.exited)
 			keep_stats(analysis, task);
-		if (task->active || task->victim || task->claim)
+		if (task->active || task->victim || task->as_pinned)
 			table_put(&kept, slot->key, task);
 		else
 			free(task);

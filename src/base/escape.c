@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Making a stranger's text inert, for a terminal or a shell. */
+/* Escaping untrusted text, for a terminal or a shell. */
 #include <corenoise/base/text.h>
 
 /* The length of the UTF-8 character here, or 0 if it is malformed. */

@@ -54,7 +54,7 @@ void events_format(struct strbuf *out, const struct event_log *log);
 int events_parse(char *text, struct event_log *log, struct error *err);
 
 /* Mends what an earlier format got wrong or, where that cannot be done, says so. */
-void migrate(struct evidence *evidence, int format);
+void capture_upgrade(struct evidence *evidence, int format);
 
 /* Checks what the tables cannot: that the parts of loaded evidence agree with one another. */
 int evidence_validate(const struct evidence *evidence, struct error *err);

@@ -73,7 +73,7 @@ static int load(struct unpacker *unpacker, struct evidence *evidence)
 	}
 	if (evidence_validate(evidence, unpacker->err))
 		return error_context(unpacker->err, "damaged capture");
-	migrate(evidence, format);
+	capture_upgrade(evidence, format);
 	return 0;
 }
 

@@ -67,7 +67,7 @@ void capture_analyse_again(struct evidence *evidence)
 	machine_free_keeping_roots(at_start);
 }
 
-void migrate(struct evidence *evidence, int format)
+void capture_upgrade(struct evidence *evidence, int format)
 {
 	if (format >= FIRST_EXACT_FORMAT || !evidence->measurement)
 		return;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What the evidence could not show, and how to see it. */
-#include "diagnosis/rules/rules.h"
+#include "steps.h"
 
 #define COLLECT "`sudo corenoise --save noise.tar.gz`"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The verdict on each watched core, and the table of the victims' threads. */
-#include "diagnosis/rules/rules.h"
+/* The verdict on each watched core. */
+#include "steps.h"
 
 struct noise_totals {
 	u64 count, total_ns, max_ns;

@@ -3,7 +3,8 @@
 #include <corenoise/analysis/kernel_names.h>
 #include <corenoise/base/names.h>
 
-#include "diagnosis/fixes/remedies.h"
+#include "diagnosis/fixes/common.h"
+#include "steps.h"
 
 #define STORM_LEAST_SINCE_BOOT 1000000
 /* Less than this is what booting and setting up leave on any core. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From evidence to a report. */
-#include "diagnosis/rules/rules.h"
+#include "steps.h"
 
 static int by_cpu_then_time(const void *left, const void *right)
 {

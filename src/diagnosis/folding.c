@@ -5,7 +5,7 @@
  */
 #include <corenoise/analysis/kernel_names.h>
 
-#include "diagnosis/rules/rules.h"
+#include "steps.h"
 
 /* Function calls are a storm from this many a second, or in all if the time is unknown or short. */
 #define STORM_RATE 20

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Gathering causes into groups, and finding the period of a group. */
-#include "diagnosis/rules/rules.h"
+#include "steps.h"
 
 /* Cores that one sender hits together see it within this time, even in a virtual machine. */
 #define SAME_MOMENT_NS (2 * NS_PER_MS)

@@ -2,7 +2,7 @@
 /* The report's first line: the verdict on each core. */
 #include <ctype.h>
 
-#include "diagnosis/rules/rules.h"
+#include "steps.h"
 
 static const struct finding *worst_finding_on(const struct report *report, int cpu)
 {

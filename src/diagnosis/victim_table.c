@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The table of the victims' threads: CPU share, switches and migrations. */
-#include "diagnosis/rules/rules.h"
+#include "steps.h"
 
 static struct task_report *add_task(struct report *report, const struct who *who)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * COMMAND and the load. Each is forked early and waits on a socket, its gate, so that it inherits
+ * COMMAND and the load. Each is forked early and waits on a control socket, so that it inherits
  * nothing of the tracing, and so that corenoise forks nothing in the window.
  */
 #include <errno.h>
@@ -51,7 +51,7 @@ static int child_fork_held(struct child *child, const char *name, struct error *
 	if (pid)
 		return pid;
 	signals_restore();
-	if (read(child->gate, &go, 1) != 1)
+	if (read(child->control, &go, 1) != 1)
 		_exit(0);
 	dup2(STDERR_FILENO, STDOUT_FILENO);
 	return 0;
@@ -60,7 +60,7 @@ static int child_fork_held(struct child *child, const char *name, struct error *
 void child_release(const struct child *child)
 {
 	if (child->pid)
-		send(child->gate, "", 1, MSG_NOSIGNAL);
+		send(child->control, "", 1, MSG_NOSIGNAL);
 }
 
 bool child_has_exited(const struct child *child)
@@ -75,7 +75,7 @@ bool child_has_exited(const struct child *child)
 static bool child_await(const struct child *child)
 {
 	for (int ms = 0; ms < GRACE_MS && !child_has_exited(child); ms += 10)
-		nap(10 * NS_PER_MS);
+		sleep_interruptible(10 * NS_PER_MS);
 	return child_has_exited(child);
 }
 
@@ -90,7 +90,7 @@ static int child_reap(struct child *child)
 	int status = 0;
 
 	waitpid(child->pid, &status, WNOHANG);
-	close(child->gate);
+	close(child->control);
 	*child = (struct child){ 0 };
 	return shell_status(status);
 }
@@ -202,16 +202,16 @@ static void end_descendants(int shell)
 			kill(-shell, number);
 			signal_descendants(number);
 		}
-		nap(10 * NS_PER_MS);
+		sleep_interruptible(10 * NS_PER_MS);
 	}
 }
 
 /*
- * A keeper process stands between corenoise and the load, and ends the load when its gate
+ * A keeper process stands between corenoise and the load, and ends the load when its socket
  * closes, which happens even if corenoise is killed. As a subreaper, it also ends those that
  * left the process group, as fio's jobs do.
  */
-static void run_keeper(int gate, const char *shell_command)
+static void run_keeper(int control, const char *shell_command)
 {
 	int shell, status = STILL_RUNNING;
 	sigset_t all;
@@ -224,14 +224,14 @@ static void run_keeper(int gate, const char *shell_command)
 	signal(SIGCHLD, SIG_DFL);
 	if (shell < 0)
 		status = 126;
-	while (!poll(&(struct pollfd){ .fd = gate, .events = POLLIN }, 1, 10000))
+	while (!poll(&(struct pollfd){ .fd = control, .events = POLLIN }, 1, 10000))
 		reap_descendants(shell, &status);
 	/* A shell that has put its work in the background has not finished. */
 	if (reap_descendants(shell, &status) && !status)
 		status = STILL_RUNNING;
 	if (shell > 0)
 		end_descendants(shell);
-	send(gate, &status, sizeof(status), MSG_NOSIGNAL);
+	send(control, &status, sizeof(status), MSG_NOSIGNAL);
 }
 
 int load_hold(struct child *load, const char *shell_command, struct error *err)
@@ -240,7 +240,7 @@ int load_hold(struct child *load, const char *shell_command, struct error *err)
 
 	if (pid)
 		return pid < 0 ? -1 : 0;
-	run_keeper(load->gate, shell_command);
+	run_keeper(load->control, shell_command);
 	_exit(0);
 }
 
@@ -250,10 +250,10 @@ int load_end(struct child *load)
 
 	if (!load->pid)
 		return status;
-	shutdown(load->gate, SHUT_WR);
+	shutdown(load->control, SHUT_WR);
 	for (int waits = 0; waits < 3 && !child_await(load); waits++)
 		;
-	recv(load->gate, &status, sizeof(status), MSG_DONTWAIT);
+	recv(load->control, &status, sizeof(status), MSG_DONTWAIT);
 	child_reap(load);
 	return status;
 }

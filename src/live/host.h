@@ -63,6 +63,6 @@ int signals_stop(void);
 /* When SIGUSR1 came, on CLOCK_MONOTONIC, if it did since the last call; else 0. */
 u64 signals_take_mark(void);
 /* Any caught signal, a child's exit included, ends it early. */
-void nap(u64 ns);
+void sleep_interruptible(u64 ns);
 
 #endif

@@ -73,7 +73,7 @@ int probe_choose_cores(struct live_run *run, struct error *err)
 	if (config->fifo_priority != UNMEASURED && cpuset_equal(&focus->cpus, &machine->online))
 		return fail(err,
 			    "--fifo on every CPU would lock the machine up; leave one out of -c");
-	focus->victims.len = focus->claimants.len = 0;
+	focus->victims.len = focus->pinned.len = 0;
 	return config->force ? 0 : refuse_occupied(machine, &focus->cpus, err);
 }
 

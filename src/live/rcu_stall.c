@@ -52,7 +52,7 @@ static bool holds_rcu_up(const struct thread *thread)
 		return false;
 	softirqs = softirqs_on(thread->last_cpu);
 	while (clock_ns(CLOCK_MONOTONIC) < deadline) {
-		nap(POLL_NS);
+		sleep_interruptible(POLL_NS);
 		if (progress_of(thread) != progress ||
 		    (for_softirqs && softirqs_on(thread->last_cpu) != softirqs))
 			return false;

@@ -12,7 +12,7 @@
 
 /* All zeroes is no child, which every function accepts. */
 struct child {
-	int pid, gate;
+	int pid, control;
 };
 
 struct live_run {

@@ -34,7 +34,7 @@ static void die_of(int number)
 
 static void on_fatal(int number)
 {
-	tracing_abandon();
+	tracing_undo_from_signal();
 	die_of(number);
 }
 
@@ -117,7 +117,7 @@ u64 signals_take_mark(void)
 	return at;
 }
 
-void nap(u64 ns)
+void sleep_interruptible(u64 ns)
 {
 	nanosleep(&(struct timespec){ ns / NS_PER_SEC, ns % NS_PER_SEC }, NULL);
 }

@@ -48,9 +48,9 @@ void victims_list(const struct live_run *run, int_vec *tids)
 
 	vec_for_each(victim, &evidence->focus.victims)
 		*vec_push(tids) = victim->who.tid;
-	vec_for_each(claimant, &evidence->focus.claimants)
-		if (!int_vec_has(tids, claimant->who.tid))
-			*vec_push(tids) = claimant->who.tid;
+	vec_for_each(pinned, &evidence->focus.pinned)
+		if (!int_vec_has(tids, pinned->who.tid))
+			*vec_push(tids) = pinned->who.tid;
 	vec_for_each(thread, &evidence->machine->threads)
 		if (cpuset_has(&run->keep_off, thread->last_cpu) && !int_vec_has(tids, thread->tid))
 			*vec_push(tids) = thread->tid;
@@ -101,7 +101,7 @@ void victims_match_by_name(struct live_run *run)
 	/* Any word may be the program, as in "taskset -c 3 app". */
 	for (char **word = run->config->command; word && *word; word++)
 		match_name(focus, basename(*word));
-	focus->victims.len = focus->claimants.len = 0;
+	focus->victims.len = focus->pinned.len = 0;
 	focus->victims_named = focus->tasks.len;
 	evidence->machine->threads.len = 0;
 	add_blind_spot(evidence, "pid-namespace", NULL,

@@ -112,6 +112,7 @@ static bool is_over(struct live_run *run, u64 now)
 
 	if (signals_stop())
 		return cut_short(run, "corenoise was told to stop");
+	/* flow.c sets this at a gap longer than --stop-on-gap. */
 	if (run->evidence->moment_ns != UNMEASURED)
 		return true;
 	if (mark) {
@@ -160,7 +161,7 @@ static bool run_until(struct live_run *run, u64 deadline)
 		wake = MIN(deadline, due == UNMEASURED ? due : run->start + due + lag + 1);
 		now = live_now(run);
 		if (now < wake)
-			nap(MIN(sleep_ns, wake - now));
+			sleep_interruptible(MIN(sleep_ns, wake - now));
 	}
 	return true;
 }

@@ -2,6 +2,8 @@
 /* Putting the machine together from one snapshot, or from two. */
 #include <ctype.h>
 
+#include <ctype.h>
+
 #include "read.h"
 
 #define MAX_UPTIME_SECONDS 1e10
@@ -165,4 +167,32 @@ void machine_free(struct machine *machine)
 	root_free(machine->before);
 	root_free(machine->after);
 	machine_free_keeping_roots(machine);
+}
+
+bool kernel_is_before(const struct machine *machine, int major, int minor)
+{
+	return machine->kernel && isdigit((u8)*machine->kernel) &&
+	       strverscmp(machine->kernel, label_printf("%d.%d", major, minor).text) < 0;
+}
+
+const char *machine_hypervisor_sign(const struct machine *machine)
+{
+	static const struct {
+		const char *path, *part;
+	} signs[] = {
+		{ "/sys/class/dmi/id/sys_vendor", "QEMU" },
+		{ "/sys/class/dmi/id/sys_vendor", "VMware" },
+		{ "/sys/class/dmi/id/product_name", "KVM" },
+		{ "/sys/class/dmi/id/product_name", "Virtual" },
+		{ "/sys/class/dmi/id/product_name", "Compute Engine" },
+		{ "/sys/class/dmi/id/product_name", "OpenStack" },
+		{ CLOCKSOURCES, "kvm-clock" },
+		{ CLOCKSOURCES, "hyperv" },
+		{ "/sys/hypervisor/type", "xen" },
+	};
+
+	array_for_each(sign, signs)
+		if (contains(machine_setting(machine, sign->path), sign->part))
+			return sign->path;
+	return NULL;
 }

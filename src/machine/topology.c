@@ -45,7 +45,7 @@ static void read_llc(struct root *root, int cpu, struct cpu_group *group)
 	group->id = -1;
 }
 
-#define MEMBER(cpu, offset) (*(int *)((char *)(cpu) + (offset)))
+#define INT_AT(cpu, offset) (*(int *)((char *)(cpu) + (offset)))
 
 /* Asks only the first CPU of each group. A group that the kernel does not number is counted. */
 static void read_groups(struct machine *machine, struct root *root,
@@ -63,9 +63,9 @@ static void read_groups(struct machine *machine, struct root *root,
 		cpuset_and(&group.cpus, &left);
 		cpuset_subtract(&left, &group.cpus);
 		for_each_cpu(cpu, &group.cpus) {
-			MEMBER(&machine->cpus.items[cpu], id_offset) =
+			INT_AT(&machine->cpus.items[cpu], id_offset) =
 				group.id < 0 ? count : group.id;
-			MEMBER(&machine->cpus.items[cpu], leader_offset) =
+			INT_AT(&machine->cpus.items[cpu], leader_offset) =
 				cpuset_first(&group.cpus);
 		}
 		count++;

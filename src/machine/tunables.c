@@ -1,18 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The table of settings, and reading the files that it lists. */
-#include <ctype.h>
 #include <fnmatch.h>
 
 #include "read.h"
 
 #define STARVATION_RISK \
 	"the task then starves its core's kworkers, which can hang other programs, and without nohz_full can stall RCU for the whole machine"
-
-bool kernel_is_before(const struct machine *machine, int major, int minor)
-{
-	return machine->kernel && isdigit((u8)*machine->kernel) &&
-	       strverscmp(machine->kernel, label_printf("%d.%d", major, minor).text) < 0;
-}
 
 static bool protects_any(const struct machine *machine __unused, const struct cpuset *protect)
 {
@@ -245,26 +238,4 @@ const char *machine_setting(const struct machine *machine, const char *path)
 		return NULL;
 	found = bsearch(&key, machine->settings.items, machine->settings.len, sizeof(key), by_path);
 	return found ? found->value : NULL;
-}
-
-const char *machine_hypervisor_sign(const struct machine *machine)
-{
-	static const struct {
-		const char *path, *part;
-	} signs[] = {
-		{ "/sys/class/dmi/id/sys_vendor", "QEMU" },
-		{ "/sys/class/dmi/id/sys_vendor", "VMware" },
-		{ "/sys/class/dmi/id/product_name", "KVM" },
-		{ "/sys/class/dmi/id/product_name", "Virtual" },
-		{ "/sys/class/dmi/id/product_name", "Compute Engine" },
-		{ "/sys/class/dmi/id/product_name", "OpenStack" },
-		{ CLOCKSOURCES, "kvm-clock" },
-		{ CLOCKSOURCES, "hyperv" },
-		{ "/sys/hypervisor/type", "xen" },
-	};
-
-	array_for_each(sign, signs)
-		if (contains(machine_setting(machine, sign->path), sign->part))
-			return sign->path;
-	return NULL;
 }

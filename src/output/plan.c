@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Each step holds its own undo, so that a reviewer takes or leaves it in one place. */
+/* The script of plan. Each step holds its own undo, so it is taken or left in one place. */
 #include <corenoise/diagnosis/placement.h>
 #include <corenoise/output/layout.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Each event that is armed costs every CPU about a dozen IPIs to arm, and as many to disarm. */
+/* The table of tracepoints. Each costs every CPU a dozen IPIs to arm, and as many to disarm. */
 #include "trace/binary/record.h"
 #include "trace/text/events.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Whatever the records claim, each is counted once and each CPU's events come out in order. */
+/* Whatever the records rank, each is counted once and each CPU's events come out in order. */
 #include <corenoise/trace/osnoise.h>
 
 #include "fuzz.h"

@@ -58,7 +58,8 @@ static void check_keys(const struct table *seen, const struct field *field)
 	for (unsigned int value = field->type == FIELD_ENUM; has_names && value <= field->max;
 	     value++)
 		if (!table_get(seen, (uintptr_t)field_name(field, value)))
-			fail_msg("no fixture has the name %s", field_name(field, value));
+			fail_msg("no fixture has the name %s under the key %s",
+				 field_name(field, value), field->key);
 	if (field->type == FIELD_RECORD)
 		for (const struct field *inner = field->inner; inner->key; inner++)
 			check_keys(seen, inner);
@@ -125,11 +126,26 @@ TEST(every_event_and_member_is_in_a_fixture)
 	strbuf_free(&events);
 }
 
+TEST(every_fixture_opens)
+{
+	for (int format = 1; format <= CAPTURE_FORMAT; format++) {
+		struct label path = label_printf("tests/fixtures/every-key-v%d", format);
+		struct evidence evidence;
+		struct error err;
+
+		evidence_init(&evidence);
+		if (capture_open_directory(path.text, &evidence, &err))
+			fail_msg("%s", err.text);
+		evidence_free(&evidence);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_key_and_name_is_in_a_fixture),
 		cmocka_unit_test(every_event_and_member_is_in_a_fixture),
+		cmocka_unit_test(every_fixture_opens),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

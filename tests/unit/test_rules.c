@@ -4,7 +4,7 @@
 
 #include <corenoise/base/names.h>
 
-#include "diagnosis/rules/rules.h"
+#include "diagnosis/steps.h"
 #include "made_report.h"
 #include "unit.h"
 

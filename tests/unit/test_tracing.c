@@ -240,7 +240,7 @@ TEST(a_signal_handler_undoes_the_same)
 
 	arm_and_record();
 	if (!fork()) {
-		tracing_abandon();
+		tracing_undo_from_signal();
 		_exit(0);
 	}
 	assert_true(wait(&status) > 0 && !status);

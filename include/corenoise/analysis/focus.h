@@ -38,7 +38,7 @@ struct focus {
 	struct cpuset strict; /* those that are graded by the limits for isolated cores */
 	VEC(struct victim) victims;
 	/* If none is named, until focus_settle(): all that may be a victim, best first. */
-	VEC(struct victim) claimants;
+	VEC(struct victim) pinned;
 	bool victims_named;    /* by -p, --task or COMMAND, so their new threads are victims too */
 	bool lone_trace;       /* a trace, and nothing about the machine's isolation */
 	bool follows_children; /* a victim's new processes are victims too */
@@ -63,7 +63,7 @@ int focus_choose(struct focus *focus, const struct request *request, const struc
 		 const struct prescan *prescan, struct error *err);
 /* Chooses afresh, from the machine's threads, the victims that nobody named. */
 void focus_choose_victims(struct focus *focus, const struct machine *machine);
-/* After a window, keeps the claimants that the measurement or, without one, the counters chose. */
+/* After a window, keeps the pinned threads that the measurement, or else the counters, chose. */
 void focus_settle(struct focus *focus, const struct machine *machine,
 		  const struct measurement *measurement);
 /* The group of the victims that --task names so, or 0. */

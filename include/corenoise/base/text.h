@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Strings, and making a stranger's text inert. */
+/* Strings, and escaping untrusted text. */
 #ifndef CORENOISE_BASE_TEXT_H
 #define CORENOISE_BASE_TEXT_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A ticket's attachment; corenoise-capture(5) gives the format. */
+/* Saving and opening captures; corenoise-capture(5) gives the format. */
 #ifndef CORENOISE_CAPTURE_CAPTURE_H
 #define CORENOISE_CAPTURE_CAPTURE_H
 

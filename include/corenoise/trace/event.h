@@ -200,8 +200,8 @@ struct event {
 	};
 };
 
-/* Of one NMI's handlers, the one that took it names it, or else the slowest: the highest claim. */
-static inline u64 nmi_claim(const struct event *record)
+/* Of one NMI's handlers, the one that took it names it, or else the slowest: the highest rank. */
+static inline u64 nmi_handler_rank(const struct event *record)
 {
 	return (record->span.number > 0 ? BIT(63) : 0) | MIN(record->span.duration, BIT(62));
 }

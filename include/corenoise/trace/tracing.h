@@ -71,7 +71,7 @@ int tracing_undo(struct tracing *tracing, struct error *err);
 /* Instead of that: leaves the instance, for later scans or for a later sweep. */
 void tracing_leave(void);
 /* tracing_undo(), from a signal handler that is about to end the process. */
-void tracing_abandon(void);
+void tracing_undo_from_signal(void);
 void tracing_close(struct tracing *tracing);
 
 /* The caller frees the vector of events. */

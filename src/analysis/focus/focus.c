@@ -229,47 +229,46 @@ static int add_named_victims(struct focus *focus, const struct request *request,
 	return 0;
 }
 
-static bool turned_out_victim(const struct victim *claimant, const struct machine *machine,
+static bool turned_out_victim(const struct victim *pinned, const struct machine *machine,
 			      const struct measurement *measurement)
 {
-	const struct thread *thread = machine_thread(machine, claimant->who.tid);
+	const struct thread *thread = machine_thread(machine, pinned->who.tid);
 
 	if (measurement)
-		return measurement_core(measurement, claimant->cpu)->victim.tid ==
-		       claimant->who.tid;
+		return measurement_core(measurement, pinned->cpu)->victim.tid == pinned->who.tid;
 	return !thread || !is_dormant(machine, thread);
 }
 
-/* Each core's best claimant, and the other threads of its process that are pinned there. */
-static void choose_among_claimants(struct focus *focus, const struct machine *machine,
-				   const struct measurement *measurement)
+/* Each core's best pinned thread, and the others of its process that are pinned there. */
+static void choose_among_pinned(struct focus *focus, const struct machine *machine,
+				const struct measurement *measurement)
 {
 	int *group_on __autofree = xcalloc(MAX_CPUS, sizeof(*group_on));
 
-	vec_for_each(claimant, &focus->claimants)
-		if (!focus->from_prescan && !group_on[claimant->cpu] &&
-		    turned_out_victim(claimant, machine, measurement))
-			group_on[claimant->cpu] = claimant->group;
+	vec_for_each(pinned, &focus->pinned)
+		if (!focus->from_prescan && !group_on[pinned->cpu] &&
+		    turned_out_victim(pinned, machine, measurement))
+			group_on[pinned->cpu] = pinned->group;
 	focus->victims.len = 0;
-	vec_for_each(claimant, &focus->claimants) {
-		group_on[claimant->cpu] = group_on[claimant->cpu] ?: claimant->group;
-		if (group_on[claimant->cpu] == claimant->group)
-			*vec_push(&focus->victims) = *claimant;
+	vec_for_each(pinned, &focus->pinned) {
+		group_on[pinned->cpu] = group_on[pinned->cpu] ?: pinned->group;
+		if (group_on[pinned->cpu] == pinned->group)
+			*vec_push(&focus->victims) = *pinned;
 	}
 }
 
 static void add_default_victims(struct focus *focus, const candidate_vec *candidates,
 				const struct machine *machine)
 {
-	focus->claimants.len = 0;
+	focus->pinned.len = 0;
 	vec_for_each(candidate, candidates)
 		if (candidate->user && cpuset_has(&focus->cpus, candidate->cpu) &&
 		    !streq(candidate->who.comm, "corenoise"))
-			*vec_push(&focus->claimants) =
+			*vec_push(&focus->pinned) =
 				(struct victim){ candidate->who,
 						 candidate->who.pid ?: candidate->who.tid,
 						 candidate->cpu };
-	choose_among_claimants(focus, machine, NULL);
+	choose_among_pinned(focus, machine, NULL);
 }
 
 void focus_choose_victims(struct focus *focus, const struct machine *machine)
@@ -283,9 +282,9 @@ void focus_choose_victims(struct focus *focus, const struct machine *machine)
 void focus_settle(struct focus *focus, const struct machine *machine,
 		  const struct measurement *measurement)
 {
-	if (focus->claimants.len)
-		choose_among_claimants(focus, machine, measurement);
-	vec_free(&focus->claimants);
+	if (focus->pinned.len)
+		choose_among_pinned(focus, machine, measurement);
+	vec_free(&focus->pinned);
 }
 
 static int choose_listed_cpus(struct focus *focus, const struct request *request,
@@ -380,7 +379,7 @@ out:
 void focus_free(struct focus *focus)
 {
 	vec_free(&focus->victims);
-	vec_free(&focus->claimants);
+	vec_free(&focus->pinned);
 	vec_free(&focus->tasks);
 	vec_free(&focus->works);
 	vec_free(&focus->expects);

@@ -14,16 +14,17 @@ static void compare_core(struct diff *diff, struct core_change *change)
 
 	change->trend = TREND_UNKNOWN;
 	if (!change->before || !change->after) {
-		change->reason = doubt_core(diff, change->before ? after : before, change->cpu);
+		change->reason =
+			why_core_unseen(diff, change->before ? after : before, change->cpu);
 		return;
 	}
 	if ((before->capabilities ^ after->capabilities) & SEES_GAPS)
 		return;
 	change->trend = tally_trend(&change->before_tally, &change->after_tally);
 	if (change->trend != TREND_WORSE)
-		change->reason = doubt_core(diff, after, change->cpu);
+		change->reason = why_core_unseen(diff, after, change->cpu);
 	if (change->trend != TREND_BETTER && !change->reason)
-		change->reason = doubt_core(diff, before, change->cpu);
+		change->reason = why_core_unseen(diff, before, change->cpu);
 	if (change->reason)
 		change->trend = TREND_UNKNOWN;
 }

@@ -30,7 +30,7 @@ static void compare_unpaired(struct diff *diff, struct finding_change *change)
 	const struct finding *finding = change_finding(change);
 	double rate = tally_rate(change_tally(change)), due = rate * other->window_ns / NS_PER_SEC;
 
-	change->reason = doubt_finding(diff, run, finding);
+	change->reason = why_finding_unseen(diff, run, finding);
 	change->trend = change->reason ? TREND_UNKNOWN : change->before ? TREND_GONE : TREND_NEW;
 	if (change->reason || rate <= 0 || other->window_ns == UNMEASURED || due >= SURE_TO_SHOW)
 		return;
@@ -77,9 +77,9 @@ static void compare_pair(struct diff *diff, struct finding_change *change)
 	if (change->trend == TREND_UNKNOWN)
 		change->reason = "counts cannot be compared without the time that they took";
 	else if (change->trend == TREND_BETTER)
-		change->reason = doubt_finding(diff, diff->before, before);
+		change->reason = why_finding_unseen(diff, diff->before, before);
 	else if (change->trend == TREND_WORSE)
-		change->reason = doubt_finding(diff, diff->after, after);
+		change->reason = why_finding_unseen(diff, diff->after, after);
 	if (change->reason)
 		change->trend = TREND_UNKNOWN;
 }
@@ -105,8 +105,8 @@ static bool same_place(struct diff *diff __unused, const struct finding *before,
 
 static bool moved(struct diff *diff, const struct finding *before, const struct finding *after)
 {
-	return same_cause(before, after) && !doubt_finding(diff, diff->before, before) &&
-	       !doubt_finding(diff, diff->after, after);
+	return same_cause(before, after) && !why_finding_unseen(diff, diff->before, before) &&
+	       !why_finding_unseen(diff, diff->after, after);
 }
 
 static void pair_up(struct diff *diff)

@@ -24,8 +24,9 @@ static inline const struct run *other_side(const struct diff *diff, const struct
 }
 
 /* Why less noise on a core in this run than in the other proves nothing; NULL if it does. */
-const char *doubt_core(struct diff *diff, const struct run *run, int cpu);
+const char *why_core_unseen(struct diff *diff, const struct run *run, int cpu);
 /* Why the other run may have missed all or some of a finding of this one; or NULL. */
-const char *doubt_finding(struct diff *diff, const struct run *run, const struct finding *finding);
+const char *why_finding_unseen(struct diff *diff, const struct run *run,
+			       const struct finding *finding);
 
 #endif

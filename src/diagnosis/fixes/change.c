@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A fix's changes as POSIX shell. Nothing else turns a name or a value into a command. */
+/* A fix's changes as POSIX shell. Only output/plan.c adds any: the script around them. */
 #include "diagnosis/finding.h"
 
 #define SHORTEST_SEQ 5

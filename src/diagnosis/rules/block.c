@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* block-completion: where a disk's completions land, why, and where each fix would send them. */
-#include "diagnosis/fixes/remedies.h"
+#include "diagnosis/fixes/common.h"
 
 /* The route of a request. What is unknown is NULL, -1 or NO_CPU. */
 struct route {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What lies below the kernel: nmi, hardware-gap, steal-time, smt-sibling, unattributed. */
-#include "diagnosis/fixes/remedies.h"
+#include "diagnosis/fixes/common.h"
 
 /* /proc/stat counts in hundredths of a second, so a single one may be rounding. */
 #define LEAST_STEAL_NS (20 * NS_PER_MS)

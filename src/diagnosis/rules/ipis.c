@@ -2,7 +2,7 @@
 /* cal-storm, ipi-noise and tlb-shootdown: interrupts that another CPU sends. */
 #include <corenoise/analysis/kernel_names.h>
 
-#include "diagnosis/fixes/remedies.h"
+#include "diagnosis/fixes/common.h"
 
 static bool has_sender_events(const struct finding_ctx *ctx)
 {

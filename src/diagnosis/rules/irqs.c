@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* device-irq, softirq-noise and ksoftirqd-preemption: a device's work, and deferred work. */
-#include "diagnosis/fixes/remedies.h"
+#include "diagnosis/fixes/common.h"
 
 static void fix_irq(struct finding_ctx *ctx, int irq, const char *name)
 {

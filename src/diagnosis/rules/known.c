@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "diagnosis/fixes/remedies.h"
+#include "diagnosis/fixes/common.h"
 
 /* The first prefix that matches is taken. */
 /* clang-format off */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* rt-throttling and cpu-quota: the scheduler takes the core away on purpose. */
-#include "diagnosis/fixes/remedies.h"
+#include "diagnosis/fixes/common.h"
 
 static const char *fair_server_path(struct finding_ctx *ctx)
 {

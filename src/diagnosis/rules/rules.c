@@ -3,7 +3,7 @@
 #include <corenoise/analysis/kernel_names.h>
 #include <corenoise/base/names.h>
 
-#include "diagnosis/fixes/remedies.h"
+#include "diagnosis/fixes/common.h"
 
 void no_op(struct finding_ctx *ctx __unused)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* From causes to findings: what the steps of diagnose() and its rules share. */
+/* The table of rules, and what a rule has to work with. */
 #ifndef CORENOISE_DIAGNOSIS_RULES_RULES_H
 #define CORENOISE_DIAGNOSIS_RULES_RULES_H
 
@@ -8,7 +8,7 @@
 #include "diagnosis/finding.h"
 
 /*
- * The table of rules. The enum, the prototypes and the descriptors are all made from it, so a row
+ * The enum, the prototypes and the descriptors are all made from it, so a row
  * that lacks a part, or a mechanism that lacks a row, does not compile.
  *
  * RULE(name, id, explain, find, mechanisms, flags, subject, expect)
@@ -105,8 +105,6 @@ struct group {
 	enum severity severity;
 };
 
-typedef VEC(struct group) group_vec;
-
 static inline bool is_timed(const struct cause *cause)
 {
 	return cause->total_ns != UNMEASURED;
@@ -116,20 +114,7 @@ static inline bool is_timed(const struct cause *cause)
 enum rule rule_for(const struct cause_key *key);
 const char *subject_for(const struct machine *machine, const struct cause_key *key);
 
-/* groups.c */
-void groups_add(group_vec *groups, const struct evidence *evidence, const struct cause *cause);
-void group_absorb(struct group *into, struct group *from);
-void groups_merge_broadcasts(group_vec *groups);
-u64 group_period(const struct group *group);
-void groups_free(group_vec *groups);
-
-/* folding.c */
-void groups_fold(group_vec *groups, const struct evidence *evidence);
-
-/* counted.c */
-void groups_from_counters(group_vec *groups, struct report *report);
-
-/* grading.c */
+/* diagnosis/grading.c */
 #define OUTLIER_LEAST 10000
 bool stands_out(const struct counters *table, enum row_kind kind, const char *id, int cpu);
 bool is_strict(const struct evidence *evidence, int cpu);
@@ -142,12 +127,6 @@ bool only_its_gap_counts(const struct group *group);
 bool tick_is_normal(const struct evidence *evidence, const struct group *group);
 bool is_ordinary_load(const struct evidence *evidence, const struct group *group);
 void grade_group(const struct evidence *evidence, struct group *group);
-
-/* cores.c, victim_table.c, blind_spots.c, headline.c */
-void judge_cores(struct report *report, const group_vec *groups);
-void list_tasks(struct report *report);
-void find_blind_spots(struct report *report);
-void write_headline(struct report *report);
 
 /* describe.c */
 /* "TradeApp (31594)", or "any application" on a core with no victim. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* task-preemption, kthread-preemption and kworker-preemption: something else runs on the core. */
-#include "diagnosis/fixes/remedies.h"
+#include "diagnosis/fixes/common.h"
 
 #define MOST_MOVED 16
 

@@ -3,7 +3,7 @@
 #include <corenoise/analysis/kernel_names.h>
 #include <corenoise/diagnosis/placement.h>
 
-#include "diagnosis/fixes/remedies.h"
+#include "diagnosis/fixes/common.h"
 
 static const struct dependency {
 	enum tick_dependency bit;

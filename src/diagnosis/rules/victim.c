@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* wakeup-delay, migration and page-faults: what follows from how the victim itself runs. */
-#include "diagnosis/fixes/remedies.h"
+#include "diagnosis/fixes/common.h"
 
 /* States that take longer to leave are worth naming. */
 #define SLOW_EXIT_NS (10 * NS_PER_US)

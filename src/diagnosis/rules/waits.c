@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* kworker-wait: a work item that is queued, but runs late or never. */
-#include "diagnosis/fixes/remedies.h"
+#include "diagnosis/fixes/common.h"
 
 #define HIGHEST_RT_PRIORITY 99
 /* Longer than a time slice, so the item was not just queued as the window closed. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Recognising a machine's files among everything else on a ticket. */
+/* Finding /proc and /sys in a sosreport or other dump. */
 #include "machine/read.h"
 #include "source.h"
 

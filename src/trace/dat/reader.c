@@ -7,7 +7,7 @@
 #include <corenoise/base/table.h>
 
 #include "reader.h"
-#include "trace/worker.h"
+#include <corenoise/base/subprocess.h>
 
 #define MAX_HEAP_BYTES (1ULL << 30)
 
@@ -72,7 +72,7 @@ static void hand_over(void *context, const struct event *event)
 
 void dat_reader_process(int file, int socket, struct dat_shared *shared)
 {
-	struct handover *handover = worker_share(sizeof(*handover));
+	struct handover *handover = subprocess_share(sizeof(*handover));
 	struct event_sink sink = { hand_over, handover };
 	int chatter = memfd_create("libtracecmd", 0);
 

@@ -8,7 +8,7 @@
 
 #include "reader.h"
 #include "trace/merge_tree.h"
-#include "trace/worker.h"
+#include <corenoise/base/subprocess.h>
 
 /*
  * libtracecmd keeps all that it has read: mapped if the file is plain, and (in 3.1) on a list that
@@ -199,7 +199,7 @@ static int read_segments(struct reading *reading, struct error *err)
 	tep_find_function(reading->tep, 0);
 	tep_is_pid_registered(reading->tep, 1);
 	while (!reading->finished) {
-		pid_t pid = worker_fork();
+		pid_t pid = subprocess_fork();
 		int status;
 
 		if (!pid)
@@ -215,7 +215,7 @@ static int read_segments(struct reading *reading, struct error *err)
 
 int dat_read_records(int file, const struct event_sink *sink, struct error *err)
 {
-	struct reading *reading = worker_share(sizeof(*reading));
+	struct reading *reading = subprocess_share(sizeof(*reading));
 	struct tracecmd_input *top;
 	off_t said;
 

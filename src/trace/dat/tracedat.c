@@ -10,7 +10,7 @@
 #include <corenoise/trace/tracedat.h>
 
 #include "reader.h"
-#include "trace/worker.h"
+#include <corenoise/base/subprocess.h>
 
 static const char magic[10] = "\x17\x08\x44tracing";
 
@@ -81,11 +81,11 @@ static int start_reader(struct tracedat *dat, int file)
 {
 	int ends[2];
 
-	dat->shared = worker_share(sizeof(*dat->shared));
+	dat->shared = subprocess_share(sizeof(*dat->shared));
 	if (!dat->shared || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return -1;
 	dat->socket = ends[0];
-	dat->reader = worker_fork();
+	dat->reader = subprocess_fork();
 	if (!dat->reader) {
 		close(ends[0]);
 		dat_reader_process(file, ends[1], dat->shared);
@@ -183,7 +183,7 @@ void tracedat_close(struct tracedat *dat)
 	if (!dat)
 		return;
 	if (dat->reader > 0)
-		worker_end(dat->reader);
+		subprocess_end(dat->reader);
 	if (dat->socket >= 0)
 		close(dat->socket);
 	if (dat->shared)

@@ -97,14 +97,14 @@ static void take_nmi(struct osnoise_stage *stage, const struct event *record,
 {
 	struct pending_event *pending = reorder_cpu(&stage->buffer, record->cpu)->events.tail;
 	struct event nmi = *record;
-	u64 claim = 0;
+	u64 rank = 0;
 
 	for (; pending && !pending->is_exit && pending->event.time + NEAR_NS >= span.begin;
 	     pending = pending->prev) {
 		if (pending->event.type != EVENT_NMI)
 			continue;
-		if (nmi_claim(&pending->event) >= claim) {
-			claim = nmi_claim(&pending->event);
+		if (nmi_handler_rank(&pending->event) >= rank) {
+			rank = nmi_handler_rank(&pending->event);
 			nmi.span.name = pending->event.span.name;
 		}
 		pending->event = made_from(&pending->event, EVENT_OTHER, pending->event.time);

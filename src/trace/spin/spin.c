@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 
 #include "loop.h"
-#include "trace/worker.h"
+#include <corenoise/base/subprocess.h>
 
 #define LEASE_NS (10 * NS_PER_SEC)
 #define STATE_TIMEOUT_NS (10 * NS_PER_SEC)
@@ -74,8 +74,8 @@ static int await_all(struct spinner *spinner, enum spin_state state, struct erro
 static int add_core(struct spinner *spinner, int cpu, const struct spin_config *config,
 		    struct error *err)
 {
-	struct spin_shared *shared = worker_share(sizeof(*shared));
-	pid_t pid = shared ? worker_fork() : -1;
+	struct spin_shared *shared = subprocess_share(sizeof(*shared));
+	pid_t pid = shared ? subprocess_fork() : -1;
 
 	if (pid < 0) {
 		error_set(err, true, "cannot start a spinner for CPU %d: %s", cpu, strerror(errno));
@@ -224,7 +224,7 @@ void spinner_stop(struct spinner *spinner)
 	}
 	vec_for_each(core, &spinner->cores) {
 		await_state(core, SPIN_DONE, deadline + STATE_TIMEOUT_NS);
-		worker_end(core->pid);
+		subprocess_end(core->pid);
 	}
 }
 

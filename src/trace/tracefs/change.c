@@ -199,7 +199,7 @@ void tracing_leave(void)
  * While our instance stands it may still run osnoise, and putting that tracer's settings back
  * would start a busy thread on every CPU. They are then left for the next run to restore.
  */
-void tracing_abandon(void)
+void tracing_undo_from_signal(void)
 {
 	bool spare_shared = false;
 

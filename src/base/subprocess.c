@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "worker.h"
+#include <corenoise/base/subprocess.h>
 
 static void leave_signals_to_parent(void)
 {
@@ -22,7 +22,7 @@ static void leave_signals_to_parent(void)
 	sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-pid_t worker_fork(void)
+pid_t subprocess_fork(void)
 {
 	pid_t parent = getpid(), pid;
 	sigset_t all, before;
@@ -42,7 +42,7 @@ pid_t worker_fork(void)
 	return 0;
 }
 
-void *worker_share(size_t size)
+void *subprocess_share(size_t size)
 {
 	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
 			    MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -50,7 +50,7 @@ void *worker_share(size_t size)
 	return memory == MAP_FAILED ? NULL : memory;
 }
 
-int worker_end(pid_t pid)
+int subprocess_end(pid_t pid)
 {
 	int status = 0;
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The fixes that several rules offer. One that cannot help adds nothing to the finding. */
-#ifndef CORENOISE_DIAGNOSIS_FIXES_REMEDIES_H
-#define CORENOISE_DIAGNOSIS_FIXES_REMEDIES_H
+#ifndef CORENOISE_DIAGNOSIS_FIXES_COMMON_H
+#define CORENOISE_DIAGNOSIS_FIXES_COMMON_H
 
 #include "diagnosis/rules/rules.h"
 

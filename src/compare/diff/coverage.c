@@ -31,7 +31,7 @@ static bool lacks_events(const struct run *run, const struct run *other)
 	return missing && !streq(missing, blind_spot_of(other, BLIND_MISSING_EVENTS));
 }
 
-const char *doubt_core(struct diff *diff, const struct run *run, int cpu)
+const char *why_core_unseen(struct diff *diff, const struct run *run, int cpu)
 {
 	const struct run *other = other_side(diff, run);
 	const struct core_report *core = run_core(run, cpu), *other_core = run_core(other, cpu);
@@ -82,13 +82,14 @@ static const char *doubt_capabilities(struct diff *diff, const struct run *run,
 	return NULL;
 }
 
-const char *doubt_finding(struct diff *diff, const struct run *run, const struct finding *finding)
+const char *why_finding_unseen(struct diff *diff, const struct run *run,
+			       const struct finding *finding)
 {
 	const char *reason = doubt_capabilities(diff, run, finding);
 
 	/* Some causes, such as waiting work, are found on any CPU, watched or not. */
 	for_each_cpu(cpu, &finding->cpus)
 		if (!reason && cpuset_has(&run->watched, cpu))
-			reason = doubt_core(diff, other_side(diff, run), cpu);
+			reason = why_core_unseen(diff, other_side(diff, run), cpu);
 	return reason;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A forked process that does one job for corenoise and cannot outlive it. */
-#ifndef CORENOISE_TRACE_WORKER_H
-#define CORENOISE_TRACE_WORKER_H
+#ifndef CORENOISE_BASE_SUBPROCESS_H
+#define CORENOISE_BASE_SUBPROCESS_H
 
 #include <sys/types.h>
 
@@ -11,10 +11,10 @@
  * As fork(), but the child has none of the parent's signal handlers, is deaf to signals sent to
  * the whole process group, and leaves no core dump. It must end with _exit().
  */
-pid_t worker_fork(void);
-/* Zeroed memory that workers forked later share. NULL on failure; munmap() frees it. */
-void *worker_share(size_t size);
+pid_t subprocess_fork(void);
+/* Zeroed memory that subprocesses forked later share. NULL on failure; munmap() frees it. */
+void *subprocess_share(size_t size);
 /* Kills it if it still lives, and gives its wait status. */
-int worker_end(pid_t pid);
+int subprocess_end(pid_t pid);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "remedies.h"
+#include "common.h"
 
 struct cpuset housekeeping_for(const struct finding_ctx *ctx, int node)
 {
