@@ -47,6 +47,14 @@ static bool fits_request(const struct analysis *analysis, const struct cpu_state
 	       width(cpu) <= schedule_bound(analysis);
 }
 
+static bool has_softirq_to_run(const struct cpu_state *cpu)
+{
+	array_for_each(raise, cpu->raises)
+		if (raise->pending && raise->from.time <= cpu->watch->clock)
+			return true;
+	return false;
+}
+
 bool hole_joins_interrupt(const struct analysis *analysis, const struct cpu_state *cpu,
 			  const struct event *event, const struct frame *frame)
 {
@@ -58,6 +66,9 @@ bool hole_joins_interrupt(const struct analysis *analysis, const struct cpu_stat
 	/* __schedule() clears the flag whomever it picks, so it has not run yet. */
 	if (last->need_resched && event->flags & FLAG_NEED_RESCHED && fits_request(analysis, cpu))
 		return true;
+	/* __do_softirq() turns interrupts on before it logs the softirq that was raised. */
+	if (event->flags & FLAG_SOFTIRQ && has_softirq_to_run(cpu))
+		return fits_exit_path(analysis, cpu);
 	/* __handle_irq_event_percpu() runs each handler of a shared line once. */
 	if (frame->irq >= 0 && frame->irq == last->irq && frame->name != last->first_handler)
 		return fits_exit_path(analysis, cpu);

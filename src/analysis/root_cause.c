@@ -124,7 +124,9 @@ static struct cause *find_cause(struct analysis *analysis, struct watched_cpu *w
 	struct cause_key key = candidate->key;
 	struct cause *cause;
 
-	if (key.mechanism == BY_TICK)
+	/* A stopped tick still fires once for a timer. What last held it has no part in that. */
+	if (key.mechanism == BY_TICK &&
+	    (watch->tick != TICK_STOPPED || watch->facts.tick == TICK_WAS_STOPPED))
 		key.dependency = tick_dependency_name(watch->tick_dependency);
 	if (key.displacer.tid && key.displacer.tid == watch->facts.waker)
 		key.flags |= CAUSE_WAKER;

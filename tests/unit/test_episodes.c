@@ -165,6 +165,31 @@ TEST(a_softirq_that_was_left_pending_joins_nothing)
 	assert_noise(2, 5 * US, 3 * US);
 }
 
+TEST(an_interrupt_on_the_way_to_a_softirq_is_in_the_gap)
+{
+	scene_scan(&app);
+	hard_in(100, "eth0", 40);
+	raise_softirq(101, SOFTIRQ_NET_RX);
+	hard_out(102);
+	hard_in(105, "ahci", 47);
+	scene.events.items[scene.events.len - 1].flags |= FLAG_SOFTIRQ;
+	hard_out(107);
+	softirq_in(108, SOFTIRQ_NET_RX);
+	softirq_out(110);
+	scene_run(0, 9000);
+	assert_noise(1, 10 * US, 10 * US);
+}
+
+TEST(a_stopped_tick_has_no_dependency)
+{
+	scene_scan(&app);
+	tick(10, TICK_SCHED);
+	tick(20, 0);
+	tick_fires(5000);
+	scene_run(0, 9000);
+	assert_string_equal(scene_findings(), "tick-running:3/info");
+}
+
 TEST(each_handler_of_a_shared_line_runs_once_an_interrupt)
 {
 	scene_scan(&app);
@@ -607,6 +632,8 @@ int main(void)
 		SCENE(a_later_wakeup_is_another_request),
 		SCENE(a_victim_that_yields_may_have_run_before_any_equal),
 		SCENE(a_softirq_that_was_left_pending_joins_nothing),
+		SCENE(an_interrupt_on_the_way_to_a_softirq_is_in_the_gap),
+		SCENE(a_stopped_tick_has_no_dependency),
 		SCENE(each_handler_of_a_shared_line_runs_once_an_interrupt),
 		SCENE(an_nmi_counts_once_for_the_handler_that_took_it),
 		SCENE(work_in_a_softirq_makes_no_task_a_kworker),
