@@ -45,28 +45,32 @@ static u64 hash_origin(u64 hash, const struct origin *origin)
 		return hash;
 	hash = hash_u64(
 		mix(hash, (u64)origin->kind << 48 ^ (u64)origin->cpu << 32 ^ (u32)origin->irq));
-	return hash_u64(mix(mix(hash, (uintptr_t)origin->name), (uintptr_t)origin->task.comm));
+	hash = mix(mix(hash, (uintptr_t)origin->name), (uintptr_t)origin->starter.comm);
+	/* A pool's workers come and go under new names. */
+	return hash_u64(mix(hash, origin->kind == ORIGIN_WORK ? 0 : (uintptr_t)origin->task.comm));
 }
 
 /* With 64 bits for a few thousand causes, the hash can stand for the key. */
-static u64 hash_key(const struct cause_key *key)
+static u64 hash_key(const struct cause_key *key, const char *stack)
 {
-	/* A pool's workers come and go under new names. */
 	const char *displacer = key->mechanism == BY_KWORKER ? NULL : key->displacer.comm;
 	u64 hash = hash_u64((u64)key->mechanism << 48 | (u64)key->flags << 16 | key->cpu);
 
 	hash = hash_u64(mix(mix(hash, (uintptr_t)key->name), (u64)key->dev << 32 | (u32)key->irq));
 	hash = hash_u64(mix(mix(hash, (uintptr_t)key->function), (uintptr_t)displacer));
+	hash = hash_u64(mix(hash + key->signal, (uintptr_t)stack));
 	return hash_origin(hash_origin(hash, &key->origin) + 1, &key->submitter);
 }
 
-static struct cause *add_cause(struct analysis *analysis, const struct cause_key *key)
+static struct cause *add_cause(struct analysis *analysis, const struct cause_key *key,
+			       const char *stack)
 {
 	struct cause *cause = xcalloc(1, sizeof(*cause));
 
 	cause->key = *key;
+	cause->stack = stack;
 	*vec_push(&analysis->result->causes) = cause;
-	table_put(&analysis->causes, hash_key(key), cause);
+	table_put(&analysis->causes, hash_key(key, stack), cause);
 	return cause;
 }
 
@@ -79,14 +83,28 @@ static struct cause *overflow_cause(struct analysis *analysis, const struct caus
 		.flags = CAUSE_OVERFLOW | (key->flags & (CAUSE_NO_VICTIM | CAUSE_BLOCK)),
 	};
 
-	return table_get(&analysis->causes, hash_key(&rest)) ?: add_cause(analysis, &rest);
+	return table_get(&analysis->causes, hash_key(&rest, NULL))
+		       ?: add_cause(analysis, &rest, NULL);
+}
+
+static struct who parent_of(const struct analysis *analysis, const struct cause_key *key)
+{
+	int tid = key->mechanism == BY_TASK ? key->displacer.tid : key->origin.starter.tid;
+	const struct task *task = tid ? table_get(&analysis->tasks, tid) : NULL;
+
+	return task ? task->parent : (struct who){ 0 };
 }
 
 /* The cause under which to file an episode of this length. */
-struct cause *account_cause(struct analysis *analysis, const struct cause_key *key, u64 ns)
+struct cause *account_cause(struct analysis *analysis, const struct cause_key *key,
+			    const char *stack, u64 ns)
 {
-	struct cause *cause = table_get(&analysis->causes, hash_key(key));
+	struct cause *cause = table_get(&analysis->causes, hash_key(key, stack));
 	size_t count = analysis->causes.len;
+
+	/* Stacks are many, and must not crowd out the causes themselves. */
+	if (unlikely(!cause) && stack && count >= analysis->max_causes / 2)
+		return account_cause(analysis, key, NULL, ns);
 
 	if (unlikely(!cause) && count >= analysis->max_causes) {
 		cause = overflow_cause(analysis, key);
@@ -97,10 +115,12 @@ struct cause *account_cause(struct analysis *analysis, const struct cause_key *k
 		cause = NULL;
 	}
 	if (unlikely(!cause))
-		return add_cause(analysis, key);
+		cause = add_cause(analysis, key, stack);
 	/* Thread ids are not part of the key: keep those of the worst episode. */
 	if (ns > cause->max_ns)
 		cause->key = *key;
+	if (ns > cause->max_ns || !cause->parent.tid)
+		cause->parent = parent_of(analysis, key);
 	return cause;
 }
 
@@ -192,8 +212,8 @@ void account_sharing(struct analysis *analysis, int cpu, struct task *runner, st
 	if (end <= start)
 		return;
 	key.comm = key.displacer.comm;
-	count_episode(account_cause(analysis, &key, end - start), &victim, start - analysis->start,
-		      end - start);
+	count_episode(account_cause(analysis, &key, NULL, end - start), &victim,
+		      start - analysis->start, end - start);
 }
 
 /* Forgets what was charged to the core. Its causes stay in the table, empty. */
@@ -206,7 +226,7 @@ void account_restart(struct analysis *analysis, struct watched_cpu *watch)
 			continue;
 		array_for_each(episode, (*cause)->worst)
 			free(*episode);
-		**cause = (struct cause){ .key = (*cause)->key };
+		**cause = (struct cause){ .key = (*cause)->key, .stack = (*cause)->stack };
 	}
 	core->victim_ns = core->noise_ns = core->max_ns = core->episodes = core->page_faults = 0;
 	core->series = (struct series){ .slot_ns = NS_PER_US };
@@ -236,7 +256,7 @@ static void file_summary(struct analysis *analysis, struct watched_cpu *watch)
 {
 	struct core *core = watch->core;
 	struct cause *cause =
-		add_cause(analysis, &(struct cause_key){ .cpu = core->cpu, .irq = -1 });
+		add_cause(analysis, &(struct cause_key){ .cpu = core->cpu, .irq = -1 }, NULL);
 
 	cause->victim = core->victim;
 	cause->count = core->episodes = MAX(watch->summary.count, 1ULL);

@@ -79,9 +79,11 @@ void candidate_init_task(struct analysis *analysis, struct candidate *candidate,
 	};
 	static const struct timed_origin nobody;
 
-	/* A user's task has many wakers, and each would make a cause of its own. */
+	/* A user's task has many wakers, and one move is only its start under taskset. */
 	candidate_init(candidate, RANK_TASK, mechanisms[task->class], cpu,
-		       task->class == TASK_USER ? &nobody : &task->waker);
+		       task->class != TASK_USER ? &task->waker
+		       : task->moves > 1	? &task->mover
+						: &nobody);
 	candidate->key.displacer = task_who(task);
 	switch (task->class) {
 	case TASK_KSOFTIRQD:

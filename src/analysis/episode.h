@@ -145,6 +145,8 @@ struct watched_cpu {
 	bool wakeup_ipi_due;
 	struct send sends[SENDS_KEPT];
 	unsigned int nr_sends;
+	struct timed_origin signaller; /* who last sent the victim a signal, and which */
+	int signal;
 
 	enum {
 		TICK_UNSEEN,
@@ -220,7 +222,8 @@ void victim_set_state(struct analysis *analysis, struct task *task, enum victim_
 /* account.c */
 void account_source(struct analysis *analysis, struct watched_cpu *watch, enum source_kind kind,
 		    const char *name, int irq, u64 ns);
-struct cause *account_cause(struct analysis *analysis, const struct cause_key *key, u64 ns);
+struct cause *account_cause(struct analysis *analysis, const struct cause_key *key,
+			    const char *stack, u64 ns);
 void account_episode(struct analysis *analysis, struct watched_cpu *watch, struct cause *cause,
 		     bool symptom);
 void account_sharing(struct analysis *analysis, int cpu, struct task *runner, struct task *waiter,

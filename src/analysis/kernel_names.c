@@ -19,6 +19,8 @@ static const char *const *const patterns[NR_NAME_CLASSES] = {
 	[COMM_UNBOUND_KWORKER]	= ANY_OF("kworker/u*"),
 	[COMM_STOPPER]		= ANY_OF("migration/*"),
 	[COMM_IRQ_THREAD]	= ANY_OF("irq/*"),
+	[COMM_RCU_CALLBACKS]	= ANY_OF("rcuo*", "rcuc/*", "rcub/*", "rcu_preempt", "rcu_sched",
+					 "rcu_tasks*"),
 	[COMM_SAMPLER]		= ANY_OF("osnoise/*", "timerlat/*", "timerlatu/*"),
 
 	[TIMER_TICK]		= ANY_OF("tick_nohz_*", "tick_sched_timer"),

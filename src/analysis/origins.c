@@ -18,6 +18,7 @@ static struct origin frame_origin(const struct cpu_state *cpu, const struct fram
 		if (frame->from.origin.kind != ORIGIN_UNKNOWN) {
 			origin.irq = frame->from.origin.irq;
 			origin.task = frame->from.origin.task;
+			origin.starter = frame->from.origin.starter;
 		}
 		break;
 	case SOURCE_TIMER:
@@ -41,10 +42,17 @@ struct timed_origin origin_here(struct cpu_state *cpu, const struct event *event
 		from.origin = frame_origin(cpu, top);
 	} else if (event->flags & (FLAG_HARDIRQ | FLAG_SOFTIRQ)) {
 		from.origin.kind = event->flags & FLAG_HARDIRQ ? ORIGIN_IRQ : ORIGIN_SOFTIRQ;
+	} else if (task && task->class == TASK_STOPPER && task->waker.origin.kind) {
+		/* It runs only the function that its waker handed it. */
+		from.origin = task->waker.origin;
+		from.stack = task->waker.stack;
 	} else if (task && task->class != TASK_IDLE) {
 		from.origin.kind = task->work.function ? ORIGIN_WORK : ORIGIN_TASK;
 		from.origin.name = task->work.function;
 		from.origin.task = task_who(task);
+		from.origin.starter = task->class == TASK_USER ? from.origin.task
+				      : task->work.function    ? task->work.queued.origin.starter
+							       : task->starter;
 	}
 	return from;
 }
@@ -54,6 +62,14 @@ static struct send *recent_send(struct watched_cpu *watch, unsigned int age)
 	return &watch->sends[(watch->nr_sends - 1 - age) % SENDS_KEPT];
 }
 
+/* A call to several CPUs is logged for each of them, and has one stack. */
+static bool continues_call(const struct cpu_state *cpu, const struct event *event)
+{
+	return event->flags & FLAG_SYNTHETIC ||
+	       (event->type == EVENT_CALL_QUEUE && cpu->sent && cpu->sent->pending &&
+		!cpu->sent->from.stack && cpu->sent->function == event->call.function);
+}
+
 void on_send(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
 {
 	struct watched_cpu *watch = watch_of(analysis, event->call.target);
@@ -61,17 +77,17 @@ void on_send(struct analysis *analysis, struct cpu_state *cpu, const struct even
 	struct send *send;
 
 	cpu->queued_work = 0;
-	if (!watch) {
-		if (!(event->flags & FLAG_SYNTHETIC))
-			cpu->sent = NULL;
-		return;
-	}
+	cpu->acted = EVENT_IPI_SEND;
 	/* The IPI that carries a queued call names only the dispatcher. */
 	if (event->type == EVENT_IPI_SEND && name_is(function, CALL_DISPATCH)) {
 		if (trace_has(&analysis->facts, EVENT_CALL_QUEUE))
 			return;
 		function = NULL;
 	}
+	if (!continues_call(cpu, event))
+		cpu->sent = NULL;
+	if (!watch)
+		return;
 	if (event->type == EVENT_IPI_SEND && hard_kind_by_name(function) != HARD_DEVICE)
 		function = NULL;
 	send = &watch->sends[watch->nr_sends++ % SENDS_KEPT];
@@ -80,6 +96,7 @@ void on_send(struct analysis *analysis, struct cpu_state *cpu, const struct even
 		.from = origin_here(cpu, event),
 		.is_call = event->type == EVENT_CALL_QUEUE,
 		.pending = true,
+		.sibling = cpu->sent == send ? NULL : cpu->sent,
 	};
 	cpu->sent = send;
 }
@@ -118,17 +135,6 @@ void deliver_call(struct watched_cpu *watch, const struct frame *ipi, struct fra
 		call->from = ipi->from;
 }
 
-void on_stack(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
-{
-	struct work_item *item =
-		cpu->queued_work ? table_get(&analysis->works, cpu->queued_work) : NULL;
-
-	if (item && !item->queued.stack)
-		item->queued.stack = event->stack.functions;
-	else if (!cpu->queued_work && cpu->sent && !cpu->sent->from.stack)
-		cpu->sent->from.stack = event->stack.functions;
-}
-
 static struct timed_origin *tlb_sender(struct analysis *analysis, int pid)
 {
 	return &analysis->tlb_senders[pid ? 1 + pid % (ARRAY_SIZE(analysis->tlb_senders) - 1) : 0];
@@ -153,6 +159,7 @@ void on_tlb_flush(struct analysis *analysis, struct cpu_state *cpu, const struct
 
 	if (event->tlb.reason == TLB_SEND_IPI) {
 		from = origin_here(cpu, event);
+		cpu->acted = EVENT_TLB_FLUSH;
 		*tlb_sender(analysis, 0) = *tlb_sender(analysis, from.origin.task.pid) = from;
 		return;
 	}
@@ -162,8 +169,70 @@ void on_tlb_flush(struct analysis *analysis, struct cpu_state *cpu, const struct
 		return;
 	candidate->key.mechanism = BY_TLB;
 	candidate->rank = RANK_HANDLER;
-	if (candidate->key.origin.kind == ORIGIN_UNKNOWN && cpu->current)
-		candidate->key.origin = guess_tlb_sender(analysis, cpu->current->pid)->origin;
+	if (candidate->key.origin.kind != ORIGIN_UNKNOWN || !cpu->current)
+		return;
+	from = *guess_tlb_sender(analysis, cpu->current->pid);
+	candidate->key.origin = from.origin;
+	candidate->stack = from.stack;
+}
+
+/* What was noted may since have been replaced, by another CPU's doing or by an interrupt's. */
+static void give_stack(struct timed_origin *from, const struct cpu_state *cpu, const char *stack)
+{
+	if (!from->stack && from->origin.cpu == cpu->number && cpu->current &&
+	    from->origin.task.tid == cpu->current->tid)
+		from->stack = stack;
+}
+
+void on_stack(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
+{
+	const char *stack = event->stack.functions;
+	struct send *send = cpu->sent;
+	struct work_item *item;
+	struct task *woken;
+
+	if (cpu->acted == EVENT_IPI_SEND) {
+		for (int left = analysis->nr_cpus; send && left--; send = send->sibling)
+			give_stack(&send->from, cpu, stack);
+	} else if (cpu->acted == EVENT_WORK_QUEUE) {
+		item = table_get(&analysis->works, cpu->queued_work);
+		if (item)
+			give_stack(&item->queued, cpu, stack);
+	} else if (cpu->acted == EVENT_WAKING) {
+		woken = table_get(&analysis->tasks, cpu->woke);
+		if (woken)
+			give_stack(&woken->waker, cpu, stack);
+	} else if (cpu->acted == EVENT_TLB_FLUSH && cpu->current) {
+		give_stack(tlb_sender(analysis, 0), cpu, stack);
+		give_stack(tlb_sender(analysis, cpu->current->pid), cpu, stack);
+	}
+	cpu->acted = EVENT_OTHER;
+}
+
+/* A program's timer may have been armed long ago, but it wakes or signals its owner. */
+void note_timer_owner(struct cpu_state *cpu, struct task *task)
+{
+	struct candidate *candidate = candidate_running(cpu);
+	struct cause_key *key = candidate ? &candidate->key : NULL;
+
+	if (!key || key->mechanism != BY_TIMER || task->class != TASK_USER ||
+	    key->origin.kind != ORIGIN_UNKNOWN || !name_is(key->function, TIMER_WAKER) ||
+	    !cpu->depth || top_frame(cpu)->name != key->function)
+		return;
+	key->origin = (struct origin){ ORIGIN_TIMER,  cpu->number,    -1,
+				       key->function, task_who(task), task_who(task) };
+}
+
+void on_signal(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
+{
+	struct task *task = task_get(analysis, cpu, &event->signal.task);
+	struct watched_cpu *watch = task->victim ? watch_of(analysis, task->victim->cpu) : NULL;
+
+	note_timer_owner(cpu, task);
+	if (!watch)
+		return;
+	watch->signaller = origin_here(cpu, event);
+	watch->signal = event->signal.number;
 }
 
 static struct submission *by_sector(struct analysis *analysis, const struct event *event)

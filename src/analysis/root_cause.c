@@ -6,6 +6,8 @@
 #define LEAST_THROTTLE_NS (10 * NS_PER_MS)
 /* dl_task_timer() starts the fair server, up to this long before it takes the CPU. */
 #define DL_TIMER_LEAD_NS (100 * NS_PER_MS)
+/* Between a signal and its IPI, even in a virtual machine. */
+#define SIGNAL_SKEW_NS NS_PER_MS
 /* A perf event, a CPU timer or a bad clock holds the tick whoever restarted it. These do not. */
 #define TRANSIENT_DEPENDENCIES (TICK_SCHED | TICK_RCU | TICK_RCU_EXPEDITED)
 
@@ -118,11 +120,24 @@ static bool overriding_cause(const struct analysis *analysis, const struct watch
 	return true;
 }
 
+/* kick_process() sends a reschedule IPI, and signal_generate is logged just after that. */
+static bool delivers_signal(const struct analysis *analysis, const struct watched_cpu *watch,
+			    const struct cause_key *key)
+{
+	const struct timed_origin *from = &watch->signaller;
+
+	if (!watch->signal || cause_ipi(key) != HARD_RESCHEDULE || from->origin.cpu == key->cpu ||
+	    from->time + SIGNAL_SKEW_NS < analysis->start + watch->episode->start_ns)
+		return false;
+	if (key->origin.kind == ORIGIN_UNKNOWN)
+		return from->time < watch->clock + SIGNAL_SKEW_NS;
+	return key->origin.cpu == from->origin.cpu && key->origin.task.tid == from->origin.task.tid;
+}
+
 static struct cause *find_cause(struct analysis *analysis, struct watched_cpu *watch,
 				const struct candidate *candidate)
 {
 	struct cause_key key = candidate->key;
-	struct cause *cause;
 
 	/* A stopped tick still fires once for a timer. What last held it has no part in that. */
 	if (key.mechanism == BY_TICK &&
@@ -132,9 +147,11 @@ static struct cause *find_cause(struct analysis *analysis, struct watched_cpu *w
 		key.flags |= CAUSE_WAKER;
 	if (watch->no_victim)
 		key.flags = (key.flags & ~CAUSE_BY_VICTIM) | CAUSE_NO_VICTIM;
-	cause = account_cause(analysis, &key, watch->episode->noise_ns);
-	cause->stack = candidate->stack ?: cause->stack;
-	return cause;
+	if (delivers_signal(analysis, watch, &key)) {
+		key.origin = watch->signaller.origin;
+		key.signal = watch->signal;
+	}
+	return account_cause(analysis, &key, candidate->stack, watch->episode->noise_ns);
 }
 
 /* The cause that a tick or a kick is merely a symptom of, if there is one. */
@@ -143,7 +160,7 @@ static struct cause *deeper_cause(struct analysis *analysis, struct watched_cpu 
 {
 	if (root->key.mechanism == BY_TICK)
 		return watch->tick_owner;
-	if (root->rank != RANK_SYMPTOM)
+	if (root->rank != RANK_SYMPTOM || delivers_signal(analysis, watch, &root->key))
 		return NULL;
 	return watch->woken_task.rank ? find_cause(analysis, watch, &watch->woken_task)
 				      : watch->tick_owner;

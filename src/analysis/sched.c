@@ -224,6 +224,7 @@ void on_switch(struct analysis *analysis, struct cpu_state *cpu, const struct ev
 		if (!runnable && watch->woken_task.key.displacer.tid == prev->tid)
 			watch->woken_task.rank = RANK_NONE;
 	}
+	prev->blocked = event->sched_switch.prev_state == STATE_BLOCKED;
 	prev->prio = event->sched_switch.prev_prio;
 	next->prio = event->sched_switch.next_prio;
 	next->last_ran = cpu->now;
@@ -314,6 +315,17 @@ static void wake_other_task(struct analysis *analysis, struct cpu_state *cpu,
 		episode_close(analysis, cpu, false);
 }
 
+static void wake_kernel_thread(struct cpu_state *cpu, const struct event *event, struct task *task)
+{
+	task->waker = origin_here(cpu, event);
+	cpu->acted = EVENT_WAKING;
+	cpu->woke = task->tid;
+	/* Whoever ends a wait for a lock or a disk has not asked for the work. */
+	if (task->class == TASK_KTHREAD && !task->blocked &&
+	    !name_is(task->comm, COMM_RCU_CALLBACKS))
+		task->starter = task->waker.origin.starter;
+}
+
 void on_wake(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
 {
 	struct task *task = task_get(analysis, cpu, &event->wake.task);
@@ -325,8 +337,10 @@ void on_wake(struct analysis *analysis, struct cpu_state *cpu, const struct even
 	task->prio = event->wake.prio;
 	if (task->class == TASK_KWORKER)
 		work_assign(analysis, cpu, task, target);
-	if (task->class == TASK_STOPPER)
-		task->waker = origin_here(cpu, event);
+	if (task->class != TASK_USER && is_first_sign(analysis, event))
+		wake_kernel_thread(cpu, event, task);
+	else if (cpu->watch && !task->victim)
+		note_timer_owner(cpu, task);
 	if (unlikely(task->as_pinned) && task->as_pinned->cpu == target)
 		pinned_thread_wakes(analysis, task);
 	if (task->victim)
@@ -350,6 +364,9 @@ void on_migrate(struct analysis *analysis, struct cpu_state *cpu, const struct e
 		work_assign(analysis, cpu, task, target);
 	if (!victim && watch) {
 		task->waker = origin_here(cpu, event);
+		/* Only a move by the stopper has a stack. */
+		task->mover = task->waker.stack ? task->waker : (struct timed_origin){ 0 };
+		task->moves += !!task->waker.stack;
 		if (target != cpu->number)
 			watch->last_wakeup = event->time;
 		candidate_init_task(analysis, &watch->woken_task, analysis->cpus[target], task);
@@ -357,10 +374,7 @@ void on_migrate(struct analysis *analysis, struct cpu_state *cpu, const struct e
 	if (!victim || victim->state != VICTIM_WAITING || victim->cpu == target)
 		return;
 	preempted = !victim->woken;
-	/* A running task is moved by its CPU's stopper thread, for whoever woke that. */
-	mover = cpu->current && cpu->current->class == TASK_STOPPER
-			? cpu->current->waker.origin
-			: origin_here(cpu, event).origin;
+	mover = origin_here(cpu, event).origin;
 	if (watch_of(analysis, victim->cpu))
 		watch_of(analysis, victim->cpu)->facts.mover = mover;
 	leave_queue(analysis, task, cpu->now, true);

@@ -14,7 +14,7 @@
 struct timed_origin {
 	struct origin origin;
 	u64 time;
-	const char *stack; /* under --stacks */
+	const char *stack;
 };
 
 struct work_item {
@@ -67,6 +67,12 @@ struct task {
 	const struct victim *as_pinned; /* in focus->pinned, until it first wants its core */
 	struct work_item work;		/* what a kworker runs, or was woken to run */
 	struct timed_origin waker;
+	bool blocked;	    /* it sleeps in the midst of its work, not for want of any */
+	struct who starter; /* of a kernel thread's present work */
+	struct who parent;  /* of a process born in the window: its nearest ancestor that was not */
+	struct timed_origin
+		mover;	    /* who last set its affinity so that it moved to a watched CPU... */
+	unsigned int moves; /* ...and how often that has happened */
 };
 
 /* A handler that is running. */
@@ -107,6 +113,7 @@ struct send {
 	const char *function;
 	struct timed_origin from;
 	bool is_call, pending;
+	struct send *sibling; /* the one before, of the same call to several CPUs */
 };
 
 #define MAX_FRAMES 8
@@ -131,8 +138,10 @@ struct cpu_state {
 	} slices[SLICES_KEPT]; /* a ring of who ran last */
 	unsigned int nr_slices;
 	u64 last_idle;
-	u64 queued_work;   /* the item queued by its previous event, or 0 */
-	struct send *sent; /* likewise, the IPI */
+	u64 queued_work;       /* the item queued by its previous event, or 0 */
+	struct send *sent;     /* the IPI that it sent last */
+	int woke;	       /* the task that it woke last */
+	enum event_type acted; /* its last event that a stack can follow */
 };
 
 struct submission {
@@ -214,12 +223,14 @@ void on_callback_exit(struct analysis *analysis, struct cpu_state *cpu, const st
 
 /* origins.c */
 struct timed_origin origin_here(struct cpu_state *cpu, const struct event *event);
+void note_timer_owner(struct cpu_state *cpu, struct task *task);
 void deliver_ipi(struct analysis *analysis, struct watched_cpu *watch, struct frame *frame);
 void deliver_call(struct watched_cpu *watch, const struct frame *ipi, struct frame *call);
 void on_send(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 void on_tlb_flush(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 void on_block_submit(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 void on_block_complete(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
+void on_signal(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 void on_stack(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 
 /* tasks.c */

@@ -25,6 +25,7 @@ void on_work_queue(struct analysis *analysis, struct cpu_state *cpu, const struc
 		.unbound = !known_cpu,
 	};
 	cpu->queued_work = event->work.id;
+	cpu->acted = EVENT_WORK_QUEUE;
 }
 
 /* Queueing an item wakes its worker at once, from the same CPU. */

@@ -11,7 +11,7 @@ static const char *find_or_add(const char *text, size_t len, size_t *left)
 	char *name;
 	u64 key;
 
-	len = strnlen(text, MIN(len, (size_t)NAME_MAX_LEN));
+	len = strnlen(text, len);
 	/* Text whose hash is taken lives at the next free key. */
 	for (key = hash_bytes(text, len); (name = table_get(&names, key)); key++)
 		if (!strncmp(name, text, len) && !name[len])
@@ -26,7 +26,12 @@ static const char *find_or_add(const char *text, size_t len, size_t *left)
 
 const char *intern_len(const char *text, size_t len)
 {
-	return find_or_add(text, len, &kernel_names_left);
+	return find_or_add(text, MIN(len, (size_t)NAME_MAX_LEN), &kernel_names_left);
+}
+
+const char *intern_long(const char *text)
+{
+	return text ? find_or_add(text, STACK_MAX_LEN, &kernel_names_left) : NULL;
 }
 
 const char *intern(const char *text)
@@ -36,5 +41,5 @@ const char *intern(const char *text)
 
 const char *intern_comm(const char *comm)
 {
-	return comm ? find_or_add(comm, SIZE_MAX, &task_names_left) : NULL;
+	return comm ? find_or_add(comm, NAME_MAX_LEN, &task_names_left) : NULL;
 }

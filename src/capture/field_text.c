@@ -138,7 +138,7 @@ bool field_parse(const struct field *field, void *member, char *text, struct poo
 	unescape(text);
 	switch (field->type) {
 	case FIELD_NAME:
-		*(const char **)member = intern(text);
+		*(const char **)member = intern_long(text);
 		return true;
 	case FIELD_COMM:
 		*(const char **)member = intern_comm(text);

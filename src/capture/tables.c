@@ -39,7 +39,8 @@ static const struct field origin_fields[] = FIELDS(
 	MEMBER("cpu", cpu, A_CPU_OR_NONE),
 	MEMBER("irq", irq, AN_IRQ),
 	MEMBER("name", name, A_NAME),
-	MEMBER("task", task, A_WHO));
+	MEMBER("task", task, A_WHO),
+	MEMBER("starter", starter, A_WHO));
 
 #undef RECORD
 #define RECORD struct span
@@ -77,6 +78,7 @@ static const struct field cause_key_fields[] = FIELDS(
 	MEMBER("irq", irq, AN_IRQ),
 	MEMBER("dev", dev, ANY_U32),
 	MEMBER("flags", flags, SOME_OF(cause_flag_names)),
+	MEMBER("signal", signal, ANY_INT),
 	MEMBER("displacer", displacer, A_WHO),
 	MEMBER("origin", origin, AN_ORIGIN),
 	MEMBER("submitter", submitter, AN_ORIGIN));
@@ -94,7 +96,8 @@ static const struct field cause_fields[] = FIELDS(
 	MEMBER("histogram", histogram, A_HISTOGRAM),
 	MEMBER("starts", starts, AN_ARRAY(u64, A_FIGURE)),
 	MEMBER("worst", worst, AN_ARRAY(struct episode *, AN_EPISODE)),
-	MEMBER("stack", stack, A_NAME));
+	MEMBER("stack", stack, A_NAME),
+	MEMBER("parent", parent, A_WHO));
 
 #undef RECORD
 #define RECORD struct work_wait
@@ -241,6 +244,7 @@ const struct field evidence_fields[] = FIELDS(
 	MEMBER("probe", probe, A_BOOL),
 	MEMBER("complete", complete, A_BOOL),
 	MEMBER("redacted", redacted, A_BOOL),
+	MEMBER("hides_stacks", hides_stacks, A_BOOL),
 	MEMBER("started_at_ns", started_at, A_FIGURE),
 	MEMBER("utc_offset", utc_offset, BETWEEN(-86400, 86400)),
 	MEMBER("window_ns", window_ns, A_FIGURE_OR_UNMEASURED),

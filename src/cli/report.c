@@ -3,5 +3,8 @@
 
 int cmd_report(const struct options *options, struct evidence *evidence, struct error *err)
 {
-	return load_inputs(options, evidence, err) ?: finish_report(options, evidence, err);
+	if (load_inputs(options, evidence, err))
+		return -1;
+	evidence->hides_stacks &= !options->live.stacks;
+	return finish_report(options, evidence, err);
 }

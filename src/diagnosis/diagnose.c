@@ -37,7 +37,7 @@ static void take_measurements(struct finding_ctx *ctx, const struct group *group
 
 	finding->total_ns = group->total_ns;
 	finding->max_ns = group->max_ns;
-	finding->period_ns = group_period(group);
+	finding->period_ns = group_period(group, ctx->evidence->window_ns);
 	vec_for_each_ptr(cause, &group->causes) {
 		*vec_push(&finding->causes) = cause;
 		if (cause->max_ns == group->max_ns)
@@ -95,8 +95,10 @@ static void explain_group(struct report *report, const group_vec *groups, const 
 	finding->inferred = !is_timed(group->lead) || ctx.key->flags & CAUSE_NO_VICTIM;
 	if (is_timed(group->lead))
 		take_measurements(&ctx, group);
+	begin_with_action(&ctx);
 	rules[group->rule].explain(&ctx);
-	if (group->lead->stack)
+	end_with_action(&ctx);
+	if (group->lead->stack && !report->evidence->hides_stacks)
 		remark(&ctx, "Kernel stack of the origin: %s", group->lead->stack);
 	remark_on_totals(&ctx, group);
 }
@@ -110,6 +112,7 @@ struct report *diagnose(const struct evidence *evidence)
 		groups_from_measurement(&groups, evidence);
 	else
 		groups_from_counters(&groups, report);
+	groups_choose_leads(&groups, evidence->machine);
 	groups_fold(&groups, evidence);
 	groups_merge_broadcasts(&groups);
 	vec_for_each(group, &groups) {

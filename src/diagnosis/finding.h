@@ -16,6 +16,7 @@ struct finding_ctx {
 	/* Only for a finding that is made of episodes: their group, and its lead's key. */
 	const struct group *group;
 	const struct cause_key *key;
+	bool has_cure; /* its action has given fixes, so the rule guesses at none */
 	/* Only in the audit. Either may be empty. */
 	struct cpuset protect, housekeeping;
 };

@@ -22,6 +22,7 @@ struct group_pair {
 	const struct evidence *evidence;
 	const struct group *from, *into;
 	const struct cause_key *key, *into_key; /* of their leads */
+	int strays;				/* how many of the core's groups is_stray() */
 };
 
 static u64 size_of(const struct group *group)
@@ -120,6 +121,61 @@ static bool ordinary_load(const struct group_pair *p)
 	       size_of(p->from) <= size_of(p->into) &&
 	       !is_corenoise(p->evidence, &p->key->displacer) &&
 	       !is_corenoise(p->evidence, &p->into_key->displacer);
+}
+
+static bool same_culprit(const struct group_pair *p)
+{
+	const struct who *a = &p->from->culprit, *b = &p->into->culprit;
+
+	return a->tid && (a->tid == b->tid || (a->pid && a->pid == b->pid));
+}
+
+/* Of two equals, the earlier takes the later. */
+static bool is_lesser(const struct group_pair *p)
+{
+	return size_of(p->from) < size_of(p->into) ||
+	       (size_of(p->from) == size_of(p->into) && p->from > p->into);
+}
+
+static bool is_purpose(const struct action *action)
+{
+	return action && !(action->flags & INCIDENTAL);
+}
+
+/* cleanup_net() both queues flush_backlog() and hurries RCU. A kernel thread has no one process. */
+static bool same_action(const struct group_pair *p)
+{
+	return is_purpose(p->from->action) && p->from->action == p->into->action && is_lesser(p) &&
+	       (same_culprit(p) || p->from->culprit.comm == p->into->culprit.comm ||
+		!p->key->origin.starter.tid);
+}
+
+/* _cpu_down() patches code and hurries RCU through other threads, whose stacks show only that. */
+static bool step_of_an_action(const struct group_pair *p)
+{
+	return p->from->action && !is_purpose(p->from->action) && p->into->action &&
+	       same_culprit(p) && (is_purpose(p->into->action) || is_lesser(p));
+}
+
+/* A process's threads may each have a name, and so may the jobs that a script starts. */
+static bool same_intruder(const struct group_pair *p)
+{
+	return p->key->mechanism == BY_TASK && p->into_key->mechanism == BY_TASK &&
+	       same_culprit(p) && is_lesser(p);
+}
+
+/* The stopper and the kworkers that an intruder wakes on the core leave with it. */
+static bool brought_by_intruder(const struct group_pair *p)
+{
+	return p->into_key->mechanism == BY_TASK && p->key->mechanism != BY_TASK &&
+	       same_culprit(p) && (p->key->origin.cpu == p->key->cpu || p->into->action);
+}
+
+/* No task is to blame where the scheduler may put any. */
+static bool crowd_on_a_shared_core(const struct group_pair *p)
+{
+	return p->strays >= LEAST_CROWD && is_stray(p->evidence, p->from) &&
+	       is_stray(p->evidence, p->into) && is_lesser(p);
 }
 
 static bool is_rare(const struct group_pair *p)
@@ -282,12 +338,19 @@ static const struct fold {
 	{ unnamed_call, FOLD_SAME_WORK },
 	{ unnamed_of_same_rule, FOLD_SAME_WORK },
 	{ ordinary_load, FOLD_SAME_WORK },
+	{ same_action, FOLD_SAME_WORK },
+	{ step_of_an_action, FOLD_SAME_WORK },
+	{ same_intruder, FOLD_SAME_WORK },
+	{ brought_by_intruder, FOLD_SAME_WORK },
+	{ crowd_on_a_shared_core, FOLD_SAME_WORK },
 };
 
 static enum fold_kind find_fold(const struct evidence *evidence, const struct group *from,
-				const struct group *into)
+				const struct group *into, int strays)
 {
-	struct group_pair pair = { evidence, from, into, &from->lead->key, &into->lead->key };
+	struct group_pair pair = {
+		evidence, from, into, &from->lead->key, &into->lead->key, strays
+	};
 	/* An expected source excuses its symptoms, unless they are longer than it is. */
 	bool excuses = into->expected && from->max_ns <= into->max_ns;
 
@@ -303,16 +366,20 @@ static enum fold_kind find_fold(const struct evidence *evidence, const struct gr
 /* Each group goes into the largest that will have it. */
 static void fold_core(const struct evidence *evidence, struct group *first, struct group *end)
 {
+	int strays = 0;
+
+	for (const struct group *group = first; group < end; group++)
+		strays += is_stray(evidence, group);
 	for (struct group *from = first; from < end; from++) {
 		struct group *best = NULL;
 
 		for (struct group *into = first; into < end; into++)
 			if ((!best || size_of(into) > size_of(best)) &&
-			    find_fold(evidence, from, into))
+			    find_fold(evidence, from, into, strays))
 				best = into;
 		if (!best)
 			continue;
-		if (find_fold(evidence, from, best) == FOLD_SYMPTOM)
+		if (find_fold(evidence, from, best, strays) == FOLD_SYMPTOM)
 			best->symptoms += from->count - from->symptoms;
 		group_absorb(best, from);
 	}

@@ -92,6 +92,17 @@ bool is_ordinary_load(const struct evidence *evidence, const struct group *group
 	       !is_strict(evidence, group->cpu);
 }
 
+/* A task that is on the core only because nothing keeps it off. */
+bool is_stray(const struct evidence *evidence, const struct group *group)
+{
+	const struct machine *machine = evidence->machine;
+	const struct thread *thread = thread_of(machine, &group->lead->key.displacer);
+
+	return group->lead->key.mechanism == BY_TASK && machine_setting(machine, "/proc/cmdline") &&
+	       !cpuset_has(&machine->isolated, group->cpu) &&
+	       (!thread || cpuset_count(&thread->affinity) > 1);
+}
+
 /* The row is that of the id, or else all those of the kind. */
 bool stands_out(const struct counters *table, enum row_kind kind, const char *id, int cpu)
 {

@@ -4,6 +4,8 @@
 
 /* Cores that one sender hits together see it within this time, even in a virtual machine. */
 #define SAME_MOMENT_NS (2 * NS_PER_MS)
+/* On this many cores, one cause is one finding whenever it hits each. */
+#define WIDESPREAD_CORES 4
 
 static bool names_a_culprit(const struct cause_key *key)
 {
@@ -16,7 +18,8 @@ static double lead_score(const struct cause *cause)
 	double weight = is_timed(cause) ? cause->total_ns - cause->symptom_ns : cause->count;
 
 	return (weight + (cause->count > cause->symptoms)) *
-	       (names_a_culprit(&cause->key) ? 10 : 1);
+	       (names_a_culprit(&cause->key) ? 10 : 1) *
+	       (cause->stack || cause->key.signal ? 10 : 1);
 }
 
 static void group_take(struct group *group, const struct cause *cause)
@@ -55,9 +58,48 @@ void groups_add(group_vec *groups, const struct evidence *evidence, const struct
 		*group = wanted;
 		cpuset_add(&group->cpus, key->cpu);
 	}
-	if (lead_score(cause) > lead_score(group->lead))
-		group->lead = cause;
 	group_take(group, cause);
+}
+
+struct deed {
+	const struct action *action;
+	struct who culprit;
+	const struct cause *best;
+	double score;
+};
+
+/* One action of one culprit may be filed under many stacks, so they are weighed together. */
+static void choose_lead(struct group *group, const struct machine *machine)
+{
+	VEC(struct deed) deeds __autofree = { 0 };
+
+	vec_for_each_ptr(cause, &group->causes) {
+		struct deed new = { action_of(cause), culprit_of(machine, cause), cause, 0 },
+			    *deed = NULL;
+
+		vec_for_each(old, &deeds)
+			if (old->action == new.action && old->culprit.comm == new.culprit.comm)
+				deed = old;
+		if (!deed)
+			*(deed = vec_push(&deeds)) = new;
+		deed->score += lead_score(cause);
+		if (lead_score(cause) > lead_score(deed->best))
+			*deed = (struct deed){ new.action, new.culprit, cause, deed->score };
+		if (deed->score > deeds.items->score) {
+			new = *deed;
+			*deed = *deeds.items;
+			*deeds.items = new;
+		}
+	}
+	group->lead = deeds.items->best;
+	group->action = deeds.items->action;
+	group->culprit = deeds.items->culprit;
+}
+
+void groups_choose_leads(group_vec *groups, const struct machine *machine)
+{
+	vec_for_each(group, groups)
+		choose_lead(group, machine);
 }
 
 /* The group that absorbs keeps its lead. */
@@ -100,7 +142,7 @@ static struct starts latest_starts(const struct group *group)
 	return starts;
 }
 
-u64 group_period(const struct group *group)
+u64 group_period(const struct group *group, u64 window_ns)
 {
 	struct starts starts = latest_starts(group);
 	u64 intervals[STARTS_KEPT], median;
@@ -116,6 +158,9 @@ u64 group_period(const struct group *group)
 	for (size_t i = 0; i < count; i++)
 		regular += llabs((s64)(intervals[i] - median)) <=
 			   (s64)(median / (count < 4 ? 50 : 10));
+	/* A burst is regular too, but fills little of the window. */
+	if (median * (group->count - group->symptoms + 1) < window_ns / 2)
+		return UNMEASURED;
 	return median && regular * 4 >= count * 3 ? median : UNMEASURED;
 }
 
@@ -151,28 +196,52 @@ static bool same_cause(const struct group *a, const struct group *b)
 {
 	return b->causes.len && a->rule == b->rule && a->own == b->own &&
 	       a->expected == b->expected && streq(a->subject ?: "", b->subject ?: "") &&
-	       a->lead->key.origin.task.comm == b->lead->key.origin.task.comm;
+	       a->action == b->action && a->culprit.comm == b->culprit.comm;
 }
 
-/* What hits several cores at once is one finding. So is the tick where it never stops. */
+/* A device's interrupts, and the time that a task takes, have a fix for each core. */
+static bool is_widespread(const group_vec *groups, const struct group *group)
+{
+	int cores = 0;
+
+	if (group->lead->key.irq >= 0 || !(can_be_broadcast(group) || group->action))
+		return false;
+	vec_for_each(other, groups)
+		cores += same_cause(group, other);
+	return cores >= WIDESPREAD_CORES;
+}
+
+static bool goes_with(const struct group *group, const struct starts *starts,
+		      const struct group *other)
+{
+	struct starts others;
+
+	if (is_ordinary_tick(group))
+		return is_ordinary_tick(other);
+	others = latest_starts(other);
+	return can_be_broadcast(group) && coincide(starts, &others);
+}
+
+/* What hits several cores at once, or many in turn, is one finding. So is a tick that never stops.
+ */
 void groups_merge_broadcasts(group_vec *groups)
 {
 	vec_for_each(group, groups) {
-		struct starts starts, others;
+		bool widespread = group->causes.len && is_widespread(groups, group);
+		struct starts starts;
 
-		if (!group->causes.len || !(can_be_broadcast(group) || is_ordinary_tick(group)))
+		if (!group->causes.len ||
+		    !(widespread || can_be_broadcast(group) || is_ordinary_tick(group)))
 			continue;
 		starts = latest_starts(group);
 		for (struct group *other = group + 1; other < groups->items + groups->len;
 		     other++) {
-			if (!same_cause(group, other))
-				continue;
-			others = latest_starts(other);
-			if (is_ordinary_tick(group) ? !is_ordinary_tick(other)
-						    : !coincide(&starts, &others))
+			if (!same_cause(group, other) ||
+			    !(widespread || goes_with(group, &starts, other)))
 				continue;
 			if (!group->lead->victim.tid && other->lead->victim.tid) {
 				group->lead = other->lead;
+				group->culprit = other->culprit;
 				group->cpu = other->cpu;
 			}
 			group_absorb(group, other);

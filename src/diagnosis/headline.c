@@ -63,7 +63,7 @@ static void describe_loss(struct strbuf *out, const struct core_report *core, u6
 	strbuf_printf(out, "%s at once.", format_duration(core->max_ns).text);
 }
 
-/* States the time lost, unless the worst finding has no episodes or is a wakeup delay. */
+/* Names the cause, and then the time lost if it has episodes and is no wakeup delay. */
 static void describe_noise(struct strbuf *out, const struct report *report,
 			   const struct core_report *core)
 {
@@ -85,6 +85,10 @@ static void describe_noise(struct strbuf *out, const struct report *report,
 			      format_who(&core->victim).text,
 			      format_duration(finding->max_ns).text);
 	} else {
+		if (finding && finding->severity) {
+			add_summary(out, report, finding);
+			strbuf_puts(out, core->victim.tid ? " " : " So ");
+		}
 		describe_loss(out, core, window);
 	}
 }

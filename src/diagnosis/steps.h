@@ -9,9 +9,10 @@ typedef VEC(struct group) group_vec;
 
 /* groups.c */
 void groups_add(group_vec *groups, const struct evidence *evidence, const struct cause *cause);
+void groups_choose_leads(group_vec *groups, const struct machine *machine);
 void group_absorb(struct group *into, struct group *from);
 void groups_merge_broadcasts(group_vec *groups);
-u64 group_period(const struct group *group);
+u64 group_period(const struct group *group, u64 window_ns);
 void groups_free(group_vec *groups);
 
 /* folding.c */

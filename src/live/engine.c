@@ -60,7 +60,8 @@ static int disarm(struct live_run *run, struct error *err)
 {
 	const struct tracing *tracing = &run->tracing;
 
-	if (tracing->patched && !tracing->arming.osnoise && !run->script &&
+	if ((tracing->patched || trace_has(&tracing->facts, EVENT_STACK)) &&
+	    !tracing->arming.osnoise && !run->script &&
 	    check_rcu_runs(run->evidence->machine, err)) {
 		tracing_leave();
 		return -1;
@@ -99,7 +100,7 @@ static int arm(struct live_run *run, enum osnoise_mode osnoise, struct error *er
 	struct tracing *tracing = &run->tracing;
 	struct arming arming = {
 		.deep = run->config->deep,
-		.stacks = run->config->stacks,
+		.stacks = !check_rcu_runs(evidence->machine, err),
 		.osnoise = osnoise,
 		.watched = evidence->focus.cpus,
 		.safe = housekeeping_unclaimed(evidence->machine, &run->keep_off),
@@ -107,9 +108,9 @@ static int arm(struct live_run *run, enum osnoise_mode osnoise, struct error *er
 
 	if (tracing_open(tracing, NULL, run->script, err))
 		return -1;
-	if (!check_rcu_runs(evidence->machine, err))
+	if (arming.stacks)
 		tracing_sweep(tracing, NULL);
-	else if (osnoise || arming.stacks || !tracing_is_armed(tracing))
+	else if (osnoise || run->config->stacks || !tracing_is_armed(tracing))
 		return -1;
 	if (tracing_arm(tracing, &arming, err))
 		return -1;
@@ -130,6 +131,7 @@ static int start_tracing(struct live_run *run, enum osnoise_mode osnoise, struct
 		return -1;
 	}
 	ipi_cost_end(&run->arming);
+	run->evidence->hides_stacks = !run->config->stacks;
 	if (run->tracing.reused)
 		add_note(run->evidence, "Used the instance that corenoise arm set up.");
 	own_tid = run->reader ? reader_findings(run->reader)->own_tid : 0;

@@ -95,6 +95,8 @@ const struct event_type_desc event_types[NR_EVENT_TYPES] = {
 		NUMBER("noise_us", totals.noise_us), NUMBER("max_us", totals.max_us),
 		NUMBER("hardware", totals.hardware), NUMBER("nmi", totals.nmi), NUMBER("irq", totals.irq),
 		NUMBER("softirq", totals.softirq), NUMBER("thread", totals.thread)) },
+	[EVENT_SIGNAL] = { "signal", MEMBERS(TASK("comm", "pid", signal.task),
+		NUMBER("sig", signal.number)) },
 	[EVENT_IRQ_NOISE] = { "irq_noise", MEMBERS(HANDLER("name", span.name, span.number), SPAN_NUMBERS) },
 	[EVENT_SOFTIRQ_NOISE] = { "softirq_noise", SPAN },
 	[EVENT_THREAD_NOISE] = { "thread_noise", SPAN },

@@ -21,9 +21,9 @@ bool stack_add_frame(struct strbuf *stack, const char *function)
 {
 	if (!function || (!stack->len && is_tracing_frame(function)))
 		return true;
-	if (stack->len + strlen(" < ") + strlen(function) > NAME_MAX_LEN)
+	if (stack->len + strlen(STACK_SEPARATOR) + strlen(function) > STACK_MAX_LEN)
 		return false;
-	strbuf_separate(stack, " < ");
+	strbuf_separate(stack, STACK_SEPARATOR);
 	strbuf_puts(stack, function);
 	return true;
 }

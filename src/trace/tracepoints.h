@@ -13,6 +13,7 @@ enum arm_when {
 	ARM_ALWAYS,
 	ARM_UNLESS_X86,	   /* where it exists, but never fires */
 	ARM_UNLESS_WAKING, /* in a kernel without sched_waking */
+	ARM_UNLESS_REUSED, /* an older release may have armed the lasting instance without it */
 	ARM_DEEP,
 	ARM_OSNOISE,
 	ARM_OSNOISE_WORKLOAD,

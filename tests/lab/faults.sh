@@ -21,6 +21,13 @@ found() {
 	json "[.findings[] | select(.severity != \"info\") | .id] - (\"$1 ${ALSO:-}\" | split(\" \")) == []"
 }
 
+# names COMM ACTION [CONDITION]: the last scan's only warning says that this process did that.
+names() {
+	json ".findings[0] | .severity != \"info\" and .culprit.comm == \"$1\" and .action.id == \"$2\" and
+		(.summary | contains(\"$1\")) and (.fixes | length > 0) and (${3:-true})"
+	json '[.findings[] | select(.severity != "info")] | length == 1'
+}
+
 no_warning() {
 	json 'all(.findings[]; .severity == "info")'
 }

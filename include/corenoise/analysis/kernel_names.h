@@ -13,6 +13,7 @@ enum name_class {
 	COMM_UNBOUND_KWORKER,
 	COMM_STOPPER,
 	COMM_IRQ_THREAD,
+	COMM_RCU_CALLBACKS, /* works for everyone at once, whoever woke it */
 	COMM_SAMPLER, /* of the osnoise and timerlat tracers; it stands in for an application */
 
 	TIMER_TICK,

@@ -49,6 +49,8 @@ struct origin {
 	int cpu, irq;
 	const char *name;
 	struct who task; /* nobody, unless a task is answerable for it */
+	/* The user's task at the start of the chain: that one, or whoever gave it the work. */
+	struct who starter;
 };
 
 /* What lay at the root of an episode. */
@@ -110,6 +112,7 @@ struct cause_key {
 	int irq; /* the device interrupt behind it on this CPU, or -1 */
 	u32 dev; /* the disk, or 0 */
 	unsigned int flags;
+	int signal;	      /* that the IPI delivered to the victim, or 0 */
 	struct who displacer; /* the task that ran instead */
 	struct origin origin;
 	struct origin submitter; /* of the disk requests */
@@ -160,7 +163,8 @@ struct cause {
 	struct histogram histogram;
 	u64 starts[STARTS_KEPT];	   /* a ring of the last episodes that were not symptoms */
 	struct episode *worst[WORST_KEPT]; /* worst first, then NULL */
-	const char *stack;		   /* of the origin, under --stacks */
+	const char *stack;		   /* of the origin; causes are filed apart by this too */
+	struct who parent; /* of its task, if that was a process born in the window */
 };
 
 /* The waits of one work function on one CPU, behind one task. */

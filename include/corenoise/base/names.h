@@ -11,10 +11,13 @@
 /* What a full table gives instead, so that no input can grow memory without bound. */
 #define NAME_OVERFLOW "(too many names)"
 #define NAME_MAX_LEN 255
+#define STACK_MAX_LEN 1023
 
 /* For the kernel's names: functions, IRQs, devices. NULL stays NULL. */
 const char *intern(const char *text);
 const char *intern_len(const char *text, size_t len);
+/* For what may be a whole stack, up to STACK_MAX_LEN. */
+const char *intern_long(const char *text);
 /* For task names, which have a budget of their own, so that churn cannot crowd out the rest. */
 const char *intern_comm(const char *comm);
 

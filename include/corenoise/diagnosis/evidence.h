@@ -46,9 +46,10 @@ struct evidence {
 	u64 moment_ns; /* what ended the run: the start of a long gap, or a mark; else UNMEASURED */
 	bool marked;   /* ...and it was a mark, from SIGUSR1 */
 	bool redacted;
-	u64 smi_count;	  /* in the window, or UNMEASURED */
-	int own_pid;	  /* corenoise's, while it watched; else 0 */
-	int child_status; /* not 0 if COMMAND or the load failed */
+	bool hides_stacks; /* they were taken only to tell actions by, not for --stacks */
+	u64 smi_count;	   /* in the window, or UNMEASURED */
+	int own_pid;	   /* corenoise's, while it watched; else 0 */
+	int child_status;  /* not 0 if COMMAND or the load failed */
 	struct own_cost cost;
 	blind_spot_vec blind_spots;
 	string_vec notes; /* what corenoise did to the machine, or wants said */

@@ -86,6 +86,9 @@ struct finding {
 	bool setting;  /* about settings alone */
 	struct who victim, culprit;
 	int culprit_cpu;
+	const char *action,
+		*action_text; /* the id and the words of what the culprit did; or NULL */
+	bool forces_faults;   /* that action does, on the victim */
 	VEC(struct link) chain;
 	VEC(struct fix) fixes; /* best first; the others are alternatives */
 	string_vec notes;

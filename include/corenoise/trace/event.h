@@ -17,6 +17,9 @@
 #define DEFAULT_PRIO 120
 
 /* The comments name the member of struct event that goes with each; event_types[] describes it. */
+/* Between the frames of a stack, which has the innermost first. */
+#define STACK_SEPARATOR " < "
+
 enum event_type {
 	EVENT_OTHER,	     /* of no use but to show who was running */
 	EVENT_LOST,	     /* lost */
@@ -51,6 +54,7 @@ enum event_type {
 	EVENT_GAP_BEGIN,      /* gap; a spinner or timerlat saw that it did not run */
 	EVENT_GAP_END,	      /* gap */
 	EVENT_NOISE_TOTALS,   /* totals; one period of the osnoise tracer */
+	EVENT_SIGNAL,	      /* signal; signal_generate */
 	/* These are logged at their end. The osnoise stage turns them into the events above. */
 	EVENT_IRQ_NOISE,      /* span */
 	EVENT_SOFTIRQ_NOISE,  /* span */
@@ -149,6 +153,10 @@ struct event {
 			struct event_task task;
 			bool is_thread;
 		} new_task;
+		struct {
+			struct event_task task;
+			s32 number;
+		} signal;
 		struct {
 			const char *name; /* "ahci", "local_timer"; NULL in a device's exit */
 			s32 irq;	  /* -1 for a vector or an IPI */

@@ -22,7 +22,8 @@ enum osnoise_mode {
 };
 
 struct arming {
-	bool deep, stacks;
+	bool deep;
+	bool stacks;  /* of those who aim something at a watched CPU; removing this waits for RCU */
 	bool lasting; /* the instance outlives this process, for later scans to use */
 	enum osnoise_mode osnoise;
 	struct cpuset watched;

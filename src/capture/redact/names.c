@@ -6,8 +6,6 @@
 
 #include "redactor.h"
 
-#define STACK_SEPARATOR " < "
-
 /* The diagnosis knows these programs, and these stand-ins for a name. */
 static const char public_comms[] =
 	"@(corenoise|irqbalance|stalld|tuned|rtla|" SPINNER_PREFIX "+([0-9])|"
@@ -145,7 +143,7 @@ const char *redact_name(struct redactor *redactor, enum name_kind kind, const ch
 		strbuf_puts(&text, name);
 	else
 		adders[kind](redactor, &text, name);
-	done = (kind == NAME_COMM ? intern_comm : intern)(strbuf_text(&text));
+	done = (kind == NAME_COMM ? intern_comm : intern_long)(strbuf_text(&text));
 	table_put(&redactor->done[kind], key, (void *)done);
 	note_rename(redactor, name, len, done);
 	/* A finding calls a kernel thread by what comes before the slash. */

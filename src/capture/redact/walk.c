@@ -66,6 +66,7 @@ static enum name_kind kind_of_subject(const struct cause_key *key)
 static void walk_origin(const struct walk *walk, struct origin *origin)
 {
 	visit(walk, NAME_COMM, &origin->task.comm);
+	visit(walk, NAME_COMM, &origin->starter.comm);
 	visit_irq(walk, origin->kind == ORIGIN_IRQ ? NAME_HANDLER : NAME_FUNCTION, &origin->name,
 		  origin->irq);
 }
@@ -95,6 +96,7 @@ static void walk_measurement(const struct walk *walk, struct measurement *measur
 	vec_for_each_ptr(cause, &measurement->causes) {
 		walk_key(walk, &cause->key);
 		visit(walk, NAME_COMM, &cause->victim.comm);
+		visit(walk, NAME_COMM, &cause->parent.comm);
 		visit(walk, NAME_STACK, &cause->stack);
 		array_for_each(episode, cause->worst)
 			if (*episode)

@@ -4,17 +4,41 @@
 
 #include "judge.h"
 
-static bool covers(const struct waiver *waiver, const struct finding *finding)
-{
-	/* People copy a key from a report, where it is printable. */
-	char *key __autofree = printable(finding->key);
-
-	return streq(waiver->id, finding->id) || streq(waiver->key, key);
-}
-
 static bool has_expired(const struct waiver *waiver, const char *today)
 {
 	return waiver->expires && strcmp(waiver->expires, today) < 0;
+}
+
+static const struct waiver *find_waiver(const struct judge *judge, const struct finding *finding,
+					const char *key, const char *today)
+{
+	/* People copy a key from a report, where it is printable. */
+	char *shown __autofree = printable(key);
+
+	vec_for_each(waiver, &judge->budget->waivers)
+		if (!has_expired(waiver, today) &&
+		    (streq(waiver->id, finding->id) || streq(waiver->key, shown)))
+			return waiver;
+	return NULL;
+}
+
+/* A finding on several cores is also waived by the keys that it would have on each alone. */
+static const struct waiver *waiver_for(const struct judge *judge, const struct finding *finding,
+				       const char *today)
+{
+	const struct waiver *waiver = find_waiver(judge, finding, finding->key, today);
+
+	if (waiver)
+		return waiver;
+	for_each_cpu(cpu, &finding->cpus) {
+		char *key __autofree = xasprintf("%s:%d%s%s", finding->id, cpu,
+						 *finding->subject ? ":" : "", finding->subject);
+
+		waiver = find_waiver(judge, finding, key, today);
+		if (!waiver)
+			break;
+	}
+	return waiver;
 }
 
 void judge_apply_waivers(struct judge *judge, const char *today)
@@ -22,15 +46,13 @@ void judge_apply_waivers(struct judge *judge, const char *today)
 	struct report *report = judge->report;
 
 	vec_for_each_ptr(finding, &report->findings) {
-		vec_for_each(waiver, &judge->budget->waivers) {
-			if (has_expired(waiver, today) || !covers(waiver, finding))
-				continue;
+		const struct waiver *waiver = waiver_for(judge, finding, today);
+
+		if (waiver)
 			*vec_push(&judge->check->waived) =
 				(struct waived){ finding,
 						 pool_strdup(&report->pool, waiver->reason),
 						 pool_strdup(&report->pool, waiver->expires) };
-			break;
-		}
 	}
 	vec_for_each(waiver, &judge->budget->waivers)
 		if (has_expired(waiver, today))

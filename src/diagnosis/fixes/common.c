@@ -91,7 +91,8 @@ struct fix *fix_move_thread(struct finding_ctx *ctx, const struct who *who, cons
 {
 	const struct thread *thread = thread_of(ctx->machine, who);
 
-	if (!who->tid || cpuset_empty(to) || (thread && thread->bound))
+	if (!who->tid || cpuset_empty(to) ||
+	    (thread && (thread->bound || cpuset_equal(to, &thread->affinity))))
 		return NULL;
 	/* It has exited, or the id is only a trace's. */
 	if (!thread || cpuset_empty(&thread->affinity))

@@ -132,6 +132,9 @@ void remark_other_origins(struct finding_ctx *ctx)
 
 		if (!who->comm || key->mechanism != ctx->key->mechanism ||
 		    seen.len > OTHERS_NAMED || streq(who->comm, ctx->finding->culprit.comm) ||
+		    streq(who->comm, ctx->key->origin.task.comm) ||
+		    (key->origin.kind == ORIGIN_WORK &&
+		     key->origin.name == ctx->key->origin.name) ||
 		    string_vec_has(&seen, who->comm))
 			continue;
 		*vec_push(&seen) = who->comm;
@@ -146,4 +149,17 @@ void remark_how_to_trace(struct finding_ctx *ctx, const char *to_learn)
 {
 	remark(ctx, "To learn %s, run there: `sudo corenoise -c %s --save noise.tar.gz`", to_learn,
 	       report_cpu_list(ctx->report, &ctx->finding->cpus));
+}
+
+const char *in_place_of(struct finding_ctx *ctx)
+{
+	return ctx->finding->victim.tid ? text_of(ctx, " in place of %s", victim_text(ctx)) : "";
+}
+
+void step_displacement(struct finding_ctx *ctx, const char *doing)
+{
+	const struct who *who = &ctx->key->displacer;
+
+	step(ctx, "%s runs on %s%s%s", who->tid ? format_who(who).text : "another task",
+	     where_text(ctx), in_place_of(ctx), doing);
 }

@@ -96,9 +96,9 @@ static void explain_sent(struct finding_ctx *ctx, const char *what)
 	known_fix(ctx, known);
 	if (!sender && key->mechanism == BY_CALL)
 		explain_unknown_sender(ctx);
-	fix_stop_process(ctx, &key->origin.task, "IPIs");
+	fix_stop_process(ctx, &ctx->group->culprit, "IPIs");
 	if (!ctx->finding->fixes.len && sender)
-		add_fix(ctx, "find the path that sends them: scan again with --stacks");
+		add_fix(ctx, "stop what sends them; --stacks shows its way through the kernel");
 	remark_other_origins(ctx);
 }
 
@@ -162,9 +162,12 @@ void explain_tlb(struct finding_ctx *ctx)
 	     where_text(ctx), daemon ? text_of(ctx, ": it %s", daemon->purpose) : "");
 	step(ctx, "an IPI stops %s to flush the TLB", victim_text(ctx));
 	known_fix(ctx, daemon);
-	if (!daemon) {
+	if (ctx->finding->action) {
+		fix_stop_process(ctx, &ctx->group->culprit, "flushes");
+	} else if (!daemon) {
+		step(ctx, "suspect: munmap, mprotect or madvise; no stack shows what it did");
 		add_fix(ctx,
-			"stop calling munmap, mprotect and madvise after start-up; for glibc's malloc, set "
+			"if it is one of those, stop it after start-up; for glibc's malloc, set "
 			"MALLOC_TRIM_THRESHOLD_=-1 and MALLOC_MMAP_MAX_=0");
 		add_fix(ctx,
 			"move that thread's work to a process of its own; another core does not help");

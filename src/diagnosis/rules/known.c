@@ -122,7 +122,7 @@ const char *known_clause(struct finding_ctx *ctx, const struct known *known)
 
 void known_fix(struct finding_ctx *ctx, const struct known *known)
 {
-	if (!known)
+	if (!known || ctx->has_cure)
 		return;
 	/* Where the settings are known, a missing file means that this kernel lacks it. */
 	if (known->path && (!ctx->machine->settings.len || can_improve(ctx, known->path))) {

@@ -97,8 +97,10 @@ struct group {
 	const char *subject;
 	int cpu; /* of the lead */
 	struct cpuset cpus;
-	cause_vec causes;	  /* empty once it is folded into another */
-	const struct cause *lead; /* the one that the chain describes */
+	cause_vec causes;	     /* empty once it is folded into another */
+	const struct cause *lead;    /* the one that the chain describes */
+	const struct action *action; /* the lead's, or NULL */
+	struct who culprit;	     /* the lead's */
 	u64 count, symptoms, total_ns, max_ns;
 	bool own;      /* the victim's own doing, so never graded */
 	bool expected; /* all its causes are, or are symptoms of those */
@@ -125,6 +127,9 @@ double rate_of(const struct evidence *evidence, u64 count);
 enum severity grade_gap(bool strict, u64 ns);
 bool only_its_gap_counts(const struct group *group);
 bool tick_is_normal(const struct evidence *evidence, const struct group *group);
+/* So many strays on a core are one finding. */
+#define LEAST_CROWD 4
+bool is_stray(const struct evidence *evidence, const struct group *group);
 bool is_ordinary_load(const struct evidence *evidence, const struct group *group);
 void grade_group(const struct evidence *evidence, struct group *group);
 
@@ -137,6 +142,9 @@ const char *origin_text(struct finding_ctx *ctx, const struct origin *origin);
 const char *irq_text(struct finding_ctx *ctx, int irq, const char *name);
 void blame(struct finding_ctx *ctx, const struct who *who, int cpu);
 void blame_origin(struct finding_ctx *ctx, const struct origin *origin);
+/* " in place of TradeApp (31594)", or "" on a core with no victim. */
+const char *in_place_of(struct finding_ctx *ctx);
+void step_displacement(struct finding_ctx *ctx, const char *doing);
 void step_affinity(struct finding_ctx *ctx, const struct who *who);
 void step_irq_delivery(struct finding_ctx *ctx, int irq, const char *name, int cpu);
 void remark_other_origins(struct finding_ctx *ctx);
@@ -174,5 +182,27 @@ const struct known *known_find(enum known_kind kind, const char *name);
 /* ", which folds the..." to follow the name, or "". */
 const char *known_clause(struct finding_ctx *ctx, const struct known *known);
 void known_fix(struct finding_ctx *ctx, const struct known *known);
+
+/* action_table.c. A row with neither frames nor calls is chosen by an event, in action_of(). */
+extern const struct action {
+	const char *id;
+	const char *words;	    /* they follow the culprit's name */
+	const char *frames, *calls; /* any of these functions in the stack, or system calls */
+	const char *object;	    /* if there is one, the words are "calls fsync" and this */
+	struct known fix;
+	enum {
+		OF_VICTIM = 1,	   /* the victim's name ends the words */
+		FORCES_FAULTS = 2, /* the victim's page faults are then no fault of its own */
+		INCIDENTAL = 4,	   /* it may be a part of anything else that the culprit does */
+	} flags;
+} actions[];
+
+/* action.c */
+const struct action *action_of(const struct cause *cause);
+struct who culprit_of(const struct machine *machine, const struct cause *cause);
+/* Around a rule's own explanation: the first step and the first fixes; the summary and the blame.
+ */
+void begin_with_action(struct finding_ctx *ctx);
+void end_with_action(struct finding_ctx *ctx);
 
 #endif

@@ -1,101 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* task-preemption, kthread-preemption and kworker-preemption: something else runs on the core. */
+/* kthread-preemption and kworker-preemption: a thread of the kernel runs on the core. */
 #include "diagnosis/fixes/common.h"
-
-#define MOST_MOVED 16
-
-static const char *in_place_of(struct finding_ctx *ctx)
-{
-	return ctx->finding->victim.tid ? text_of(ctx, " in place of %s", victim_text(ctx)) : "";
-}
-
-static void step_displacement(struct finding_ctx *ctx, const char *doing)
-{
-	const struct who *who = &ctx->key->displacer;
-
-	step(ctx, "%s runs on %s%s%s", who->tid ? format_who(who).text : "another task",
-	     where_text(ctx), in_place_of(ctx), doing);
-}
-
-/* A program's threads share a name, and so a finding: move every one that may run here. */
-static void fix_move_namesakes(struct finding_ctx *ctx, const struct who *who,
-			       const struct cpuset *to)
-{
-	const struct thread *first = thread_of(ctx->machine, who);
-	struct fix *fix = fix_move_thread(ctx, who, to);
-	int moved = 1;
-
-	if (!fix || !fix->changes.len || !first)
-		return;
-	vec_for_each(thread, &ctx->machine->threads) {
-		if (thread == first || !streq(thread->comm, first->comm) ||
-		    thread->last_cpu != ctx->cpu || !cpuset_has(&thread->affinity, ctx->cpu) ||
-		    focus_victim(&ctx->evidence->focus, thread->tid))
-			continue;
-		if (moved == MOST_MOVED || thread->bound)
-			continue;
-		change_affinity(ctx, thread, to);
-		fix->text = text_of(ctx, "moves the %d threads named %s to %s", ++moved,
-				    first->comm, format_cpus(to).text);
-	}
-}
-
-static void explain_own_thread(struct finding_ctx *ctx)
-{
-	summarise(ctx, "%s shares %s with %s, another thread of the same victim", victim_text(ctx),
-		  where_text(ctx), format_who(&ctx->key->displacer).text);
-	step_displacement(ctx, "");
-	add_fix(ctx, "give each busy thread a core of its own");
-}
-
-static void explain_ordinary_load(struct finding_ctx *ctx)
-{
-	struct label busiest = format_who(&ctx->key->displacer);
-	bool alone = true;
-
-	vec_for_each_ptr(cause, &ctx->group->causes)
-		alone &= cause->key.mechanism != BY_TASK || cause->key.comm == ctx->key->comm;
-	summarise(ctx, "%s %s on %s", busiest.text, alone ? "runs" : "and other tasks run",
-		  where_text(ctx));
-	step(ctx, "the core is not isolated, and no task is pinned to it");
-	step(ctx, "%s %s there, as any task may", busiest.text, alone ? "runs" : "and others run");
-	add_fix(ctx,
-		"to judge an application, name it with -p or --task; to clear a core for one, see `corenoise topo --pick 1`");
-	fix_isolate_core(ctx);
-}
-
-void explain_task(struct finding_ctx *ctx)
-{
-	const struct who *intruder = &ctx->key->displacer;
-	const struct thread *thread = thread_of(ctx->machine, intruder);
-	struct cpuset to = housekeeping_for(ctx, -1);
-
-	blame(ctx, intruder, ctx->cpu);
-	if (ctx->group->own) {
-		explain_own_thread(ctx);
-		return;
-	}
-	if (is_ordinary_load(ctx->evidence, ctx->group)) {
-		explain_ordinary_load(ctx);
-		return;
-	}
-	summarise(ctx, "%s runs on %s%s",
-		  intruder->tid ? format_who(intruder).text : "Another task", where_text(ctx),
-		  in_place_of(ctx));
-	ctx->finding->opens_with_name = intruder->tid;
-	step_affinity(ctx, intruder);
-	step_displacement(ctx,
-			  thread && policy_is_realtime(thread->policy)
-				  ? text_of(ctx, ", at real-time priority %d", thread->rt_priority)
-				  : "");
-	fix_move_namesakes(ctx, intruder, &to);
-	fix_isolate_core(ctx);
-	if (ctx->key->flags & CAUSE_NO_VICTIM && intruder->comm && ctx->finding->severity)
-		remark(ctx, "If %s is your application, name it: --task %s", intruder->comm,
-		       shell_word(ctx->report, intruder->comm));
-	if (!is_timed(ctx->group->lead))
-		remark_how_to_trace(ctx, "for certain who it is, and for how long");
-}
 
 void explain_kthread(struct finding_ctx *ctx)
 {
@@ -114,8 +19,8 @@ void explain_kthread(struct finding_ctx *ctx)
 	if (thread)
 		fix_move_away(ctx, &key->displacer);
 	known_fix(ctx, known);
-	if (key->origin.kind == ORIGIN_TASK)
-		fix_stop_process(ctx, &key->origin.task, "requests to that thread");
+	if (key->origin.kind == ORIGIN_TASK || ctx->finding->action)
+		fix_stop_process(ctx, &ctx->group->culprit, "requests to that thread");
 	if (!ctx->finding->fixes.len)
 		add_fix(ctx,
 			"if it is not bound to the core, move it with taskset; else stop what gives it work");
@@ -172,11 +77,11 @@ void explain_kworker(struct finding_ctx *ctx)
 		fix_bound_pool(ctx);
 	step_displacement(ctx, "");
 	known_fix(ctx, known);
-	if (key->origin.kind == ORIGIN_TASK)
-		fix_stop_process(ctx, &key->origin.task, "work items");
+	if (key->origin.kind == ORIGIN_TASK || ctx->finding->action)
+		fix_stop_process(ctx, &ctx->group->culprit, "work items");
 	if (!key->function)
 		remark_how_to_trace(ctx, "which work item it is, and who queues it");
 	if (!ctx->finding->fixes.len && key->function)
-		add_fix(ctx, "stop what queues it; a scan with --stacks shows the path");
+		add_fix(ctx, "stop what queues it");
 	remark_other_origins(ctx);
 }

@@ -150,6 +150,30 @@ static void explain_faults(struct finding_ctx *ctx, const struct thread *thread)
 	remark(ctx, "A fault's length cannot be traced, so this is no part of the time lost.");
 }
 
+static bool has_cause(const struct finding *finding, enum mechanism mechanism)
+{
+	vec_for_each_ptr(cause, &finding->causes)
+		if (cause->key.mechanism == mechanism)
+			return true;
+	return false;
+}
+
+/* Whether another's action has unmapped the victim's pages. If so, its finding takes the faults. */
+static bool were_forced(struct finding_ctx *ctx, int cpu, u64 faults)
+{
+	vec_for_each_ptr(finding, &ctx->report->findings) {
+		if (!finding->forces_faults || !cpuset_has(&finding->cpus, cpu) ||
+		    !has_cause(finding, BY_TLB))
+			continue;
+		ctx->finding = finding;
+		remark(ctx,
+		       "%s then faults its pages back in: it took %s page faults, which are no part of the time lost.",
+		       victim_text(ctx), format_count(faults).text);
+		return true;
+	}
+	return false;
+}
+
 static struct cpuset home_of(const struct evidence *evidence, const struct victim *victim,
 			     const struct thread *thread)
 {
@@ -161,7 +185,8 @@ static struct cpuset home_of(const struct evidence *evidence, const struct victi
 
 static void find_traced_faults(struct finding_ctx *ctx, const struct core *core)
 {
-	if (core->page_faults < FAULT_RATE || has_finding(ctx->report, ctx->id, core->cpu))
+	if (core->page_faults < FAULT_RATE || has_finding(ctx->report, ctx->id, core->cpu) ||
+	    were_forced(ctx, core->cpu, core->page_faults))
 		return;
 	open_finding_on(ctx, core->cpu, core->victim.comm);
 	ctx->finding->victim = core->victim;
@@ -184,7 +209,9 @@ void find_page_faults(struct finding_ctx *ctx)
 		    (!thread->major_faults && rate_of(evidence, thread->minor_faults) < FAULT_RATE))
 			continue;
 		cpus = home_of(evidence, victim, thread);
-		if (cpuset_empty(&cpus) || has_finding(ctx->report, ctx->id, cpuset_first(&cpus)))
+		if (cpuset_empty(&cpus) || has_finding(ctx->report, ctx->id, cpuset_first(&cpus)) ||
+		    were_forced(ctx, cpuset_first(&cpus),
+				thread->minor_faults + thread->major_faults))
 			continue;
 		open_finding(ctx, &cpus, thread->comm);
 		ctx->finding->victim = who_of(thread);

@@ -172,6 +172,17 @@ static void add_advice(cJSON *json, const struct finding *finding)
 	json_add_texts(json, "notes", finding->notes.items, finding->notes.len);
 }
 
+static void add_action(cJSON *json, const struct finding *finding)
+{
+	if (!finding->action) {
+		json_add_null(json, "action");
+		return;
+	}
+	json = json_add_object(json, "action");
+	json_add_text(json, "id", finding->action);
+	json_add_text(json, "text", finding->action_text);
+}
+
 static void add_finding(cJSON *json, const struct finding *finding)
 {
 	cJSON *culprit;
@@ -189,6 +200,7 @@ static void add_finding(cJSON *json, const struct finding *finding)
 	culprit = add_who(json, "culprit", &finding->culprit);
 	if (culprit)
 		json_add_int(culprit, "cpu", finding->culprit_cpu);
+	add_action(json, finding);
 	json_add_text(json, "confidence", finding->inferred ? "inferred" : "measured");
 	json_add_bool(json, "expected", finding->expected);
 	json_add_bool(json, "setting", finding->setting);

@@ -152,6 +152,8 @@ static void put_brief(const struct page *page, const struct report *report,
 {
 	if (finding->severity > SEVERITY_INFO) {
 		put_heading(page, report, finding);
+		page_pad(page, BRIEF_INDENT);
+		page_paragraph(page, "", finding->summary);
 		return;
 	}
 	put_title(page, finding);

@@ -70,7 +70,7 @@ static const char *join_frames(struct decoder *decoder, struct bytes addresses)
 		if (!stack_add_frame(&text, name_callsite(decoder, address)))
 			break;
 	}
-	return intern(text.text);
+	return intern_long(text.text);
 }
 
 const char *name_stack(struct decoder *decoder, struct bytes addresses)

@@ -39,7 +39,7 @@ static uintptr_t share_name(struct handover *handover, const char *name)
 			return number;
 	if (handover->last_name + 1 == MAX_SHARED_NAMES)
 		return 0;
-	copy_text(handover->shared->names[++handover->last_name], NAME_MAX_LEN + 1, name);
+	copy_text(handover->shared->names[++handover->last_name], STACK_MAX_LEN + 1, name);
 	return handover->last_name;
 }
 

@@ -23,7 +23,7 @@ struct dat_shared {
 	struct event batches[NR_BATCHES][BATCH_EVENTS];
 	struct error failure; /* why it stopped early, if it knows */
 	/* In a batch, each name is an index into this; 0 stays NULL. */
-	char names[MAX_SHARED_NAMES][NAME_MAX_LEN + 1];
+	char names[MAX_SHARED_NAMES][STACK_MAX_LEN + 1];
 };
 
 /* The process dies unless it calls this again within five seconds of CPU time. */

@@ -149,7 +149,7 @@ static const char *name_of(struct tracedat *dat, uintptr_t number)
 	if (unlikely(number >= MAX_SHARED_NAMES))
 		return NULL;
 	while (unlikely(dat->names.len <= number)) {
-		const char *name = intern_len(dat->shared->names[dat->names.len], NAME_MAX_LEN);
+		const char *name = intern_long(dat->shared->names[dat->names.len]);
 
 		*vec_push(&dat->names) = name;
 	}

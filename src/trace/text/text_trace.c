@@ -71,7 +71,7 @@ static const char *take_stack(struct text_trace *trace)
 	const char *functions = table_get(&trace->stacks, key);
 
 	if (!functions && trace->stack.len && trace->stacks.len < MAX_STACKS) {
-		functions = intern(trace->stack.text);
+		functions = intern_long(trace->stack.text);
 		table_put(&trace->stacks, key, (void *)functions);
 	}
 	strbuf_truncate(&trace->stack, 0);

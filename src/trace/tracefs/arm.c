@@ -60,6 +60,7 @@ int tracing_arm(struct tracing *tracing, const struct arming *arming, struct err
 	if (set_options(tracing, err) || buffers_prepare(tracing, err) || set_clock(tracing, err) ||
 	    events_arm(tracing, err) || (arming->osnoise && osnoise_start(tracing, err)))
 		return -1;
+	stacks_arm(tracing);
 	if (arming->lasting)
 		tracing_leave();
 	return 0;

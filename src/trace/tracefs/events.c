@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Arming the rows of tracepoints[], and their stack triggers. */
+/* Arming the rows of tracepoints[]. */
 #include <event-parse.h>
 #include <tracefs.h>
 
@@ -18,7 +18,7 @@ static const char *file_of(struct tracing *tracing, const struct tracepoint *poi
 	return pool_printf(&tracing->pool, "events/%s/%s/%s", point->system, point->name, file);
 }
 
-static bool exists(const struct tracing *tracing, const char *system, const char *name)
+bool event_exists(const struct tracing *tracing, const char *system, const char *name)
 {
 	return tracefs_file_exists(tracing->instance,
 				   label_printf("events/%s/%s/enable", system, name).text);
@@ -38,7 +38,9 @@ static bool is_wanted(const struct tracing *tracing, const struct tracepoint *po
 	case ARM_UNLESS_X86:
 		return !IS_X86;
 	case ARM_UNLESS_WAKING:
-		return !exists(tracing, "sched", "sched_waking");
+		return !event_exists(tracing, "sched", "sched_waking");
+	case ARM_UNLESS_REUSED:
+		return !tracing->reused || tracing->arming.lasting;
 	case ARM_DEEP:
 		return tracing->arming.deep;
 	case ARM_OSNOISE:
@@ -48,31 +50,6 @@ static bool is_wanted(const struct tracing *tracing, const struct tracepoint *po
 	default:
 		return point->arm == ARM_ALWAYS;
 	}
-}
-
-static bool tells_origin(const struct tracepoint *point)
-{
-	return point->type == EVENT_IPI_SEND || point->type == EVENT_CALL_QUEUE ||
-	       point->type == EVENT_WORK_QUEUE;
-}
-
-/* A run that was killed may have left the trigger in the lasting instance. */
-static int set_stack_trigger(struct tracing *tracing, const struct tracepoint *point,
-			     struct error *err)
-{
-	const char *file = file_of(tracing, point, "trigger");
-	const char *triggers = read_file(tracing, tracing->instance, file);
-	bool left = tracing->reused && starts_with(triggers, "stacktrace");
-
-	if (!triggers || !(left || tracing->arming.stacks))
-		return 0;
-	if (!left && instance_write(tracing, file, "stacktrace", err))
-		return -1;
-	if (tracing->reused)
-		instance_write_later(tracing, file, "!stacktrace");
-	tracing->patched = true;
-	tracing->facts.types |= BIT(EVENT_STACK);
-	return 0;
 }
 
 static int arm_one(struct tracing *tracing, const struct tracepoint *point, struct error *err)
@@ -92,16 +69,17 @@ static int arm_one(struct tracing *tracing, const struct tracepoint *point, stru
 	tracing->facts.types |= BIT(point->type);
 	tracing->facts.sees_ticks |= streq(point->name, "local_timer_entry") ||
 				     (!IS_X86 && streq(point->name, "ipi_entry"));
-	return tells_origin(point) ? set_stack_trigger(tracing, point, err) : 0;
+	return 0;
 }
 
 int events_arm(struct tracing *tracing, struct error *err)
 {
-	if (!exists(tracing, "sched", "sched_switch"))
+	if (!event_exists(tracing, "sched", "sched_switch"))
 		return fail_to_measure(err, "this kernel has no scheduler tracepoints; "
 					    "it needs CONFIG_EVENT_TRACING");
 	for_each_tracepoint(point)
-		if (exists(tracing, point->system, point->name) && arm_one(tracing, point, err))
+		if (event_exists(tracing, point->system, point->name) &&
+		    arm_one(tracing, point, err))
 			return -1;
 	return 0;
 }

@@ -62,9 +62,13 @@ int instance_acquire(struct tracing *tracing, struct error *err);
 int buffers_prepare(struct tracing *tracing, struct error *err);
 
 /* events.c */
+bool event_exists(const struct tracing *tracing, const char *system, const char *name);
 int events_arm(struct tracing *tracing, struct error *err);
 void events_describe(struct tracing *tracing, struct armed_status *status);
 void events_load_formats(struct tracing *tracing, struct tep_handle *tep);
+
+/* stacks.c */
+void stacks_arm(struct tracing *tracing);
 
 /* osnoise.c */
 int osnoise_configure(struct tracing *tracing, struct error *err);

@@ -27,6 +27,7 @@ static const struct role {
 	{ "duty", role_duty },
 	{ "sleeper", role_sleeper },
 	{ "mover", role_mover },
+	{ "act", role_act },
 	{ "udp", role_udp },
 	{ "pty", role_pty },
 	{ "serial", role_serial },
@@ -56,6 +57,9 @@ static const struct option options[] = {
 	{ "target", required_argument, NULL, 't' },
 	{ "pid", required_argument, NULL, 'p' },
 	{ "device", required_argument, NULL, 'd' },
+	{ "do", required_argument, NULL, 'o' },
+	{ "value", required_argument, NULL, 'v' },
+	{ "map", required_argument, NULL, 'M' },
 	{ "fault", no_argument, NULL, 'u' },
 	{ "yield", no_argument, NULL, 'Y' },
 	{ "cpu-timer", no_argument, NULL, 'T' },
@@ -143,6 +147,15 @@ static void set_option(int key, const char *value)
 		break;
 	case 'd':
 		settings.device = value;
+		break;
+	case 'o':
+		settings.step = value;
+		break;
+	case 'v':
+		settings.value = value;
+		break;
+	case 'M':
+		settings.map = value;
 		break;
 	case 'u':
 		settings.fault = true;

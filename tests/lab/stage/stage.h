@@ -8,6 +8,8 @@
 #include <corenoise/base/cpuset.h>
 #include <corenoise/base/duration.h>
 
+#define PAGE 4096
+
 struct settings {
 	const char *name;
 	struct cpuset cpus;
@@ -26,6 +28,8 @@ struct settings {
 	struct cpuset target_cpus;
 	int pid;
 	const char *device;
+	const char *step, *value;
+	const char *map;
 	bool fault;
 	bool yield;
 	bool cpu_timer;
@@ -60,6 +64,14 @@ void log_span(u64 from, u64 to, int cpu);
 /* What the caller does between two calls is a gap too. */
 void spin_and_log_gaps(u64 ns);
 void copy_log(void);
+
+/* steps.c */
+volatile char *touch_new_page(void);
+void ignore_signal(int number);
+step_fn *find_step(const char *name);
+/* The second thread that --sibling asks for, if any. */
+void start_named_sibling(void);
+void role_act(void);
 
 /* tasks.c */
 void role_spin(void);

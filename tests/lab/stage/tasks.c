@@ -1,89 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Roles that use the CPU and the scheduler. */
 #include <err.h>
-#include <linux/membarrier.h>
+#include <fcntl.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "stage.h"
 
-#define PAGE 4096
+#define MAPPED_PAGES 16
 
 static int wake_pipe[2];
-
-static volatile char *touch_new_page(void)
-{
-	volatile char *page =
-		mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-	if (page == MAP_FAILED)
-		err(1, "mmap");
-	*page = 1;
-	return page;
-}
-
-static void map_and_unmap(void)
-{
-	must(munmap((void *)touch_new_page(), PAGE), "munmap");
-}
-
-static void protect_and_unprotect(void)
-{
-	static volatile char *page;
-
-	page = page ?: touch_new_page();
-	must(mprotect((void *)page, PAGE, PROT_READ), "mprotect");
-	must(mprotect((void *)page, PAGE, PROT_READ | PROT_WRITE), "mprotect");
-	*page = 1;
-}
-
-static void membarrier(int command)
-{
-	must(syscall(SYS_membarrier, command, 0, 0), "membarrier");
-}
-
-static void send_barrier(void)
-{
-	membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED);
-}
-
-static void spin(void)
-{
-	while (!stopping)
-		;
-}
-
-static void keep_unmapping(void)
-{
-	repeat(map_and_unmap);
-}
-
-static void keep_protecting(void)
-{
-	repeat(protect_and_unprotect);
-}
-
-static void keep_sending_barriers(void)
-{
-	repeat(send_barrier);
-}
-
-static step_fn *sibling_body(const char *name)
-{
-	if (!strcmp(name, "spin"))
-		return spin;
-	if (!strcmp(name, "munmap"))
-		return keep_unmapping;
-	if (!strcmp(name, "mprotect"))
-		return keep_protecting;
-	if (strcmp(name, "membarrier") != 0)
-		errx(2, "--sibling is spin, munmap, mprotect or membarrier, not '%s'", name);
-	membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
-	return keep_sending_barriers;
-}
 
 /* It never expires, but the kernel keeps the tick to watch it. */
 static void arm_cpu_timer(void)
@@ -95,13 +23,24 @@ static void arm_cpu_timer(void)
 	must(timer_settime(timer, 0, &far, NULL), "timer_settime");
 }
 
+static volatile char *map_file(void)
+{
+	void *mapped = mmap(NULL, (size_t)MAPPED_PAGES * PAGE, PROT_READ | PROT_WRITE, MAP_SHARED,
+			    must_open(settings.map, O_RDWR), 0);
+
+	if (mapped == MAP_FAILED)
+		err(1, "mmap");
+	return mapped;
+}
+
 void role_spin(void)
 {
-	bool enters_kernel = settings.fault || settings.yield;
+	bool enters_kernel = settings.fault || settings.yield || settings.map;
+	volatile char *mapped = settings.map ? map_file() : NULL;
 
 	log_open();
-	if (settings.sibling)
-		start_sibling(sibling_body(settings.sibling));
+	signal(SIGPROF, ignore_signal);
+	start_named_sibling();
 	if (settings.cpu_timer)
 		arm_cpu_timer();
 	take_place();
@@ -110,6 +49,8 @@ void role_spin(void)
 		 */
 		if (settings.fault)
 			touch_new_page();
+		for (size_t page = 0; mapped && page < MAPPED_PAGES; page++)
+			mapped[page * PAGE]++;
 		if (settings.yield)
 			sched_yield();
 		spin_and_log_gaps(enters_kernel ? NS_PER_SEC / MAX(settings.rate, 1) : UNMEASURED);

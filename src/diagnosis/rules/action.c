@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Who set a cause going, and what they did, in the words of a manual page. */
+#include "diagnosis/fixes/common.h"
+
+/* What stands for an action that the table lacks. */
+static const struct action any_call = { "syscall", .object = "", .flags = INCIDENTAL };
+static const struct action any_work = { "kernel-work", "gives the kernel work",
+					.flags = INCIDENTAL };
+
+/* The list has spaces between its words, and a word may end in a star. */
+static bool is_listed(const char *list, const char *name, size_t len)
+{
+	for (size_t word; list && *list; list += word + !!list[word]) {
+		word = strcspn(list, " ");
+		if (list[word - 1] == '*' ? len >= word - 1 && !strncmp(list, name, word - 1)
+					  : len == word && !strncmp(list, name, word))
+			return true;
+	}
+	return false;
+}
+
+/* Up to the entry of an interrupt: the frames beyond it are of whatever it interrupted. */
+#define for_each_frame(frame, len, stack)                                                   \
+	for (const char *frame = (stack);                                                   \
+	     frame && (len = strcspn(frame, " ")) &&                                        \
+	     !is_listed("asm_sysvec_* asm_common_interrupt el1h_64_irq*", frame, len);      \
+	     frame = frame[len] ? frame + MIN(len + strlen(STACK_SEPARATOR), strlen(frame)) \
+				: NULL)
+
+/* The entry of a system call may end in a jump to its ksys_ function, and then leaves no frame. */
+static struct label system_call_of(const char *stack)
+{
+	static const char *const prefixes[] = { "__x64_sys_", "__arm64_sys_", "__ia32_sys_",
+						"__do_sys_",  "__se_sys_",    "ksys_",
+						"SyS_",	      "sys_" };
+	struct label call = { 0 };
+	size_t len;
+
+	for_each_frame(frame, len, stack)
+		array_for_each(prefix, prefixes) if (starts_with(frame, *prefix)) call =
+			label_printf("%.*s", (int)(len - strlen(*prefix)), frame + strlen(*prefix));
+	return call;
+}
+
+static const struct action *action_named(const char *id)
+{
+	const struct action *action = actions;
+
+	while (!streq(action->id, id))
+		action++;
+	return action;
+}
+
+static bool has_frame(const struct action *action, const char *stack)
+{
+	size_t len;
+
+	for_each_frame(frame, len, stack) if (is_listed(action->frames, frame, len)) return true;
+	return false;
+}
+
+const struct action *action_of(const struct cause *cause)
+{
+	const struct origin *origin = &cause->key.origin;
+	struct label call = system_call_of(cause->stack);
+
+	/* The stopper also moves a task for exec() and for NUMA balancing, which are not its
+	 * choice. */
+	if (cause->key.mechanism == BY_TASK)
+		return has_frame(action_named("set-affinity"), cause->stack)
+			       ? action_named("set-affinity")
+			       : NULL;
+	if (cause->key.signal)
+		return action_named("signal");
+	if (cause->key.mechanism == BY_TIMER && origin->kind == ORIGIN_TIMER && origin->task.tid)
+		return action_named("timer");
+	/* Without a stack, a work item's function is the one frame that is known. */
+	for (const struct action *action = actions; action->id; action++)
+		if (has_frame(action, cause->stack
+					      ?: origin->kind == ORIGIN_WORK ? origin->name
+									     : NULL) ||
+		    is_listed(action->calls, call.text, strlen(call.text)))
+			return action;
+	if (*call.text)
+		return &any_call;
+	return origin->starter.tid && origin->starter.tid != origin->task.tid ? &any_work : NULL;
+}
+
+/* The task that acted: a user's if one is at the start of the chain. */
+static const struct who *actor_of(const struct cause_key *key)
+{
+	if (key->origin.starter.tid)
+		return &key->origin.starter;
+	return key->mechanism == BY_TASK ? &key->displacer : &key->origin.task;
+}
+
+/* A job that has already ended is nothing that a person can change, but its parent is. */
+struct who culprit_of(const struct machine *machine, const struct cause *cause)
+{
+	const struct who *actor =
+		cause->key.mechanism == BY_TASK ? &cause->key.displacer : actor_of(&cause->key);
+
+	return with_process(machine, cause->parent.tid && !thread_of(machine, actor) ? cause->parent
+										     : *actor);
+}
+
+/* As x86 and arm64 number them. sigabbrev_np() needs a newer glibc than RHEL 8 has. */
+static const char *signal_name(int number)
+{
+	static const char *const names[] = {
+		NULL,	  "HUP",  "INT",    "QUIT", "ILL",   "TRAP", "ABRT", "BUS",
+		"FPE",	  "KILL", "USR1",   "SEGV", "USR2",  "PIPE", "ALRM", "TERM",
+		"STKFLT", "CHLD", "CONT",   "STOP", "TSTP",  "TTIN", "TTOU", "URG",
+		"XCPU",	  "XFSZ", "VTALRM", "PROF", "WINCH", "IO",   "PWR",  "SYS",
+	};
+
+	return (size_t)number < ARRAY_SIZE(names) ? names[number] : NULL;
+}
+
+static const char *deed_text(struct finding_ctx *ctx, const struct action *action,
+			     const struct cause *cause)
+{
+	struct label call = system_call_of(cause->stack);
+	const char *victim = action->flags & OF_VICTIM ? victim_text(ctx) : NULL;
+	const char *signal = signal_name(cause->key.signal);
+	struct strbuf text = { 0 };
+
+	if (signal)
+		strbuf_printf(&text, "sends the signal SIG%s to", signal);
+	else if (*call.text && action->object)
+		strbuf_printf(&text, "calls %s%s%s", call.text, *action->object ? " " : "",
+			      action->object);
+	else
+		strbuf_puts(&text, action->words);
+	if (victim)
+		strbuf_item(&text, " ", "%s", ctx->finding->victim.tid ? victim : "the process");
+	return pool_take(&ctx->report->pool, &text);
+}
+
+/* "ip, started by cron (812)," */
+static const char *subject_text(struct finding_ctx *ctx)
+{
+	const struct who *actor = actor_of(ctx->key), *culprit = &ctx->group->culprit;
+
+	if (culprit->tid == actor->tid || ctx->key->displacer.tid == culprit->tid)
+		return text_of(ctx, "%s", format_who(actor).text);
+	return text_of(ctx, "%s, started by %s,", actor->comm ?: "a job", format_who(culprit).text);
+}
+
+void begin_with_action(struct finding_ctx *ctx)
+{
+	const struct action *action = ctx->group->action;
+	struct finding *finding = ctx->finding;
+
+	if (!action || ctx->group->own)
+		return;
+	finding->action = action->id;
+	finding->action_text = deed_text(ctx, action, ctx->group->lead);
+	finding->forces_faults = action->flags & FORCES_FAULTS;
+	step(ctx, "%s %s", subject_text(ctx), finding->action_text);
+	known_fix(ctx, &action->fix);
+	ctx->has_cure = finding->fixes.len;
+}
+
+static const char *effect_text(struct finding_ctx *ctx)
+{
+	const struct cause_key *key = ctx->key;
+
+	switch (key->mechanism) {
+	case BY_TLB:
+		return "which flushes the TLB of";
+	case BY_TIMER:
+		return "which fires on";
+	case BY_MIGRATION:
+		return text_of(ctx, "which moves %s to or from", victim_text(ctx));
+	case BY_KWORKER:
+		return "which runs a kworker on";
+	default:
+		return key->displacer.tid && ctx->group->rule != RULE_IPI_NOISE
+			       ? text_of(ctx, "which runs %s on", key->displacer.comm ?: "a task")
+			       : "which interrupts";
+	}
+}
+
+void end_with_action(struct finding_ctx *ctx)
+{
+	if (!ctx->finding->action || ctx->key->mechanism == BY_TASK)
+		return;
+	blame(ctx, &ctx->group->culprit,
+	      actor_of(ctx->key)->tid == ctx->key->origin.task.tid ? ctx->key->origin.cpu : NO_CPU);
+	summarise(ctx, "%s %s, %s %s", subject_text(ctx), ctx->finding->action_text,
+		  effect_text(ctx), where_text(ctx));
+}

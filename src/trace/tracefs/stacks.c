@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The triggers that log the stack of whoever aims something at a watched CPU. Unwinding takes
+ * microseconds, so the kernel's filters keep it off the way to a victim's own wakeup.
+ */
+#include "private.h"
+
+/* In a handler, the stack is that of whoever was interrupted. */
+#define IN_TASK "!(common_flags&24)"
+/* smp_call_function() needs interrupts on, and try_to_wake_up() has them off. */
+#define IN_TASK_IRQS_ON "!(common_flags&25)"
+/* A trigger's text must fit in a page. */
+#define LONGEST_CPU_TEST 2048
+
+/* clang-format off */
+static const struct trigger {
+	const char *system, *name;
+	const char *condition; /* the test of the target, if there is one, ends it */
+	const char *cpu, *mask; /* the field that has the target */
+	bool only_without_ipi_send;
+} triggers[] = {
+	{ "ipi", "ipi_send_cpu", IN_TASK_IRQS_ON, .cpu = "cpu" },
+	{ "ipi", "ipi_send_cpumask", IN_TASK_IRQS_ON, .mask = "cpumask" },
+	{ "ipi", "ipi_raise", IN_TASK_IRQS_ON, .mask = "target_cpus", true },
+	{ "tlb", "tlb_flush", "reason==4&&" IN_TASK, .only_without_ipi_send = true },
+	{ "workqueue", "workqueue_queue_work", IN_TASK, .cpu = "cpu" },
+	/* Any CPU's stopper may move a task here. Of other threads, only the per-CPU ones matter. */
+	{ "sched", "sched_waking", "comm~\"*/*\"&&" IN_TASK "&&comm~\"migration/*\"||"
+	  "comm~\"*/*\"&&" IN_TASK "&&!(comm~\"kworker/*\")", .cpu = "target_cpu" },
+};
+/* clang-format on */
+
+static const char *test_cpu(struct tracing *tracing, const char *field)
+{
+	const struct cpuset *cpus = &tracing->arming.watched;
+	struct strbuf test = { 0 };
+
+	for_each_cpu(cpu, cpus) {
+		int first = cpu;
+
+		while (cpuset_has(cpus, cpu + 1))
+			cpu++;
+		if (test.len > LONGEST_CPU_TEST)
+			cpu = cpuset_last(cpus);
+		strbuf_item(&test, "||", "%s>=%d&&%s<=%d", field, first, field, cpu);
+	}
+	return pool_take(&tracing->pool, &test);
+}
+
+static bool add_trigger(struct tracing *tracing, const char *file, const char *condition,
+			const char *target)
+{
+	return !instance_write(tracing, file,
+			       pool_printf(&tracing->pool, "stacktrace if %s%s%s%s", condition,
+					   target ? "&&(" : "", target ?: "", target ? ")" : ""),
+			       NULL);
+}
+
+static bool has_trigger(struct tracing *tracing, const char *file)
+{
+	return tracing->reused &&
+	       starts_with(read_file(tracing, tracing->instance, file), "stacktrace");
+}
+
+static void arm_trigger(struct tracing *tracing, const struct trigger *trigger)
+{
+	struct pool *pool = &tracing->pool;
+	const char *file =
+		pool_printf(pool, "events/%s/%s/trigger", trigger->system, trigger->name);
+	const char *target = trigger->cpu ? test_cpu(tracing, trigger->cpu) : NULL;
+
+	if (trigger->mask)
+		target = pool_printf(pool, "%s&CPUS{%s}", trigger->mask,
+				     pool_cpu_list(pool, &tracing->arming.watched));
+	/* A run that was killed has left its own, perhaps for other CPUs. */
+	if (has_trigger(tracing, file))
+		instance_write(tracing, file, "!stacktrace", NULL);
+	/* A filter can test a mask only from Linux 6.6. */
+	if (!add_trigger(tracing, file, trigger->condition, target) &&
+	    !(trigger->mask && add_trigger(tracing, file, trigger->condition, NULL)))
+		return;
+	if (tracing->reused)
+		instance_write_later(tracing, file, "!stacktrace");
+	tracing->facts.types |= BIT(EVENT_STACK);
+}
+
+/* A kernel that refuses a trigger still gives all the rest. */
+void stacks_arm(struct tracing *tracing)
+{
+	static const char anchor[] = "events/task/task_newtask/trigger";
+	bool has_ipi_send = event_exists(tracing, "ipi", "ipi_send_cpu");
+
+	/*
+	 * When the last trigger goes, trace_buffered_event_disable() interrupts every CPU. So the
+	 * lasting instance keeps one that never fires.
+	 */
+	if ((tracing->reused || tracing->arming.lasting) && !has_trigger(tracing, anchor))
+		add_trigger(tracing, anchor, "pid<0", NULL);
+	array_for_each(trigger, triggers)
+		if (tracing->arming.stacks && !(trigger->only_without_ipi_send && has_ipi_send) &&
+		    event_exists(tracing, trigger->system, trigger->name))
+			arm_trigger(tracing, trigger);
+}

@@ -1,0 +1,267 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a culprit does over and over: for "act --do", or as the victim's --sibling. */
+#include <err.h>
+#include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/membarrier.h>
+#include <linux/perf_event.h>
+#include <linux/seccomp.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "stage.h"
+
+volatile char *touch_new_page(void)
+{
+	volatile char *page =
+		mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (page == MAP_FAILED)
+		err(1, "mmap");
+	*page = 1;
+	return page;
+}
+
+static void *own_page(void)
+{
+	static volatile char *page;
+
+	page = page ?: touch_new_page();
+	*page = 1;
+	return (void *)page;
+}
+
+static int device(void)
+{
+	static int fd;
+
+	return fd = fd ?: must_open(settings.device, O_RDWR);
+}
+
+static void spin(void)
+{
+	while (!stopping)
+		;
+}
+
+static void unmap(void)
+{
+	must(munmap((void *)touch_new_page(), PAGE), "munmap");
+}
+
+static void protect(void)
+{
+	void *page = own_page();
+
+	must(mprotect(page, PAGE, PROT_READ), "mprotect");
+	must(mprotect(page, PAGE, PROT_READ | PROT_WRITE), "mprotect");
+}
+
+static void give_back(void)
+{
+	must(madvise(own_page(), PAGE, MADV_DONTNEED), "madvise");
+}
+
+static void send_barrier(void)
+{
+	must(syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0), "membarrier");
+}
+
+static void run_child(step_fn *body)
+{
+	if (!must(fork(), "fork")) {
+		body();
+		_exit(0);
+	}
+	wait(NULL);
+}
+
+static void job(void)
+{
+	busy_for(settings.busy);
+}
+
+static void start_job(void)
+{
+	run_child(job);
+}
+
+static void filter_calls(void)
+{
+	struct sock_filter allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
+
+	must(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &(struct sock_fprog){ 1, &allow }),
+	     "seccomp");
+}
+
+static void start_sandbox(void)
+{
+	run_child(filter_calls);
+}
+
+static void sync_device(void)
+{
+	must(fsync(device()), "fsync");
+}
+
+static void punch_hole(void)
+{
+	must(fallocate(device(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, PAGE), "fallocate");
+}
+
+static void drop_from_cache(void)
+{
+	posix_fadvise(device(), 0, 0, POSIX_FADV_DONTNEED);
+}
+
+/* Each of the words of --value in turn. */
+static void write_value(void)
+{
+	static const char *word = "";
+	size_t len;
+
+	word = *word ? word : settings.value;
+	len = strcspn(word, "|");
+	must(pwrite(device(), word, len, 0), settings.device);
+	word += len + !!word[len];
+}
+
+static void send_signal(void)
+{
+	must(kill(settings.pid, SIGPROF), "kill");
+}
+
+/* The last one is then deleted, by a kworker. */
+static void new_network(void)
+{
+	must(unshare(CLONE_NEWNET), "unshare");
+}
+
+static void stamp_packets(void)
+{
+	static int fd;
+
+	if (fd) {
+		close(fd);
+		fd = 0;
+		return;
+	}
+	fd = must(socket(AF_INET, SOCK_DGRAM, 0), "socket");
+	must(setsockopt(fd, SOL_SOCKET, SO_TIMESTAMP, &(int){ 1 }, sizeof(int)), "setsockopt");
+}
+
+static void read_counter(void)
+{
+	struct perf_event_attr attr = { PERF_TYPE_SOFTWARE, sizeof(attr), PERF_COUNT_SW_CPU_CLOCK };
+	static int fd;
+	u64 count;
+
+	fd = fd
+		     ?: must(syscall(SYS_perf_event_open, &attr, -1,
+				     cpuset_first(&settings.target_cpus), -1, 0),
+			     "perf_event_open");
+	must(read(fd, &count, sizeof(count)), "read");
+}
+
+static void visit_cpus(void)
+{
+	for_each_cpu(cpu, &settings.target_cpus) {
+		pin(0, (struct cpuset[]){ cpuset_of(cpu) });
+		job();
+	}
+	pin(0, &settings.cpus);
+}
+
+static void load_module(void)
+{
+	must(syscall(SYS_finit_module, must_open(settings.device, O_RDONLY), "", 0),
+	     "finit_module");
+	must(syscall(SYS_delete_module, settings.value, 0), "delete_module");
+}
+
+/* They stay on the first of --target, when their owner has gone back to --cpu. */
+static void leave_timers(void)
+{
+	signal(SIGUSR1, ignore_signal);
+	pin(0, &settings.target_cpus);
+	for (int i = 1; i <= 200; i++) {
+		u64 ns = 100 * NS_PER_MS * i;
+		struct itimerspec once = { .it_value = { ns / NS_PER_SEC, ns % NS_PER_SEC } };
+		struct sigevent how = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGUSR1 };
+		timer_t timer;
+
+		must(timer_create(CLOCK_MONOTONIC, &how, &timer), "timer_create");
+		must(timer_settime(timer, 0, &once, NULL), "timer_settime");
+	}
+	pin(0, &settings.cpus);
+	while (!stopping)
+		pause();
+}
+
+void ignore_signal(int number __unused)
+{
+}
+
+step_fn *find_step(const char *name)
+{
+	static const struct {
+		const char *name;
+		step_fn *step;
+	} steps[] = {
+		{ "spin", spin },
+		{ "work", job },
+		{ "munmap", unmap },
+		{ "mprotect", protect },
+		{ "madvise", give_back },
+		{ "membarrier", send_barrier },
+		{ "fork", start_job },
+		{ "seccomp", start_sandbox },
+		{ "fsync", sync_device },
+		{ "punch", punch_hole },
+		{ "fadvise", drop_from_cache },
+		{ "write", write_value },
+		{ "signal", send_signal },
+		{ "netns", new_network },
+		{ "timestamps", stamp_packets },
+		{ "counter", read_counter },
+		{ "visit", visit_cpus },
+		{ "module", load_module },
+		{ "timers", leave_timers },
+	};
+
+	if (streq(name, "membarrier"))
+		must(syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0),
+		     "membarrier");
+	array_for_each(each, steps)
+		if (streq(name, each->name))
+			return each->step;
+	errx(2, "there is no step '%s'", name);
+}
+
+static step_fn *sibling_step;
+
+static void repeat_sibling_step(void)
+{
+	repeat(sibling_step);
+}
+
+void start_named_sibling(void)
+{
+	if (!settings.sibling)
+		return;
+	sibling_step = find_step(settings.sibling);
+	start_sibling(repeat_sibling_step);
+}
+
+void role_act(void)
+{
+	step_fn *step = find_step(settings.step ?: "");
+
+	start_named_sibling();
+	take_place();
+	repeat(step);
+}
