@@ -98,7 +98,7 @@ struct episode_facts {
 	/* What happened in it, for root_cause.c. */
 	bool throttled; /* a real-time victim gave way to a normal task or to idle */
 	bool went_idle, migrated;
-	struct origin mover;
+	struct timed_origin mover;
 	enum {
 		TICK_UNCHANGED,
 		TICK_WAS_STOPPED,

@@ -96,8 +96,8 @@ static bool overriding_cause(const struct analysis *analysis, const struct watch
 	*key = (struct cause_key){ .cpu = watch->core->cpu, .irq = -1 };
 	if (facts->migrated && (!by_task || name_is(best->key.name, COMM_STOPPER))) {
 		key->mechanism = BY_MIGRATION;
-		key->origin = facts->mover;
-		if (facts->mover.task.tid && facts->mover.task.tid == watch->episode->victim.tid)
+		key->origin = facts->mover.origin;
+		if (key->origin.task.tid && key->origin.task.tid == watch->episode->victim.tid)
 			key->flags = CAUSE_BY_VICTIM;
 	} else if (is_throttled(analysis, watch)) {
 		key->mechanism = BY_THROTTLING;
@@ -190,7 +190,7 @@ void episode_attribute(struct analysis *analysis, struct cpu_state *cpu)
 
 	if (overriding_cause(analysis, watch, root, &other.key)) {
 		other.rank = watch->facts.throttled ? RANK_TASK : RANK_HANDLER;
-		other.stack = NULL;
+		other.stack = other.key.mechanism == BY_MIGRATION ? watch->facts.mover.stack : NULL;
 		root = &other;
 	}
 	cause = deeper_cause(analysis, watch, root);

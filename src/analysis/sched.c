@@ -355,7 +355,7 @@ void on_migrate(struct analysis *analysis, struct cpu_state *cpu, const struct e
 	struct victim_thread *victim = task->victim;
 	int target = event->wake.target;
 	struct watched_cpu *watch = watch_of(analysis, target);
-	struct origin mover;
+	struct timed_origin mover;
 	bool preempted;
 
 	if (task->class == TASK_IDLE || target < 0 || target >= MAX_CPUS)
@@ -374,7 +374,7 @@ void on_migrate(struct analysis *analysis, struct cpu_state *cpu, const struct e
 	if (!victim || victim->state != VICTIM_WAITING || victim->cpu == target)
 		return;
 	preempted = !victim->woken;
-	mover = origin_here(cpu, event).origin;
+	mover = origin_here(cpu, event);
 	if (watch_of(analysis, victim->cpu))
 		watch_of(analysis, victim->cpu)->facts.mover = mover;
 	leave_queue(analysis, task, cpu->now, true);

@@ -218,6 +218,8 @@ static bool goes_with(const struct group *group, const struct starts *starts,
 
 	if (is_ordinary_tick(group))
 		return is_ordinary_tick(other);
+	if (group->rule == RULE_MIGRATION)
+		return group->lead->victim.tid == other->lead->victim.tid;
 	others = latest_starts(other);
 	return can_be_broadcast(group) && coincide(starts, &others);
 }
@@ -231,7 +233,8 @@ void groups_merge_broadcasts(group_vec *groups)
 		struct starts starts;
 
 		if (!group->causes.len ||
-		    !(widespread || can_be_broadcast(group) || is_ordinary_tick(group)))
+		    !(widespread || can_be_broadcast(group) || is_ordinary_tick(group) ||
+		      group->rule == RULE_MIGRATION))
 			continue;
 		starts = latest_starts(group);
 		for (struct group *other = group + 1; other < groups->items + groups->len;

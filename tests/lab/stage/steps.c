@@ -156,7 +156,9 @@ static void stamp_packets(void)
 
 static void read_counter(void)
 {
-	struct perf_event_attr attr = { PERF_TYPE_SOFTWARE, sizeof(attr), PERF_COUNT_SW_CPU_CLOCK };
+	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
+					.size = sizeof(attr),
+					.config = PERF_COUNT_SW_CPU_CLOCK };
 	static int fd;
 	u64 count;
 
