@@ -52,6 +52,7 @@ void close_findings(struct report *report, size_t first)
 
 		finding->victim = with_process(ctx.machine, finding->victim);
 		finding->culprit = with_process(ctx.machine, finding->culprit);
+		name_culprit_unit(&ctx);
 		if (is_corenoise(ctx.evidence, &finding->culprit))
 			blame_corenoise(&ctx);
 		vec_for_each(fix, &finding->fixes)

@@ -35,6 +35,8 @@ struct finding *open_finding(struct finding_ctx *ctx, const struct cpuset *cpus,
 	open_finding(ctx, (struct cpuset[]){ cpuset_of(cpu) }, subject)
 /* Completes the findings from this index on, and sorts them all. */
 void close_findings(struct report *report, size_t first);
+/* culprit_unit.c */
+void name_culprit_unit(struct finding_ctx *ctx);
 
 #define text_of(ctx, ...) report_text((ctx)->report, __VA_ARGS__)
 /* One sentence. A name that opens it must be an argument, to keep its case in the headline. */

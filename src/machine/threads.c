@@ -104,26 +104,38 @@ static void parse_status(struct thread *thread, const char *text)
 }
 
 /* Each line is ID:CONTROLLERS:PATH. A version 1 cpu controller outranks version 2. */
-static const char *parse_cgroup(const char *text, struct pool *pool)
+static void parse_cgroup(struct thread *thread, const char *text, struct pool *pool)
 {
-	struct path directory = { "" };
+	static const char *const marks[NR_HIERARCHIES] = {
+		[HIERARCHY_SYSTEMD] = ",name=systemd,",
+		[HIERARCHY_UNIFIED] = ",,",
+		[HIERARCHY_CPU] = ",cpu,",
+		[HIERARCHY_CPUSET] = ",cpuset,",
+	};
 
 	for (const char *line = text; *line; line = next_line(line)) {
 		struct path copy = make_path("%.*s", (int)strcspn(line, "\n"), line);
 		char *path = copy.text;
 		const char *controllers;
+		struct label list;
 
 		strsep(&path, ":");
 		controllers = strsep(&path, ":");
-		if (!path || *path != '/' || contains(path, "/.."))
+		if (!path || *path != '/')
+			continue;
+		list = label_printf(",%s,", controllers);
+		for (int i = 0; i < NR_HIERARCHIES; i++)
+			if (contains(list.text, marks[i]))
+				thread->cgroup_paths[i] = pool_strdup(pool, path);
+		/* Outside this cgroup namespace it has a name, but no directory. */
+		if (contains(path, "/.."))
 			continue;
 		path += !path[1];
-		if (contains(PATH(",%s,", controllers), ",cpu,"))
-			return pool_printf(pool, CGROUP_DIR "/%s%s", controllers, path);
-		if (!*controllers)
-			directory = make_path(CGROUP_DIR "%s", path);
+		if (contains(list.text, marks[HIERARCHY_CPU]))
+			thread->cgroup = pool_printf(pool, CGROUP_DIR "/%s%s", controllers, path);
+		else if (!*controllers && !thread->cgroup)
+			thread->cgroup = pool_printf(pool, CGROUP_DIR "%s", path);
 	}
-	return *directory.text ? pool_strdup(pool, directory.text) : NULL;
 }
 
 static void forget_counts(struct thread *thread)
@@ -147,7 +159,7 @@ static bool read_thread(struct root *root, file_reader *read, const char *direct
 		parse_status(thread, text);
 	text = thread->comm && !thread->kernel ? read(root, PATH("%s/cgroup", directory)) : NULL;
 	if (text)
-		thread->cgroup = parse_cgroup(text, pool);
+		parse_cgroup(thread, text, pool);
 	return thread->comm;
 }
 

@@ -86,6 +86,7 @@ struct finding {
 	bool setting;  /* about settings alone */
 	struct who victim, culprit;
 	int culprit_cpu;
+	const struct cgroup_unit *culprit_unit; /* or NULL; see units.h */
 	VEC(struct link) chain;
 	VEC(struct fix) fixes; /* best first; the others are alternatives */
 	string_vec notes;

@@ -91,6 +91,15 @@ struct cgroup {
 	u64 throttled_count, throttled_ns; /* on the counters' basis */
 };
 
+/* Of cgroups. The earlier, the better it tells what a thread belongs to. */
+enum hierarchy {
+	HIERARCHY_SYSTEMD,
+	HIERARCHY_UNIFIED,
+	HIERARCHY_CPU,
+	HIERARCHY_CPUSET,
+	NR_HIERARCHIES
+};
+
 struct thread {
 	int tid, pid;
 	int parent; /* the process that started its own; 0 if unknown */
@@ -105,6 +114,8 @@ struct thread {
 	u64 age_ns;
 	struct cpuset affinity;
 	u64 locked_kb;
+	/* As in /proc/PID/cgroup; see units.h. */
+	const char *cgroup_paths[NR_HIERARCHIES];
 	const char *cgroup;	    /* its directory, for the cpu controller */
 	const struct cgroup *quota; /* the nearest cgroup above it that has one */
 	/* On the counters' basis; UNMEASURED over an interval that it did not span. */

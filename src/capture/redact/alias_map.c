@@ -13,7 +13,8 @@
 #define MAX_ALIAS_NUMBER 999999999
 
 static const char *const prefixes[NR_ALIAS_KINDS] = {
-	"host-", "task-", "cgroup-", "net-", "addr-", "id-", "file-", "name-", "func-",
+	"host-", "task-", "cgroup-", "net-",  "addr-",
+	"id-",	 "file-", "name-",   "func-", CGROUP_ID_ALIAS,
 };
 
 struct alias_map {

@@ -57,12 +57,13 @@ static void rewrite_status(struct redactor *redactor, struct strbuf *out, const 
 	add_comm(redactor, out, line, name, strchrnul(name, '\n'));
 }
 
-/* ID:CONTROLLERS:PATH. A hierarchy that has only a name is of no use, and someone chose it. */
+/* ID:CONTROLLERS:PATH. A named hierarchy other than systemd's is of no use, and private. */
 static void rewrite_cgroup(struct redactor *redactor, struct strbuf *out, const char *line)
 {
 	const char *path = strchr(line, '/'), *end = strchrnul(line, '\n');
 
-	if (!path || memmem(line, path - line, "name=", strlen("name=")))
+	if (!path || (memmem(line, path - line, "name=", strlen("name=")) &&
+		      !matches_len("+([0-9]):name=systemd:", line, path - line)))
 		return;
 	strbuf_add(out, line, path - line);
 	redact_cgroups(redactor, out, path, end);

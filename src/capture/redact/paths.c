@@ -5,8 +5,8 @@
 #define CGROUPS "/sys/fs/cgroup/"
 
 static const char public_cgroups[] =
-	"@(+(@(cpu|cpuacct|cpuset)?(,))|unified|init.scope|@(system|user|machine).slice|"
-	"kubepods?(-burstable|-besteffort)?(.slice)|burstable|besteffort|docker)";
+	"@(+(@(cpu|cpuacct|cpuset)?(,))|..|unified|init.scope|@(system|user|machine).slice|"
+	"kubepods?(-burstable|-besteffort)?(.slice)|burstable|besteffort|docker|lxc?(.payload))";
 
 /* Only the kernel names anything under these. */
 static const char fixed_trees[] =
@@ -20,31 +20,22 @@ static const char structure[] =
 /* The directories that hold devices' names, whatever those look like. */
 static const char device_lists[] = "@(net|workqueue|drivers|module)";
 
-/* Its suffix stays, as that tells what kind of unit it is. */
-static void add_cgroup(struct redactor *redactor, struct strbuf *out, const char *name, size_t len)
-{
-	const char *dot = memrchr(name, '.', len);
-	size_t stem = len;
-
-	if (!len || matches_len(public_cgroups, name, len)) {
-		strbuf_add(out, name, len);
-		return;
-	}
-	if (dot && matches_len(".@(slice|service|scope)", dot, name + len - dot))
-		stem = dot - name;
-	strbuf_puts(out, redactor_hide(redactor, ALIAS_CGROUP, name, stem));
-	strbuf_add(out, name + stem, len - stem);
-}
-
+/* The words around each name stay, as they tell what kind of unit it is. */
 void redact_cgroups(struct redactor *redactor, struct strbuf *out, const char *at, const char *end)
 {
-	while (at < end) {
-		const char *slash = memchr(at, '/', end - at) ?: end;
+	char *path __autofree = xstrndup(at, end - at);
+	const char *copied = path;
 
-		add_cgroup(redactor, out, at, slash - at);
-		strbuf_add(out, slash, slash < end);
-		at = slash + 1;
+	for (struct cgroup_part part = { 0 }; cgroup_next_part(path, &part);) {
+		if (matches_len(public_cgroups, part.start, part.end - part.start))
+			continue;
+		strbuf_add(out, copied, part.name - copied);
+		strbuf_puts(out,
+			    redactor_hide(redactor, part.is_id ? ALIAS_CGROUP_ID : ALIAS_CGROUP,
+					  part.name, part.name_end - part.name));
+		copied = part.name_end;
 	}
+	strbuf_puts(out, copied);
 }
 
 static void add_directories(struct redactor *redactor, struct strbuf *out, const char *at,

@@ -4,6 +4,7 @@
 #define CORENOISE_CAPTURE_REDACT_REDACTOR_H
 
 #include <corenoise/capture/redact.h>
+#include <corenoise/machine/units.h>
 
 #include "vocabulary.h"
 
@@ -20,6 +21,7 @@ enum alias_kind {
 	ALIAS_FILE,
 	ALIAS_NAME, /* any other part of a name that the kernel shows but did not choose */
 	ALIAS_FUNCTION,
+	ALIAS_CGROUP_ID, /* a container's or a pod's */
 	NR_ALIAS_KINDS
 };
 

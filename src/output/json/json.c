@@ -4,6 +4,7 @@
 
 #include <corenoise/compare/budget.h>
 #include <corenoise/diagnosis/moment.h>
+#include <corenoise/machine/units.h>
 
 #include "output/formats.h"
 
@@ -28,6 +29,21 @@ static cJSON *add_who(cJSON *parent, const char *key, const struct who *who)
 	json = json_add_object(parent, key);
 	add_identity(json, who);
 	return json;
+}
+
+static void add_unit(cJSON *parent, const struct cgroup_unit *unit)
+{
+	cJSON *json;
+
+	if (!unit) {
+		json_add_null(parent, "unit");
+		return;
+	}
+	json = json_add_object(parent, "unit");
+	json_add_text(json, "kind", cgroup_kind_names[unit->kind]);
+	json_add_text(json, "name", unit->name);
+	json_add_text(json, "cgroup", unit->cgroup);
+	json_add_text(json, "container", unit->container);
 }
 
 static void add_run(cJSON *root, const struct report *report)
@@ -187,8 +203,10 @@ static void add_finding(cJSON *json, const struct finding *finding)
 	json_add_u64(json, "period_ns", finding->period_ns);
 	add_who(json, "victim", &finding->victim);
 	culprit = add_who(json, "culprit", &finding->culprit);
-	if (culprit)
+	if (culprit) {
 		json_add_int(culprit, "cpu", finding->culprit_cpu);
+		add_unit(culprit, finding->culprit_unit);
+	}
 	json_add_text(json, "confidence", finding->inferred ? "inferred" : "measured");
 	json_add_bool(json, "expected", finding->expected);
 	json_add_bool(json, "setting", finding->setting);
