@@ -220,6 +220,7 @@ static const struct field focus_fields[] = FIELDS(
 	MEMBER("victims", victims, A_VEC(struct victim, A_RECORD(victim_fields))),
 	MEMBER("victims_named", victims_named, A_BOOL),
 	MEMBER("follows_children", follows_children, A_BOOL),
+	MEMBER("by_cgroup", by_cgroup, A_BOOL),
 	MEMBER("from_census", from_prescan, A_BOOL),
 	MEMBER("lone_trace", lone_trace, A_BOOL),
 	MEMBER("tasks", tasks, A_VEC(const char *, A_COMM)),

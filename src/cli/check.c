@@ -41,8 +41,8 @@ static struct options follow_budget(const struct options *given, struct budget *
 	/* A saved input watched what it watched. */
 	if (options.inputs.len)
 		return options;
-	if (!request->cpu_list && !request->pids.len && !request->tasks.len &&
-	    !options.live.command && !cpuset_empty(&cpus))
+	if (!request->cpu_list && !request_names_victims(request) && !options.live.command &&
+	    !cpuset_empty(&cpus))
 		request->cpu_list = pool_cpu_list(&budget->pool, &cpus);
 	if (!options.live.command && options.live.duration_ns == UNMEASURED &&
 	    budget->min_duration_ns > LIVE_DEFAULT_DURATION_NS)

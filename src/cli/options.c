@@ -37,6 +37,8 @@ static const struct option_spec {
 	  "a victim: all threads of this process (repeats)" },
 	{ "task", 0, "NAME", add_text, AT(request.tasks), VICTIMS,
 	  "a victim: the threads of this name (repeats)" },
+	{ "cgroup", 0, "PATH", add_text, AT(request.cgroups), VICTIMS,
+	  "a victim: a cgroup, service, container or pod (repeats)" },
 	{ "duration", 'd', "DURATION", set_span, AT(live.duration_ns), WATCHERS | PLAN,
 	  "how long to watch, like 500ms, 10s or 2h" },
 	{ "engine", 0, "ENGINE", set_engine, AT(live.engine), WATCHERS,
@@ -210,6 +212,7 @@ void options_free(struct options *options)
 	vec_free(&options->inputs);
 	vec_free(&options->request.pids);
 	vec_free(&options->request.tasks);
+	vec_free(&options->request.cgroups);
 	vec_free(&options->request.works);
 	vec_free(&options->request.expects);
 }

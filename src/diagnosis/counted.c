@@ -120,12 +120,15 @@ static void add_row(const struct counted_core *core, enum row_kind kind, enum me
 static const struct thread *likely_intruder(const struct counted_core *core,
 					    const struct thread *victim)
 {
+	const struct focus *focus = &core->report->evidence->focus;
+	int program = focus_program_of(focus, who_of(victim));
 	const struct thread *best = NULL;
 
 	vec_for_each(thread, &core->machine->threads) {
 		bool pinned = cpuset_count(&thread->affinity) == 1;
 
-		if (thread->last_cpu != core->cpu || thread->pid == victim->pid || thread->kernel ||
+		if (thread->last_cpu != core->cpu || thread->kernel ||
+		    focus_program_of(focus, who_of(thread)) == program ||
 		    thread->pid == core->report->evidence->own_pid ||
 		    (thread->state != 'R' && !pinned))
 			continue;

@@ -114,7 +114,7 @@ static bool only_passed_through(const struct evidence *evidence, const struct co
 
 	/* COMMAND's launcher is pinned wherever it was started, so that says nothing. */
 	if (!focus->victims_named ||
-	    (!focus->follows_children && focus_victim_on(focus, core->cpu).tid))
+	    (!focus_has_command(focus) && focus_victim_on(focus, core->cpu).tid))
 		return false;
 	vec_for_each(task, &evidence->measurement->tasks)
 		everywhere_ns += task->run_ns;

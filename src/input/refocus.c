@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Asking a capture about fewer cores, other victims or other expectations than it was made for. */
 #include <corenoise/base/names.h>
+#include <corenoise/base/table.h>
 #include <corenoise/capture/capture.h>
 #include <corenoise/input/input.h>
 
@@ -60,7 +61,9 @@ static int choose_cpus(const struct evidence *evidence, const char *list, struct
 static int choose_victims(const struct evidence *evidence, const struct request *request,
 			  struct focus *focus, struct error *err)
 {
-	struct request named = { .pids = request->pids, .tasks = request->tasks };
+	struct request named = { .pids = request->pids,
+				 .tasks = request->tasks,
+				 .cgroups = request->cgroups };
 	struct prescan *prescan;
 	struct event_sink sink;
 	int failed = focus_choose(focus, &named, evidence->machine, NULL, err);
@@ -91,6 +94,50 @@ static bool has_victims_of(const struct focus *focus, const struct focus *other,
 	return true;
 }
 
+/* As a child of a victim, or as its new thread. */
+static bool was_followed(const struct measurement *measurement, int tid)
+{
+	vec_for_each(task, &measurement->tasks)
+		if (task->who.tid == tid)
+			return true;
+	return false;
+}
+
+/* The same threads are not enough: they must also fall into the same victims. */
+static bool has_cgroups_of(const struct evidence *evidence, const struct focus *chosen)
+{
+	struct table old_of_new __cleanup(table_free) = { 0 };
+	struct table new_of_old __cleanup(table_free) = { 0 };
+
+	vec_for_each(victim, &chosen->victims) {
+		struct victim *old = focus_victim(&evidence->focus, victim->who.tid);
+		const struct victim *old_peer, *peer;
+
+		if (!old && !was_followed(evidence->measurement, victim->who.tid))
+			return false;
+		if (!old)
+			continue;
+		old_peer = table_get(&old_of_new, victim->group) ?: old;
+		peer = table_get(&new_of_old, old->group) ?: victim;
+		if (old_peer->group != old->group || peer->group != victim->group)
+			return false;
+		table_put(&old_of_new, victim->group, old);
+		table_put(&new_of_old, old->group, victim);
+	}
+	return true;
+}
+
+static bool was_measured_for(const struct evidence *evidence, const struct focus *chosen,
+			     const struct cpuset *cpus)
+{
+	const struct focus *focus = &evidence->focus;
+
+	if (focus->by_cgroup != chosen->by_cgroup || !has_victims_of(chosen, focus, cpus))
+		return false;
+	return chosen->by_cgroup ? has_cgroups_of(evidence, chosen)
+				 : has_victims_of(focus, chosen, cpus);
+}
+
 static int change_victims(struct evidence *evidence, const struct request *request,
 			  struct cpuset *cpus, struct error *err)
 {
@@ -105,13 +152,13 @@ static int change_victims(struct evidence *evidence, const struct request *reque
 	}
 	if (!request->cpu_list)
 		cpuset_and(cpus, &chosen.cpus);
-	if (has_victims_of(focus, &chosen, cpus) && has_victims_of(&chosen, focus, cpus))
+	if (was_measured_for(evidence, &chosen, cpus))
 		goto out;
 	if (!capture_holds_all_events(evidence)) {
 		failed = fail_to_measure(
 			err, "this capture was measured for other victims, and holds too few "
-			     "of its events to be analysed again; leave out -p and --task, "
-			     "or scan again with them");
+			     "of its events to be analysed again; leave out -p, --task "
+			     "and --cgroup, or scan again with them");
 		goto out;
 	}
 	add_names(&chosen.works, &focus->works);
@@ -149,7 +196,7 @@ static int choose_afresh(struct evidence *evidence, const struct request *reques
 
 int capture_refocus(struct evidence *evidence, const struct request *request, struct error *err)
 {
-	bool names_victims = request->pids.len || request->tasks.len;
+	bool names_victims = request_names_victims(request);
 	struct cpuset cpus;
 
 	add_names(&evidence->focus.works, &request->works);

@@ -12,8 +12,10 @@ static int check_probe_config(const struct live_config *config, struct error *er
 {
 	if (config->engine == ENGINE_TRACE || config->engine == ENGINE_COUNTERS)
 		return fail(err, "a probe's engine is auto, osnoise or spin");
-	if (config->command || config->request.pids.len || config->request.tasks.len)
-		return fail(err, "a probe is its own victim, so it takes no -p, --task or COMMAND");
+	if (config->command || request_names_victims(&config->request))
+		return fail(
+			err,
+			"a probe is its own victim, so it takes no -p, --task, --cgroup or COMMAND");
 	if (config->fifo_priority != UNMEASURED && config->fifo_priority > HIGHEST_FIFO_PRIORITY)
 		return fail(err, "--fifo: the priority must be from 1 to 99");
 	return 0;

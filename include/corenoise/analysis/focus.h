@@ -10,10 +10,15 @@
 struct request {
 	const char *cpu_list; /* -c, unparsed, since "N" depends on the machine */
 	int_vec pids;
-	string_vec tasks, works, expects;
+	string_vec tasks, cgroups, works, expects;
 	bool follow_children; /* a victim's new processes are victims too, as COMMAND's are */
 	bool of_saved_run;    /* so a CPU that is not there is one that was not measured */
 };
+
+static inline bool request_names_victims(const struct request *request)
+{
+	return request->pids.len || request->tasks.len || request->cgroups.len;
+}
 
 /* A thread, as reports name it. */
 struct who {
@@ -39,12 +44,18 @@ struct focus {
 	VEC(struct victim) victims;
 	/* If none is named, until focus_settle(): all that may be a victim, best first. */
 	VEC(struct victim) pinned;
-	bool victims_named;    /* by -p, --task or COMMAND, so their new threads are victims too */
+	bool victims_named;    /* by an option or COMMAND, so their new threads are victims too */
 	bool lone_trace;       /* a trace, and nothing about the machine's isolation */
 	bool follows_children; /* a victim's new processes are victims too */
+	bool by_cgroup;	       /* that is for --cgroup alone: there is no COMMAND */
 	bool from_prescan;     /* a saved trace: /proc was not read as it began */
 	string_vec tasks, works, expects; /* interned */
 };
+
+static inline bool focus_has_command(const struct focus *focus)
+{
+	return focus->follows_children && !focus->by_cgroup;
+}
 
 /* Who ran where, from a first look at a saved trace. */
 struct prescan;
@@ -68,6 +79,8 @@ void focus_settle(struct focus *focus, const struct machine *machine,
 		  const struct measurement *measurement);
 /* The group of the victims that --task names so, or 0. */
 int focus_group_of_name(const struct focus *focus, const char *comm);
+/* Equal for the threads of one process, and for all that one --cgroup names. */
+int focus_program_of(const struct focus *focus, struct who who);
 struct victim *focus_victim(const struct focus *focus, int tid); /* or NULL */
 /* The first victim that is pinned to the CPU, or nobody. */
 struct who focus_victim_on(const struct focus *focus, int cpu);

@@ -3,11 +3,13 @@
 #include <corenoise/analysis/kernel_names.h>
 #include <corenoise/analysis/measurement.h>
 #include <corenoise/base/names.h>
+#include <corenoise/machine/units.h>
 
 #include "prescan.h"
 
 /* Groups of named victims count down from here, clear of those that are process ids. */
 #define NAME_GROUP(index) (-1 - (int)(index))
+#define CGROUP_GROUP(index) (-1000000 - (int)(index))
 /* A launcher wakes a few times as it starts, and then at most to poll, as tini does each second. */
 #define LAUNCHER_START_WAKEUPS 100
 #define LAUNCHER_PERIOD_NS (100 * NS_PER_MS)
@@ -22,6 +24,7 @@ struct thread_candidate {
 	u64 birth;		       /* the less, the older */
 	const struct cpuset *affinity; /* NULL if unknown; then the trace says where it ran */
 	const struct seen_task *seen;
+	const struct thread *in_proc; /* it, or else its process; or NULL */
 };
 
 typedef VEC(struct thread_candidate) candidate_vec;
@@ -45,6 +48,7 @@ static struct thread_candidate from_thread(const struct thread *thread)
 								 : 0,
 		.birth = thread->start_ticks,
 		.affinity = &thread->affinity,
+		.in_proc = thread,
 	};
 }
 
@@ -52,6 +56,8 @@ static struct thread_candidate from_seen_task(const struct seen_task *seen,
 					      const struct machine *machine)
 {
 	const struct thread *thread = machine_thread(machine, seen->task.tid);
+	/* A sosreport has only the first thread of each process. */
+	const struct thread *process = thread ? NULL : machine_thread(machine, seen->pid);
 	const char *comm = seen->task.comm;
 
 	if (thread && !streq(thread->comm, comm))
@@ -69,6 +75,7 @@ static struct thread_candidate from_seen_task(const struct seen_task *seen,
 		/* A trace gives no ages, only who was there first. */
 		.birth = thread ? thread->start_ticks : BIT(62) + seen->arrival,
 		.seen = seen,
+		.in_proc = thread ?: process,
 	};
 }
 
@@ -147,6 +154,13 @@ struct victim *focus_victim(const struct focus *focus, int tid)
 	return NULL;
 }
 
+int focus_program_of(const struct focus *focus, struct who who)
+{
+	const struct victim *victim = focus->follows_children ? focus_victim(focus, who.tid) : NULL;
+
+	return victim && victim->group <= CGROUP_GROUP(0) ? victim->group : who.pid;
+}
+
 struct who focus_victim_on(const struct focus *focus, int cpu)
 {
 	vec_for_each(victim, &focus->victims)
@@ -189,6 +203,35 @@ static int absent_task(const char *name, const candidate_vec *candidates, const 
 	return fail_to_measure(err,
 			       "--task: there is no thread named '%s' %s; the nearest name is '%s'",
 			       name, where, nearest);
+}
+
+static int add_cgroup_victims(struct focus *focus, const struct request *request,
+			      const struct machine *machine, const candidate_vec *candidates,
+			      const struct prescan *prescan, struct cpuset *allowed,
+			      struct error *err)
+{
+	vec_for_each(typed, &request->cgroups) {
+		struct cgroup_tree tree;
+		bool found = false;
+
+		if (cgroup_find(machine, *typed, &tree, err))
+			return error_context(err, "--cgroup");
+		vec_for_each(candidate, candidates) {
+			/* corenoise may have been started in it, and --load with it. */
+			if (!candidate->user || streq(candidate->who.comm, "corenoise") ||
+			    !candidate->in_proc || !cgroup_holds(&tree, candidate->in_proc))
+				continue;
+			add_victim(focus, candidate, CGROUP_GROUP(typed - request->cgroups.items));
+			add_allowed_cpus(allowed, candidate, prescan);
+			found = true;
+		}
+		free(tree.path);
+		if (!found)
+			return fail_to_measure(err, "--cgroup: no thread of '%s' is %s", *typed,
+					       prescan ? "in the trace"
+						       : "alive, other than corenoise's own");
+	}
+	return 0;
 }
 
 /* "allowed" collects the CPUs that the victims may run on. */
@@ -348,8 +391,9 @@ int focus_choose(struct focus *focus, const struct request *request, const struc
 	int failed;
 
 	*focus = (struct focus){
-		.victims_named = request->pids.len || request->tasks.len,
-		.follows_children = request->follow_children,
+		.victims_named = request_names_victims(request),
+		.follows_children = request->follow_children || request->cgroups.len,
+		.by_cgroup = request->cgroups.len && !request->follow_children,
 		.from_prescan = prescan,
 		.lone_trace = prescan && cpuset_empty(&machine->isolated) && !machine->threads.len,
 	};
@@ -359,6 +403,9 @@ int focus_choose(struct focus *focus, const struct request *request, const struc
 	list_candidates(&candidates, machine, prescan);
 
 	failed = request->cpu_list && choose_listed_cpus(focus, request, known, machine, err);
+	/* First, so that a -p inside a cgroup does not split it. */
+	failed = failed ||
+		 add_cgroup_victims(focus, request, machine, &candidates, prescan, &allowed, err);
 	failed = failed || add_named_victims(focus, request, &candidates, prescan, &allowed, err);
 	if (failed)
 		goto out;

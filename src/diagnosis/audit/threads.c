@@ -23,6 +23,11 @@ static bool is_named_victim(const struct finding_ctx *ctx, const struct thread *
 	       focus_victim(&ctx->evidence->focus, thread->tid);
 }
 
+static int program_of(const struct finding_ctx *ctx, const struct thread *thread)
+{
+	return focus_program_of(&ctx->evidence->focus, who_of(thread));
+}
+
 static void step_thread(struct finding_ctx *ctx, const struct thread *thread)
 {
 	if (ctx->finding->chain.len < MOST_NAMED)
@@ -39,10 +44,10 @@ static void report_unpinned(struct finding_ctx *ctx, const struct thread *thread
 }
 
 /* A program may well leave its helpers unpinned, so one pinned thread clears it. */
-static bool has_pinned_thread(const struct finding_ctx *ctx, int pid)
+static bool has_pinned_thread(const struct finding_ctx *ctx, int program)
 {
 	vec_for_each(thread, &ctx->machine->threads)
-		if (thread->pid == pid && pinned_cpu(ctx, thread) != NO_CPU)
+		if (pinned_cpu(ctx, thread) != NO_CPU && program_of(ctx, thread) == program)
 			return true;
 	return false;
 }
@@ -59,7 +64,7 @@ static bool runs_beside_another(const struct finding_ctx *ctx, const struct thre
 void check_pinned(struct finding_ctx *ctx)
 {
 	string_vec reported __autofree = { 0 };
-	int judged_pid = 0;
+	int judged = 0;
 
 	vec_for_each(thread, &ctx->machine->threads) {
 		if (!is_user_thread(ctx, thread) || cpuset_count(&thread->affinity) < 2 ||
@@ -72,11 +77,11 @@ void check_pinned(struct finding_ctx *ctx)
 				", but nothing spreads threads over isolated CPUs: they stay where they start");
 			ctx->finding->severity =
 				runs_beside_another(ctx, thread) ? SEVERITY_WARNING : SEVERITY_INFO;
-		} else if (thread->pid != judged_pid &&
+		} else if (program_of(ctx, thread) != judged &&
 			   (is_named_victim(ctx, thread) ||
 			    (thread->state == 'R' && policy_is_realtime(thread->policy)))) {
-			judged_pid = thread->pid;
-			if (has_pinned_thread(ctx, thread->pid))
+			judged = program_of(ctx, thread);
+			if (has_pinned_thread(ctx, judged))
 				continue;
 			report_unpinned(ctx, thread,
 					", so it is not pinned and can be moved at any time");
@@ -92,15 +97,15 @@ typedef VEC(const struct thread *) pinned_vec;
 static void check_shared_core(struct finding_ctx *ctx, int cpu, const pinned_vec *pinned)
 {
 	struct cpuset cpus = cpuset_of(cpu);
-	int running_pid = 0, running = 0, first_pid = pinned->items[0]->pid;
+	int last_running = 0, running = 0, first = program_of(ctx, pinned->items[0]);
 	bool several_programs = false, programs_compete = false;
 
 	vec_for_each_ptr(thread, pinned) {
-		several_programs |= thread->pid != first_pid;
+		several_programs |= program_of(ctx, thread) != first;
 		if (thread->state != 'R')
 			continue;
-		programs_compete |= running++ && thread->pid != running_pid;
-		running_pid = thread->pid;
+		programs_compete |= running++ && program_of(ctx, thread) != last_running;
+		last_running = program_of(ctx, thread);
 	}
 	if (!several_programs && running < 2)
 		return;

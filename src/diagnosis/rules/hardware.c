@@ -153,14 +153,16 @@ void find_busy_siblings(struct finding_ctx *ctx)
 	for_each_cpu(cpu, &evidence->focus.strict) {
 		struct cpuset siblings = machine_siblings(evidence->machine, cpu),
 			      cpus = cpuset_of(cpu);
-		struct who victim = focus_victim_on(&evidence->focus, cpu);
+		const struct focus *focus = &evidence->focus;
+		struct who victim = focus_victim_on(focus, cpu);
+		int program = focus_program_of(focus, victim);
 
 		for_each_cpu(sibling, &siblings) {
 			double share = busy_share(evidence->machine, sibling);
 			/* Two threads of one victim were put there on purpose. */
 			bool by_design =
-				victim.pid &&
-				victim.pid == focus_victim_on(&evidence->focus, sibling).pid;
+				program &&
+				program == focus_program_of(focus, focus_victim_on(focus, sibling));
 
 			if (!victim.tid || share < BUSY_SIBLING_SHARE ||
 			    (evidence->probe && cpuset_has(&evidence->focus.cpus, sibling)))

@@ -193,7 +193,7 @@ void find_page_faults(struct finding_ctx *ctx)
 						 ? SEVERITY_WARNING
 						 : grade(evidence, ctx->cpu, ctx->finding->count,
 							 UNMEASURED, UNMEASURED);
-		if (evidence->focus.follows_children && ctx->finding->count < START_UP_FAULTS)
+		if (focus_has_command(&evidence->focus) && ctx->finding->count < START_UP_FAULTS)
 			ctx->finding->severity = SEVERITY_INFO;
 		explain_faults(ctx, thread);
 	}
