@@ -194,7 +194,7 @@ TEST(osnoise_is_refused_where_it_would_do_harm)
 static void assert_file(const char *file, const char *content)
 {
 	FILE *stream = fopen(label_printf("%s/%s", top, file).text, "r");
-	char line[64] = "";
+	char line[128] = "";
 
 	assert_non_null(stream);
 	assert_non_null(fgets(line, sizeof(line), stream));
@@ -214,12 +214,15 @@ static void arm_and_record(void)
 	put(ARMED "events/ipi/ipi_send_cpu/enable", "0");
 	put(TRIGGER, "");
 	tracing.script = NULL;
-	assert_int_equal(tracing_arm(&tracing, &(struct arming){ .stacks = true }, &err), 0);
+	assert_int_equal(tracing_arm(&tracing,
+				     &(struct arming){ .stacks = true, .watched = { { 0x2c } } },
+				     &err),
+			 0);
 	assert_file(ARMED "tracing_on", "0");
 	assert_file(ARMED "options/overwrite", "1");
 	assert_file(ARMED "options/stacktrace", "0");
 	assert_file(ARMED "events/sched/sched_switch/enable", "1");
-	assert_file(TRIGGER, "stacktrace");
+	assert_file(TRIGGER, "stacktrace if !(common_flags&25)&&(cpu>=2&&cpu<=3||cpu>=5&&cpu<=5)");
 	assert_int_equal(tracing_record(&tracing, true, &err), 0);
 	assert_file(ARMED "tracing_on", "1");
 }
