@@ -78,9 +78,10 @@ struct episode_facts {
 		BEGAN_WOKEN,
 		BEGAN_PRESUMED /* on /proc's word that the victim was runnable */
 	} began;
-	int group, prio;       /* the victim's */
-	int waker;	       /* the task that had the CPU, if it woke the victim */
-	bool woken_by_handler; /* a handler on this CPU did */
+	int group, prio;	/* the victim's */
+	int waker;		/* the task that had the CPU, if it woke the victim */
+	struct origin releaser; /* who woke it, if it was blocked in the kernel */
+	bool woken_by_handler;	/* a handler on this CPU did */
 
 	/* What holds it open, besides the CPU's frames. */
 	bool in_gap; /* between a spinner's EVENT_GAP_BEGIN and EVENT_GAP_END */

@@ -226,13 +226,18 @@ void note_timer_owner(struct cpu_state *cpu, struct task *task)
 void on_signal(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
 {
 	struct task *task = task_get(analysis, cpu, &event->signal.task);
-	struct watched_cpu *watch = task->victim ? watch_of(analysis, task->victim->cpu) : NULL;
 
 	note_timer_owner(cpu, task);
-	if (!watch)
-		return;
-	watch->signaller = origin_here(cpu, event);
-	watch->signal = event->signal.number;
+	/* The event names one thread, but complete_signal() may choose any other of its process. */
+	vec_for_each(core, &analysis->result->cores) {
+		struct cpu_state *target = analysis->cpus[core->cpu];
+		const struct task *running = target->current;
+
+		if (!running || (running != task && (!task->pid || running->pid != task->pid)))
+			continue;
+		target->watch->signaller = origin_here(cpu, event);
+		target->watch->signal = event->signal.number;
+	}
 }
 
 static struct submission *by_sector(struct analysis *analysis, const struct event *event)

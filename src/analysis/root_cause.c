@@ -110,6 +110,7 @@ static bool overriding_cause(const struct analysis *analysis, const struct watch
 		key->mechanism = sees_kernel(analysis, watch) ? BY_HARDWARE : BY_UNKNOWN;
 	} else if (facts->began == BEGAN_WOKEN && only_waits_to_run(watch, best)) {
 		key->mechanism = BY_WAKEUP;
+		key->origin = facts->releaser;
 		key->idle_state = idle_state_name(analysis, watch);
 		if (best && best->key.mechanism == BY_SOFTIRQ &&
 		    best->ns * 2 > watch->episode->noise_ns)

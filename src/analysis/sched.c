@@ -345,6 +345,9 @@ void on_wake(struct analysis *analysis, struct cpu_state *cpu, const struct even
 		pinned_thread_wakes(analysis, task);
 	if (task->victim)
 		wake_victim(analysis, cpu, task, target, is_first_sign(analysis, event));
+	if (watch && task->victim && task->blocked && is_episodes_victim(watch, task) &&
+	    watch->facts.releaser.kind == ORIGIN_UNKNOWN)
+		watch->facts.releaser = origin_here(cpu, event).origin;
 	if (watch && (!task->victim || watch->no_victim))
 		wake_other_task(analysis, cpu, event, task, analysis->cpus[target]);
 }

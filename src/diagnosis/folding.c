@@ -137,11 +137,6 @@ static bool is_lesser(const struct group_pair *p)
 	       (size_of(p->from) == size_of(p->into) && p->from > p->into);
 }
 
-static bool is_purpose(const struct action *action)
-{
-	return action && !(action->flags & INCIDENTAL);
-}
-
 /* cleanup_net() both queues flush_backlog() and hurries RCU. A kernel thread has no one process. */
 static bool same_action(const struct group_pair *p)
 {
@@ -307,6 +302,26 @@ static bool kick_for_preemption(const struct group_pair *p)
 	       p->from->max_ns / SYMPTOM_LENGTH_FACTOR <= p->into->max_ns;
 }
 
+/* rcutree_offline_cpu() and its like set a dependency of the tick, and kick every tickless CPU. */
+static bool tick_held_by_an_action(const struct group_pair *p)
+{
+	if (!(cause_tick_dependency(p->key) & (TICK_RCU | TICK_RCU_EXPEDITED)))
+		return false;
+	vec_for_each_ptr(cause, &p->into->causes)
+		if (p->into->action && cause->stack && name_is(cause->key.function, CALL_KICK))
+			return true;
+	return false;
+}
+
+/* The victim faults on a page that the culprit is unmapping, and sleeps on its lock. */
+static bool wakeup_after_culprits_lock(const struct group_pair *p)
+{
+	vec_for_each_ptr(cause, &p->from->causes)
+		if (cause->key.mechanism != BY_WAKEUP || cause->key.origin.kind == ORIGIN_UNKNOWN)
+			return false;
+	return p->into->action && same_culprit(p);
+}
+
 enum fold_kind {
 	FOLD_NONE,
 	FOLD_SAME_WORK, /* the same work, seen in another way */
@@ -329,6 +344,8 @@ static const struct fold {
 	{ tick_for_scheduler, FOLD_SYMPTOM },
 	{ timer_of_bandwidth_limit, FOLD_SYMPTOM },
 	{ kick_for_preemption, FOLD_SYMPTOM },
+	{ tick_held_by_an_action, FOLD_SYMPTOM },
+	{ wakeup_after_culprits_lock, FOLD_SYMPTOM },
 	{ completion_of_unnamed_disk, FOLD_SAME_WORK },
 	{ completion_in_ksoftirqd, FOLD_SAME_WORK },
 	{ disk_irq_without_completion, FOLD_SAME_WORK },

@@ -82,7 +82,7 @@ static void choose_lead(struct group *group, const struct machine *machine)
 				deed = old;
 		if (!deed)
 			*(deed = vec_push(&deeds)) = new;
-		deed->score += lead_score(cause);
+		deed->score += lead_score(cause) * (is_purpose(new.action) ? 10 : 1);
 		if (lead_score(cause) > lead_score(deed->best))
 			*deed = (struct deed){ new.action, new.culprit, cause, deed->score };
 		if (deed->score > deeds.items->score) {

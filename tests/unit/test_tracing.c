@@ -199,6 +199,8 @@ static void assert_file(const char *file, const char *content)
 	assert_non_null(stream);
 	assert_non_null(fgets(line, sizeof(line), stream));
 	fclose(stream);
+	/* A plain file keeps the end of an earlier and longer write. */
+	line[*content == '!' ? strlen(content) : strlen(line)] = '\0';
 	assert_string_equal(trim(line), content);
 }
 

@@ -162,8 +162,8 @@ static bool passes(struct event_filter *filter, struct sender_cpu *sender,
 	case EVENT_WAKEUP:
 	case EVENT_MIGRATE:
 		return wakes_watched(filter, event);
-	case EVENT_SIGNAL:
-		return is_watched_tid(filter, event->signal.task.tid);
+	case EVENT_SIGNAL: /* any thread of the process may take it */
+		return true;
 	case EVENT_NEW_TASK:
 		return is_watched_tid(filter, event->task.tid);
 	case EVENT_CALL_QUEUE:

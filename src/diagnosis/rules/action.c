@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Who set a cause going, and what they did, in the words of a manual page. */
+#include <signal.h>
+
 #include "diagnosis/fixes/common.h"
 
 /* What stands for an action that the table lacks. */
@@ -70,8 +72,11 @@ const struct action *action_of(const struct cause *cause)
 		return has_frame(action_named("set-affinity"), cause->stack)
 			       ? action_named("set-affinity")
 			       : NULL;
+	/* Its origin only ended the victim's wait. */
+	if (cause->key.mechanism == BY_WAKEUP)
+		return NULL;
 	if (cause->key.signal)
-		return action_named("signal");
+		return action_named(cause->key.signal == SIGCHLD ? "child-exit" : "signal");
 	if (cause->key.mechanism == BY_TIMER && origin->kind == ORIGIN_TIMER && origin->task.tid)
 		return action_named("timer");
 	/* Without a stack, a work item's function is the one frame that is known. */
@@ -125,7 +130,7 @@ static const char *deed_text(struct finding_ctx *ctx, const struct action *actio
 	const char *signal = signal_name(cause->key.signal);
 	struct strbuf text = { 0 };
 
-	if (signal)
+	if (signal && cause->key.signal != SIGCHLD)
 		strbuf_printf(&text, "sends the signal SIG%s to", signal);
 	else if (*call.text && action->object)
 		strbuf_printf(&text, "calls %s%s%s", call.text, *action->object ? " " : "",
@@ -168,17 +173,17 @@ static const char *effect_text(struct finding_ctx *ctx)
 
 	switch (key->mechanism) {
 	case BY_TLB:
-		return "which flushes the TLB of";
+		return "and so flushes the TLB of";
 	case BY_TIMER:
 		return "which fires on";
 	case BY_MIGRATION:
-		return text_of(ctx, "which moves %s to or from", victim_text(ctx));
+		return text_of(ctx, "and so moves %s to or from", victim_text(ctx));
 	case BY_KWORKER:
-		return "which runs a kworker on";
+		return "and so runs a kworker on";
 	default:
 		return key->displacer.tid && ctx->group->rule != RULE_IPI_NOISE
-			       ? text_of(ctx, "which runs %s on", key->displacer.comm ?: "a task")
-			       : "which interrupts";
+			       ? text_of(ctx, "and so runs %s on", key->displacer.comm ?: "a task")
+			       : "and so interrupts";
 	}
 }
 

@@ -91,7 +91,7 @@ const struct action actions[] = {
 	  ADVICE("stop using POSIX_FADV_DONTNEED, as dd's and rsync's nocache do; use O_DIRECT") },
 	{ "move-pages", "moves pages between NUMA nodes", "do_migrate_pages do_pages_move", "move_pages migrate_pages mbind",
 	  ADVICE("place memory once, at start-up, and stop numad"), FORCES_FAULTS },
-	{ "numa-balancing", "is made by NUMA balancing to unmap or move pages of",
+	{ "numa-balancing", "runs the NUMA balancer, which unmaps and moves pages of",
 	  "task_numa_work change_prot_numa do_numa_page do_huge_pmd_numa_page migrate_misplaced_*",
 	  .fix = { .path = NUMA_BALANCING, "stops NUMA balancing; memory then no longer follows tasks between nodes",
 		   .advice = "bind the process's memory to its node, with numactl --membind" },
@@ -121,10 +121,10 @@ const struct action actions[] = {
 	  OF_VICTIM | FORCES_FAULTS },
 
 	/* Another thread of the victim's process. */
-	{ "fork", "forks, which write-protects the memory of", "dup_mmap dup_mm*",
+	{ "fork", "forks, which write-protects the memory of", "dup_mmap dup_mm copy_process",
 	  ADVICE("start programs with posix_spawn() or vfork(), or from a helper process"), OF_VICTIM | FORCES_FAULTS },
 	{ "copy-on-write", "writes to a copy-on-write page of", "wp_page_copy do_wp_page",
-	  ADVICE("write to all memory at start-up, and do not fork"), OF_VICTIM },
+	  ADVICE("write to all memory at start-up, and do not fork"), OF_VICTIM | INCIDENTAL },
 	{ "munmap", "unmaps memory of", NULL, "munmap brk mremap mmap mmap_pgoff shmdt", "on memory of",
 	  ADVICE("keep that memory: for glibc's malloc, set MALLOC_TRIM_THRESHOLD_=-1 and MALLOC_MMAP_MAX_=0; " OWN_PROCESS),
 	  OF_VICTIM },
@@ -139,6 +139,8 @@ const struct action actions[] = {
 	/* Other tasks. */
 	{ "signal", "sends signals to", NULL,
 	  ADVICE("stop the signals; if they are a profiler's, leave this thread out"), OF_VICTIM },
+	{ "child-exit", "ends, which sends SIGCHLD to", NULL,
+	  ADVICE("block SIGCHLD in that thread, so that another takes it"), OF_VICTIM | INCIDENTAL },
 	{ "timer", "has left a timer", NULL, ADVICE("a timer fires where it was armed: start that program on a housekeeping core") },
 	{ "set-affinity", "changes CPU affinities", "__sched_setaffinity sched_setaffinity", "sched_setaffinity", .object = "" },
 	{ "ptrace", "debugs or traces", NULL, "ptrace process_vm_writev", "on",

@@ -197,6 +197,11 @@ extern const struct action {
 	} flags;
 } actions[];
 
+static inline bool is_purpose(const struct action *action)
+{
+	return action && !(action->flags & INCIDENTAL);
+}
+
 /* action.c */
 const struct action *action_of(const struct cause *cause);
 struct who culprit_of(const struct machine *machine, const struct cause *cause);

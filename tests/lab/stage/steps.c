@@ -2,10 +2,8 @@
 /* What a culprit does over and over: for "act --do", or as the victim's --sibling. */
 #include <err.h>
 #include <fcntl.h>
-#include <linux/filter.h>
 #include <linux/membarrier.h>
 #include <linux/perf_event.h>
-#include <linux/seccomp.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -39,7 +37,7 @@ static int device(void)
 {
 	static int fd;
 
-	return fd = fd ?: must_open(settings.device, O_RDWR);
+	return fd = fd ?: must_open(settings.device, O_WRONLY);
 }
 
 static void spin(void)
@@ -71,15 +69,6 @@ static void send_barrier(void)
 	must(syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0), "membarrier");
 }
 
-static void run_child(step_fn *body)
-{
-	if (!must(fork(), "fork")) {
-		body();
-		_exit(0);
-	}
-	wait(NULL);
-}
-
 static void job(void)
 {
 	busy_for(settings.busy);
@@ -87,20 +76,11 @@ static void job(void)
 
 static void start_job(void)
 {
-	run_child(job);
-}
-
-static void filter_calls(void)
-{
-	struct sock_filter allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
-
-	must(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &(struct sock_fprog){ 1, &allow }),
-	     "seccomp");
-}
-
-static void start_sandbox(void)
-{
-	run_child(filter_calls);
+	if (!must(fork(), "fork")) {
+		job();
+		_exit(0);
+	}
+	wait(NULL);
 }
 
 static void sync_device(void)
@@ -111,11 +91,6 @@ static void sync_device(void)
 static void punch_hole(void)
 {
 	must(fallocate(device(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, PAGE), "fallocate");
-}
-
-static void drop_from_cache(void)
-{
-	posix_fadvise(device(), 0, 0, POSIX_FADV_DONTNEED);
 }
 
 /* Each of the words of --value in turn. */
@@ -150,7 +125,7 @@ static void stamp_packets(void)
 		fd = 0;
 		return;
 	}
-	fd = must(socket(AF_INET, SOCK_DGRAM, 0), "socket");
+	fd = must(socket(AF_INET, SOCK_STREAM, 0), "socket");
 	must(setsockopt(fd, SOL_SOCKET, SO_TIMESTAMP, &(int){ 1 }, sizeof(int)), "setsockopt");
 }
 
@@ -221,10 +196,8 @@ step_fn *find_step(const char *name)
 		{ "madvise", give_back },
 		{ "membarrier", send_barrier },
 		{ "fork", start_job },
-		{ "seccomp", start_sandbox },
 		{ "fsync", sync_device },
 		{ "punch", punch_hole },
-		{ "fadvise", drop_from_cache },
 		{ "write", write_value },
 		{ "signal", send_signal },
 		{ "netns", new_network },
