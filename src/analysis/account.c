@@ -46,6 +46,7 @@ static u64 hash_origin(u64 hash, const struct origin *origin)
 	hash = hash_u64(
 		mix(hash, (u64)origin->kind << 48 ^ (u64)origin->cpu << 32 ^ (u32)origin->irq));
 	hash = mix(mix(hash, (uintptr_t)origin->name), (uintptr_t)origin->starter.comm);
+	hash = mix(hash, (uintptr_t)origin->earlier);
 	/* A pool's workers come and go under new names. */
 	return hash_u64(mix(hash, origin->kind == ORIGIN_WORK ? 0 : (uintptr_t)origin->task.comm));
 }

@@ -139,6 +139,7 @@ static void (*const handlers[NR_EVENT_TYPES])(struct analysis *, struct cpu_stat
 	[EVENT_PAGE_FAULT] = on_page_fault,
 	[EVENT_STACK] = on_stack,
 	[EVENT_SIGNAL] = on_signal,
+	[EVENT_CALL_REQUEST] = on_call_request,
 	[EVENT_GAP_BEGIN] = on_gap_begin,
 	[EVENT_GAP_END] = on_gap_end,
 	[EVENT_NOISE_TOTALS] = on_noise_totals,

@@ -30,6 +30,12 @@ static struct origin frame_origin(const struct cpu_state *cpu, const struct fram
 	return origin;
 }
 
+static void continue_chain(struct origin *origin, const struct timed_origin *before)
+{
+	origin->starter = before->origin.starter;
+	origin->earlier = before->origin.earlier ?: before->stack ?: before->origin.kind == ORIGIN_WORK ? before->origin.name : NULL;
+}
+
 /* Who is acting on this CPU. In a handler that is not the task, which was merely interrupted. */
 struct timed_origin origin_here(struct cpu_state *cpu, const struct event *event)
 {
@@ -50,9 +56,11 @@ struct timed_origin origin_here(struct cpu_state *cpu, const struct event *event
 		from.origin.kind = task->work.function ? ORIGIN_WORK : ORIGIN_TASK;
 		from.origin.name = task->work.function;
 		from.origin.task = task_who(task);
-		from.origin.starter = task->class == TASK_USER ? from.origin.task
-				      : task->work.function    ? task->work.queued.origin.starter
-							       : task->starter;
+		if (task->class == TASK_USER)
+			from.origin.starter = from.origin.task;
+		else if (task->work.function || task->serves_waker)
+			continue_chain(&from.origin,
+				       task->work.function ? &task->work.queued : &task->waker);
 	}
 	return from;
 }
@@ -94,11 +102,18 @@ void on_send(struct analysis *analysis, struct cpu_state *cpu, const struct even
 	*send = (struct send){
 		.function = function,
 		.from = origin_here(cpu, event),
-		.is_call = event->type == EVENT_CALL_QUEUE,
+		.is_call = event->type == EVENT_CALL_QUEUE ||
+			   name_is(event->call.function, CALL_DISPATCH),
 		.pending = true,
 		.sibling = cpu->sent == send ? NULL : cpu->sent,
 	};
 	cpu->sent = send;
+}
+
+void on_call_request(struct analysis *analysis __unused, struct cpu_state *cpu,
+		     const struct event *event)
+{
+	cpu->requested = event->call.function;
 }
 
 /* Gives an arriving IPI the latest send that could have caused it. */
@@ -110,7 +125,8 @@ void deliver_ipi(struct analysis *analysis, struct watched_cpu *watch, struct fr
 	for (unsigned int age = SENDS_KEPT; age--;) {
 		struct send *send = recent_send(watch, age);
 
-		if (!send->pending || (calls_are_marked && send->is_call != wants_call))
+		if (!send->pending ||
+		    (send->is_call != wants_call && (calls_are_marked || send->is_call)))
 			continue;
 		if (!wants_call && !!send->function != (frame->subtype == HARD_IRQ_WORK))
 			continue;
@@ -159,7 +175,6 @@ void on_tlb_flush(struct analysis *analysis, struct cpu_state *cpu, const struct
 
 	if (event->tlb.reason == TLB_SEND_IPI) {
 		from = origin_here(cpu, event);
-		cpu->acted = EVENT_TLB_FLUSH;
 		*tlb_sender(analysis, 0) = *tlb_sender(analysis, from.origin.task.pid) = from;
 		return;
 	}
@@ -169,19 +184,18 @@ void on_tlb_flush(struct analysis *analysis, struct cpu_state *cpu, const struct
 		return;
 	candidate->key.mechanism = BY_TLB;
 	candidate->rank = RANK_HANDLER;
-	if (candidate->key.origin.kind != ORIGIN_UNKNOWN || !cpu->current)
-		return;
-	from = *guess_tlb_sender(analysis, cpu->current->pid);
-	candidate->key.origin = from.origin;
-	candidate->stack = from.stack;
+	if (candidate->key.origin.kind == ORIGIN_UNKNOWN && cpu->current)
+		candidate->key.origin = guess_tlb_sender(analysis, cpu->current->pid)->origin;
 }
 
 /* What was noted may since have been replaced, by another CPU's doing or by an interrupt's. */
-static void give_stack(struct timed_origin *from, const struct cpu_state *cpu, const char *stack)
+static bool give_stack(struct timed_origin *from, const struct cpu_state *cpu, const char *stack)
 {
-	if (!from->stack && from->origin.cpu == cpu->number && cpu->current &&
-	    from->origin.task.tid == cpu->current->tid)
-		from->stack = stack;
+	if (from->stack || from->origin.cpu != cpu->number || !cpu->current ||
+	    from->origin.task.tid != cpu->current->tid)
+		return false;
+	from->stack = stack;
+	return true;
 }
 
 void on_stack(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
@@ -193,7 +207,10 @@ void on_stack(struct analysis *analysis, struct cpu_state *cpu, const struct eve
 
 	if (cpu->acted == EVENT_IPI_SEND) {
 		for (int left = analysis->nr_cpus; send && left--; send = send->sibling)
-			give_stack(&send->from, cpu, stack);
+			/* Only smp_call_function*() has a stack taken: a wakeup's IPI has none. */
+			if (give_stack(&send->from, cpu, stack) && send->is_call)
+				send->function = send->function ?: cpu->requested;
+		cpu->requested = NULL;
 	} else if (cpu->acted == EVENT_WORK_QUEUE) {
 		item = table_get(&analysis->works, cpu->queued_work);
 		if (item)
@@ -202,9 +219,6 @@ void on_stack(struct analysis *analysis, struct cpu_state *cpu, const struct eve
 		woken = table_get(&analysis->tasks, cpu->woke);
 		if (woken)
 			give_stack(&woken->waker, cpu, stack);
-	} else if (cpu->acted == EVENT_TLB_FLUSH && cpu->current) {
-		give_stack(tlb_sender(analysis, 0), cpu, stack);
-		give_stack(tlb_sender(analysis, cpu->current->pid), cpu, stack);
 	}
 	cpu->acted = EVENT_OTHER;
 }
@@ -219,8 +233,8 @@ void note_timer_owner(struct cpu_state *cpu, struct task *task)
 	    key->origin.kind != ORIGIN_UNKNOWN || !name_is(key->function, TIMER_WAKER) ||
 	    !cpu->depth || top_frame(cpu)->name != key->function)
 		return;
-	key->origin = (struct origin){ ORIGIN_TIMER,  cpu->number,    -1,
-				       key->function, task_who(task), task_who(task) };
+	key->origin = (struct origin){ ORIGIN_TIMER,   cpu->number,    -1,  key->function,
+				       task_who(task), task_who(task), NULL };
 }
 
 void on_signal(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)

@@ -235,6 +235,7 @@ void on_switch(struct analysis *analysis, struct cpu_state *cpu, const struct ev
 		cpu->last_idle = cpu->now;
 	cpu->slices[cpu->nr_slices++ % SLICES_KEPT] = (struct run_slice){ prev->tid, cpu->now };
 	cpu->previous_tid = prev->tid;
+	cpu->requested = NULL;
 	cpu->queued_work = 0;
 
 	start_running(analysis, cpu, next);
@@ -300,7 +301,8 @@ static void wake_other_task(struct analysis *analysis, struct cpu_state *cpu,
 			    const struct event *event, struct task *task, struct cpu_state *target)
 {
 	if (is_first_sign(analysis, event)) {
-		task->waker = origin_here(cpu, event);
+		if (task->class == TASK_USER)
+			task->waker = origin_here(cpu, event);
 		target->watch->wakeup_ipi_due = target != cpu;
 	}
 	candidate_init_task(analysis, &target->watch->woken_task, target, task);
@@ -317,13 +319,14 @@ static void wake_other_task(struct analysis *analysis, struct cpu_state *cpu,
 
 static void wake_kernel_thread(struct cpu_state *cpu, const struct event *event, struct task *task)
 {
+	/* Whoever ends a wait for a lock or a disk has not asked for the work. */
+	if (task->serves_waker && task->blocked)
+		return;
 	task->waker = origin_here(cpu, event);
+	task->serves_waker = task->class == TASK_KTHREAD && !task->blocked &&
+			     !name_is(task->comm, COMM_RCU_CALLBACKS);
 	cpu->acted = EVENT_WAKING;
 	cpu->woke = task->tid;
-	/* Whoever ends a wait for a lock or a disk has not asked for the work. */
-	if (task->class == TASK_KTHREAD && !task->blocked &&
-	    !name_is(task->comm, COMM_RCU_CALLBACKS))
-		task->starter = task->waker.origin.starter;
 }
 
 void on_wake(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)

@@ -67,9 +67,9 @@ struct task {
 	const struct victim *as_pinned; /* in focus->pinned, until it first wants its core */
 	struct work_item work;		/* what a kworker runs, or was woken to run */
 	struct timed_origin waker;
-	bool blocked;	    /* it sleeps in the midst of its work, not for want of any */
-	struct who starter; /* of a kernel thread's present work */
-	struct who parent;  /* of a process born in the window: its nearest ancestor that was not */
+	bool blocked;	   /* it sleeps in the midst of its work, not for want of any */
+	bool serves_waker; /* a kernel thread that was woken to do what it is doing */
+	struct who parent; /* of a process born in the window: its nearest ancestor that was not */
 	struct timed_origin
 		mover;	    /* who last set its affinity so that it moved to a watched CPU... */
 	unsigned int moves; /* ...and how often that has happened */
@@ -140,6 +140,7 @@ struct cpu_state {
 	u64 last_idle;
 	u64 queued_work;       /* the item queued by its previous event, or 0 */
 	struct send *sent;     /* the IPI that it sent last */
+	const char *requested; /* the function that its task last asked other CPUs to run */
 	int woke;	       /* the task that it woke last */
 	enum event_type acted; /* its last event that a stack can follow */
 };
@@ -230,6 +231,7 @@ void on_send(struct analysis *analysis, struct cpu_state *cpu, const struct even
 void on_tlb_flush(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 void on_block_submit(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 void on_block_complete(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
+void on_call_request(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 void on_signal(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 void on_stack(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 

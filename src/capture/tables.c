@@ -40,7 +40,8 @@ static const struct field origin_fields[] = FIELDS(
 	MEMBER("irq", irq, AN_IRQ),
 	MEMBER("name", name, A_NAME),
 	MEMBER("task", task, A_WHO),
-	MEMBER("starter", starter, A_WHO));
+	MEMBER("starter", starter, A_WHO),
+	MEMBER("earlier", earlier, A_NAME));
 
 #undef RECORD
 #define RECORD struct span

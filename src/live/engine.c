@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Choosing, starting and stopping the engine. */
+#include <errno.h>
+
 #include <unistd.h>
 
 #include <corenoise/trace/spin.h>
@@ -51,6 +53,13 @@ static void report_reading(struct live_run *run)
 			       "some origins: events of %s were dropped, to keep up with the "
 			       "watched cores",
 			       format_cpus(&found->shed).text);
+	if (run->tracing.kprobe_error)
+		add_blind_spot(
+			evidence, "no-kprobes", NULL,
+			"who sends function-call IPIs: this kernel needs kprobes for that, and %s",
+			run->tracing.kprobe_error == EPERM    ? "lockdown forbids them"
+			: run->tracing.kprobe_error == ENOENT ? "has none"
+							      : "refused them");
 	if (run->tracing.lacks_deep)
 		add_blind_spot(evidence, "not-armed-deep", NULL,
 			       "the events of --deep, since arming them would send IPIs (run "

@@ -73,6 +73,7 @@ const struct event_type_desc event_types[NR_EVENT_TYPES] = {
 	[EVENT_TIMER_ENTRY] = { "timer_entry", MEMBERS(NAME("function", call.function, FUNCTION)) },
 	[EVENT_TIMER_EXIT] = { "timer_exit", { 0 } },
 	[EVENT_CALL_ENTRY] = { "call_entry", MEMBERS(NAME("function", call.function, FUNCTION)) },
+	[EVENT_CALL_REQUEST] = { "call_request", MEMBERS(NAME("function", call.function, FUNCTION)) },
 	[EVENT_CALL_EXIT] = { "call_exit", { 0 } },
 	[EVENT_CALL_QUEUE] = { "call_queue", SEND },
 	[EVENT_IPI_SEND] = { "ipi_send", SEND },

@@ -5,6 +5,9 @@
 
 #include <corenoise/trace/event_types.h>
 
+/* The group of corenoise's own events; see tracefs/kprobes.c. */
+#define KPROBE_SYSTEM "corenoise"
+
 struct record_decoder;
 struct text_context;
 
@@ -14,6 +17,7 @@ enum arm_when {
 	ARM_UNLESS_X86,	   /* where it exists, but never fires */
 	ARM_UNLESS_WAKING, /* in a kernel without sched_waking */
 	ARM_UNLESS_REUSED, /* an older release may have armed the lasting instance without it */
+	ARM_KPROBE,	   /* likewise; and the kernel may refuse it */
 	ARM_DEEP,
 	ARM_OSNOISE,
 	ARM_OSNOISE_WORKLOAD,

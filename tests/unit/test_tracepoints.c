@@ -28,7 +28,8 @@ TEST(what_is_armed_can_be_read_in_both_forms_and_no_row_hides_another)
 {
 	for (const struct tracepoint *point = tracepoints; point < tracepoints + nr_tracepoints;
 	     point++) {
-		assert_true(point->arm == ARM_NEVER || (point->decoder && point->parse));
+		assert_true(point->arm == ARM_NEVER ||
+			    (point->decoder && (point->parse || point->arm == ARM_KPROBE)));
 		if (point->decoder)
 			assert_ptr_equal(tracepoint_find(point->system, point->name), point);
 		for (const struct tracepoint *other = tracepoints; other < point; other++)

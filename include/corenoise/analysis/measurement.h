@@ -51,6 +51,9 @@ struct origin {
 	struct who task; /* nobody, unless a task is answerable for it */
 	/* The user's task at the start of the chain: that one, or whoever gave it the work. */
 	struct who starter;
+	/* Where the chain has an earlier hop, the stack or the work item of the first that has one.
+	 */
+	const char *earlier;
 };
 
 /* What lay at the root of an episode. */

@@ -55,6 +55,7 @@ enum event_type {
 	EVENT_GAP_END,	      /* gap */
 	EVENT_NOISE_TOTALS,   /* totals; one period of the osnoise tracer */
 	EVENT_SIGNAL,	      /* signal; signal_generate */
+	EVENT_CALL_REQUEST,   /* call; a kprobe on smp_call_function*(), which may send no IPI */
 	/* These are logged at their end. The osnoise stage turns them into the events above. */
 	EVENT_IRQ_NOISE,      /* span */
 	EVENT_SOFTIRQ_NOISE,  /* span */

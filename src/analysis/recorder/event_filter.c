@@ -166,9 +166,16 @@ static bool passes(struct event_filter *filter, struct sender_cpu *sender,
 		return true;
 	case EVENT_NEW_TASK:
 		return is_watched_tid(filter, event->task.tid);
+	case EVENT_CALL_REQUEST:
+		defer(filter, key_of(EVENT_CALL_REQUEST, event->cpu), event);
+		return false;
 	case EVENT_CALL_QUEUE:
 	case EVENT_IPI_SEND:
-		return cpuset_has(&filter->watched, event->call.target);
+		/* The stack that follows is of the whole mask. */
+		if (!cpuset_has(&filter->watched, event->call.target))
+			return event->flags & FLAG_SYNTHETIC && sender->stored_last;
+		store_deferred(filter, key_of(EVENT_CALL_REQUEST, event->cpu));
+		return true;
 	case EVENT_WORK_QUEUE:
 		if (event->work.target == NO_CPU)
 			defer(filter, key_of(EVENT_WORK_QUEUE, event->work.id), event);

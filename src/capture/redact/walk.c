@@ -67,6 +67,7 @@ static void walk_origin(const struct walk *walk, struct origin *origin)
 {
 	visit(walk, NAME_COMM, &origin->task.comm);
 	visit(walk, NAME_COMM, &origin->starter.comm);
+	visit(walk, NAME_STACK, &origin->earlier);
 	visit_irq(walk, origin->kind == ORIGIN_IRQ ? NAME_HANDLER : NAME_FUNCTION, &origin->name,
 		  origin->irq);
 }

@@ -61,10 +61,21 @@ static bool has_frame(const struct action *action, const char *stack)
 	return false;
 }
 
+static const struct action *action_in(const char *stack)
+{
+	struct label call = system_call_of(stack);
+
+	for (const struct action *action = actions; stack && action->id; action++)
+		if (has_frame(action, stack) ||
+		    is_listed(action->calls, call.text, strlen(call.text)))
+			return action;
+	return *call.text ? &any_call : NULL;
+}
+
 const struct action *action_of(const struct cause *cause)
 {
 	const struct origin *origin = &cause->key.origin;
-	struct label call = system_call_of(cause->stack);
+	const struct action *own, *earlier;
 
 	/* The stopper also moves a task for exec() and for NUMA balancing, which are not its
 	 * choice. */
@@ -80,14 +91,10 @@ const struct action *action_of(const struct cause *cause)
 	if (cause->key.mechanism == BY_TIMER && origin->kind == ORIGIN_TIMER && origin->task.tid)
 		return action_named("timer");
 	/* Without a stack, a work item's function is the one frame that is known. */
-	for (const struct action *action = actions; action->id; action++)
-		if (has_frame(action, cause->stack
-					      ?: origin->kind == ORIGIN_WORK ? origin->name
-									     : NULL) ||
-		    is_listed(action->calls, call.text, strlen(call.text)))
-			return action;
-	if (*call.text)
-		return &any_call;
+	own = action_in(cause->stack ?: origin->kind == ORIGIN_WORK ? origin->name : NULL);
+	earlier = action_in(origin->earlier);
+	if (own || earlier)
+		return is_purpose(earlier) || !own ? earlier : own;
 	return origin->starter.tid && origin->starter.tid != origin->task.tid ? &any_work : NULL;
 }
 
@@ -125,7 +132,7 @@ static const char *signal_name(int number)
 static const char *deed_text(struct finding_ctx *ctx, const struct action *action,
 			     const struct cause *cause)
 {
-	struct label call = system_call_of(cause->stack);
+	struct label call = system_call_of(cause->key.origin.earlier ?: cause->stack);
 	const char *victim = action->flags & OF_VICTIM ? victim_text(ctx) : NULL;
 	const char *signal = signal_name(cause->key.signal);
 	struct strbuf text = { 0 };

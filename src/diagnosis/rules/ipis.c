@@ -74,7 +74,7 @@ static void explain_unknown_sender(struct finding_ctx *ctx)
 		remark_how_to_trace(ctx, "who sends them");
 	} else if (!has_sender_events(ctx)) {
 		remark(ctx,
-		       "The sender is unknown: that takes the ipi_send_cpu and csd events, of Linux 6.5 or later.");
+		       "The sender is unknown: that takes the ipi_send_cpu event of Linux 6.4, or the kprobes of a scan.");
 	}
 	if (ctx->group->rule == RULE_CAL_STORM)
 		suspect_sibling_threads(ctx);

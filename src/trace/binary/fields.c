@@ -239,6 +239,13 @@ DECODER(decode_send, callback, callsite, OPTIONAL, cpu, cpumask)
 	return has_field(&f->cpu) || send_to_mask(record, event, field_bytes(record, &f->cpumask));
 }
 
+DECODER(decode_call_ipi, OPTIONAL, cpu, cpumask)
+{
+	event->call.function = ipi_function(HARD_CALL_FUNCTION);
+	event->call.target = read_cpu(record, &f->cpu);
+	return has_field(&f->cpu) || send_to_mask(record, event, field_bytes(record, &f->cpumask));
+}
+
 DECODER(decode_raise, reason, target_cpus)
 {
 	struct bytes mask = field_bytes(record, &f->target_cpus);

@@ -49,6 +49,7 @@ static int set_clock(struct tracing *tracing, struct error *err)
 int tracing_arm(struct tracing *tracing, const struct arming *arming, struct error *err)
 {
 	tracing->arming = *arming;
+	kprobes_define(tracing);
 	if ((arming->osnoise && osnoise_configure(tracing, err)) ||
 	    instance_acquire(tracing, err) || tracing_record(tracing, false, err))
 		return -1;

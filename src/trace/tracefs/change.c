@@ -223,7 +223,9 @@ int tracing_undo(struct tracing *tracing, struct error *err)
 	while (pending.len) {
 		struct tracefs_change change = pending.items[--pending.len];
 
-		if ((change.shared && spare_shared) || !change_or_fail(tracing, change, err))
+		if ((change.shared && spare_shared) ||
+		    !change_or_fail(tracing, change, change.may_fail ? NULL : err) ||
+		    change.may_fail)
 			continue;
 		spare_shared |= change.kind == CHANGE_RMDIR;
 		failed = -1;

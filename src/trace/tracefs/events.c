@@ -1,16 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Arming the rows of tracepoints[]. */
+#include <errno.h>
 #include <event-parse.h>
 #include <tracefs.h>
 
 #include "private.h"
 #include "trace/tracepoints.h"
-
-#ifdef __x86_64__
-#define IS_X86 true
-#else
-#define IS_X86 false
-#endif
 
 static const char *file_of(struct tracing *tracing, const struct tracepoint *point,
 			   const char *file)
@@ -18,9 +13,9 @@ static const char *file_of(struct tracing *tracing, const struct tracepoint *poi
 	return pool_printf(&tracing->pool, "events/%s/%s/%s", point->system, point->name, file);
 }
 
-bool event_exists(const struct tracing *tracing, const char *system, const char *name)
+bool has_event(struct tracefs_instance *instance, const char *system, const char *name)
 {
-	return tracefs_file_exists(tracing->instance,
+	return tracefs_file_exists(instance,
 				   label_printf("events/%s/%s/enable", system, name).text);
 }
 
@@ -38,8 +33,9 @@ static bool is_wanted(const struct tracing *tracing, const struct tracepoint *po
 	case ARM_UNLESS_X86:
 		return !IS_X86;
 	case ARM_UNLESS_WAKING:
-		return !event_exists(tracing, "sched", "sched_waking");
+		return !has_event(tracing->instance, "sched", "sched_waking");
 	case ARM_UNLESS_REUSED:
+	case ARM_KPROBE:
 		return !tracing->reused || tracing->arming.lasting;
 	case ARM_DEEP:
 		return tracing->arming.deep;
@@ -62,8 +58,10 @@ static int arm_one(struct tracing *tracing, const struct tracepoint *point, stru
 			tracing->lacks_deep = true;
 			return 0;
 		}
-		if (instance_write(tracing, file_of(tracing, point, "enable"), "1", err))
-			return -1;
+		if (instance_write(tracing, file_of(tracing, point, "enable"), "1", err)) {
+			tracing->kprobe_error = errno;
+			return point->arm == ARM_KPROBE ? 0 : -1;
+		}
 		tracing->patched = true;
 	}
 	tracing->facts.types |= BIT(point->type);
@@ -72,13 +70,23 @@ static int arm_one(struct tracing *tracing, const struct tracepoint *point, stru
 	return 0;
 }
 
+/* In a dry run nothing is enabled, so there this is whether it would be. */
+bool event_is_armed(struct tracing *tracing, const char *system, const char *name)
+{
+	const struct tracepoint *point = tracepoint_find(system, name);
+
+	return is_enabled(tracing, point) ||
+	       (tracing->script && has_event(tracing->instance, system, name) &&
+		is_wanted(tracing, point));
+}
+
 int events_arm(struct tracing *tracing, struct error *err)
 {
-	if (!event_exists(tracing, "sched", "sched_switch"))
+	if (!has_event(tracing->instance, "sched", "sched_switch"))
 		return fail_to_measure(err, "this kernel has no scheduler tracepoints; "
 					    "it needs CONFIG_EVENT_TRACING");
 	for_each_tracepoint(point)
-		if (event_exists(tracing, point->system, point->name) &&
+		if (has_event(tracing->instance, point->system, point->name) &&
 		    arm_one(tracing, point, err))
 			return -1;
 	return 0;

@@ -95,6 +95,7 @@ int tracing_sweep(struct tracing *tracing, struct error *err)
 		else
 			add_note(tracing, "Removed %s, left by a run that was killed.", directory);
 	}
+	kprobes_sweep(tracing);
 	return failed ?: osnoise_recover(tracing, err);
 }
 

@@ -10,6 +10,12 @@
 
 struct tep_handle;
 
+#ifdef __x86_64__
+#define IS_X86 true
+#else
+#define IS_X86 false
+#endif
+
 /* The kernel's default size for one CPU's buffer. */
 #define DEFAULT_BUFFER_KB 1408
 
@@ -31,7 +37,8 @@ struct tracefs_change {
 	const char *path; /* the same place, for a dry run, an error and the signal handler */
 	const char *value;
 	int fd;
-	bool shared; /* it concerns osnoise's settings, which every user of that tracer shares */
+	bool shared;   /* it concerns osnoise's settings, which every user of that tracer shares */
+	bool may_fail; /* as an undo: another run may be using the kprobe, or have removed it */
 };
 
 /* change.c: every write goes through change_make(). Both set errno when they fail. */
@@ -62,10 +69,15 @@ int instance_acquire(struct tracing *tracing, struct error *err);
 int buffers_prepare(struct tracing *tracing, struct error *err);
 
 /* events.c */
-bool event_exists(const struct tracing *tracing, const char *system, const char *name);
+bool has_event(struct tracefs_instance *instance, const char *system, const char *name);
+bool event_is_armed(struct tracing *tracing, const char *system, const char *name);
 int events_arm(struct tracing *tracing, struct error *err);
 void events_describe(struct tracing *tracing, struct armed_status *status);
 void events_load_formats(struct tracing *tracing, struct tep_handle *tep);
+
+/* kprobes.c */
+void kprobes_define(struct tracing *tracing);
+void kprobes_sweep(struct tracing *tracing);
 
 /* stacks.c */
 void stacks_arm(struct tracing *tracing);

@@ -4,6 +4,7 @@
  * microseconds, so the kernel's filters keep it off the way to a victim's own wakeup.
  */
 #include "private.h"
+#include "trace/tracepoints.h"
 
 /* In a handler, the stack is that of whoever was interrupted. */
 #define IN_TASK "!(common_flags&24)"
@@ -16,17 +17,17 @@
 static const struct trigger {
 	const char *system, *name;
 	const char *condition; /* the test of the target, if there is one, ends it */
-	const char *cpu, *mask; /* the field that has the target */
-	bool only_without_ipi_send;
+	const char *cpu, *mask, *words; /* the field that has the target; or word0, word1... */
 } triggers[] = {
 	{ "ipi", "ipi_send_cpu", IN_TASK_IRQS_ON, .cpu = "cpu" },
 	{ "ipi", "ipi_send_cpumask", IN_TASK_IRQS_ON, .mask = "cpumask" },
-	{ "ipi", "ipi_raise", IN_TASK_IRQS_ON, .mask = "target_cpus", true },
-	{ "tlb", "tlb_flush", "reason==4&&" IN_TASK, .only_without_ipi_send = true },
+	{ "ipi", "ipi_raise", IN_TASK_IRQS_ON, .mask = "target_cpus" },
+	{ KPROBE_SYSTEM, "call_ipi", IN_TASK_IRQS_ON, .cpu = "cpu" },
+	{ KPROBE_SYSTEM, "call_ipi_mask", IN_TASK_IRQS_ON, .words = "word" },
 	{ "workqueue", "workqueue_queue_work", IN_TASK, .cpu = "cpu" },
-	/* Any CPU's stopper may move a task here. Of other threads, only the per-CPU ones matter. */
-	{ "sched", "sched_waking", "comm~\"*/*\"&&" IN_TASK "&&comm~\"migration/*\"||"
-	  "comm~\"*/*\"&&" IN_TASK "&&!(comm~\"kworker/*\")", .cpu = "target_cpu" },
+	/* A stopper or expedited RCU reaches here from any CPU. Of the rest, per-CPU threads matter. */
+	{ "sched", "sched_waking", IN_TASK "&&(comm~\"migration/*\"||comm~\"rcu_exp_gp*\")||"
+	  IN_TASK "&&comm~\"*/*\"&&!(comm~\"kworker/*\")", .cpu = "target_cpu" },
 };
 /* clang-format on */
 
@@ -44,6 +45,17 @@ static const char *test_cpu(struct tracing *tracing, const char *field)
 			cpu = cpuset_last(cpus);
 		strbuf_item(&test, "||", "%s>=%d&&%s<=%d", field, first, field, cpu);
 	}
+	return pool_take(&tracing->pool, &test);
+}
+
+static const char *test_words(struct tracing *tracing, const char *field)
+{
+	const struct cpuset *cpus = &tracing->arming.watched;
+	struct strbuf test = { 0 };
+
+	array_for_each(word, cpus->words)
+		if (*word)
+			strbuf_item(&test, "||", "%s%td&0x%llx", field, word - cpus->words, *word);
 	return pool_take(&tracing->pool, &test);
 }
 
@@ -67,7 +79,9 @@ static void arm_trigger(struct tracing *tracing, const struct trigger *trigger)
 	struct pool *pool = &tracing->pool;
 	const char *file =
 		pool_printf(pool, "events/%s/%s/trigger", trigger->system, trigger->name);
-	const char *target = trigger->cpu ? test_cpu(tracing, trigger->cpu) : NULL;
+	const char *target = trigger->cpu     ? test_cpu(tracing, trigger->cpu)
+			     : trigger->words ? test_words(tracing, trigger->words)
+					      : NULL;
 
 	if (trigger->mask)
 		target = pool_printf(pool, "%s&CPUS{%s}", trigger->mask,
@@ -88,7 +102,6 @@ static void arm_trigger(struct tracing *tracing, const struct trigger *trigger)
 void stacks_arm(struct tracing *tracing)
 {
 	static const char anchor[] = "events/task/task_newtask/trigger";
-	bool has_ipi_send = event_exists(tracing, "ipi", "ipi_send_cpu");
 
 	/*
 	 * When the last trigger goes, trace_buffered_event_disable() interrupts every CPU. So the
@@ -97,7 +110,7 @@ void stacks_arm(struct tracing *tracing)
 	if ((tracing->reused || tracing->arming.lasting) && !has_trigger(tracing, anchor))
 		add_trigger(tracing, anchor, "pid<0", NULL);
 	array_for_each(trigger, triggers)
-		if (tracing->arming.stacks && !(trigger->only_without_ipi_send && has_ipi_send) &&
-		    event_exists(tracing, trigger->system, trigger->name))
+		if (tracing->arming.stacks &&
+		    event_is_armed(tracing, trigger->system, trigger->name))
 			arm_trigger(tracing, trigger);
 }
