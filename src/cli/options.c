@@ -58,7 +58,7 @@ static const struct option_spec {
 	{ "at", 0, "TIME", set_text, AT(at), REPORT,
 	  "show what happened then, like 14:02:11.833 or +6.8s" },
 	{ "stacks", 0, NULL, set_flag, AT(live.stacks), WATCHERS | REPORT,
-	  "add the kernel stacks of IPI senders and work queuers" },
+	  "show the kernel stack behind each finding" },
 	{ "deep", 0, NULL, set_flag, AT(live.deep), WATCHERS | ARM,
 	  "also trace idle states, page faults and rare vectors" },
 	{ "dry-run", 0, NULL, set_flag, AT(dry_run), SCAN | PROBE | ARM,

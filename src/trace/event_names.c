@@ -7,8 +7,8 @@
 static bool is_tracing_frame(const char *name)
 {
 	static const char *const prefixes[] = {
-		"trace_",	  "__trace",	 "ftrace_",	   "__ftrace_",
-		"event_triggers", "stacktrace_", "do_trace_event", "__event_trigger",
+		"trace_",      "__trace",	 "ftrace_",	    "__ftrace_", "event_triggers",
+		"stacktrace_", "do_trace_event", "__event_trigger", "kprobe_",
 	};
 
 	array_for_each(prefix, prefixes)

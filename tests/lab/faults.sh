@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2016 # jq has variables too
 # What the tests of staged faults share: scan, name the cause, run its fix, scan again, undo.
 
 # Starts the usual victim, a spinner on CPU 3, and sets $victim.
@@ -25,7 +26,9 @@ found() {
 names() {
 	json ".findings[0] | .severity != \"info\" and .culprit.comm == \"$1\" and .action.id == \"$2\" and
 		(.summary | contains(\"$1\")) and (.fixes | length > 0) and (${3:-true})"
-	json '[.findings[] | select(.severity != "info")] | length == 1'
+	# A core that keeps its tick also runs the odd timer, which emulation makes long enough to warn of.
+	json '(if .machine.cpus[3].nohz_full then 0 else 2 end) as $odd |
+		[.findings[1:][] | select(.severity != "info" and .count > $odd)] == []'
 }
 
 no_warning() {

@@ -137,6 +137,27 @@ void work(double time, enum event_type type, const char *function, int target)
 	event->work.target = target;
 }
 
+void stack(double time, const char *frames)
+{
+	emit(time, EVENT_STACK)->stack.functions = intern(frames);
+}
+
+void receive_call(double time, const char *function)
+{
+	hard_in(time, "call_function_single", -1);
+	call(time + 1, EVENT_CALL_ENTRY, function, NO_CPU);
+	hard_out(time + 5);
+}
+
+void call_from(double time, const struct actor *from, const char *function, const char *frames)
+{
+	on_cpu(1, from);
+	call(time, EVENT_CALL_QUEUE, function, SCENE_CPU);
+	stack(time + 1, frames);
+	on_cpu(SCENE_CPU, NULL);
+	receive_call(time + 5, function);
+}
+
 void block(double time, enum event_type type)
 {
 	struct event *event = emit(time, type);

@@ -54,6 +54,11 @@ void softirq_in(double time, enum softirq vector);
 void softirq_out(double time);
 void call(double time, enum event_type type, const char *function, int target);
 void work(double time, enum event_type type, const char *function, int target);
+void stack(double time, const char *frames);
+/* An IPI that runs the function, and is 5 us long. */
+void receive_call(double time, const char *function);
+/* The task on CPU 1 sends one, and SCENE_CPU receives it 5 us later. */
+void call_from(double time, const struct actor *from, const char *function, const char *frames);
 void block(double time, enum event_type type);
 void tick(double time, int dependency);
 /* A whole tick, 2 us long. */

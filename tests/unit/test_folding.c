@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* For each row of folds[], under its name, a trace that gives two findings without that row. */
+#include <corenoise/base/names.h>
+
 #include "scene.h"
 
 #define NIC_IRQ 40
@@ -276,6 +278,103 @@ TEST(ordinary_load)
 	assert_one_finding("task-preemption:3:intruder", 2);
 }
 
+TEST(same_action)
+{
+	scene_scan(&app);
+	call_from(1000, &sender, "do_sync_core", "load_module");
+	call_from(2000, &sender, "do_flush_tlb_all", "load_module");
+	call_from(3000, &sender, "do_flush_tlb_all", "free_module");
+	assert_one_finding("ipi-noise:3:do_flush_tlb_all", 3);
+	scene_free(NULL);
+
+	scene_scan(&app);
+	call_from(1000, &sender, "do_sync_core", "load_module");
+	call_from(2000, &intruder, "do_flush_tlb_all", "load_module");
+	assert_two_findings();
+}
+
+TEST(step_of_an_action)
+{
+	scene_scan(&app);
+	call_from(1000, &sender, "do_sync_core", "jump_label_update");
+	call_from(2000, &sender, "do_flush_tlb_all", "_cpu_down");
+	assert_one_finding("ipi-noise:3:do_flush_tlb_all", 2);
+	scene_free(NULL);
+
+	scene_scan(&app);
+	call_from(1000, &sender, "ipi_mb", "__x64_sys_membarrier");
+	call_from(2000, &sender, "do_flush_tlb_all", "_cpu_down");
+	assert_two_findings();
+}
+
+static void unpinned(int pid, const struct actor *thread)
+{
+	sysroot_thread(scene.root, (struct fake_thread){ .pid = pid,
+							 .tid = thread->tid,
+							 .comm = thread->comm,
+							 .cpus = "0-15",
+							 .state = 'S' });
+}
+
+TEST(same_intruder)
+{
+	scene_scan(&app);
+	unpinned(intruder.tid, &intruder);
+	unpinned(intruder.tid, &sender);
+	preempt(1000, &intruder, 100);
+	preempt(2000, &sender, 50);
+	assert_one_finding("task-preemption:3:intruder", 2);
+}
+
+TEST(brought_by_intruder)
+{
+	scene_scan(&app);
+	switch_to(1000, STATE_RUNNABLE, &intruder);
+	work(1010, EVENT_WORK_QUEUE, "cache_reap", SCENE_CPU);
+	switch_to(1100, STATE_SLEEPING, &app);
+	switch_to(2000, STATE_RUNNABLE, &kworker);
+	work(2001, EVENT_WORK_START, "cache_reap", NO_CPU);
+	switch_to(2010, STATE_SLEEPING, &app);
+	assert_one_finding("task-preemption:3:intruder", 2);
+}
+
+TEST(crowd_on_a_shared_core)
+{
+	scene_scan(NULL);
+	scene.request.cpu_list = "1";
+	for (int i = 0; i < 5; i++) {
+		struct actor task = { 800 + i, intern(label_printf("task%d", i).text), 120 };
+
+		unpinned(task.tid, &task);
+		on_cpu(1, NULL);
+		switch_to(1000 + 1000 * i, STATE_RUNNABLE, &task);
+		switch_to(1100 + 1001 * i, STATE_SLEEPING, &idle);
+	}
+	assert_one_finding("task-preemption:1:task4", 5);
+	assert_true(mentions(finding_at(0), "task4 (804) and 4 more"));
+}
+
+TEST(tick_held_by_an_action)
+{
+	scene_scan(&app);
+	call_from(1000, &sender, "nohz_full_kick_func", "tick_nohz_dep_set < _cpu_down");
+	tick(1500, TICK_RCU);
+	tick_fires(2000);
+	assert_one_finding("ipi-noise:3:nohz_full_kick_func", 2);
+}
+
+TEST(wakeup_after_culprits_lock)
+{
+	scene_scan(&app);
+	call_from(1000, &sender, "flush_tlb_func", "unmap_mapping_range");
+	switch_to(1500, STATE_BLOCKED, &idle);
+	on_cpu(1, NULL);
+	wake(2000, &app, SCENE_CPU);
+	on_cpu(SCENE_CPU, NULL);
+	switch_to(2020, STATE_RUNNABLE, &app);
+	assert_one_finding("tlb-shootdown:3", 2);
+}
+
 TEST(a_frequent_timer_is_no_side_effect)
 {
 	scene_scan(&app);
@@ -324,6 +423,13 @@ int main(void)
 		SCENE(unnamed_call),
 		SCENE(unnamed_of_same_rule),
 		SCENE(ordinary_load),
+		SCENE(same_action),
+		SCENE(step_of_an_action),
+		SCENE(same_intruder),
+		SCENE(brought_by_intruder),
+		SCENE(crowd_on_a_shared_core),
+		SCENE(tick_held_by_an_action),
+		SCENE(wakeup_after_culprits_lock),
 		SCENE(a_frequent_timer_is_no_side_effect),
 		SCENE(an_expected_source_excuses_only_shorter_symptoms),
 	};

@@ -49,6 +49,19 @@ TEST(the_manual_lists_every_finding_about_settings)
 	assert_page_lists("man/corenoise-audit.1", ".It Cm ", &ids);
 }
 
+TEST(the_manual_lists_every_action)
+{
+	FILE *file = fopen("man/corenoise-findings.7", "r");
+	char *page __autofree = NULL;
+
+	assert_true(file && getdelim(&page, &(size_t){ 0 }, '\0', file) > 0);
+	fclose(file);
+	for (const struct action *action = actions; action->id; action++)
+		if (!contains(page, label_printf("%s,", action->id).text) &&
+		    !contains(page, label_printf("%s.\n.", action->id).text))
+			fail_msg("the manual lacks the action %s", action->id);
+}
+
 TEST(every_rule_explains_its_causes_or_finds_its_own)
 {
 	array_for_each(rule, rules)
@@ -104,6 +117,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_manual_lists_every_rule),
 		cmocka_unit_test(the_manual_lists_every_finding_about_settings),
+		cmocka_unit_test(the_manual_lists_every_action),
 		cmocka_unit_test(every_rule_explains_its_causes_or_finds_its_own),
 		cmocka_unit_test(every_tunable_has_one_row_with_all_that_its_audit_needs),
 		cmocka_unit_test(the_headline_keeps_the_case_of_a_name_and_gives_the_count),

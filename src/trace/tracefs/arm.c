@@ -49,9 +49,10 @@ static int set_clock(struct tracing *tracing, struct error *err)
 int tracing_arm(struct tracing *tracing, const struct arming *arming, struct error *err)
 {
 	tracing->arming = *arming;
+	if (arming->osnoise && osnoise_configure(tracing, err))
+		return -1;
 	kprobes_define(tracing);
-	if ((arming->osnoise && osnoise_configure(tracing, err)) ||
-	    instance_acquire(tracing, err) || tracing_record(tracing, false, err))
+	if (instance_acquire(tracing, err) || tracing_record(tracing, false, err))
 		return -1;
 	/* Even if another program keeps the instance from being removed, it then costs nothing. */
 	if (tracing->reused)

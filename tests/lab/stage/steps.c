@@ -6,7 +6,6 @@
 #include <linux/perf_event.h>
 #include <sched.h>
 #include <sys/mman.h>
-#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -116,19 +115,6 @@ static void new_network(void)
 	must(unshare(CLONE_NEWNET), "unshare");
 }
 
-static void stamp_packets(void)
-{
-	static int fd;
-
-	if (fd) {
-		close(fd);
-		fd = 0;
-		return;
-	}
-	fd = must(socket(AF_INET, SOCK_STREAM, 0), "socket");
-	must(setsockopt(fd, SOL_SOCKET, SO_TIMESTAMP, &(int){ 1 }, sizeof(int)), "setsockopt");
-}
-
 static void read_counter(void)
 {
 	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
@@ -201,7 +187,6 @@ step_fn *find_step(const char *name)
 		{ "write", write_value },
 		{ "signal", send_signal },
 		{ "netns", new_network },
-		{ "timestamps", stamp_packets },
 		{ "counter", read_counter },
 		{ "visit", visit_cpus },
 		{ "module", load_module },

@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From stacks to actions, and along the chain to the process at its start. */
+#include <signal.h>
+
+#include <corenoise/base/names.h>
+#include <corenoise/capture/redact.h>
+
+#include "capture/redact/redactor.h"
+#include "diagnosis/rules/rules.h"
+#include "scene.h"
+
+static const struct actor worker = { 40, "kworker/u8:1", 120 }, swapd = { 41, "kswapd0", 120 };
+
+static void assert_action(const char *culprit, const char *id, const char *summary)
+{
+	scene_run(0, 1e5);
+	assert_string_equal(finding_at(0)->culprit.comm, culprit);
+	assert_string_equal(finding_at(0)->action ?: "", id);
+	assert_string_equal(finding_at(0)->summary, summary);
+}
+
+TEST(the_stack_decides_the_words_and_the_fix)
+{
+	scene_scan(&app);
+	call_from(100, &sender, "flush_tlb_func",
+		  "folio_mkclean < do_writepages < __x64_sys_fsync");
+	assert_action(
+		"sender", "writeback",
+		"sender (700) calls fsync on a file mapped by app (500), and so flushes the TLB of CPU 3");
+	assert_true(mentions(finding_at(0), "tmpfs"));
+	assert_false(mentions(finding_at(0), "MALLOC"));
+}
+
+TEST(an_unknown_stack_gives_its_system_call)
+{
+	scene_scan(&app);
+	call_from(100, &sender, "vendor_poke", "vendor_ioctl < __arm64_sys_ioctl < invoke_syscall");
+	assert_action("sender", "syscall", "sender (700) calls ioctl, and so interrupts CPU 3");
+}
+
+TEST(what_an_interrupt_broke_into_is_no_action)
+{
+	scene_scan(&app);
+	call_from(100, &sender, "vendor_poke",
+		  "vendor_poke_all < asm_sysvec_apic_timer_interrupt < __x64_sys_munmap");
+	assert_action(
+		"sender", "",
+		"sender (700) on CPU 1 sends function-call IPIs to CPU 3, to run vendor_poke");
+}
+
+TEST(a_call_to_several_cpus_has_one_stack)
+{
+	scene_scan(&app);
+	scene.request.cpu_list = "2-3";
+	on_cpu(1, &sender);
+	call(100, EVENT_CALL_QUEUE, "do_sync_core", 3);
+	call(101, EVENT_CALL_QUEUE, "do_sync_core", 2);
+	call(102, EVENT_IPI_SEND, "generic_smp_call_function_single_interrupt", 3);
+	stack(103, "text_poke_bp < load_module");
+	on_cpu(SCENE_CPU, NULL);
+	receive_call(110, "do_sync_core");
+	assert_action("sender", "module",
+		      "sender (700) loads or unloads a kernel module, and so interrupts CPU 3");
+}
+
+TEST(kprobes_name_the_function_but_not_of_a_wakeup)
+{
+	scene_scan(&app);
+	scene.facts.types &= ~(BIT(EVENT_CALL_QUEUE) | BIT(EVENT_CALL_ENTRY));
+	for (int time = 100; time <= 200; time += 100) {
+		on_cpu(1, &sender);
+		call(time, EVENT_CALL_REQUEST, "ipi_mb", NO_CPU);
+		call(time + 1, EVENT_IPI_SEND, "generic_smp_call_function_single_interrupt", 3);
+		if (time == 100)
+			stack(time + 2, "smp_call_function_single < __do_sys_membarrier");
+		on_cpu(SCENE_CPU, NULL);
+		hard_in(time + 5, "call_function_single", -1);
+		hard_out(time + 7);
+	}
+	assert_action("sender", "membarrier",
+		      "sender (700) calls membarrier, and so interrupts CPU 3");
+	assert_string_equal(finding_at(0)->subject, "ipi_mb");
+	assert_null(finding_at(0)->causes.items[1]->key.function);
+}
+
+static void queue_unbound(double time, const char *function)
+{
+	on_cpu(1, &sender);
+	work(time, EVENT_WORK_QUEUE, function, NO_CPU);
+	wake(time + 1, &worker, 0);
+	on_cpu(0, &worker);
+	work(time + 2, EVENT_WORK_START, function, NO_CPU);
+}
+
+TEST(the_chain_goes_back_through_a_thread_and_a_work_item)
+{
+	static const struct actor expediter = { 42, "rcu_exp_gp_kthr", 120 };
+
+	scene_scan(&app);
+	queue_unbound(100, "cleanup_net");
+	wake(110, &expediter, 1);
+	call_from(120, &expediter, "rcu_exp_handler", "wait_rcu_exp_gp < kthread");
+	assert_action("sender", "netns-delete",
+		      "sender (700) deletes a network namespace, and so interrupts CPU 3");
+}
+
+TEST(whoever_ends_a_threads_wait_for_a_lock_is_not_to_blame)
+{
+	scene_scan(&app);
+	on_cpu(0, &sender);
+	wake(100, &swapd, 1);
+	on_cpu(1, &swapd);
+	switch_to(110, STATE_BLOCKED, &idle);
+	on_cpu(0, &intruder);
+	wake(120, &swapd, 1);
+	on_cpu(1, NULL);
+	switch_to(121, STATE_RUNNABLE, &swapd);
+	call_from(130, &swapd, "flush_tlb_func", "shrink_folio_list < kswapd");
+	scene_run(0, 1e5);
+	assert_string_equal(finding_at(0)->culprit.comm, "sender");
+	assert_string_equal(finding_at(0)->action, "reclaim");
+}
+
+TEST(nor_is_whoever_wakes_rcus_thread_for_everyones_callbacks)
+{
+	static const struct actor offloader = { 43, "rcuop/2", 120 };
+
+	scene_scan(&app);
+	on_cpu(0, &sender);
+	wake(100, &offloader, 1);
+	call_from(130, &offloader, "vendor_poke", "rcu_do_batch < kthread");
+	scene_run(0, 1e5);
+	assert_string_equal(finding_at(0)->culprit.comm, "rcuop/2");
+}
+
+static void signal_to(double time, const struct actor *task, int number)
+{
+	struct event *event = emit(time, EVENT_SIGNAL);
+
+	event->signal.task.tid = task->tid;
+	event->signal.number = number;
+}
+
+TEST(a_signal_is_named_though_it_is_logged_after_its_ipi)
+{
+	scene_scan(&app);
+	hard_in(100, "reschedule", -1);
+	hard_out(102);
+	on_cpu(1, &sender);
+	signal_to(103, &app, SIGPROF);
+	assert_action(
+		"sender", "signal",
+		"sender (700) sends the signal SIGPROF to app (500), and so interrupts CPU 3");
+}
+
+TEST(an_old_signal_explains_no_ipi)
+{
+	scene_scan(&app);
+	on_cpu(1, &sender);
+	signal_to(100, &app, SIGPROF);
+	on_cpu(SCENE_CPU, NULL);
+	hard_in(5000, "reschedule", -1);
+	hard_out(5002);
+	scene_run(0, 1e5);
+	assert_null(finding_at(0)->action);
+}
+
+TEST(a_timer_is_of_the_task_that_it_signals)
+{
+	scene_scan(&app);
+	hard_in(100, "local_timer", -1);
+	call(101, EVENT_TIMER_ENTRY, "posix_timer_fn", NO_CPU);
+	signal_to(102, &sender, SIGALRM);
+	copy_text(scene.events.items[scene.events.len - 1].signal.task.comm, COMM_LEN, "sender");
+	hard_out(103);
+	assert_action("sender", "timer", "sender (700) has left a timer, which fires on CPU 3");
+}
+
+TEST(one_cause_on_many_cores_is_one_finding_and_a_burst_has_no_period)
+{
+	static const int cpus[] = { 2, 3, 6, 7 };
+
+	scene_scan(&app);
+	scene.request.cpu_list = "2-3,6-7";
+	array_for_each(cpu, cpus) {
+		for (int i = 0; i < 8; i++) {
+			double time = (cpu - cpus) * 1e4 + i * 100 + 100;
+
+			on_cpu(1, &sender);
+			call(time, EVENT_CALL_QUEUE, "__rdmsr_on_cpu", *cpu);
+			stack(time + 1, "msr_read < ksys_read");
+			on_cpu(*cpu, NULL);
+			receive_call(time + 5, "__rdmsr_on_cpu");
+		}
+	}
+	scene_run(0, 1e6);
+	assert_int_equal(scene.report->findings.len, 1);
+	assert_int_equal(cpuset_count(&finding_at(0)->cpus), 4);
+	assert_int_equal(finding_at(0)->period_ns, UNMEASURED);
+}
+
+static void check_words(struct redactor *redactor, const struct action *action, const char *list,
+			const char *prefix)
+{
+	char *copy __autofree = xstrdup(list ?: ""), *rest = copy;
+
+	for (char *word; (word = strsep(&rest, " ")) && *word;) {
+		struct label frame = label_printf("%s%.*s", prefix, (int)strcspn(word, "*"), word);
+		struct cause cause = { .key.mechanism = BY_CALL, .stack = frame.text };
+
+		if (action_of(&cause) != action)
+			fail_msg("%s is not %s", frame.text, action->id);
+		cause.stack = redact_name(redactor, NAME_STACK, frame.text);
+		if (!ends_with(word, "*") && action_of(&cause) != action)
+			fail_msg("redaction makes %s of %s", cause.stack, frame.text);
+	}
+}
+
+TEST(no_row_hides_another_and_each_outlasts_redaction)
+{
+	struct alias_map *map = alias_map_load(NULL, NULL);
+	struct redactor redactor;
+
+	scene_scan(&app);
+	scene_run(0, 1);
+	redactor_init(&redactor, map, &scene.evidence);
+	for (const struct action *action = actions; action->id; action++) {
+		check_words(&redactor, action, action->frames, "");
+		check_words(&redactor, action, action->calls, "__x64_sys_");
+	}
+	redactor_free(&redactor);
+	alias_map_free(map);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		SCENE(the_stack_decides_the_words_and_the_fix),
+		SCENE(an_unknown_stack_gives_its_system_call),
+		SCENE(what_an_interrupt_broke_into_is_no_action),
+		SCENE(a_call_to_several_cpus_has_one_stack),
+		SCENE(kprobes_name_the_function_but_not_of_a_wakeup),
+		SCENE(the_chain_goes_back_through_a_thread_and_a_work_item),
+		SCENE(whoever_ends_a_threads_wait_for_a_lock_is_not_to_blame),
+		SCENE(nor_is_whoever_wakes_rcus_thread_for_everyones_callbacks),
+		SCENE(a_signal_is_named_though_it_is_logged_after_its_ipi),
+		SCENE(an_old_signal_explains_no_ipi),
+		SCENE(a_timer_is_of_the_task_that_it_signals),
+		SCENE(one_cause_on_many_cores_is_one_finding_and_a_burst_has_no_period),
+		SCENE(no_row_hides_another_and_each_outlasts_redaction),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
