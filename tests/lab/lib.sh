@@ -17,7 +17,7 @@ json() {
 run() {
 	local status=$1 command=$2 capture='' previous='' word log logs=(spin.[0-9]* duty.[0-9]*) extra=()
 	shift 2
-	[[ -e ${logs[0]} || -e ${logs[-1]} ]] && [[ $command =~ ^(scan|check|probe)$ ]] ||
+	[[ (-e ${logs[0]} || -e ${logs[-1]}) && $command =~ ^(scan|check|probe)$ ]] ||
 		{ exits_with "$status" "$command" "$@" && return; }
 	for word; do
 		[ "$previous" != --save ] || capture=$word
