@@ -199,12 +199,13 @@ static bool same_cause(const struct group *a, const struct group *b)
 	       a->action == b->action && a->culprit.comm == b->culprit.comm;
 }
 
-/* A device's interrupts, and the time that a task takes, have a fix for each core. */
+/* A device's IRQ has a fix for each core; and what has no name or times may not be one cause. */
 static bool is_widespread(const group_vec *groups, const struct group *group)
 {
 	int cores = 0;
 
-	if (group->lead->key.irq >= 0 || !(can_be_broadcast(group) || group->action))
+	if (!is_timed(group->lead) || group->lead->key.irq >= 0 ||
+	    !((can_be_broadcast(group) && group->subject) || group->action))
 		return false;
 	vec_for_each(other, groups)
 		cores += same_cause(group, other);
@@ -242,7 +243,8 @@ void groups_merge_broadcasts(group_vec *groups)
 			if (!same_cause(group, other) ||
 			    !(widespread || goes_with(group, &starts, other)))
 				continue;
-			if (!group->lead->victim.tid && other->lead->victim.tid) {
+			if ((COMPARE(!!other->lead->victim.tid, !!group->lead->victim.tid)
+				     ?: COMPARE(other->severity, group->severity)) > 0) {
 				group->lead = other->lead;
 				group->culprit = other->culprit;
 				group->cpu = other->cpu;

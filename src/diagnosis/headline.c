@@ -47,12 +47,14 @@ static void add_summary(struct strbuf *out, const struct report *report,
 	strbuf_putc(out, '.');
 }
 
-static void describe_loss(struct strbuf *out, const struct core_report *core, u64 window)
+static void describe_loss(struct strbuf *out, const struct core_report *core, u64 window,
+			  bool is_new_sentence)
 {
 	if (core->victim.tid)
 		strbuf_printf(out, "%s lost ", format_who(&core->victim).text);
 	else
-		strbuf_puts(out, "a spinner there would have lost ");
+		strbuf_printf(out, "%s spinner there would have lost ",
+			      is_new_sentence ? "A" : "a");
 	/* A share of a short excerpt says little. */
 	if (window >= NS_PER_SEC)
 		strbuf_printf(out, "%s of %s, at worst ",
@@ -87,9 +89,9 @@ static void describe_noise(struct strbuf *out, const struct report *report,
 	} else {
 		if (finding && finding->severity) {
 			add_summary(out, report, finding);
-			strbuf_puts(out, core->victim.tid ? " " : " So ");
+			strbuf_putc(out, ' ');
 		}
-		describe_loss(out, core, window);
+		describe_loss(out, core, window, finding && finding->severity);
 	}
 }
 

@@ -173,7 +173,7 @@ TEST(a_timer_is_of_the_task_that_it_signals)
 	signal_to(102, &sender, SIGALRM);
 	copy_text(scene.events.items[scene.events.len - 1].signal.task.comm, COMM_LEN, "sender");
 	hard_out(103);
-	assert_action("sender", "timer", "sender (700) has left a timer, which fires on CPU 3");
+	assert_action("sender", "timer", "sender (700) has armed a timer, which fires on CPU 3");
 }
 
 TEST(one_cause_on_many_cores_is_one_finding_and_a_burst_has_no_period)

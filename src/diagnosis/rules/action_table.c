@@ -141,7 +141,7 @@ const struct action actions[] = {
 	  ADVICE("stop the signals; if they are a profiler's, leave this thread out"), OF_VICTIM },
 	{ "child-exit", "ends, which sends SIGCHLD to", NULL,
 	  ADVICE("block SIGCHLD in that thread, so that another takes it"), OF_VICTIM | INCIDENTAL },
-	{ "timer", "has left a timer", NULL, ADVICE("a timer fires where it was armed: start that program on a housekeeping core") },
+	{ "timer", "has armed a timer", NULL, ADVICE("a timer fires where it was armed: start that program on a housekeeping core") },
 	{ "set-affinity", "changes CPU affinities", "__sched_setaffinity sched_setaffinity", "sched_setaffinity", .object = "" },
 	{ "ptrace", "debugs or traces", NULL, "ptrace process_vm_writev", "on",
 	  ADVICE("detach the debugger or strace"), OF_VICTIM | FORCES_FAULTS },

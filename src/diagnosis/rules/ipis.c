@@ -98,7 +98,9 @@ static void explain_sent(struct finding_ctx *ctx, const char *what)
 		explain_unknown_sender(ctx);
 	fix_stop_process(ctx, &ctx->group->culprit, "IPIs");
 	if (!ctx->finding->fixes.len && sender)
-		add_fix(ctx, "stop what sends them; --stacks shows its way through the kernel");
+		add_fix(ctx, "stop what sends them%s",
+			ctx->group->lead->stack ? "; --stacks shows its way through the kernel"
+						: "");
 	remark_other_origins(ctx);
 }
 
