@@ -230,6 +230,9 @@ static void take_event(void *context, const struct event *event)
 	}
 	if (cpu->watch && unlikely(cpu->watch->needs_resync))
 		episode_follow_scheduler(analysis, cpu);
+	/* A stack is of the event before it, unless only an interrupt came between. */
+	if (event->type != EVENT_STACK && !(event->flags & (FLAG_HARDIRQ | FLAG_SOFTIRQ)))
+		cpu->acted = EVENT_OTHER;
 	if (handlers[event->type])
 		handlers[event->type](analysis, cpu, event);
 

@@ -308,12 +308,12 @@ static void wake_other_task(struct analysis *analysis, struct cpu_state *cpu,
 	candidate_init_task(analysis, &target->watch->woken_task, target, task);
 	/* ksoftirqd is woken on the way out of an interrupt, after the exit event. */
 	if (target == cpu && (cpu->depth || task->class == TASK_KSOFTIRQD) &&
-	    cpu->watch->state != EPISODE_NONE) {
+	    target->watch->state != EPISODE_NONE) {
 		candidate_woke(cpu);
 		return;
 	}
 	target->watch->last_wakeup = event->time;
-	if (target == cpu && cpu->watch->state == EPISODE_SETTLING)
+	if (target == cpu && target->watch->state == EPISODE_SETTLING)
 		episode_close(analysis, cpu, false);
 }
 
@@ -342,7 +342,7 @@ void on_wake(struct analysis *analysis, struct cpu_state *cpu, const struct even
 		work_assign(analysis, cpu, task, target);
 	if (task->class != TASK_USER && is_first_sign(analysis, event))
 		wake_kernel_thread(cpu, event, task);
-	else if (cpu->watch && !task->victim)
+	else if (!task->victim)
 		note_timer_owner(cpu, task);
 	if (unlikely(task->as_pinned) && task->as_pinned->cpu == target)
 		pinned_thread_wakes(analysis, task);

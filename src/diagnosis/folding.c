@@ -142,7 +142,7 @@ static bool same_action(const struct group_pair *p)
 {
 	return is_purpose(p->from->action) && p->from->action == p->into->action && is_lesser(p) &&
 	       (same_culprit(p) || p->from->culprit.comm == p->into->culprit.comm ||
-		!p->key->origin.starter.tid);
+		(p->key->origin.kind == ORIGIN_WORK && !p->key->origin.starter.tid));
 }
 
 /* _cpu_down() patches code and hurries RCU through other threads, whose stacks show only that. */

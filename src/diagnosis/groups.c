@@ -64,7 +64,7 @@ void groups_add(group_vec *groups, const struct evidence *evidence, const struct
 struct deed {
 	const struct action *action;
 	struct who culprit;
-	const struct cause *best;
+	const struct cause *lead;
 	double score;
 };
 
@@ -72,6 +72,7 @@ struct deed {
 static void choose_lead(struct group *group, const struct machine *machine)
 {
 	VEC(struct deed) deeds __autofree = { 0 };
+	struct deed best = { .score = -1 };
 
 	vec_for_each_ptr(cause, &group->causes) {
 		struct deed new = { action_of(cause), culprit_of(machine, cause), cause, 0 },
@@ -83,17 +84,14 @@ static void choose_lead(struct group *group, const struct machine *machine)
 		if (!deed)
 			*(deed = vec_push(&deeds)) = new;
 		deed->score += lead_score(cause) * (is_purpose(new.action) ? 10 : 1);
-		if (lead_score(cause) > lead_score(deed->best))
+		if (lead_score(cause) > lead_score(deed->lead))
 			*deed = (struct deed){ new.action, new.culprit, cause, deed->score };
-		if (deed->score > deeds.items->score) {
-			new = *deed;
-			*deed = *deeds.items;
-			*deeds.items = new;
-		}
+		if (deed->score > best.score)
+			best = *deed;
 	}
-	group->lead = deeds.items->best;
-	group->action = deeds.items->action;
-	group->culprit = deeds.items->culprit;
+	group->lead = best.lead;
+	group->action = best.action;
+	group->culprit = best.culprit;
 }
 
 void groups_choose_leads(group_vec *groups, const struct machine *machine)

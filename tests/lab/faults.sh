@@ -1,5 +1,4 @@
 # shellcheck shell=bash
-# shellcheck disable=SC2016 # jq has variables too
 # What the tests of staged faults share: scan, name the cause, run its fix, scan again, undo.
 
 # Starts the usual victim, a spinner on CPU 3, and sets $victim.
@@ -23,12 +22,11 @@ found() {
 }
 
 # names COMM ACTION [CONDITION]: the last scan's only warning says that this process did that.
+# Emulation makes even the odd timer long enough to warn of, so one that is nobody's is let by.
 names() {
-	json ".findings[0] | .severity != \"info\" and .culprit.comm == \"$1\" and .action.id == \"$2\" and
-		(.summary | contains(\"$1\")) and (.fixes | length > 0) and (${3:-true})"
-	# A core that keeps its tick also runs the odd timer, which emulation makes long enough to warn of.
-	json '(if .machine.cpus[3].nohz_full then 0 else 2 end) as $odd |
-		[.findings[1:][] | select(.severity != "info" and .count > $odd)] == []'
+	json "[.findings[] | select(.severity != \"info\" and (.culprit or .count > 2))] | length == 1 and
+		(.[0] | .culprit.comm == \"$1\" and .action.id == \"$2\" and (.summary | contains(\"$1\")) and
+		(.fixes | length > 0) and (${3:-true}))"
 }
 
 no_warning() {
@@ -38,7 +36,8 @@ no_warning() {
 # Prints the "command" or "undo" of the finding's first fix whose command matches.
 fix_of() {
 	awk -F '"' -v id="$1" -v pattern="$2" -v key="$3" '
-		$2 == "id" { within = $4 == id }
+		$2 == "id" && last != "action" { within = $4 == id }
+		{ last = $2 }
 		$2 == "command" { matched = within && $4 != "" && $4 ~ pattern }
 		matched && $2 == key { print $4; exit }' out
 }

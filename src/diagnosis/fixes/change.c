@@ -15,7 +15,7 @@ const char *shell_word(struct report *report, const char *text)
 /* The glob is a constant of ours, so double quotes are enough for it. */
 static void add_cpu_loop(struct strbuf *out, const struct fix_change *change, const char *word)
 {
-	const char *star = strchr(change->target, '*');
+	const char *glob = change->target ?: "*", *star = strchr(glob, '*');
 
 	strbuf_puts(out, "for cpu in");
 	for_each_cpu(cpu, change->cpus) {
@@ -30,8 +30,8 @@ static void add_cpu_loop(struct strbuf *out, const struct fix_change *change, co
 			cpu = last;
 		}
 	}
-	strbuf_printf(out, "; do echo %s > \"%.*s$cpu%s\"; done", word,
-		      (int)(star - change->target), change->target, star + 1);
+	strbuf_printf(out, "; do echo %s > \"%.*s$cpu%s\"; done", word, (int)(star - glob), glob,
+		      star + 1);
 }
 
 static void add_command(struct report *report, struct strbuf *out, const struct fix_change *change,

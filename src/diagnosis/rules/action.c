@@ -83,8 +83,8 @@ const struct action *action_of(const struct cause *cause)
 		return has_frame(action_named("set-affinity"), cause->stack)
 			       ? action_named("set-affinity")
 			       : NULL;
-	/* Its origin only ended the victim's wait. */
-	if (cause->key.mechanism == BY_WAKEUP)
+	/* There the origin only ended the victim's wait, or completed another's request. */
+	if (cause->key.mechanism == BY_WAKEUP || cause->key.flags & CAUSE_BLOCK)
 		return NULL;
 	if (cause->key.signal)
 		return action_named(cause->key.signal == SIGCHLD ? "child-exit" : "signal");
@@ -196,7 +196,7 @@ static const char *effect_text(struct finding_ctx *ctx)
 
 void end_with_action(struct finding_ctx *ctx)
 {
-	if (!ctx->finding->action || ctx->key->mechanism == BY_TASK)
+	if (!ctx->group->action || ctx->group->own || ctx->key->mechanism == BY_TASK)
 		return;
 	blame(ctx, &ctx->group->culprit,
 	      actor_of(ctx->key)->tid == ctx->key->origin.task.tid ? ctx->key->origin.cpu : NO_CPU);

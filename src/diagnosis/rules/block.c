@@ -116,9 +116,13 @@ static void explain_route(struct finding_ctx *ctx, const struct route *route)
 			? "the BLOCK softirq"
 			: "its handler";
 
-	if (submitter)
-		step(ctx, "%s %s %s", submitter,
-		     key->flags & CAUSE_WRITE ? "writes to" : "reads from", route->name);
+	if (submitter) {
+		ctx->finding->action = key->flags & CAUSE_WRITE ? "disk-write" : "disk-read";
+		ctx->finding->action_text =
+			text_of(ctx, "%s %s", key->flags & CAUSE_WRITE ? "writes to" : "reads from",
+				route->name);
+		step(ctx, "%s %s", submitter, ctx->finding->action_text);
+	}
 	if (route->irq_cpu != NO_CPU)
 		step_irq_delivery(ctx, route->irq, route->irq_name, route->irq_cpu);
 	if (route->irq_cpu == ctx->cpu)
@@ -251,14 +255,24 @@ static void fix_route(struct finding_ctx *ctx, const struct route *route)
 
 void explain_block(struct finding_ctx *ctx)
 {
+	const struct origin *submitter = &ctx->key->submitter;
 	struct route route = find_route(ctx);
+	const char *with =
+		route.irq_cpu == ctx->cpu
+			? text_of(ctx, ", with %s", irq_text(ctx, route.irq, route.irq_name))
+			: "";
 
-	blame_origin(ctx, &ctx->key->submitter);
-	summarise(ctx, "Completions of %s land on %s%s", route.name, where_text(ctx),
-		  route.irq_cpu == ctx->cpu
-			  ? text_of(ctx, ", with %s", irq_text(ctx, route.irq, route.irq_name))
-			  : "");
+	blame_origin(ctx, submitter);
+	/* The flusher that a process woke is no more than the way to the disk. */
+	if (submitter->starter.tid != submitter->task.tid)
+		blame(ctx, &submitter->starter, NO_CPU);
 	explain_route(ctx, &route);
+	if (ctx->finding->culprit.tid)
+		summarise(ctx, "%s %s, and the completions land on %s%s",
+			  format_who(&ctx->finding->culprit).text, ctx->finding->action_text,
+			  where_text(ctx), with);
+	else
+		summarise(ctx, "Completions of %s land on %s%s", route.name, where_text(ctx), with);
 	fix_route(ctx, &route);
 	check_prediction(ctx, &route);
 	remark_other_origins(ctx);

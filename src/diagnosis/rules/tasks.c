@@ -89,19 +89,27 @@ static void explain_crowd(struct finding_ctx *ctx, size_t names)
 	fix_isolate_core(ctx);
 }
 
-static void explain_jobs(struct finding_ctx *ctx)
+/* Returns whether moving the parent would help. */
+static bool explain_jobs(struct finding_ctx *ctx)
 {
 	const struct who *parent = &ctx->group->culprit;
+	const struct thread *thread = thread_of(ctx->machine, parent);
+	bool inherited = !thread || cpuset_has(&thread->affinity, ctx->cpu);
 
 	ctx->finding->action = "short-jobs";
 	ctx->finding->action_text =
 		text_of(ctx, "starts short jobs, such as %s", ctx->key->comm ?: "one with no name");
 	summarise(ctx, "%s %s, which run on %s", format_who(parent).text, ctx->finding->action_text,
 		  where_text(ctx));
-	step_affinity(ctx, parent);
-	step(ctx, "%s %s, which inherit its affinity", format_who(parent).text,
-	     ctx->finding->action_text);
+	if (inherited)
+		step_affinity(ctx, parent);
+	else
+		add_fix(ctx, "have it stop pinning its jobs to %s, as with taskset",
+			where_text(ctx));
+	step(ctx, "%s %s, which %s", format_who(parent).text, ctx->finding->action_text,
+	     inherited ? "inherit its affinity" : "are given an affinity of their own");
 	step_displacement(ctx, "");
+	return inherited;
 }
 
 /* Whatever taskset gives it, its next call takes back. */
@@ -134,7 +142,8 @@ void explain_task(struct finding_ctx *ctx)
 	if (ctx->finding->action && ctx->key->origin.task.tid == intruder->tid)
 		return explain_self_pinning(ctx);
 	if (culprit->tid != intruder->tid) {
-		explain_jobs(ctx);
+		if (!explain_jobs(ctx))
+			return;
 	} else {
 		summarise(ctx, "%s %s on %s%s",
 			  intruder->tid ? format_who(intruder).text : "Another task",

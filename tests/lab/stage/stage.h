@@ -67,7 +67,7 @@ void copy_log(void);
 
 /* steps.c */
 volatile char *touch_new_page(void);
-void ignore_signal(int number);
+void catch_signal(int number);
 step_fn *find_step(const char *name);
 /* The second thread that --sibling asks for, if any. */
 void start_named_sibling(void);

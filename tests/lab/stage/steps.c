@@ -146,10 +146,20 @@ static void load_module(void)
 	must(syscall(SYS_delete_module, settings.value, 0), "delete_module");
 }
 
+static void do_nothing(int number __unused)
+{
+}
+
+/* Unlike an ignored signal, it is still delivered. */
+void catch_signal(int number)
+{
+	signal(number, do_nothing);
+}
+
 /* They stay on the first of --target, when their owner has gone back to --cpu. */
 static void leave_timers(void)
 {
-	signal(SIGUSR1, ignore_signal);
+	catch_signal(SIGUSR1);
 	pin(0, &settings.target_cpus);
 	for (int i = 1; i <= 200; i++) {
 		u64 ns = 100 * NS_PER_MS * i;
@@ -163,10 +173,6 @@ static void leave_timers(void)
 	pin(0, &settings.cpus);
 	while (!stopping)
 		pause();
-}
-
-void ignore_signal(int number __unused)
-{
 }
 
 step_fn *find_step(const char *name)

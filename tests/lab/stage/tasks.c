@@ -39,7 +39,7 @@ void role_spin(void)
 	volatile char *mapped = settings.map ? map_file() : NULL;
 
 	log_open();
-	signal(SIGPROF, ignore_signal);
+	catch_signal(SIGPROF);
 	start_named_sibling();
 	if (settings.cpu_timer)
 		arm_cpu_timer();
