@@ -160,8 +160,12 @@ void explain_tlb(struct finding_ctx *ctx)
 	summarise(ctx, "%s changes the process's mappings, so %s must flush its TLB",
 		  origin->kind == ORIGIN_UNKNOWN ? "Another thread" : sender, where_text(ctx));
 	ctx->finding->opens_with_name = origin->kind != ORIGIN_UNKNOWN;
-	step(ctx, "%s unmaps, protects or moves memory of the process on %s%s", sender,
-	     where_text(ctx), daemon ? text_of(ctx, ": it %s", daemon->purpose) : "");
+	if (ctx->finding->action && origin->task.tid == origin->starter.tid)
+		step(ctx, "on CPU %d, the kernel changes the process's page tables for that",
+		     origin->cpu);
+	else
+		step(ctx, "%s unmaps, protects or moves memory of the process on %s%s", sender,
+		     where_text(ctx), daemon ? text_of(ctx, ": it %s", daemon->purpose) : "");
 	step(ctx, "an IPI stops %s to flush the TLB", victim_text(ctx));
 	known_fix(ctx, daemon);
 	if (ctx->finding->action) {
