@@ -5,7 +5,7 @@ test-programs: $(STAGE)
 .PHONY: test-lab
 test-lab: $(BINARY) $(STAGE)
 	@scripts/install-deps test
-	BUILD=$(BUILD) KERNELS='$(KERNELS)' tests/lab/run '$(ONLY)'
+	BUILD=$(BUILD) CORE='$(CORE)' KERNELS='$(KERNELS)' tests/lab/run '$(ONLY)'
 
 $(STAGE): $(call objects,$(wildcard tests/lab/stage/*.c)) $(LIBRARY)
 	$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $^ $(LIBS)
