@@ -19,8 +19,8 @@ static const char *const *const patterns[NR_NAME_CLASSES] = {
 	[COMM_UNBOUND_KWORKER]	= ANY_OF("kworker/u*"),
 	[COMM_STOPPER]		= ANY_OF("migration/*"),
 	[COMM_IRQ_THREAD]	= ANY_OF("irq/*"),
-	[COMM_RCU_CALLBACKS]	= ANY_OF("rcuo*", "rcuc/*", "rcub/*", "rcu_preempt", "rcu_sched",
-					 "rcu_tasks*"),
+	[COMM_SERVES_ALL]	= ANY_OF("rcuo*", "rcuc/*", "rcub/*", "rcu_preempt", "rcu_sched",
+					 "rcu_tasks*", "kswapd*", "kcompactd*", "khugepaged", "ksmd"),
 	[COMM_SAMPLER]		= ANY_OF("osnoise/*", "timerlat/*", "timerlatu/*"),
 
 	[TIMER_TICK]		= ANY_OF("tick_nohz_*", "tick_sched_timer"),
@@ -39,6 +39,8 @@ static const char *const *const patterns[NR_NAME_CLASSES] = {
 					 "rto_push_irq_work_func*", "__hrtick_start*"),
 	[CALL_TLB]		= ANY_OF("flush_tlb_func*"),
 	[CALL_DISPATCH]		= ANY_OF("generic_smp_call_function*"),
+
+	[STACK_SET_AFFINITY]	= ANY_OF("*sched_setaffinity*"),
 
 	[WORK_BARRIER]		= ANY_OF("wq_barrier_func"),
 

@@ -324,7 +324,7 @@ static void wake_kernel_thread(struct cpu_state *cpu, const struct event *event,
 		return;
 	task->waker = origin_here(cpu, event);
 	task->serves_waker = task->class == TASK_KTHREAD && !task->blocked &&
-			     !name_is(task->comm, COMM_RCU_CALLBACKS);
+			     !name_is(task->comm, COMM_SERVES_ALL);
 	cpu->acted = EVENT_WAKING;
 	cpu->woke = task->tid;
 }
@@ -370,9 +370,11 @@ void on_migrate(struct analysis *analysis, struct cpu_state *cpu, const struct e
 		work_assign(analysis, cpu, task, target);
 	if (!victim && watch) {
 		task->waker = origin_here(cpu, event);
-		/* Only a move by the stopper has a stack. */
-		task->mover = task->waker.stack ? task->waker : (struct timed_origin){ 0 };
-		task->moves += !!task->waker.stack;
+		/* The stopper also moves a task for exec() and for NUMA balancing. */
+		task->mover = name_is(task->waker.stack, STACK_SET_AFFINITY)
+				      ? task->waker
+				      : (struct timed_origin){ 0 };
+		task->moves += !!task->mover.stack;
 		if (target != cpu->number)
 			watch->last_wakeup = event->time;
 		candidate_init_task(analysis, &watch->woken_task, analysis->cpus[target], task);

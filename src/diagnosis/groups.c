@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Gathering causes into groups, and finding the period of a group. */
+#include <corenoise/base/table.h>
+
 #include "steps.h"
 
 /* Cores that one sender hits together see it within this time, even in a virtual machine. */
@@ -18,8 +20,7 @@ static double lead_score(const struct cause *cause)
 	double weight = is_timed(cause) ? cause->total_ns - cause->symptom_ns : cause->count;
 
 	return (weight + (cause->count > cause->symptoms)) *
-	       (names_a_culprit(&cause->key) ? 10 : 1) *
-	       (cause->stack || cause->key.signal ? 10 : 1);
+	       (names_a_culprit(&cause->key) ? 10 : 1);
 }
 
 static void group_take(struct group *group, const struct cause *cause)
@@ -61,37 +62,50 @@ void groups_add(group_vec *groups, const struct evidence *evidence, const struct
 	group_take(group, cause);
 }
 
-struct deed {
-	const struct action *action;
-	struct who culprit;
-	const struct cause *lead;
-	double score;
-};
+/* Adds to the key's score, and returns whether that is now the best. */
+static bool leads_with(struct table *scores, const void *key, double score, double *best)
+{
+	double *sum = table_get(scores, (uintptr_t)key) ?: xcalloc(1, sizeof(*sum));
 
-/* One action of one culprit may be filed under many stacks, so they are weighed together. */
+	table_put(scores, (uintptr_t)key, sum);
+	*sum += score;
+	if (*sum <= *best)
+		return false;
+	*best = *sum;
+	return true;
+}
+
+/*
+ * One culprit's noise may be filed under many stacks. So the culprit with most is found first, then
+ * its main action, a purpose before a mere step, and then the largest cause of that.
+ */
 static void choose_lead(struct group *group, const struct machine *machine)
 {
-	VEC(struct deed) deeds __autofree = { 0 };
-	struct deed best = { .score = -1 };
+	struct table by_culprit __cleanup(table_free_values) = { 0 };
+	struct table by_action __cleanup(table_free_values) = { 0 };
+	double best[3] = { -1, -1, -1 };
+	const char *comm = NULL;
 
+	vec_for_each_ptr(cause, &group->causes)
+		if (leads_with(&by_culprit, culprit_of(machine, cause).comm, lead_score(cause),
+			       &best[0]))
+			comm = culprit_of(machine, cause).comm;
 	vec_for_each_ptr(cause, &group->causes) {
-		struct deed new = { action_of(cause), culprit_of(machine, cause), cause, 0 },
-			    *deed = NULL;
+		const struct action *action = action_of(cause);
+		int weight = is_purpose(action) ? 100 : action ? 10 : 1;
 
-		vec_for_each(old, &deeds)
-			if (old->action == new.action && old->culprit.comm == new.culprit.comm)
-				deed = old;
-		if (!deed)
-			*(deed = vec_push(&deeds)) = new;
-		deed->score += lead_score(cause) * (is_purpose(new.action) ? 10 : 1);
-		if (lead_score(cause) > lead_score(deed->lead))
-			*deed = (struct deed){ new.action, new.culprit, cause, deed->score };
-		if (deed->score > best.score)
-			best = *deed;
+		if (culprit_of(machine, cause).comm == comm &&
+		    leads_with(&by_action, action, lead_score(cause) * weight, &best[1]))
+			group->action = action;
 	}
-	group->lead = best.lead;
-	group->action = best.action;
-	group->culprit = best.culprit;
+	vec_for_each_ptr(cause, &group->causes) {
+		if (lead_score(cause) <= best[2] || culprit_of(machine, cause).comm != comm ||
+		    action_of(cause) != group->action)
+			continue;
+		best[2] = lead_score(cause);
+		group->lead = cause;
+	}
+	group->culprit = culprit_of(machine, group->lead);
 }
 
 void groups_choose_leads(group_vec *groups, const struct machine *machine)

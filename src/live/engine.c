@@ -58,7 +58,7 @@ static void report_reading(struct live_run *run)
 			evidence, "no-kprobes", NULL,
 			"who sends function-call IPIs: this kernel needs kprobes for that, and %s",
 			run->tracing.kprobe_error == EPERM    ? "lockdown forbids them"
-			: run->tracing.kprobe_error == ENOENT ? "has none"
+			: run->tracing.kprobe_error == ENOENT ? "has none, or not the functions"
 							      : "refused them");
 	if (run->tracing.lacks_deep)
 		add_blind_spot(evidence, "not-armed-deep", NULL,

@@ -17,7 +17,7 @@ enum arm_when {
 	ARM_UNLESS_X86,	   /* where it exists, but never fires */
 	ARM_UNLESS_WAKING, /* in a kernel without sched_waking */
 	ARM_UNLESS_REUSED, /* an older release may have armed the lasting instance without it */
-	ARM_KPROBE,	   /* likewise; and the kernel may refuse it */
+	ARM_KPROBE,	   /* where this run has defined it */
 	ARM_DEEP,
 	ARM_OSNOISE,
 	ARM_OSNOISE_WORKLOAD,

@@ -9,7 +9,7 @@
 #include "diagnosis/rules/rules.h"
 #include "scene.h"
 
-static const struct actor worker = { 40, "kworker/u8:1", 120 }, swapd = { 41, "kswapd0", 120 };
+static const struct actor worker = { 40, "kworker/u8:1", 120 }, plugger = { 41, "cpuhp/2", 120 };
 
 static void assert_action(const char *culprit, const char *id, const char *summary)
 {
@@ -108,17 +108,17 @@ TEST(whoever_ends_a_threads_wait_for_a_lock_is_not_to_blame)
 {
 	scene_scan(&app);
 	on_cpu(0, &sender);
-	wake(100, &swapd, 1);
-	on_cpu(1, &swapd);
+	wake(100, &plugger, 1);
+	on_cpu(1, &plugger);
 	switch_to(110, STATE_BLOCKED, &idle);
 	on_cpu(0, &intruder);
-	wake(120, &swapd, 1);
+	wake(120, &plugger, 1);
 	on_cpu(1, NULL);
-	switch_to(121, STATE_RUNNABLE, &swapd);
-	call_from(130, &swapd, "flush_tlb_func", "shrink_folio_list < kswapd");
+	switch_to(121, STATE_RUNNABLE, &plugger);
+	call_from(130, &plugger, "do_sync_core", "cpuhp_thread_fun");
 	scene_run(0, 1e5);
 	assert_string_equal(finding_at(0)->culprit.comm, "sender");
-	assert_string_equal(finding_at(0)->action, "reclaim");
+	assert_string_equal(finding_at(0)->action, "cpu-hotplug");
 }
 
 TEST(nor_is_whoever_wakes_rcus_thread_for_everyones_callbacks)
@@ -131,6 +131,62 @@ TEST(nor_is_whoever_wakes_rcus_thread_for_everyones_callbacks)
 	call_from(130, &offloader, "vendor_poke", "rcu_do_batch < kthread");
 	scene_run(0, 1e5);
 	assert_string_equal(finding_at(0)->culprit.comm, "rcuop/2");
+}
+
+TEST(nor_is_the_allocation_that_happens_to_wake_kswapd)
+{
+	static const struct actor swapd = { 44, "kswapd0", 120 };
+
+	scene_scan(&app);
+	on_cpu(0, &sender);
+	wake(100, &swapd, 1);
+	call_from(130, &swapd, "flush_tlb_func", "shrink_folio_list < kswapd");
+	scene_run(0, 1e5);
+	assert_string_equal(finding_at(0)->culprit.comm, "kswapd0");
+}
+
+TEST(the_main_sender_is_named_though_another_has_a_clearer_purpose)
+{
+	scene_scan(&app);
+	call_from(100, &intruder, "do_sync_core", "tg_set_cfs_bandwidth");
+	call_from(200, &sender, "do_sync_core", "jump_label_update");
+	call_from(300, &sender, "do_sync_core", "static_key_enable");
+	scene_run(0, 1e5);
+	assert_string_equal(finding_at(0)->culprit.comm, "sender");
+}
+
+TEST(only_a_tlb_flush_shows_that_the_memory_was_the_victims)
+{
+	scene_scan(&app);
+	call_from(100, &sender, "do_sync_core",
+		  "static_key_enable < copy_process < __do_sys_clone");
+	scene_run(0, 1e5);
+	assert_string_equal(finding_at(0)->action, "static-key");
+}
+
+TEST(the_system_call_is_from_the_stack_that_gave_the_action)
+{
+	scene_scan(&app);
+	queue_unbound(100, "vendor_work");
+	wake(110, &plugger, 1);
+	call_from(120, &plugger, "vendor_poke", "vendor_poke_all < ksys_sync");
+	assert_action("sender", "syscall", "sender (700) calls sync, and so interrupts CPU 3");
+}
+
+TEST(a_job_that_has_ended_is_its_parents_which_is_never_paused)
+{
+	scene_scan(&app);
+	sysroot_thread(scene.root, (struct fake_thread){ .pid = intruder.tid,
+							 .comm = intruder.comm,
+							 .cpus = "1",
+							 .state = 'S' });
+	on_cpu(1, &intruder);
+	emit(50, EVENT_NEW_TASK)->new_task.task.tid = sender.tid;
+	call_from(100, &sender, "do_sync_core", "load_module");
+	assert_action(
+		"intruder", "module",
+		"sender, started by intruder (600), loads or unloads a kernel module, and so interrupts CPU 3");
+	assert_false(mentions(finding_at(0), "pauses"));
 }
 
 static void signal_to(double time, const struct actor *task, int number)
@@ -206,7 +262,7 @@ static void check_words(struct redactor *redactor, const struct action *action, 
 
 	for (char *word; (word = strsep(&rest, " ")) && *word;) {
 		struct label frame = label_printf("%s%.*s", prefix, (int)strcspn(word, "*"), word);
-		struct cause cause = { .key.mechanism = BY_CALL, .stack = frame.text };
+		struct cause cause = { .key.mechanism = BY_TLB, .stack = frame.text };
 
 		if (action_of(&cause) != action)
 			fail_msg("%s is not %s", frame.text, action->id);
@@ -243,6 +299,11 @@ int main(void)
 		SCENE(the_chain_goes_back_through_a_thread_and_a_work_item),
 		SCENE(whoever_ends_a_threads_wait_for_a_lock_is_not_to_blame),
 		SCENE(nor_is_whoever_wakes_rcus_thread_for_everyones_callbacks),
+		SCENE(nor_is_the_allocation_that_happens_to_wake_kswapd),
+		SCENE(the_main_sender_is_named_though_another_has_a_clearer_purpose),
+		SCENE(only_a_tlb_flush_shows_that_the_memory_was_the_victims),
+		SCENE(the_system_call_is_from_the_stack_that_gave_the_action),
+		SCENE(a_job_that_has_ended_is_its_parents_which_is_never_paused),
 		SCENE(a_signal_is_named_though_it_is_logged_after_its_ipi),
 		SCENE(an_old_signal_explains_no_ipi),
 		SCENE(a_timer_is_of_the_task_that_it_signals),

@@ -114,6 +114,23 @@ TEST(sched_waking_replaces_sched_wakeup_and_deep_events_wait_to_be_asked)
 	assert_true(trace_has(&tracing.facts, EVENT_IDLE));
 }
 
+TEST(kprobes_are_defined_first_and_removed_last)
+{
+	put("kprobe_events", "");
+	assert_int_equal(arm_and_undo((struct arming){ .stacks = true, .watched = cpuset_of(65) }),
+			 0);
+#ifdef __x86_64__
+	assert_script("p:corenoise/call_ipi ", "mkdir", "call_ipi_mask/enable", "(word1&0x2)",
+		      "rmdir", "-:corenoise/call_ipi ");
+	strbuf_truncate(&script, 0);
+	put("events/ipi/ipi_send_cpu/enable", "0");
+	tracing_close(&tracing);
+	assert_int_equal(tracing_open(&tracing, top, &script, &err), 0);
+	assert_int_equal(arm_and_undo((struct arming){ 0 }), 0);
+#endif
+	assert_false(contains(script.text, "kprobe_events"));
+}
+
 TEST(expansion_is_forestalled_before_any_event)
 {
 	put("buffer_size_kb", "7 (expanded: 1408)");
@@ -261,6 +278,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		ON_FIXTURE(an_old_kernel_gets_the_local_clock_and_sched_wakeup),
 		ON_FIXTURE(sched_waking_replaces_sched_wakeup_and_deep_events_wait_to_be_asked),
+		ON_FIXTURE(kprobes_are_defined_first_and_removed_last),
 		ON_FIXTURE(expansion_is_forestalled_before_any_event),
 		ON_FIXTURE(only_safe_buffers_are_resized),
 		ON_FIXTURE(a_scan_of_the_armed_instance_arms_nothing),

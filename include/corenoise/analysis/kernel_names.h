@@ -13,8 +13,8 @@ enum name_class {
 	COMM_UNBOUND_KWORKER,
 	COMM_STOPPER,
 	COMM_IRQ_THREAD,
-	COMM_RCU_CALLBACKS, /* works for everyone at once, whoever woke it */
-	COMM_SAMPLER, /* of the osnoise and timerlat tracers; it stands in for an application */
+	COMM_SERVES_ALL, /* works for everyone at once, whoever woke it */
+	COMM_SAMPLER,	 /* of the osnoise and timerlat tracers; it stands in for an application */
 
 	TIMER_TICK,
 	TIMER_TICK_ANY,	 /* the tick, or any other function of the tick code */
@@ -29,6 +29,8 @@ enum name_class {
 	CALL_KICK,     /* does nothing but prod the scheduler or the tick */
 	CALL_TLB,      /* flushes a process's mappings */
 	CALL_DISPATCH, /* runs whatever calls are queued, so it names none of them */
+
+	STACK_SET_AFFINITY,
 
 	WORK_BARRIER, /* queued by flush_work(), behind the item that it waits for */
 

@@ -44,6 +44,7 @@ struct tracing {
 	bool patched;	 /* kernel code was patched, which sends IPIs to every CPU */
 	bool lacks_deep; /* deep events were wanted, and the lasting instance has none */
 	bool mono_clock;
+	bool has_kprobes; /* it has defined them */
 	int kprobe_error; /* why the kprobes that this kernel needs could not be defined, or 0 */
 	struct pool pool;
 };

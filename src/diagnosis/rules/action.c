@@ -5,7 +5,8 @@
 #include "diagnosis/fixes/common.h"
 
 /* What stands for an action that the table lacks. */
-static const struct action any_call = { "syscall", .object = "", .flags = INCIDENTAL };
+static const struct action any_call = { "syscall", "makes a system call", .object = "",
+					.flags = INCIDENTAL };
 static const struct action any_work = { "kernel-work", "gives the kernel work",
 					.flags = INCIDENTAL };
 
@@ -61,41 +62,48 @@ static bool has_frame(const struct action *action, const char *stack)
 	return false;
 }
 
-static const struct action *action_in(const char *stack)
+static const struct action *action_in(const char *stack, enum mechanism mechanism)
 {
 	struct label call = system_call_of(stack);
 
-	for (const struct action *action = actions; stack && action->id; action++)
+	for (const struct action *action = actions; stack && action->id; action++) {
+		/* Only a flush of the victim's TLB shows that the memory was the victim's. */
+		if (action->flags & OF_VICTIM && mechanism != BY_TLB)
+			continue;
 		if (has_frame(action, stack) ||
 		    is_listed(action->calls, call.text, strlen(call.text)))
 			return action;
+	}
 	return *call.text ? &any_call : NULL;
+}
+
+/* The first hop's, if that shows a purpose or the last shows nothing. */
+static const char *telling_stack(const struct cause *cause)
+{
+	const struct origin *origin = &cause->key.origin;
+	/* Without a stack, a work item's function is the one frame that is known. */
+	const char *last = cause->stack ?: origin->kind == ORIGIN_WORK ? origin->name : NULL;
+
+	if (is_purpose(action_in(origin->earlier, cause->key.mechanism)) ||
+	    !action_in(last, cause->key.mechanism))
+		return origin->earlier;
+	return last;
 }
 
 const struct action *action_of(const struct cause *cause)
 {
-	const struct origin *origin = &cause->key.origin;
-	const struct action *own, *earlier;
+	const struct cause_key *key = &cause->key;
+	const struct origin *origin = &key->origin;
+	bool has_hops = origin->starter.tid && origin->starter.tid != origin->task.tid;
 
-	/* The stopper also moves a task for exec() and for NUMA balancing, which are not its
-	 * choice. */
-	if (cause->key.mechanism == BY_TASK)
-		return has_frame(action_named("set-affinity"), cause->stack)
-			       ? action_named("set-affinity")
-			       : NULL;
 	/* There the origin only ended the victim's wait, or completed another's request. */
-	if (cause->key.mechanism == BY_WAKEUP || cause->key.flags & CAUSE_BLOCK)
+	if (key->mechanism == BY_WAKEUP || key->flags & CAUSE_BLOCK)
 		return NULL;
-	if (cause->key.signal)
-		return action_named(cause->key.signal == SIGCHLD ? "child-exit" : "signal");
-	if (cause->key.mechanism == BY_TIMER && origin->kind == ORIGIN_TIMER && origin->task.tid)
+	if (key->signal)
+		return action_named(key->signal == SIGCHLD ? "child-exit" : "signal");
+	if (key->mechanism == BY_TIMER && origin->kind == ORIGIN_TIMER && origin->task.tid)
 		return action_named("timer");
-	/* Without a stack, a work item's function is the one frame that is known. */
-	own = action_in(cause->stack ?: origin->kind == ORIGIN_WORK ? origin->name : NULL);
-	earlier = action_in(origin->earlier);
-	if (own || earlier)
-		return is_purpose(earlier) || !own ? earlier : own;
-	return origin->starter.tid && origin->starter.tid != origin->task.tid ? &any_work : NULL;
+	return action_in(telling_stack(cause), key->mechanism) ?: has_hops ? &any_work : NULL;
 }
 
 /* The task that acted: a user's if one is at the start of the chain. */
@@ -111,9 +119,9 @@ struct who culprit_of(const struct machine *machine, const struct cause *cause)
 {
 	const struct who *actor =
 		cause->key.mechanism == BY_TASK ? &cause->key.displacer : actor_of(&cause->key);
+	bool has_ended = machine->threads.len && !thread_of(machine, actor);
 
-	return with_process(machine, cause->parent.tid && !thread_of(machine, actor) ? cause->parent
-										     : *actor);
+	return with_process(machine, cause->parent.tid && has_ended ? cause->parent : *actor);
 }
 
 /* As x86 and arm64 number them. sigabbrev_np() needs a newer glibc than RHEL 8 has. */
@@ -132,7 +140,7 @@ static const char *signal_name(int number)
 static const char *deed_text(struct finding_ctx *ctx, const struct action *action,
 			     const struct cause *cause)
 {
-	struct label call = system_call_of(cause->key.origin.earlier ?: cause->stack);
+	struct label call = system_call_of(telling_stack(cause));
 	const char *victim = action->flags & OF_VICTIM ? victim_text(ctx) : NULL;
 	const char *signal = signal_name(cause->key.signal);
 	struct strbuf text = { 0 };
@@ -157,6 +165,12 @@ static const char *subject_text(struct finding_ctx *ctx)
 	if (culprit->tid == actor->tid || ctx->key->displacer.tid == culprit->tid)
 		return text_of(ctx, "%s", format_who(actor).text);
 	return text_of(ctx, "%s, started by %s,", actor->comm ?: "a job", format_who(culprit).text);
+}
+
+/* Never its parent, which may be sshd. */
+void fix_stop_actor(struct finding_ctx *ctx, const char *activity)
+{
+	fix_stop_process(ctx, actor_of(ctx->key), activity);
 }
 
 void begin_with_action(struct finding_ctx *ctx)

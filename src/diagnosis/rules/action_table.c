@@ -107,9 +107,9 @@ const struct action actions[] = {
 	  FORCES_FAULTS },
 	{ "page-out", "pages out memory of", "madvise_pageout madvise_cold*", ADVICE("stop that, or lock the memory with mlockall()"),
 	  OF_VICTIM | FORCES_FAULTS },
-	{ "reclaim", "runs short of memory, which the kernel then reclaims",
+	{ "reclaim", "reclaims memory, as too little is free",
 	  "kswapd try_to_free_* __alloc_pages_slowpath* shrink_folio_list shrink_page_list",
-	  ADVICE("limit that program's memory, and have the application call mlockall()"), FORCES_FAULTS },
+	  ADVICE("limit the programs that use most memory, and have the application call mlockall()"), FORCES_FAULTS },
 
 	/* Files that the victim has mapped. */
 	{ "writeback", "writes back a file mapped by", "folio_mkclean page_mkclean* page_vma_mkclean* "
@@ -151,7 +151,7 @@ const struct action actions[] = {
 	  ADVICE("set net.core.skb_defer_max to 0, or read the socket on the core that receives for it") },
 
 	/* Steps that many purposes share. */
-	{ "static-key", "switches a kernel feature on or off, which patches the kernel's code",
+	{ "static-key", "switches a kernel feature, patching the kernel's code",
 	  "jump_label_update* static_key_* text_poke_bp* smp_text_poke_*",
 	  ADVICE("set that feature once, and leave it"), INCIDENTAL },
 	{ "vfree", "frees kernel mappings", "__purge_vmap_area_lazy drain_vmap_area_work _vm_unmap_aliases pcpu_balance_workfn",
@@ -159,7 +159,7 @@ const struct action actions[] = {
 	{ "expedited-rcu", "hurries an RCU grace period", "sync_rcu_exp_* __sync_rcu_exp_* wait_rcu_exp_gp synchronize_rcu_expedited",
 	  .fix = { .boot = "rcupdate.rcu_normal_after_boot", "1", "grace periods then send no IPIs" }, INCIDENTAL },
 	{ "rcu-barrier", "waits for every CPU's RCU callbacks", "rcu_barrier", .flags = INCIDENTAL },
-	{ "lru-drain", "empties every CPU's page batches", "lru_add_drain_all __lru_add_drain_all", .flags = INCIDENTAL },
+	{ "lru-drain", "empties every CPU's page batches", "lru_add_drain_all __lru_add_drain_all", .object = "", .flags = INCIDENTAL },
 	{ 0 },
 };
 /* clang-format on */

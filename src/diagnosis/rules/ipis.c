@@ -96,7 +96,7 @@ static void explain_sent(struct finding_ctx *ctx, const char *what)
 	known_fix(ctx, known);
 	if (!sender && key->mechanism == BY_CALL)
 		explain_unknown_sender(ctx);
-	fix_stop_process(ctx, &ctx->group->culprit, "IPIs");
+	fix_stop_actor(ctx, "IPIs");
 	if (!ctx->finding->fixes.len && sender)
 		add_fix(ctx, "stop what sends them%s",
 			ctx->group->lead->stack ? "; --stacks shows its way through the kernel"
@@ -169,7 +169,7 @@ void explain_tlb(struct finding_ctx *ctx)
 	step(ctx, "an IPI stops %s to flush the TLB", victim_text(ctx));
 	known_fix(ctx, daemon);
 	if (ctx->finding->action) {
-		fix_stop_process(ctx, &ctx->group->culprit, "flushes");
+		fix_stop_actor(ctx, "flushes");
 	} else if (!daemon) {
 		step(ctx, "suspect: munmap, mprotect or madvise; no stack shows what it did");
 		add_fix(ctx,

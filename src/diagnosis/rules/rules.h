@@ -205,6 +205,7 @@ static inline bool is_purpose(const struct action *action)
 /* action.c */
 const struct action *action_of(const struct cause *cause);
 struct who culprit_of(const struct machine *machine, const struct cause *cause);
+void fix_stop_actor(struct finding_ctx *ctx, const char *activity);
 /* Around a rule's own explanation: the first step and the first fixes; the summary and the blame.
  */
 void begin_with_action(struct finding_ctx *ctx);

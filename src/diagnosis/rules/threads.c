@@ -20,7 +20,7 @@ void explain_kthread(struct finding_ctx *ctx)
 		fix_move_away(ctx, &key->displacer);
 	known_fix(ctx, known);
 	if (key->origin.kind == ORIGIN_TASK || ctx->finding->action)
-		fix_stop_process(ctx, &ctx->group->culprit, "requests to that thread");
+		fix_stop_actor(ctx, "requests to that thread");
 	if (!ctx->finding->fixes.len)
 		add_fix(ctx,
 			"if it is not bound to the core, move it with taskset; else stop what gives it work");
@@ -78,7 +78,7 @@ void explain_kworker(struct finding_ctx *ctx)
 	step_displacement(ctx, "");
 	known_fix(ctx, known);
 	if (key->origin.kind == ORIGIN_TASK || ctx->finding->action)
-		fix_stop_process(ctx, &ctx->group->culprit, "work items");
+		fix_stop_actor(ctx, "work items");
 	if (!key->function)
 		remark_how_to_trace(ctx, "which work item it is, and who queues it");
 	if (!ctx->finding->fixes.len && key->function)

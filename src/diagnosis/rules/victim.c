@@ -8,6 +8,8 @@
 #define FAULT_RATE 10
 /* About what loading a large program takes. */
 #define START_UP_FAULTS 10000
+/* One flush may be for a whole page table. */
+#define FAULTS_PER_FLUSH 512
 
 static bool suspect_idle_states(struct finding_ctx *ctx)
 {
@@ -150,12 +152,13 @@ static void explain_faults(struct finding_ctx *ctx, const struct thread *thread)
 	remark(ctx, "A fault's length cannot be traced, so this is no part of the time lost.");
 }
 
-static bool has_cause(const struct finding *finding, enum mechanism mechanism)
+static u64 flushes_in(const struct finding *finding)
 {
+	u64 count = 0;
+
 	vec_for_each_ptr(cause, &finding->causes)
-		if (cause->key.mechanism == mechanism)
-			return true;
-	return false;
+		count += cause->key.mechanism == BY_TLB ? cause->count : 0;
+	return count;
 }
 
 /* Whether another's action has unmapped the victim's pages. If so, its finding takes the faults. */
@@ -163,7 +166,7 @@ static bool were_forced(struct finding_ctx *ctx, int cpu, u64 faults)
 {
 	vec_for_each_ptr(finding, &ctx->report->findings) {
 		if (!finding->forces_faults || !cpuset_has(&finding->cpus, cpu) ||
-		    !has_cause(finding, BY_TLB))
+		    !finding->severity || faults > flushes_in(finding) * FAULTS_PER_FLUSH)
 			continue;
 		ctx->finding = finding;
 		remark(ctx,

@@ -19,6 +19,12 @@ bool has_event(struct tracefs_instance *instance, const char *system, const char
 				   label_printf("events/%s/%s/enable", system, name).text);
 }
 
+static bool is_there(const struct tracing *tracing, const struct tracepoint *point)
+{
+	return (point->arm == ARM_KPROBE && tracing->has_kprobes) ||
+	       has_event(tracing->instance, point->system, point->name);
+}
+
 /* A dry run reads the top level, whose events are somebody else's. */
 static bool is_enabled(struct tracing *tracing, const struct tracepoint *point)
 {
@@ -34,8 +40,9 @@ static bool is_wanted(const struct tracing *tracing, const struct tracepoint *po
 		return !IS_X86;
 	case ARM_UNLESS_WAKING:
 		return !has_event(tracing->instance, "sched", "sched_waking");
-	case ARM_UNLESS_REUSED:
 	case ARM_KPROBE:
+		return tracing->has_kprobes;
+	case ARM_UNLESS_REUSED:
 		return !tracing->reused || tracing->arming.lasting;
 	case ARM_DEEP:
 		return tracing->arming.deep;
@@ -59,7 +66,9 @@ static int arm_one(struct tracing *tracing, const struct tracepoint *point, stru
 			return 0;
 		}
 		if (instance_write(tracing, file_of(tracing, point, "enable"), "1", err)) {
-			tracing->kprobe_error = errno;
+			/* Another run may have removed it. A request's function need not exist. */
+			if (point->arm == ARM_KPROBE && point->type == EVENT_IPI_SEND)
+				tracing->kprobe_error = EBUSY;
 			return point->arm == ARM_KPROBE ? 0 : -1;
 		}
 		tracing->patched = true;
@@ -76,8 +85,7 @@ bool event_is_armed(struct tracing *tracing, const char *system, const char *nam
 	const struct tracepoint *point = tracepoint_find(system, name);
 
 	return is_enabled(tracing, point) ||
-	       (tracing->script && has_event(tracing->instance, system, name) &&
-		is_wanted(tracing, point));
+	       (tracing->script && is_there(tracing, point) && is_wanted(tracing, point));
 }
 
 int events_arm(struct tracing *tracing, struct error *err)
@@ -86,8 +94,7 @@ int events_arm(struct tracing *tracing, struct error *err)
 		return fail_to_measure(err, "this kernel has no scheduler tracepoints; "
 					    "it needs CONFIG_EVENT_TRACING");
 	for_each_tracepoint(point)
-		if (has_event(tracing->instance, point->system, point->name) &&
-		    arm_one(tracing, point, err))
+		if (is_there(tracing, point) && arm_one(tracing, point, err))
 			return -1;
 	return 0;
 }

@@ -5,6 +5,7 @@
  */
 #include <errno.h>
 #include <sys/sysinfo.h>
+#include <tracefs.h>
 
 #include "private.h"
 #include "trace/tracepoints.h"
@@ -55,6 +56,10 @@ void kprobes_define(struct tracing *tracing)
 	if (!IS_X86 || has_event(tracing->top, "ipi", "ipi_send_cpu") ||
 	    (tracing_is_armed(tracing) && !tracing->arming.lasting && !tracing->arming.osnoise))
 		return;
+	if (!tracefs_file_exists(tracing->top, "kprobe_events")) {
+		tracing->kprobe_error = ENOENT;
+		return;
+	}
 	array_for_each(kprobe, kprobes) {
 		const char *line =
 			pool_printf(&tracing->pool, "p:" KPROBE_SYSTEM "/%s %s %s", kprobe->name,
@@ -67,6 +72,7 @@ void kprobes_define(struct tracing *tracing)
 			return;
 		}
 	}
+	tracing->has_kprobes = true;
 }
 
 void kprobes_sweep(struct tracing *tracing)

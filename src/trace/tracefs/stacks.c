@@ -25,9 +25,9 @@ static const struct trigger {
 	{ KPROBE_SYSTEM, "call_ipi", IN_TASK_IRQS_ON, .cpu = "cpu" },
 	{ KPROBE_SYSTEM, "call_ipi_mask", IN_TASK_IRQS_ON, .words = "word" },
 	{ "workqueue", "workqueue_queue_work", IN_TASK, .cpu = "cpu" },
-	/* A stopper or expedited RCU reaches here from any CPU. Of the rest, per-CPU threads matter. */
-	{ "sched", "sched_waking", IN_TASK "&&(comm~\"migration/*\"||comm~\"rcu_exp_gp*\")||"
-	  IN_TASK "&&comm~\"*/*\"&&!(comm~\"kworker/*\")", .cpu = "target_cpu" },
+	/* These work for their waker, and reach here from any CPU. */
+	{ "sched", "sched_waking",
+	  .condition = "(comm~\"migration/*\"||comm~\"rcu_exp_gp*\"||comm~\"cpuhp/*\")&&" IN_TASK },
 };
 /* clang-format on */
 
