@@ -164,7 +164,9 @@ void write_headline(struct report *report)
 	vec_for_each(core, &report->cores)
 		all_unknown &= core->verdict == VERDICT_UNKNOWN;
 	/* A work item can wait on a core that is not watched. */
-	if (report->findings.len && top->severity > (noisiest ? noisiest->severity : SEVERITY_INFO))
+	if (top &&
+	    (top->severity > (noisiest ? noisiest->severity : SEVERITY_INFO) ||
+	     (top->severity && !cpuset_intersects(&top->cpus, &report->evidence->focus.cpus))))
 		strbuf_printf(&out, "%s.", top->summary);
 	if (noisiest) {
 		strbuf_separate(&out, " ");
