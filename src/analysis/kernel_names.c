@@ -21,6 +21,7 @@ static const char *const *const patterns[NR_NAME_CLASSES] = {
 	[COMM_IRQ_THREAD]	= ANY_OF("irq/*"),
 	[COMM_SERVES_ALL]	= ANY_OF("rcuo*", "rcuc/*", "rcub/*", "rcu_preempt", "rcu_sched",
 					 "rcu_tasks*", "kswapd*", "kcompactd*", "khugepaged", "ksmd"),
+	[COMM_LAUNCHER]		= ANY_OF("corenoise", "load-keeper"),
 	[COMM_SAMPLER]		= ANY_OF("osnoise/*", "timerlat/*", "timerlatu/*"),
 
 	[TIMER_TICK]		= ANY_OF("tick_nohz_*", "tick_sched_timer"),

@@ -111,7 +111,7 @@ void on_new_task(struct analysis *analysis, struct cpu_state *cpu, const struct 
 	if (child->victim && child->victim->stats.exited)
 		keep_stats(analysis, child);
 	child->pid = event->new_task.is_thread ? parent->pid : child->tid;
-	if (parent->class == TASK_USER)
+	if (parent->class == TASK_USER && !name_is(parent->comm, COMM_LAUNCHER))
 		child->parent = parent->parent.tid || event->new_task.is_thread ? parent->parent
 										: task_who(parent);
 	child->kernel = parent->kernel == NO ? NO : UNKNOWN;

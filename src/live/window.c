@@ -19,6 +19,13 @@ void evidence_set_start(struct evidence *evidence, u64 ns_since_1970)
 	evidence->utc_offset = localtime_r(&seconds, &local) ? local.tm_gmtoff : 0;
 }
 
+static u64 time_of_day(const struct live_run *run, u64 time)
+{
+	u64 monotonic = time - (run->reader ? reader_clock_offset(run->reader) : 0);
+
+	return monotonic + clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_MONOTONIC);
+}
+
 static void sample(struct live_run *run, struct root *root)
 {
 	int_vec tids __autofree = { 0 };
@@ -190,7 +197,7 @@ static bool open_window(struct live_run *run)
 		child_release(&run->command);
 	run->start =
 		live_now(run) + MAX(warmup == UNMEASURED ? 0 : warmup, settle_ns(run)) + sampling;
-	evidence_set_start(run->evidence, clock_ns(CLOCK_REALTIME) - live_now(run) + run->start);
+	evidence_set_start(run->evidence, time_of_day(run, run->start));
 	if (run->pipeline)
 		pipeline_start(run->pipeline, run->start, true);
 	open = run_until(run, run->start - sampling);

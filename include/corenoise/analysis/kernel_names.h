@@ -14,6 +14,7 @@ enum name_class {
 	COMM_STOPPER,
 	COMM_IRQ_THREAD,
 	COMM_SERVES_ALL, /* works for everyone at once, whoever woke it */
+	COMM_LAUNCHER,	 /* corenoise, as it starts COMMAND or the load */
 	COMM_SAMPLER,	 /* of the osnoise and timerlat tracers; it stands in for an application */
 
 	TIMER_TICK,

@@ -83,15 +83,23 @@ u64 reader_now(struct reader *reader)
 	return reader->shares_clock ? clock_ns(CLOCK_MONOTONIC) : now_from_stats(reader);
 }
 
+/* A reading is off by up to half the time that it takes, so the quickest of these is used. */
+#define CLOCK_READINGS 8
+
 s64 reader_clock_offset(struct reader *reader)
 {
-	u64 before, now;
+	u64 quickest = UNMEASURED;
+	s64 offset = 0;
 
-	if (reader->shares_clock)
-		return 0;
-	before = clock_ns(CLOCK_MONOTONIC);
-	now = now_from_stats(reader);
-	return now - (before + clock_ns(CLOCK_MONOTONIC)) / 2;
+	for (int tries = CLOCK_READINGS; !reader->shares_clock && tries--;) {
+		u64 before = clock_ns(CLOCK_MONOTONIC), now = now_from_stats(reader);
+		u64 took = clock_ns(CLOCK_MONOTONIC) - before;
+
+		if (took < quickest)
+			offset = now - before - took / 2;
+		quickest = MIN(quickest, took);
+	}
+	return offset;
 }
 
 static bool clocks_agree(const struct reader *reader)
