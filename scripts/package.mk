@@ -1,11 +1,11 @@
 # Each of dist, deb, rpm and portable leaves its result in build/. scripts/install-deps package
-# installs the tools that they and cross-arm64 need.
+# installs the tools that they need.
 RELEASE := corenoise-$(VERSION)
 SOURCE_ARCHIVE := $(BUILD)/$(RELEASE).tar.gz
 SOURCE_DATE_EPOCH ?= $(or $(shell git log -1 --format=%ct 2>/dev/null),$(shell date +%s))
 MAINTAINER ?= corenoise maintainers <corenoise@packages.example.org>
 
-.PHONY: dist deb rpm portable cross-arm64
+.PHONY: dist deb rpm portable
 dist:
 	@mkdir -p $(BUILD)
 	tar -czf $(SOURCE_ARCHIVE) --transform 's,^,$(RELEASE)/,S' --sort=name --owner=0 --group=0 \
@@ -54,8 +54,3 @@ portable: $(BUILD)/portable/program $(BUILD)/portable/launcher
 
 C_FILES += scripts/portable/launcher.c
 
-# Compiles only: to link takes the arm64 builds of the libraries.
-cross-arm64:
-	@$(MAKE) --no-print-directory -s BUILD=$(BUILD)/arm64 CC=aarch64-linux-gnu-gcc CPUPOWER=no \
-		$(patsubst %.c,$(BUILD)/arm64/%.o,$(LIB_SOURCES) $(CLI_SOURCES))
-	@echo 'compiled for arm64 in $(BUILD)/arm64'

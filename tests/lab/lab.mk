@@ -9,3 +9,12 @@ test-lab: $(BINARY) $(STAGE)
 
 $(STAGE): $(call objects,$(wildcard tests/lab/stage/*.c)) $(LIBRARY)
 	$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $^ $(LIBS)
+
+# Against the libraries of the arm64 guest.
+.PHONY: cross-arm64
+cross-arm64:
+	@scripts/install-deps arm64
+	@root=$$(tests/lab/fetch arm64) && \
+	PKG_CONFIG_SYSROOT_DIR=$$root PKG_CONFIG_LIBDIR=$$root/usr/lib/aarch64-linux-gnu/pkgconfig \
+	$(MAKE) --no-print-directory -s BUILD=$(BUILD)/arm64 CC="aarch64-linux-gnu-gcc --sysroot=$$root" \
+		CPUPOWER=no $(patsubst $(BUILD)/%,$(BUILD)/arm64/%,$(BINARY) $(STAGE))

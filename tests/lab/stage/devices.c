@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Roles that keep a device busy. */
+#include <arpa/inet.h>
 #include <err.h>
 #include <fcntl.h>
 #include <linux/aio_abi.h>
@@ -37,7 +38,7 @@ static void sink(void)
 		must(recv(in_fd, packet, sizeof(packet), 0), "recv");
 }
 
-/* It sends only to a socket of its own, on the loopback device. */
+/* It sends to a socket of its own, or with --value to an address on the guest's own wire. */
 void role_udp(void)
 {
 	struct sockaddr_in address = { AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
@@ -49,8 +50,11 @@ void role_udp(void)
 	out_fd = must(socket(AF_INET, SOCK_DGRAM, 0), "socket");
 	must(bind(in_fd, (struct sockaddr *)&address, size), "bind");
 	must(getsockname(in_fd, (struct sockaddr *)&address, &size), "getsockname");
+	if (settings.value && !inet_aton(settings.value, &address.sin_addr))
+		errx(2, "'%s' is not an address", settings.value);
 	must(connect(out_fd, (struct sockaddr *)&address, size), "connect");
-	start_sibling(sink);
+	if (!settings.value)
+		start_sibling(sink);
 	take_place();
 	repeat(send_burst);
 }
