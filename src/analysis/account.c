@@ -47,11 +47,13 @@ static u64 hash_origin(u64 hash, const struct origin *origin)
 		mix(hash, (u64)origin->kind << 48 ^ (u64)origin->cpu << 32 ^ (u32)origin->irq));
 	hash = mix(mix(hash, (uintptr_t)origin->name), (uintptr_t)origin->starter.comm);
 	hash = mix(hash, (uintptr_t)origin->earlier);
-	/* A pool's workers come and go under new names. */
 	return hash_u64(mix(hash, origin->kind == ORIGIN_WORK ? 0 : (uintptr_t)origin->task.comm));
 }
 
-/* With 64 bits for a few thousand causes, the hash can stand for the key. */
+/*
+ * With 64 bits for a few thousand causes, the hash can stand for the key. It leaves out the names
+ * of kworkers, which come and go.
+ */
 static u64 hash_key(const struct cause_key *key, const char *stack)
 {
 	const char *displacer = key->mechanism == BY_KWORKER ? NULL : key->displacer.comm;
@@ -88,9 +90,8 @@ static struct cause *overflow_cause(struct analysis *analysis, const struct caus
 		       ?: add_cause(analysis, &rest, NULL);
 }
 
-static struct who parent_of(const struct analysis *analysis, const struct cause_key *key)
+static struct who parent_of(const struct analysis *analysis, int tid)
 {
-	int tid = key->mechanism == BY_TASK ? key->displacer.tid : key->origin.starter.tid;
 	const struct task *task = tid ? table_get(&analysis->tasks, tid) : NULL;
 
 	return task ? task->parent : (struct who){ 0 };
@@ -121,7 +122,9 @@ struct cause *account_cause(struct analysis *analysis, const struct cause_key *k
 	if (ns > cause->max_ns)
 		cause->key = *key;
 	if (ns > cause->max_ns || !cause->parent.tid)
-		cause->parent = parent_of(analysis, key);
+		cause->parent =
+			parent_of(analysis, key->mechanism == BY_TASK ? key->displacer.tid
+								      : key->origin.starter.tid);
 	return cause;
 }
 
@@ -274,6 +277,16 @@ static int most_time_first(const void *left, const void *right)
 	const struct source *a = left, *b = right;
 
 	return COMPARE(b->total_ns, a->total_ns) ?: strcmp(a->name, b->name) ?: COMPARE(a->irq, b->irq);
+}
+
+/* At the end, as an IRQ that is moved there again and again was there before the first time too. */
+void account_irq_movers(struct analysis *analysis)
+{
+	vec_for_each_ptr(cause, &analysis->result->causes) {
+		cause->irq_mover = irq_mover(analysis, &cause->key);
+		if (cause->irq_mover.tid)
+			cause->parent = parent_of(analysis, cause->irq_mover.tid);
+	}
 }
 
 void account_finish(struct analysis *analysis, struct watched_cpu *watch)

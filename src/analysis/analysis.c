@@ -121,6 +121,8 @@ static void (*const handlers[NR_EVENT_TYPES])(struct analysis *, struct cpu_stat
 	[EVENT_SOFTIRQ_ENTRY] = on_softirq_entry,
 	[EVENT_SOFTIRQ_EXIT] = on_softirq_exit,
 	[EVENT_TIMER_ENTRY] = on_callback_entry,
+	[EVENT_TIMER_START] = on_timer_start,
+	[EVENT_IRQ_AFFINITY] = on_irq_affinity,
 	[EVENT_TIMER_EXIT] = on_callback_exit,
 	[EVENT_CALL_ENTRY] = on_callback_entry,
 	[EVENT_CALL_EXIT] = on_callback_exit,
@@ -298,6 +300,7 @@ struct measurement *analysis_finish(struct analysis *analysis, u64 time)
 	for_each_cpu_state(cpu, analysis)
 		finish_cpu(analysis, cpu, analysis->latest);
 	work_finish(analysis, analysis->latest);
+	account_irq_movers(analysis);
 	tasks_finish(analysis);
 	for_each_cpu_state(cpu, analysis) {
 		if (cpu->watch) {
@@ -307,6 +310,7 @@ struct measurement *analysis_finish(struct analysis *analysis, u64 time)
 		free_cpu(cpu);
 	}
 	table_free(&analysis->causes);
+	table_free_values(&analysis->irq_moves);
 	free(analysis);
 	return result;
 }

@@ -202,6 +202,7 @@ void candidate_add_task(struct analysis *analysis, struct cpu_state *cpu);
 void candidate_add_frame(struct analysis *analysis, struct cpu_state *cpu, struct frame *frame);
 void candidate_init_handler(struct analysis *analysis, struct candidate *candidate,
 			    struct cpu_state *cpu, const struct frame *frame);
+void candidate_own_timer(struct candidate *candidate, struct who owner);
 void candidate_raised(struct candidate *candidate, enum softirq vector);
 void candidate_softirq_ended(struct cpu_state *cpu, const struct frame *frame);
 void candidate_woke(struct cpu_state *cpu);
@@ -230,6 +231,7 @@ void account_episode(struct analysis *analysis, struct watched_cpu *watch, struc
 void account_sharing(struct analysis *analysis, int cpu, struct task *runner, struct task *waiter,
 		     u64 start, u64 end);
 void account_restart(struct analysis *analysis, struct watched_cpu *watch);
+void account_irq_movers(struct analysis *analysis);
 void account_finish(struct analysis *analysis, struct watched_cpu *watch);
 void on_noise_totals(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 

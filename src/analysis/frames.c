@@ -207,8 +207,10 @@ void on_callback_entry(struct analysis *analysis, struct cpu_state *cpu, const s
 	};
 	struct frame *top = top_frame(cpu);
 
-	if (is_timer)
+	if (is_timer) {
 		note_scheduler_timer(analysis, frame.name, cpu->now);
+		frame.from = timer_armer(analysis, event->call.timer);
+	}
 	if (top && top->type == frame.type) {
 		frames_leave(analysis, cpu, cpu->depth - 1);
 		top = top_frame(cpu);

@@ -47,10 +47,15 @@ static bool fits_request(const struct analysis *analysis, const struct cpu_state
 	       width(cpu) <= schedule_bound(analysis);
 }
 
+static bool predates_hole(const struct cpu_state *cpu, const struct raise *raise)
+{
+	return raise->from.time <= cpu->watch->clock;
+}
+
 static bool has_softirq_to_run(const struct cpu_state *cpu)
 {
 	array_for_each(raise, cpu->raises)
-		if (raise->pending && raise->from.time <= cpu->watch->clock)
+		if (raise->pending && predates_hole(cpu, raise))
 			return true;
 	return false;
 }
@@ -80,7 +85,7 @@ bool hole_joins_interrupt(const struct analysis *analysis, const struct cpu_stat
 bool hole_joins_softirq(const struct analysis *analysis, const struct cpu_state *cpu,
 			const struct raise *raise)
 {
-	return is_in_hole(cpu) && (!raise->pending || raise->from.time <= cpu->watch->clock) &&
+	return is_in_hole(cpu) && (!raise->pending || predates_hole(cpu, raise)) &&
 	       fits_exit_path(analysis, cpu);
 }
 

@@ -29,6 +29,11 @@ static const char *const *const patterns[NR_NAME_CLASSES] = {
 	[TIMER_WAKER]		= ANY_OF("hrtimer_wakeup*", "process_timeout*", "timerfd_tmrproc*",
 					 "posix_timer_fn*", "it_real_fn*", "delayed_work_timer_fn*",
 					 "kthread_delayed_work_timer_fn*"),
+	[TIMER_SERVES_ALL]	= ANY_OF("do_nocb_deferred_wakeup_timer", "blk_rq_timed_out_timer",
+					 "idle_worker_timeout", "poll_timer_fn", "writeout_period",
+					 "process_timeout*", "wb_workfn", "wb_update_bandwidth_workfn",
+					 "psi_avgs_work", "kfree_rcu_monitor", "process_srcu",
+					 "srcu_delay_timer", "delayed_fput", "vmstat_update"),
 	[TIMER_SCHEDULER]	= ANY_OF("sched_*", "dl_task_timer", "hrtick"),
 	[TIMER_RT_PERIOD]	= ANY_OF("sched_rt_period_timer"),
 	[TIMER_DEADLINE]	= ANY_OF("dl_task_timer"),
@@ -54,7 +59,7 @@ static const char *const *const patterns[NR_NAME_CLASSES] = {
 /* clang-format on */
 
 /* This runs for every timer and IPI, where fnmatch() costs too much. */
-static bool matches(const char *name, const char *pattern)
+static bool matches_simply(const char *name, const char *pattern)
 {
 	if (unlikely(*pattern == '*'))
 		return memmem(name, strlen(name), pattern + 1, strlen(pattern) - 2);
@@ -68,7 +73,7 @@ static bool matches(const char *name, const char *pattern)
 bool name_is(const char *name, enum name_class class)
 {
 	for (const char *const *pattern = patterns[class]; name && *pattern; pattern++)
-		if (matches(name, *pattern))
+		if (matches_simply(name, *pattern))
 			return true;
 	return false;
 }

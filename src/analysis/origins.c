@@ -2,38 +2,45 @@
 /* The join across CPUs: what is noted where it is sent, and looked up where it arrives. */
 #include "episode.h"
 
-static struct origin frame_origin(const struct cpu_state *cpu, const struct frame *frame)
+static void continue_chain(struct timed_origin *from, const struct timed_origin *before)
 {
-	struct origin origin = { .cpu = cpu->number, .irq = frame->irq, .name = frame->name };
+	const char *work = before->origin.kind == ORIGIN_WORK ? before->origin.name : NULL;
 
+	from->origin.starter = before->origin.starter;
+	from->origin.earlier = before->origin.earlier ?: before->stack ?: work;
+	from->delayed |= before->delayed;
+}
+
+static void describe_frame(struct timed_origin *from, const struct frame *frame)
+{
+	const struct origin *before = &frame->from.origin;
+	struct origin *origin = &from->origin;
+
+	origin->irq = frame->irq;
+	origin->name = frame->name;
 	switch (frame->kind) {
 	case SOURCE_IPI:
+		origin->kind = ORIGIN_IPI;
 		/* An IPI only passes on what its sender wanted. */
-		if (frame->from.origin.kind != ORIGIN_UNKNOWN)
-			return frame->from.origin;
-		origin.kind = ORIGIN_IPI;
+		if (before->kind != ORIGIN_UNKNOWN)
+			*origin = *before;
 		break;
 	case SOURCE_SOFTIRQ:
-		origin.kind = ORIGIN_SOFTIRQ;
-		if (frame->from.origin.kind != ORIGIN_UNKNOWN) {
-			origin.irq = frame->from.origin.irq;
-			origin.task = frame->from.origin.task;
-			origin.starter = frame->from.origin.starter;
+		origin->kind = ORIGIN_SOFTIRQ;
+		if (before->kind != ORIGIN_UNKNOWN) {
+			origin->irq = before->irq;
+			origin->task = before->task;
+			origin->starter = before->starter;
 		}
 		break;
 	case SOURCE_TIMER:
-		origin.kind = ORIGIN_TIMER;
+		origin->kind = ORIGIN_TIMER;
+		from->delayed = true;
+		continue_chain(from, &frame->from);
 		break;
 	default:
-		origin.kind = ORIGIN_IRQ;
+		origin->kind = ORIGIN_IRQ;
 	}
-	return origin;
-}
-
-static void continue_chain(struct origin *origin, const struct timed_origin *before)
-{
-	origin->starter = before->origin.starter;
-	origin->earlier = before->origin.earlier ?: before->stack ?: before->origin.kind == ORIGIN_WORK ? before->origin.name : NULL;
 }
 
 /* Who is acting on this CPU. In a handler that is not the task, which was merely interrupted. */
@@ -45,7 +52,7 @@ struct timed_origin origin_here(struct cpu_state *cpu, const struct event *event
 	struct task *task = cpu->current;
 
 	if (top && top->type != FRAME_WORK) {
-		from.origin = frame_origin(cpu, top);
+		describe_frame(&from, top);
 	} else if (event->flags & (FLAG_HARDIRQ | FLAG_SOFTIRQ)) {
 		from.origin.kind = event->flags & FLAG_HARDIRQ ? ORIGIN_IRQ : ORIGIN_SOFTIRQ;
 	} else if (task && task->class == TASK_STOPPER && task->waker.origin.kind) {
@@ -59,7 +66,7 @@ struct timed_origin origin_here(struct cpu_state *cpu, const struct event *event
 		if (task->class == TASK_USER)
 			from.origin.starter = from.origin.task;
 		else if (task->work.function || task->serves_waker)
-			continue_chain(&from.origin,
+			continue_chain(&from,
 				       task->work.function ? &task->work.queued : &task->waker);
 	}
 	return from;
@@ -82,12 +89,13 @@ void on_send(struct analysis *analysis, struct cpu_state *cpu, const struct even
 {
 	struct watched_cpu *watch = watch_of(analysis, event->call.target);
 	const char *function = event->call.function;
+	bool is_dispatch = name_is(function, CALL_DISPATCH);
 	struct send *send;
 
 	cpu->queued_work = 0;
 	cpu->acted = EVENT_IPI_SEND;
 	/* The IPI that carries a queued call names only the dispatcher. */
-	if (event->type == EVENT_IPI_SEND && name_is(function, CALL_DISPATCH)) {
+	if (event->type == EVENT_IPI_SEND && is_dispatch) {
 		if (trace_has(&analysis->facts, EVENT_CALL_QUEUE))
 			return;
 		function = NULL;
@@ -102,8 +110,7 @@ void on_send(struct analysis *analysis, struct cpu_state *cpu, const struct even
 	*send = (struct send){
 		.function = function,
 		.from = origin_here(cpu, event),
-		.is_call = event->type == EVENT_CALL_QUEUE ||
-			   name_is(event->call.function, CALL_DISPATCH),
+		.is_call = event->type == EVENT_CALL_QUEUE || is_dispatch,
 		.pending = true,
 		.sibling = cpu->sent == send ? NULL : cpu->sent,
 	};
@@ -116,19 +123,23 @@ void on_call_request(struct analysis *analysis __unused, struct cpu_state *cpu,
 	cpu->requested = event->call.function;
 }
 
+static bool may_arrive_as(const struct analysis *analysis, const struct send *send,
+			  enum hard_kind kind)
+{
+	/* Without csd_queue_cpu, a send that is not known to be a call may still be one. */
+	if (kind == HARD_CALL_FUNCTION)
+		return send->is_call || !trace_has(&analysis->facts, EVENT_CALL_QUEUE);
+	/* irq_work has a function, and a reschedule has none. */
+	return !send->is_call && !!send->function == (kind == HARD_IRQ_WORK);
+}
+
 /* Gives an arriving IPI the latest send that could have caused it. */
 void deliver_ipi(struct analysis *analysis, struct watched_cpu *watch, struct frame *frame)
 {
-	bool wants_call = frame->subtype == HARD_CALL_FUNCTION;
-	bool calls_are_marked = trace_has(&analysis->facts, EVENT_CALL_QUEUE);
-
 	for (unsigned int age = SENDS_KEPT; age--;) {
 		struct send *send = recent_send(watch, age);
 
-		if (!send->pending ||
-		    (send->is_call != wants_call && (calls_are_marked || send->is_call)))
-			continue;
-		if (!wants_call && !!send->function != (frame->subtype == HARD_IRQ_WORK))
+		if (!send->pending || !may_arrive_as(analysis, send, frame->subtype))
 			continue;
 		send->pending = false;
 		frame->from = send->from;
@@ -223,23 +234,10 @@ void on_stack(struct analysis *analysis, struct cpu_state *cpu, const struct eve
 	cpu->acted = EVENT_OTHER;
 }
 
-/* A program's timer may have been armed long ago, but it wakes or signals its owner. */
-void note_timer_owner(struct cpu_state *cpu, struct task *task)
-{
-	struct candidate *candidate = candidate_running(cpu);
-	struct cause_key *key = candidate ? &candidate->key : NULL;
-
-	if (!key || key->mechanism != BY_TIMER || task->class != TASK_USER ||
-	    key->origin.kind != ORIGIN_UNKNOWN || !name_is(key->function, TIMER_WAKER) ||
-	    !cpu->depth || top_frame(cpu)->name != key->function)
-		return;
-	key->origin = (struct origin){ ORIGIN_TIMER,   cpu->number,    -1,  key->function,
-				       task_who(task), task_who(task), NULL };
-}
-
 void on_signal(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
 {
 	struct task *task = task_get(analysis, cpu, &event->signal.task);
+	struct timed_origin from = origin_here(cpu, event);
 
 	note_timer_owner(cpu, task);
 	/* The event names one thread, but complete_signal() may choose any other of its process. */
@@ -249,7 +247,7 @@ void on_signal(struct analysis *analysis, struct cpu_state *cpu, const struct ev
 
 		if (!running || (running != task && (!task->pid || running->pid != task->pid)))
 			continue;
-		target->watch->signaller = origin_here(cpu, event);
+		target->watch->signaller = from;
 		target->watch->signal = event->signal.number;
 	}
 }

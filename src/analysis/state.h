@@ -15,6 +15,17 @@ struct timed_origin {
 	struct origin origin;
 	u64 time;
 	const char *stack;
+	bool delayed; /* the chain has passed through a timer */
+};
+
+struct armed_timer {
+	u64 id;
+	struct timed_origin armer;
+};
+
+struct irq_move {
+	struct who mover;
+	struct cpuset watched; /* that it pointed the IRQ at */
 };
 
 struct work_item {
@@ -164,9 +175,10 @@ struct analysis {
 	struct cpu_state *cpus[MAX_CPUS];
 	int nr_cpus;
 
-	struct table tasks, works, waits, causes;
+	struct table tasks, works, waits, causes, irq_moves;
 	size_t sweep_tasks_at, max_causes;
 	struct submission by_sector[1024], by_disk[64];
+	struct armed_timer timers[4096];
 	struct timed_origin tlb_senders[64]; /* by process, with the last of any at 0 */
 	u64 shortest_timer_ns; /* of any CPU's local timer interrupts, or UNMEASURED */
 	u64 last_rt_period, last_dl_timer;
@@ -222,9 +234,17 @@ void on_softirq_exit(struct analysis *analysis, struct cpu_state *cpu, const str
 void on_callback_entry(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 void on_callback_exit(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 
+/* timers.c */
+struct timed_origin timer_armer(struct analysis *analysis, u64 id);
+void note_timer_owner(struct cpu_state *cpu, struct task *task);
+void on_timer_start(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
+
+/* irq_moves.c */
+struct who irq_mover(const struct analysis *analysis, const struct cause_key *key);
+void on_irq_affinity(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
+
 /* origins.c */
 struct timed_origin origin_here(struct cpu_state *cpu, const struct event *event);
-void note_timer_owner(struct cpu_state *cpu, struct task *task);
 void deliver_ipi(struct analysis *analysis, struct watched_cpu *watch, struct frame *frame);
 void deliver_call(struct watched_cpu *watch, const struct frame *ipi, struct frame *call);
 void on_send(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);

@@ -24,6 +24,8 @@ void on_work_queue(struct analysis *analysis, struct cpu_state *cpu, const struc
 		.cpu = known_cpu ? event->work.target : NO_CPU,
 		.unbound = !known_cpu,
 	};
+	if (item->queued.delayed && name_is(item->function, TIMER_SERVES_ALL))
+		item->queued.origin.starter = (struct who){ 0 };
 	cpu->queued_work = event->work.id;
 	cpu->acted = EVENT_WORK_QUEUE;
 }

@@ -76,7 +76,7 @@ static void format_event(struct strbuf *out, const struct event *event, u64 cloc
 /* A kernel address discloses the kernel's layout, so each is replaced by a serial number. */
 static void number_address(struct table *numbers, u64 *address)
 {
-	if (!table_get(numbers, *address))
+	if (*address && !table_get(numbers, *address))
 		table_put(numbers, *address, (void *)(numbers->len + 1));
 	*address = (uintptr_t)table_get(numbers, *address);
 }

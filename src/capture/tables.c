@@ -98,6 +98,7 @@ static const struct field cause_fields[] = FIELDS(
 	MEMBER("starts", starts, AN_ARRAY(u64, A_FIGURE)),
 	MEMBER("worst", worst, AN_ARRAY(struct episode *, AN_EPISODE)),
 	MEMBER("stack", stack, A_NAME),
+	MEMBER("irq_mover", irq_mover, A_WHO),
 	MEMBER("parent", parent, A_WHO));
 
 #undef RECORD

@@ -92,7 +92,9 @@ static void explain_group(struct report *report, const group_vec *groups, const 
 	finding->expected = group->expected;
 	finding->count = group->count;
 	finding->victim = group->lead->victim;
-	finding->inferred = !is_timed(group->lead) || ctx.key->flags & CAUSE_NO_VICTIM;
+	finding->is_wait = only_its_gap_counts(group);
+	finding->of_bystander = ctx.key->flags & CAUSE_NO_VICTIM;
+	finding->inferred = !is_timed(group->lead) || finding->of_bystander;
 	if (is_timed(group->lead))
 		take_measurements(&ctx, group);
 	begin_with_action(&ctx);

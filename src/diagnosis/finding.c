@@ -52,6 +52,7 @@ void close_findings(struct report *report, size_t first)
 
 		finding->victim = with_process(ctx.machine, finding->victim);
 		finding->culprit = with_process(ctx.machine, finding->culprit);
+		finding->harm = harm_of(ctx.evidence, finding);
 		name_culprit_unit(&ctx);
 		if (is_corenoise(ctx.evidence, &finding->culprit))
 			blame_corenoise(&ctx);

@@ -36,6 +36,8 @@ struct finding *open_finding(struct finding_ctx *ctx, const struct cpuset *cpus,
 	open_finding(ctx, (struct cpuset[]){ cpuset_of(cpu) }, subject)
 /* Completes the findings from this index on, and sorts them all. */
 void close_findings(struct report *report, size_t first);
+/* grading.c */
+double harm_of(const struct evidence *evidence, const struct finding *finding);
 /* culprit_unit.c */
 void name_culprit_unit(struct finding_ctx *ctx);
 

@@ -125,9 +125,7 @@ static bool ordinary_load(const struct group_pair *p)
 
 static bool same_culprit(const struct group_pair *p)
 {
-	const struct who *a = &p->from->culprit, *b = &p->into->culprit;
-
-	return a->tid && (a->tid == b->tid || (a->pid && a->pid == b->pid));
+	return same_process(&p->from->culprit, &p->into->culprit);
 }
 
 /* Of two equals, the earlier takes the later. */
@@ -305,10 +303,10 @@ static bool kick_for_preemption(const struct group_pair *p)
 /* rcutree_offline_cpu() and its like set a dependency of the tick, and kick every tickless CPU. */
 static bool tick_held_by_an_action(const struct group_pair *p)
 {
-	if (!(cause_tick_dependency(p->key) & (TICK_RCU | TICK_RCU_EXPEDITED)))
+	if (!p->into->action || !(cause_tick_dependency(p->key) & (TICK_RCU | TICK_RCU_EXPEDITED)))
 		return false;
 	vec_for_each_ptr(cause, &p->into->causes)
-		if (p->into->action && cause->stack && name_is(cause->key.function, CALL_KICK))
+		if (cause->stack && name_is(cause->key.function, CALL_KICK))
 			return true;
 	return false;
 }

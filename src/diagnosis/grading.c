@@ -72,6 +72,19 @@ enum severity grade(const struct evidence *evidence, int cpu, u64 count, u64 tot
 	return severity;
 }
 
+double harm_of(const struct evidence *evidence, const struct finding *finding)
+{
+	bool strict = cpuset_intersects(&evidence->focus.strict, &finding->cpus);
+	const struct severity_limits *limit = &limits[strict][SEVERITY_WARNING];
+	double span = graded_span_ns(evidence) ?: NS_PER_SEC, harm = 0;
+
+	if (finding->max_ns != UNMEASURED)
+		harm += (double)finding->max_ns / limit->gap_ns;
+	if (finding->total_ns != UNMEASURED && !finding->is_wait)
+		harm += finding->total_ns / span / limit->share;
+	return harm;
+}
+
 /* A task that sleeps is woken as often as it has work: only the delay is anyone's fault. */
 bool only_its_gap_counts(const struct group *group)
 {

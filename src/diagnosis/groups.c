@@ -75,6 +75,13 @@ static bool leads_with(struct table *scores, const void *key, double score, doub
 	return true;
 }
 
+struct scored_cause {
+	const struct cause *cause;
+	const char *comm; /* of its culprit */
+	const struct action *action;
+	double score;
+};
+
 /*
  * One culprit's noise may be filed under many stacks. So the culprit with most is found first, then
  * its main action, a purpose before a mere step, and then the largest cause of that.
@@ -83,27 +90,28 @@ static void choose_lead(struct group *group, const struct machine *machine)
 {
 	struct table by_culprit __cleanup(table_free_values) = { 0 };
 	struct table by_action __cleanup(table_free_values) = { 0 };
-	double best[3] = { -1, -1, -1 };
+	VEC(struct scored_cause) scored __autofree = { 0 };
+	double best_culprit = -1, best_action = -1, best = -1;
 	const char *comm = NULL;
 
 	vec_for_each_ptr(cause, &group->causes)
-		if (leads_with(&by_culprit, culprit_of(machine, cause).comm, lead_score(cause),
-			       &best[0]))
-			comm = culprit_of(machine, cause).comm;
-	vec_for_each_ptr(cause, &group->causes) {
-		const struct action *action = action_of(cause);
-		int weight = is_purpose(action) ? 100 : action ? 10 : 1;
+		*vec_push(&scored) = (struct scored_cause){ cause, culprit_of(machine, cause).comm,
+							    action_of(cause), lead_score(cause) };
+	vec_for_each(each, &scored)
+		if (leads_with(&by_culprit, each->comm, each->score, &best_culprit))
+			comm = each->comm;
+	vec_for_each(each, &scored) {
+		int weight = is_purpose(each->action) ? 100 : each->action ? 10 : 1;
 
-		if (culprit_of(machine, cause).comm == comm &&
-		    leads_with(&by_action, action, lead_score(cause) * weight, &best[1]))
-			group->action = action;
+		if (each->comm == comm &&
+		    leads_with(&by_action, each->action, each->score * weight, &best_action))
+			group->action = each->action;
 	}
-	vec_for_each_ptr(cause, &group->causes) {
-		if (lead_score(cause) <= best[2] || culprit_of(machine, cause).comm != comm ||
-		    action_of(cause) != group->action)
-			continue;
-		best[2] = lead_score(cause);
-		group->lead = cause;
+	vec_for_each(each, &scored) {
+		if (each->comm == comm && each->action == group->action && each->score > best) {
+			best = each->score;
+			group->lead = each->cause;
+		}
 	}
 	group->culprit = culprit_of(machine, group->lead);
 }
@@ -237,8 +245,7 @@ static bool goes_with(const struct group *group, const struct starts *starts,
 	return can_be_broadcast(group) && coincide(starts, &others);
 }
 
-/* What hits several cores at once, or many in turn, is one finding. So is a tick that never stops.
- */
+/* What hits several cores at once, or many in turn, is one finding. So is an ordinary tick. */
 void groups_merge_broadcasts(group_vec *groups)
 {
 	vec_for_each(group, groups) {

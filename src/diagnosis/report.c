@@ -57,17 +57,27 @@ const struct core_report *report_core(const struct report *report, int cpu)
 	return NULL;
 }
 
+char *finding_key(const char *id, const struct cpuset *cpus, const char *subject)
+{
+	struct strbuf key = { 0 };
+
+	strbuf_printf(&key, "%s:", id);
+	strbuf_add_cpu_list(&key, cpus);
+	if (*subject)
+		strbuf_printf(&key, ":%s", subject);
+	return key.text;
+}
+
 struct finding *report_add_finding(struct report *report, const char *id, const struct cpuset *cpus,
 				   const char *subject)
 {
 	struct finding *finding = pool_zalloc(&report->pool, sizeof(*finding));
+	char *key = finding_key(id, cpus, subject ?: "");
 
-	subject = subject ?: "";
 	*finding = (struct finding){
 		.id = id,
-		.key = report_text(report, "%s:%s%s%s", id, report_cpu_list(report, cpus),
-				   *subject ? ":" : "", subject),
-		.subject = pool_strdup(&report->pool, subject),
+		.key = pool_adopt(&report->pool, key),
+		.subject = pool_strdup(&report->pool, subject ?: ""),
 		.cpus = *cpus,
 		.summary = "",
 		.count = UNMEASURED,
@@ -87,6 +97,7 @@ static int worst_first(const void *left, const void *right)
 	const struct finding *b = *(struct finding *const *)right;
 
 	return COMPARE(b->severity, a->severity) ?: COMPARE(a->setting, b->setting) ?:
+	       COMPARE(a->of_bystander, b->of_bystander) ?: COMPARE(b->harm, a->harm) ?:
 	       COMPARE_MEASURED(b->total_ns, a->total_ns) ?: COMPARE_MEASURED(b->count, a->count) ?:
 	       strverscmp(a->key, b->key);
 }

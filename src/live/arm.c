@@ -21,6 +21,7 @@ static int arm(struct tracing *tracing, bool deep, const struct machine *machine
 {
 	struct arming arming = {
 		.deep = deep,
+		.irq_movers = true,
 		.lasting = true,
 		.safe = housekeeping_unclaimed(machine, &machine->isolated),
 	};

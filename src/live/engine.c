@@ -105,13 +105,26 @@ static void stop_tracing(struct live_run *run)
 	tracing_close(&run->tracing);
 }
 
+/* Where none ever has, nothing is moving them there, and the kprobe is not worth its IPIs. */
+static bool movable_irqs_reach(const struct machine *machine, const struct cpuset *cpus)
+{
+	vec_for_each(irq, &machine->irqs)
+		if (irq_is_device(irq) && irq_is_movable(irq))
+			for_each_cpu(cpu, cpus)
+				if (counter_get(machine->interrupts, irq->row, cpu))
+					return true;
+	return false;
+}
+
 static int arm(struct live_run *run, enum osnoise_mode osnoise, struct error *err)
 {
 	const struct evidence *evidence = run->evidence;
 	struct tracing *tracing = &run->tracing;
+	bool rcu_runs = !check_rcu_runs(evidence->machine, err);
 	struct arming arming = {
 		.deep = run->config->deep,
-		.stacks = !check_rcu_runs(evidence->machine, err),
+		.stacks = rcu_runs,
+		.irq_movers = movable_irqs_reach(evidence->machine, &evidence->focus.cpus),
 		.osnoise = osnoise,
 		.watched = evidence->focus.cpus,
 		.safe = housekeeping_unclaimed(evidence->machine, &run->keep_off),
@@ -119,7 +132,7 @@ static int arm(struct live_run *run, enum osnoise_mode osnoise, struct error *er
 
 	if (tracing_open(tracing, NULL, run->script, err))
 		return -1;
-	if (arming.stacks)
+	if (rcu_runs)
 		tracing_sweep(tracing, NULL);
 	else if (osnoise || run->config->stacks || !tracing_is_armed(tracing))
 		return -1;

@@ -43,6 +43,8 @@ static const char *const hard_kind_names[] = {
 #define SOFTIRQ MEMBERS(ENUM("vector", softirq.vector, softirq_names, ALWAYS))
 #define SEND MEMBERS(INDEX("target", call.target, MAX_CPUS), \
 	NAME("function", call.function, FUNCTION), NAME("callsite", call.callsite, FUNCTION))
+#define TIMER MEMBERS(NAME("function", call.function, FUNCTION), \
+	MEMBER("timer", call.timer, .holds = HOLDS_ADDRESS, .max = UINT64_MAX))
 #define WORK MEMBERS(MEMBER("work", work.id, .holds = HOLDS_ADDRESS, .max = UINT64_MAX), \
 	NAME("function", work.function, FUNCTION), NAME("workqueue", work.workqueue, DEVICE), \
 	INDEX("target", work.target, MAX_CPUS))
@@ -70,7 +72,10 @@ const struct event_type_desc event_types[NR_EVENT_TYPES] = {
 	[EVENT_SOFTIRQ_RAISE] = { "softirq_raise", SOFTIRQ },
 	[EVENT_SOFTIRQ_ENTRY] = { "softirq_entry", SOFTIRQ },
 	[EVENT_SOFTIRQ_EXIT] = { "softirq_exit", SOFTIRQ },
-	[EVENT_TIMER_ENTRY] = { "timer_entry", MEMBERS(NAME("function", call.function, FUNCTION)) },
+	[EVENT_TIMER_ENTRY] = { "timer_entry", TIMER },
+	[EVENT_TIMER_START] = { "timer_start", TIMER },
+	[EVENT_IRQ_AFFINITY] = { "irq_affinity", MEMBERS(NUMBER("irq", call.irq, ALWAYS),
+		INDEX("target", call.target, MAX_CPUS)) },
 	[EVENT_TIMER_EXIT] = { "timer_exit", { 0 } },
 	[EVENT_CALL_ENTRY] = { "call_entry", MEMBERS(NAME("function", call.function, FUNCTION)) },
 	[EVENT_CALL_REQUEST] = { "call_request", MEMBERS(NAME("function", call.function, FUNCTION)) },

@@ -21,12 +21,20 @@ found() {
 	json "[.findings[] | select(.severity != \"info\") | .id] - (\"$1 ${ALSO:-}\" | split(\" \")) == []"
 }
 
-# names COMM ACTION [CONDITION]: the last scan's only warning says that this process did that.
+# only ID-REGEX CONDITION: that is the last scan's only warning, and has a fix.
 # Emulation makes even the odd timer long enough to warn of, so one that is nobody's is let by.
-names() {
+only() {
 	json "[.findings[] | select(.severity != \"info\" and (.culprit or .count > 2))] | length == 1 and
-		(.[0] | .culprit.comm == \"$1\" and .action.id == \"$2\" and (.summary | contains(\"$1\")) and
-		(.fixes | length > 0) and (${3:-true}))"
+		(.[0] | (.id | test(\"$1\")) and (.fixes | length > 0) and ($2))"
+}
+
+# names COMM ACTION [CONDITION]: it says that this process did that.
+names() {
+	only . ".culprit.comm == \"$1\" and .action.id == \"$2\" and (.summary | contains(\"$1\")) and (${3:-true})"
+}
+
+id_of_first() {
+	awk -F '"' '$2 == "findings" { within = 1 } within && $2 == "id" { print $4; exit }' out
 }
 
 no_warning() {

@@ -232,6 +232,120 @@ TEST(a_timer_is_of_the_task_that_it_signals)
 	assert_action("sender", "timer", "sender (700) has armed a timer, which fires on CPU 3");
 }
 
+static void wheel_timer(double time, enum event_type type, const char *function)
+{
+	struct event *event = emit(time, type);
+
+	event->call.function = intern(function);
+	event->call.timer = 0x7100;
+}
+
+/* The timer fires on CPU 0, and its work interrupts the core. */
+static void run_delayed_work(double time, const char *function)
+{
+	on_cpu(0, &idle);
+	softirq_in(time, SOFTIRQ_TIMER);
+	wheel_timer(time + 1, EVENT_TIMER_ENTRY, "delayed_work_timer_fn");
+	work(time + 2, EVENT_WORK_QUEUE, function, 1);
+	emit(time + 3, EVENT_TIMER_EXIT);
+	softirq_out(time + 4);
+	on_cpu(1, &worker);
+	work(time + 5, EVENT_WORK_START, function, NO_CPU);
+	call_from(time + 6, &worker, "do_sync_core", "text_poke_bp < process_one_work");
+}
+
+static void arm_delayed_work(void)
+{
+	scene_scan(&app);
+	on_cpu(1, &sender);
+	wheel_timer(50, EVENT_TIMER_START, "delayed_work_timer_fn");
+}
+
+TEST(the_chain_goes_back_through_delayed_work)
+{
+	arm_delayed_work();
+	run_delayed_work(100, "vendor_work");
+	assert_action(
+		"sender", "static-key",
+		"sender (700) switches a kernel feature, patching the kernel's code, and so interrupts CPU 3");
+}
+
+TEST(work_that_arms_itself_again_is_no_longer_its_starters)
+{
+	arm_delayed_work();
+	run_delayed_work(100, "vendor_work");
+	on_cpu(1, &worker);
+	wheel_timer(150, EVENT_TIMER_START, "delayed_work_timer_fn");
+	run_delayed_work(200, "vendor_work");
+	scene_run(0, 1e5);
+	assert_int_equal(finding_at(0)->causes.len, 2);
+	assert_int_equal(finding_at(0)->causes.items[0]->key.origin.starter.tid +
+				 finding_at(0)->causes.items[1]->key.origin.starter.tid,
+			 sender.tid);
+}
+
+TEST(the_first_to_dirty_a_page_has_not_asked_for_writeback)
+{
+	arm_delayed_work();
+	run_delayed_work(100, "wb_workfn");
+	scene_run(0, 1e5);
+	assert_string_equal(finding_at(0)->culprit.comm, worker.comm);
+}
+
+TEST(a_timer_that_the_victim_armed_is_not_cured_by_moving_it)
+{
+	scene_scan(&app);
+	wheel_timer(50, EVENT_TIMER_START, "vendor_timer");
+	hard_in(100, "local_timer", -1);
+	raise_softirq(101, SOFTIRQ_TIMER);
+	hard_out(102);
+	softirq_in(102.5, SOFTIRQ_TIMER);
+	wheel_timer(103, EVENT_TIMER_ENTRY, "vendor_timer");
+	emit(110, EVENT_TIMER_EXIT);
+	softirq_out(111);
+	assert_action("app", "timer", "app (500) has armed a timer, which fires on CPU 3");
+	assert_true(mentions(finding_at(0), "make the system call that arms it"));
+}
+
+static void point_irq(double time, const struct actor *mover, int irq, int cpu)
+{
+	struct event *event;
+
+	on_cpu(1, mover);
+	event = emit(time, EVENT_IRQ_AFFINITY);
+	event->call.irq = irq;
+	event->call.target = cpu;
+}
+
+TEST(only_who_points_that_irq_at_the_core_is_its_culprit)
+{
+	scene_scan(&app);
+	hard_in(100, "eth0", 47);
+	hard_out(110);
+	point_irq(200, &sender, 47, SCENE_CPU);
+	point_irq(300, &intruder, 47, 0);
+	point_irq(400, &intruder, 48, SCENE_CPU);
+	scene_run(0, 1e5);
+	assert_string_equal(finding_at(0)->culprit.comm, "sender");
+	assert_string_equal(finding_at(0)->action, "move-irq");
+	assert_true(mentions(finding_at(0), "sender (700) sets the affinity of IRQ 47"));
+}
+
+TEST(a_long_gap_outranks_more_time_in_short_ones)
+{
+	scene_scan(&app);
+	for (int i = 0; i < 150; i++) {
+		hard_in(1000 + i * 1000, "eth0", 47);
+		hard_out(1010 + i * 1000);
+	}
+	hard_in(500000, "ttyS1", 3);
+	hard_out(500900);
+	scene_run(0, 1e7);
+	assert_string_equal(scene_findings(),
+			    "device-irq:3:ttyS1/warning device-irq:3:eth0/warning");
+	assert_true(finding_at(0)->total_ns < finding_at(1)->total_ns);
+}
+
 TEST(one_cause_on_many_cores_is_one_finding_and_a_burst_has_no_period)
 {
 	static const int cpus[] = { 2, 3, 6, 7 };
@@ -307,6 +421,12 @@ int main(void)
 		SCENE(a_signal_is_named_though_it_is_logged_after_its_ipi),
 		SCENE(an_old_signal_explains_no_ipi),
 		SCENE(a_timer_is_of_the_task_that_it_signals),
+		SCENE(the_chain_goes_back_through_delayed_work),
+		SCENE(work_that_arms_itself_again_is_no_longer_its_starters),
+		SCENE(the_first_to_dirty_a_page_has_not_asked_for_writeback),
+		SCENE(a_timer_that_the_victim_armed_is_not_cured_by_moving_it),
+		SCENE(only_who_points_that_irq_at_the_core_is_its_culprit),
+		SCENE(a_long_gap_outranks_more_time_in_short_ones),
 		SCENE(one_cause_on_many_cores_is_one_finding_and_a_burst_has_no_period),
 		SCENE(no_row_hides_another_and_each_outlasts_redaction),
 	};

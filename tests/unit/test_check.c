@@ -178,6 +178,20 @@ TEST(a_waiver_takes_out_its_finding_until_it_expires)
 	made_free(made);
 }
 
+TEST(a_finding_of_two_cores_is_waived_by_the_keys_of_both)
+{
+	struct made *made = made_new(2);
+	struct cpuset cpus = { { 3 } };
+
+	report_add_finding(made->report, "nmi", &cpus, "f")->severity = SEVERITY_CRITICAL;
+	assert_verdict(made, NULL, "'waivers': [{'key': 'nmi:0:f', 'reason': 'r'}]", "FAIL");
+	assert_verdict(
+		made, NULL,
+		"'waivers': [{'key': 'nmi:0:f', 'reason': 'r'}, {'key': 'nmi:1:f', 'reason': 'r'}]",
+		"PASS");
+	made_free(made);
+}
+
 TEST(what_the_diagnosis_did_not_count_does_not_undo_a_waiver)
 {
 	static const unsigned int uncounted[] = { CAUSE_WAKER, CAUSE_BY_VICTIM };
@@ -301,6 +315,7 @@ int main(void)
 		cmocka_unit_test(counters_judge_a_rate_and_nothing_else),
 		cmocka_unit_test(a_short_window_fails_a_rate_only_if_a_second_would),
 		cmocka_unit_test(a_waiver_takes_out_its_finding_until_it_expires),
+		cmocka_unit_test(a_finding_of_two_cores_is_waived_by_the_keys_of_both),
 		cmocka_unit_test(what_the_diagnosis_did_not_count_does_not_undo_a_waiver),
 		cmocka_unit_test(a_finding_off_the_watched_cores_fails_too),
 		cmocka_unit_test(a_wait_is_judged_only_if_the_work_was_seen),

@@ -183,9 +183,15 @@ TEST(names_that_look_like_markup_are_kept)
 TEST(functions_are_bare_and_never_addresses)
 {
 	SPELLINGS("hrtimer_expire_entry: hrtimer=00000000aa11bb22 function=face [kvm] now=5\n"
-		  "hrtimer_expire_entry: hrtimer=0xffff8800aa11bb22 now=5 function=face/0x0\n"
-		  "timer_expire_entry: timer=0xffff8800aa11bb22 function=face.isra.0 now=5",
+		  "hrtimer_expire_entry: hrtimer=0xffff8800aa11bb22 now=5 function=face/0x0",
 		  .type = EVENT_TIMER_ENTRY, .call = { intern("face"), NULL, NO_CPU });
+	SPELLINGS("timer_expire_entry: timer=0xffff8800aa11bb22 function=face.isra.0 now=5",
+		  .type = EVENT_TIMER_ENTRY,
+		  .call = { intern("face"), NULL, NO_CPU, .timer = 0xffff8800aa11bb22 });
+	SPELLINGS(
+		"timer_start: timer=00000000aa11bb22 function=face expires=7 [timeout=2] cpu=1 idx=3 flags=",
+		.type = EVENT_TIMER_START,
+		.call = { intern("face"), NULL, NO_CPU, .timer = 0xaa11bb22 });
 	SPELLINGS("csd_function_entry: func=0xffffffff81001000, csd=(nil)\n"
 		  "csd_function_entry: func=ffffffff81001000 csd=0",
 		  .type = EVENT_CALL_ENTRY, .call.target = NO_CPU);

@@ -32,6 +32,11 @@ static inline struct who who_of(const struct thread *thread)
 	return (struct who){ thread->comm, thread->tid, thread->pid };
 }
 
+static inline bool same_process(const struct who *a, const struct who *b)
+{
+	return a->tid && (a->tid == b->tid || (a->pid && a->pid == b->pid));
+}
+
 struct victim {
 	struct who who;
 	int group; /* threads of one victim share it; never 0 */

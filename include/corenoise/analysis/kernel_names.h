@@ -18,9 +18,10 @@ enum name_class {
 	COMM_SAMPLER,	 /* of the osnoise and timerlat tracers; it stands in for an application */
 
 	TIMER_TICK,
-	TIMER_TICK_ANY,	 /* the tick, or any other function of the tick code */
-	TIMER_WAKER,	 /* does nothing but wake a task or queue a work item */
-	TIMER_SCHEDULER, /* enforces a time slice or a bandwidth */
+	TIMER_TICK_ANY,	  /* the tick, or any other function of the tick code */
+	TIMER_WAKER,	  /* does nothing but wake a task or queue a work item */
+	TIMER_SERVES_ALL, /* a timer or delayed work that whoever comes first arms for everyone */
+	TIMER_SCHEDULER,  /* enforces a time slice or a bandwidth */
 	TIMER_RT_PERIOD,
 	TIMER_DEADLINE,
 	TIMER_LOCKUP_WATCHDOG,

@@ -51,8 +51,7 @@ struct origin {
 	struct who task; /* nobody, unless a task is answerable for it */
 	/* The user's task at the start of the chain: that one, or whoever gave it the work. */
 	struct who starter;
-	/* Where the chain has an earlier hop, the stack or the work item of the first that has one.
-	 */
+	/* The stack or the work item of the first earlier hop that has one. */
 	const char *earlier;
 };
 
@@ -167,6 +166,7 @@ struct cause {
 	u64 starts[STARTS_KEPT];	   /* a ring of the last episodes that were not symptoms */
 	struct episode *worst[WORST_KEPT]; /* worst first, then NULL */
 	const char *stack;		   /* of the origin; causes are filed apart by this too */
+	struct who irq_mover;		   /* pointed the key's IRQ at this CPU, in the window */
 	struct who parent; /* of its task, if that was a process born in the window */
 };
 

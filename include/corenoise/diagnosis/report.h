@@ -80,7 +80,10 @@ struct finding {
 	bool opens_with_name; /* so the summary keeps its case inside a sentence */
 	bool states_count;    /* in the summary */
 	u64 count, total_ns, max_ns, max_at_ns;
-	u64 period_ns; /* UNMEASURED unless it recurs regularly */
+	u64 period_ns;	   /* UNMEASURED unless it recurs regularly */
+	double harm;	   /* how many times over the limits of a warning it is */
+	bool is_wait;	   /* so its total is not time that anyone lost */
+	bool of_bystander; /* no victim felt it */
 	bool inferred;
 	bool expected; /* by --expect: shown, but not graded */
 	bool setting;  /* about settings alone */
@@ -149,6 +152,7 @@ const struct core_report *report_core(const struct report *report, int cpu);
 /* A new finding of severity info, with nothing measured. The subject may be NULL. */
 struct finding *report_add_finding(struct report *report, const char *id, const struct cpuset *cpus,
 				   const char *subject);
+char *finding_key(const char *id, const struct cpuset *cpus, const char *subject) __allocates;
 void report_sort_findings(struct report *report);
 /* The strings must live as long as the report. */
 void finding_link(struct finding *finding, const char *text, const char *path, const char *value);

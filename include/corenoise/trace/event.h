@@ -16,10 +16,10 @@
 #define FIRST_NORMAL_PRIO 100
 #define DEFAULT_PRIO 120
 
-/* The comments name the member of struct event that goes with each; event_types[] describes it. */
 /* Between the frames of a stack, which has the innermost first. */
 #define STACK_SEPARATOR " < "
 
+/* The comments name the member of struct event that goes with each; event_types[] describes it. */
 enum event_type {
 	EVENT_OTHER,	     /* of no use but to show who was running */
 	EVENT_LOST,	     /* lost */
@@ -56,6 +56,8 @@ enum event_type {
 	EVENT_NOISE_TOTALS,   /* totals; one period of the osnoise tracer */
 	EVENT_SIGNAL,	      /* signal; signal_generate */
 	EVENT_CALL_REQUEST,   /* call; a kprobe on smp_call_function*(), which may send no IPI */
+	EVENT_TIMER_START,    /* call; of a wheel timer */
+	EVENT_IRQ_AFFINITY, /* call; a kprobe on irq_set_affinity(); one for each CPU of the mask */
 	/* These are logged at their end. The osnoise stage turns them into the events above. */
 	EVENT_IRQ_NOISE,      /* span */
 	EVENT_SOFTIRQ_NOISE,  /* span */
@@ -169,6 +171,8 @@ struct event {
 		struct {
 			const char *function, *callsite; /* bare names, without offset or module */
 			s16 target;
+			s32 irq;
+			u64 timer; /* as work.id; 0 for an hrtimer */
 		} call;
 		struct {
 			u64 id; /* pairs the events of one item; never shown, as it is an address */

@@ -23,8 +23,9 @@ enum osnoise_mode {
 
 struct arming {
 	bool deep;
-	bool stacks;  /* of those who aim something at a watched CPU; removing this waits for RCU */
-	bool lasting; /* the instance outlives this process, for later scans to use */
+	bool stacks; /* of those who aim something at a watched CPU; removing this waits for RCU */
+	bool irq_movers; /* log who sets the affinity of an IRQ, which takes a kprobe */
+	bool lasting;	 /* the instance outlives this process, for later scans to use */
 	enum osnoise_mode osnoise;
 	struct cpuset watched;
 	struct cpuset safe; /* no real-time task can hold these, so their buffers may be resized */
@@ -44,8 +45,8 @@ struct tracing {
 	bool patched;	 /* kernel code was patched, which sends IPIs to every CPU */
 	bool lacks_deep; /* deep events were wanted, and the lasting instance has none */
 	bool mono_clock;
-	bool has_kprobes; /* it has defined them */
-	int kprobe_error; /* why the kprobes that this kernel needs could not be defined, or 0 */
+	string_vec kprobes; /* the names of those that it has defined */
+	int kprobe_error;   /* why the kprobes that this kernel needs could not be defined, or 0 */
 	struct pool pool;
 };
 

@@ -80,15 +80,21 @@ static void store_deferred(struct event_filter *filter, u64 key)
 	deferred->key = 0;
 }
 
+/* The arming or the queueing of what this event starts. */
+static void store_request(struct event_filter *filter, const struct event *entry)
+{
+	if (entry->type == EVENT_WORK_START)
+		store_deferred(filter, key_of(EVENT_WORK_QUEUE, entry->work.id));
+	else if (entry->type == EVENT_TIMER_ENTRY)
+		store_deferred(filter, key_of(EVENT_TIMER_START, entry->call.timer));
+}
+
 static void take_watched(struct event_filter *filter, const struct event *event)
 {
 	switch (event->type) {
 	case EVENT_SWITCH:
 		watch_tid(filter, event->task.tid);
 		watch_tid(filter, event->sched_switch.next.tid);
-		break;
-	case EVENT_WORK_START:
-		store_deferred(filter, key_of(EVENT_WORK_QUEUE, event->work.id));
 		break;
 	case EVENT_BLOCK_COMPLETE:
 		store_deferred(filter, block_key(EVENT_BLOCK_QUEUE, event));
@@ -99,7 +105,7 @@ static void take_watched(struct event_filter *filter, const struct event *event)
 			store_deferred(filter, key_of(EVENT_TLB_FLUSH, 0));
 		break;
 	default:
-		break;
+		store_request(filter, event);
 	}
 	event_store_add(filter->store, event);
 }
@@ -164,6 +170,11 @@ static bool passes(struct event_filter *filter, struct sender_cpu *sender,
 		return wakes_watched(filter, event);
 	case EVENT_SIGNAL: /* any thread of the process may take it */
 		return true;
+	case EVENT_TIMER_START:
+		defer(filter, key_of(EVENT_TIMER_START, event->call.timer), event);
+		return false;
+	case EVENT_IRQ_AFFINITY:
+		return cpuset_has(&filter->watched, event->call.target);
 	case EVENT_NEW_TASK:
 		return is_watched_tid(filter, event->task.tid);
 	case EVENT_CALL_REQUEST:
@@ -206,7 +217,9 @@ void event_filter_take(struct event_filter *filter, const struct event *event)
 	sender->stored_last = passes(filter, sender, event);
 	if (likely(!sender->stored_last))
 		return;
-	while (sender->nr_stored < sender->depth)
-		event_store_add_late(filter->store, &sender->open[sender->nr_stored++]);
+	for (; sender->nr_stored < sender->depth; sender->nr_stored++) {
+		store_request(filter, &sender->open[sender->nr_stored]);
+		event_store_add_late(filter->store, &sender->open[sender->nr_stored]);
+	}
 	event_store_add(filter->store, event);
 }

@@ -97,6 +97,7 @@ static void walk_measurement(const struct walk *walk, struct measurement *measur
 	vec_for_each_ptr(cause, &measurement->causes) {
 		walk_key(walk, &cause->key);
 		visit(walk, NAME_COMM, &cause->victim.comm);
+		visit(walk, NAME_COMM, &cause->irq_mover.comm);
 		visit(walk, NAME_COMM, &cause->parent.comm);
 		visit(walk, NAME_STACK, &cause->stack);
 		array_for_each(episode, cause->worst)

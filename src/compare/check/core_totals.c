@@ -31,8 +31,8 @@ static const struct waiver *waiver_for(const struct judge *judge, const struct f
 	if (waiver)
 		return waiver;
 	for_each_cpu(cpu, &finding->cpus) {
-		char *key __autofree = xasprintf("%s:%d%s%s", finding->id, cpu,
-						 *finding->subject ? ":" : "", finding->subject);
+		char *key __autofree = finding_key(finding->id, (struct cpuset[]){ cpuset_of(cpu) },
+						   finding->subject);
 
 		waiver = find_waiver(judge, finding, key, today);
 		if (!waiver)

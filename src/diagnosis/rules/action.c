@@ -40,8 +40,10 @@ static struct label system_call_of(const char *stack)
 	size_t len;
 
 	for_each_frame(frame, len, stack)
-		array_for_each(prefix, prefixes) if (starts_with(frame, *prefix)) call =
-			label_printf("%.*s", (int)(len - strlen(*prefix)), frame + strlen(*prefix));
+		array_for_each(prefix, prefixes)
+			if (starts_with(frame, *prefix))
+				call = label_printf("%.*s", (int)(len - strlen(*prefix)),
+						    frame + strlen(*prefix));
 	return call;
 }
 
@@ -58,7 +60,9 @@ static bool has_frame(const struct action *action, const char *stack)
 {
 	size_t len;
 
-	for_each_frame(frame, len, stack) if (is_listed(action->frames, frame, len)) return true;
+	for_each_frame(frame, len, stack)
+		if (is_listed(action->frames, frame, len))
+			return true;
 	return false;
 }
 
@@ -96,19 +100,25 @@ const struct action *action_of(const struct cause *cause)
 	const struct origin *origin = &key->origin;
 	bool has_hops = origin->starter.tid && origin->starter.tid != origin->task.tid;
 
+	if (cause->irq_mover.tid)
+		return action_named("move-irq");
 	/* There the origin only ended the victim's wait, or completed another's request. */
 	if (key->mechanism == BY_WAKEUP || key->flags & CAUSE_BLOCK)
 		return NULL;
 	if (key->signal)
 		return action_named(key->signal == SIGCHLD ? "child-exit" : "signal");
-	if (key->mechanism == BY_TIMER && origin->kind == ORIGIN_TIMER && origin->task.tid)
+	if (origin->kind == ORIGIN_TIMER && origin->starter.tid)
 		return action_named("timer");
 	return action_in(telling_stack(cause), key->mechanism) ?: has_hops ? &any_work : NULL;
 }
 
 /* The task that acted: a user's if one is at the start of the chain. */
-static const struct who *actor_of(const struct cause_key *key)
+static const struct who *actor_of(const struct cause *cause)
 {
+	const struct cause_key *key = &cause->key;
+
+	if (cause->irq_mover.tid)
+		return &cause->irq_mover;
 	if (key->origin.starter.tid)
 		return &key->origin.starter;
 	return key->mechanism == BY_TASK ? &key->displacer : &key->origin.task;
@@ -118,7 +128,7 @@ static const struct who *actor_of(const struct cause_key *key)
 struct who culprit_of(const struct machine *machine, const struct cause *cause)
 {
 	const struct who *actor =
-		cause->key.mechanism == BY_TASK ? &cause->key.displacer : actor_of(&cause->key);
+		cause->key.mechanism == BY_TASK ? &cause->key.displacer : actor_of(cause);
 	bool has_ended = machine->threads.len && !thread_of(machine, actor);
 
 	return with_process(machine, cause->parent.tid && has_ended ? cause->parent : *actor);
@@ -152,6 +162,8 @@ static const char *deed_text(struct finding_ctx *ctx, const struct action *actio
 			      action->object);
 	else
 		strbuf_puts(&text, action->words);
+	if (action->flags & OF_IRQ)
+		strbuf_printf(&text, " %s", irq_text(ctx, cause->key.irq, NULL));
 	if (victim)
 		strbuf_item(&text, " ", "%s", ctx->finding->victim.tid ? victim : "the process");
 	return pool_take(&ctx->report->pool, &text);
@@ -160,7 +172,7 @@ static const char *deed_text(struct finding_ctx *ctx, const struct action *actio
 /* "ip, started by cron (812)," */
 static const char *subject_text(struct finding_ctx *ctx)
 {
-	const struct who *actor = actor_of(ctx->key), *culprit = &ctx->group->culprit;
+	const struct who *actor = actor_of(ctx->group->lead), *culprit = &ctx->group->culprit;
 
 	if (culprit->tid == actor->tid || ctx->key->displacer.tid == culprit->tid)
 		return text_of(ctx, "%s", format_who(actor).text);
@@ -170,7 +182,7 @@ static const char *subject_text(struct finding_ctx *ctx)
 /* Never its parent, which may be sshd. */
 void fix_stop_actor(struct finding_ctx *ctx, const char *activity)
 {
-	fix_stop_process(ctx, actor_of(ctx->key), activity);
+	fix_stop_process(ctx, actor_of(ctx->group->lead), activity);
 }
 
 void begin_with_action(struct finding_ctx *ctx)
@@ -213,7 +225,8 @@ void end_with_action(struct finding_ctx *ctx)
 	if (!ctx->group->action || ctx->group->own || ctx->key->mechanism == BY_TASK)
 		return;
 	blame(ctx, &ctx->group->culprit,
-	      actor_of(ctx->key)->tid == ctx->key->origin.task.tid ? ctx->key->origin.cpu : NO_CPU);
+	      actor_of(ctx->group->lead)->tid == ctx->key->origin.task.tid ? ctx->key->origin.cpu
+									   : NO_CPU);
 	summarise(ctx, "%s %s, %s %s", subject_text(ctx), ctx->finding->action_text,
 		  effect_text(ctx), where_text(ctx));
 }

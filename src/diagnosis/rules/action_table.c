@@ -46,6 +46,9 @@ const struct action actions[] = {
 	  ADVICE("have the time daemon slew the clock, not step it") },
 	{ "dma-latency", "opens or closes /dev/cpu_dma_latency", "cpu_latency_qos_*",
 	  ADVICE("open that file once, and hold it open") },
+	{ "move-irq", "sets the affinity of", NULL,
+	  ADVICE("have it leave this core out, as irqbalance's IRQBALANCE_BANNED_CPULIST does, or stop it; "
+		 "until then no move of the IRQ will last"), OF_IRQ },
 	{ "unmount", "unmounts a file system", "namespace_unlock kern_unmount_array", ADVICE(OUT_OF_HOURS) },
 
 	/* Monitoring. */
@@ -141,7 +144,7 @@ const struct action actions[] = {
 	  ADVICE("stop the signals; if they are a profiler's, leave this thread out"), OF_VICTIM },
 	{ "child-exit", "ends, which sends SIGCHLD to", NULL,
 	  ADVICE("block SIGCHLD in that thread, so that another takes it"), OF_VICTIM | INCIDENTAL },
-	{ "timer", "has armed a timer", NULL, ADVICE("a timer fires where it was armed: start that program on a housekeeping core") },
+	{ "timer", "has armed a timer", .frames = NULL },
 	{ "set-affinity", "changes CPU affinities", "__sched_setaffinity sched_setaffinity", "sched_setaffinity", .object = "" },
 	{ "ptrace", "debugs or traces", NULL, "ptrace process_vm_writev", "on",
 	  ADVICE("detach the debugger or strace"), OF_VICTIM | FORCES_FAULTS },

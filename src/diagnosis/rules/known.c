@@ -47,6 +47,7 @@ static const struct known table[] = {
 	  .advice = "avoid changing affinities, taking CPUs offline and loading modules meanwhile" },
 	{ .kind = KNOWN_THREAD, "watchdog/", "feeds the soft-lockup detector",
 	  .path = LOCKUP_WATCHDOG, "turns the detector off" },
+	{ .kind = KNOWN_THREAD, "napi/", "receives a NIC's packets, as /sys/class/net/*/threaded is 1" },
 	{ .kind = KNOWN_THREAD, "irq_work/", "runs work deferred from interrupts" },
 
 	{ .kind = KNOWN_TIMER, "clocksource_watchdog", "checks the clock on each CPU in turn",

@@ -193,7 +193,8 @@ extern const struct action {
 	enum {
 		OF_VICTIM = 1,	   /* the victim's name ends the words */
 		FORCES_FAULTS = 2, /* the victim's page faults are then no fault of its own */
-		INCIDENTAL = 4,	   /* it may be a part of anything else that the culprit does */
+		OF_IRQ = 4,	   /* the IRQ ends the words */
+		INCIDENTAL = 8,	   /* it may be a part of anything else that the culprit does */
 	} flags;
 } actions[];
 
@@ -206,8 +207,7 @@ static inline bool is_purpose(const struct action *action)
 const struct action *action_of(const struct cause *cause);
 struct who culprit_of(const struct machine *machine, const struct cause *cause);
 void fix_stop_actor(struct finding_ctx *ctx, const char *activity);
-/* Around a rule's own explanation: the first step and the first fixes; the summary and the blame.
- */
+/* Around a rule's own explanation: the first step and fixes; then the summary and blame. */
 void begin_with_action(struct finding_ctx *ctx);
 void end_with_action(struct finding_ctx *ctx);
 

@@ -71,7 +71,7 @@ static size_t count_names(const struct finding_ctx *ctx, size_t *strangers)
 		if (cause->key.mechanism != BY_TASK || string_vec_has(&names, cause->key.comm))
 			continue;
 		*vec_push(&names) = cause->key.comm;
-		*strangers += who.tid != culprit->tid && (!who.pid || who.pid != culprit->pid);
+		*strangers += !same_process(&who, culprit);
 	}
 	return names.len;
 }

@@ -121,6 +121,7 @@ void explain_timer(struct finding_ctx *ctx)
 	const struct known *known = known_find(KNOWN_TIMER, function);
 	const char *timer =
 		function ? text_of(ctx, "timer %s", function) : "timer of a function with no name";
+	bool is_victims = focus_victim(&ctx->evidence->focus, ctx->group->culprit.tid);
 
 	if (ctx->group->own) {
 		summarise(ctx, "The timer of %s fires before it has fallen asleep",
@@ -136,6 +137,7 @@ void explain_timer(struct finding_ctx *ctx)
 	     where_text(ctx));
 	known_fix(ctx, known);
 	if (!ctx->finding->fixes.len)
-		add_fix(ctx,
-			"a timer fires where it was armed: start whatever owns it from a housekeeping core");
+		add_fix(ctx, "a timer fires where it was armed: %s from a housekeeping core",
+			is_victims ? "make the system call that arms it"
+				   : "start whatever owns it");
 }

@@ -180,6 +180,8 @@ static void report_delay(struct finding_ctx *ctx, const struct delay *delay)
 	ctx->cpu = wait->cpu;
 	if (asked_for || urgency_of(wait) != URGENCY_NONE)
 		ctx->finding->severity = severity;
+	ctx->finding->is_wait = true;
+	ctx->finding->of_bystander = !asked_for;
 	ctx->finding->count = delay->count;
 	ctx->finding->total_ns = delay->total_ns;
 	ctx->finding->max_ns = wait->max_ns;

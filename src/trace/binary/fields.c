@@ -180,8 +180,9 @@ DECODER(decode_softirq, vec)
 	return vector < NR_SOFTIRQS;
 }
 
-DECODER(decode_timer, OPTIONAL, function)
+DECODER(decode_timer, OPTIONAL, function, timer)
 {
+	event->call.timer = field_bits(record, &f->timer);
 	event->call.function = read_function(record, &f->function);
 	event->call.target = NO_CPU;
 	return true;
@@ -244,6 +245,12 @@ DECODER(decode_call_ipi, OPTIONAL, cpu, cpumask)
 	event->call.function = ipi_function(HARD_CALL_FUNCTION);
 	event->call.target = read_cpu(record, &f->cpu);
 	return has_field(&f->cpu) || send_to_mask(record, event, field_bytes(record, &f->cpumask));
+}
+
+DECODER(decode_irq_affinity, irq, cpumask)
+{
+	event->call.irq = field_int(record, &f->irq);
+	return send_to_mask(record, event, field_bytes(record, &f->cpumask));
 }
 
 DECODER(decode_raise, reason, target_cpus)

@@ -38,10 +38,10 @@ struct record_decoder {
 extern const struct record_decoder decode_members, decode_switch, decode_wake, decode_migrate,
 	decode_new_task, decode_fork, decode_handler, decode_handler_exit, decode_vector,
 	decode_ipi, decode_softirq, decode_timer, decode_call, decode_call_queue, decode_send,
-	decode_call_ipi, decode_raise, decode_work, decode_work_queue, decode_tick_stop,
-	decode_nmi_handler, decode_block, decode_stack, decode_bare_span, decode_irq_noise,
-	decode_softirq_noise, decode_thread_noise, decode_osnoise_record, decode_timerlat_sample,
-	decode_marker, decode_hwlat;
+	decode_call_ipi, decode_irq_affinity, decode_raise, decode_work, decode_work_queue,
+	decode_tick_stop, decode_nmi_handler, decode_block, decode_stack, decode_bare_span,
+	decode_irq_noise, decode_softirq_noise, decode_thread_noise, decode_osnoise_record,
+	decode_timerlat_sample, decode_marker, decode_hwlat;
 
 /* A tracepoint as one kernel lays it out. */
 struct layout {

@@ -69,6 +69,7 @@ bool parse_softirq(struct text_context *context __unused, const char *at, struct
 /* Timers had no function here before 2.6.39. */
 bool parse_timer(struct text_context *context __unused, const char *at, struct event *event)
 {
+	scan_hex(scan_text(at, "timer="), &event->call.timer);
 	scan_function(find_field(at, "function="), &event->call.function);
 	event->call.target = NO_CPU;
 	return true;

@@ -166,6 +166,7 @@ void tracing_close(struct tracing *tracing)
 		tracefs_instance_free(tracing->instance);
 	tracefs_instance_free(tracing->top);
 	vec_free(&tracing->notes);
+	vec_free(&tracing->kprobes);
 	pool_free(&tracing->pool);
 	*tracing = (struct tracing){ 0 };
 }

@@ -223,9 +223,13 @@ int tracing_undo(struct tracing *tracing, struct error *err)
 	while (pending.len) {
 		struct tracefs_change change = pending.items[--pending.len];
 
-		if ((change.shared && spare_shared) ||
-		    !change_or_fail(tracing, change, change.may_fail ? NULL : err) ||
-		    change.may_fail)
+		if (change.shared && spare_shared)
+			continue;
+		if (change.may_fail) {
+			change_make(tracing, change);
+			continue;
+		}
+		if (!change_or_fail(tracing, change, err))
 			continue;
 		spare_shared |= change.kind == CHANGE_RMDIR;
 		failed = -1;

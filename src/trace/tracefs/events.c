@@ -21,7 +21,7 @@ bool has_event(struct tracefs_instance *instance, const char *system, const char
 
 static bool is_there(const struct tracing *tracing, const struct tracepoint *point)
 {
-	return (point->arm == ARM_KPROBE && tracing->has_kprobes) ||
+	return string_vec_has(&tracing->kprobes, point->name) ||
 	       has_event(tracing->instance, point->system, point->name);
 }
 
@@ -41,7 +41,7 @@ static bool is_wanted(const struct tracing *tracing, const struct tracepoint *po
 	case ARM_UNLESS_WAKING:
 		return !has_event(tracing->instance, "sched", "sched_waking");
 	case ARM_KPROBE:
-		return tracing->has_kprobes;
+		return string_vec_has(&tracing->kprobes, point->name);
 	case ARM_UNLESS_REUSED:
 		return !tracing->reused || tracing->arming.lasting;
 	case ARM_DEEP:

@@ -115,18 +115,19 @@ static void new_network(void)
 	must(unshare(CLONE_NEWNET), "unshare");
 }
 
+/* Of --target, or else of itself. */
 static void read_counter(void)
 {
 	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
 					.size = sizeof(attr),
 					.config = PERF_COUNT_SW_CPU_CLOCK };
 	static int fd;
+	int cpu = cpuset_first(&settings.target_cpus);
 	u64 count;
 
-	fd = fd
-		     ?: must(syscall(SYS_perf_event_open, &attr, -1,
-				     cpuset_first(&settings.target_cpus), -1, 0),
-			     "perf_event_open");
+	if (!fd)
+		fd = must(syscall(SYS_perf_event_open, &attr, cpu == NO_CPU ? 0 : -1, cpu, -1, 0),
+			  "perf_event_open");
 	must(read(fd, &count, sizeof(count)), "read");
 }
 
