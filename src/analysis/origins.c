@@ -109,6 +109,7 @@ void on_send(struct analysis *analysis, struct cpu_state *cpu, const struct even
 	send = &watch->sends[watch->nr_sends++ % SENDS_KEPT];
 	*send = (struct send){
 		.function = function,
+		.callsite = event->call.callsite,
 		.from = origin_here(cpu, event),
 		.is_call = event->type == EVENT_CALL_QUEUE || is_dispatch,
 		.pending = true,
@@ -144,6 +145,9 @@ void deliver_ipi(struct analysis *analysis, struct watched_cpu *watch, struct fr
 		send->pending = false;
 		frame->from = send->from;
 		frame->function = send->function;
+		/* Without a stack, the caller of resched_curr() or kick_process() is one frame. */
+		if (frame->subtype == HARD_RESCHEDULE)
+			frame->from.stack = frame->from.stack ?: send->callsite;
 	}
 }
 
@@ -218,7 +222,7 @@ void on_stack(struct analysis *analysis, struct cpu_state *cpu, const struct eve
 
 	if (cpu->acted == EVENT_IPI_SEND) {
 		for (int left = analysis->nr_cpus; send && left--; send = send->sibling)
-			/* Only smp_call_function*() has a stack taken: a wakeup's IPI has none. */
+			/* Of the kprobes' IPIs, only smp_call_function*()'s have a stack taken. */
 			if (give_stack(&send->from, cpu, stack) && send->is_call)
 				send->function = send->function ?: cpu->requested;
 		cpu->requested = NULL;

@@ -121,7 +121,7 @@ struct raise {
 };
 
 struct send {
-	const char *function;
+	const char *function, *callsite;
 	struct timed_origin from;
 	bool is_call, pending;
 	struct send *sibling; /* the one before, of the same call to several CPUs */

@@ -9,6 +9,8 @@
 #include "run.h"
 
 #define HIGHEST_FIFO_PRIORITY 99
+/* Even a spinner waits for the disk as it starts, and now and then later. */
+#define SLEEPS_AT_START 1000
 
 static int check_probe_config(const struct live_config *config, struct error *err)
 {
@@ -105,6 +107,26 @@ static void stop_tracing(struct live_run *run)
 	tracing_close(&run->tracing);
 }
 
+static bool never_sleeps(const struct thread *thread)
+{
+	return thread->state == 'R' && thread->voluntary_switches != UNMEASURED &&
+	       thread->voluntary_switches <= SLEEPS_AT_START + thread->age_ns / NS_PER_SEC;
+}
+
+static bool victims_spin(const struct evidence *evidence)
+{
+	const struct focus *focus = &evidence->focus;
+
+	vec_for_each(victim, &focus->victims) {
+		const struct thread *thread = machine_thread(evidence->machine, victim->who.tid);
+
+		if (thread && cpuset_intersects(&focus->cpus, &thread->affinity) &&
+		    !never_sleeps(thread))
+			return false;
+	}
+	return focus->victims.len;
+}
+
 /* Where none ever has, nothing is moving them there, and the kprobe is not worth its IPIs. */
 static bool movable_irqs_reach(const struct machine *machine, const struct cpuset *cpus)
 {
@@ -124,6 +146,7 @@ static int arm(struct live_run *run, enum osnoise_mode osnoise, struct error *er
 	struct arming arming = {
 		.deep = run->config->deep,
 		.stacks = rcu_runs,
+		.victims_spin = !run->config->command && victims_spin(evidence),
 		.irq_movers = movable_irqs_reach(evidence->machine, &evidence->focus.cpus),
 		.osnoise = osnoise,
 		.watched = evidence->focus.cpus,

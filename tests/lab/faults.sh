@@ -33,10 +33,6 @@ names() {
 	only . ".culprit.comm == \"$1\" and .action.id == \"$2\" and (.summary | contains(\"$1\")) and (${3:-true})"
 }
 
-id_of_first() {
-	awk -F '"' '$2 == "findings" { within = 1 } within && $2 == "id" { print $4; exit }' out
-}
-
 no_warning() {
 	json 'all(.findings[]; .severity == "info")'
 }
@@ -44,13 +40,13 @@ no_warning() {
 # Prints the "command" or "undo" of the finding's first fix whose command matches.
 fix_of() {
 	awk -F '"' -v id="$1" -v pattern="$2" -v key="$3" '
-		$2 == "id" && last != "action" { within = $4 == id }
+		$2 == "id" && last != "action" { within = $4 ~ "^(" id ")$" }
 		{ last = $2 }
 		$2 == "command" { matched = within && $4 != "" && $4 ~ pattern }
 		matched && $2 == key { print $4; exit }' out
 }
 
-# apply ID REGEX: runs that fix. Its undo runs, and must succeed, in "revert".
+# apply ID-REGEX REGEX: runs that fix. Its undo runs, and must succeed, in "revert".
 apply() {
 	local command
 	command=$(fix_of "$1" "$2" command)

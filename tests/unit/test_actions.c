@@ -48,6 +48,19 @@ TEST(what_an_interrupt_broke_into_is_no_action)
 		"sender (700) on CPU 1 sends function-call IPIs to CPU 3, to run vendor_poke");
 }
 
+TEST(a_reschedules_callsite_stands_in_for_its_stack)
+{
+	scene_scan(&app);
+	on_cpu(1, &sender);
+	call(100, EVENT_IPI_SEND, NULL, SCENE_CPU);
+	scene.events.items[scene.events.len - 1].call.callsite = intern("sched_move_task");
+	on_cpu(SCENE_CPU, NULL);
+	hard_in(105, "reschedule", -1);
+	hard_out(107);
+	assert_action("sender", "cgroup-move",
+		      "sender (700) moves a task to another cgroup, and so interrupts CPU 3");
+}
+
 TEST(a_call_to_several_cpus_has_one_stack)
 {
 	scene_scan(&app);
@@ -408,6 +421,7 @@ int main(void)
 		SCENE(the_stack_decides_the_words_and_the_fix),
 		SCENE(an_unknown_stack_gives_its_system_call),
 		SCENE(what_an_interrupt_broke_into_is_no_action),
+		SCENE(a_reschedules_callsite_stands_in_for_its_stack),
 		SCENE(a_call_to_several_cpus_has_one_stack),
 		SCENE(kprobes_name_the_function_but_not_of_a_wakeup),
 		SCENE(the_chain_goes_back_through_a_thread_and_a_work_item),

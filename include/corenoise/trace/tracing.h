@@ -24,8 +24,9 @@ enum osnoise_mode {
 struct arming {
 	bool deep;
 	bool stacks; /* of those who aim something at a watched CPU; removing this waits for RCU */
-	bool irq_movers; /* log who sets the affinity of an IRQ, which takes a kprobe */
-	bool lasting;	 /* the instance outlives this process, for later scans to use */
+	bool victims_spin; /* so a stack can be taken on the way to any wakeup */
+	bool irq_movers;   /* log who sets the affinity of an IRQ, which takes a kprobe */
+	bool lasting;	   /* the instance outlives this process, for later scans to use */
 	enum osnoise_mode osnoise;
 	struct cpuset watched;
 	struct cpuset safe; /* no real-time task can hold these, so their buffers may be resized */

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "common.h"
 
+#define MOST_MOVED 16
+
 struct cpuset housekeeping_for(const struct finding_ctx *ctx, int node)
 {
 	struct cpuset protect = cpuset_union(&ctx->evidence->focus.strict, &ctx->finding->cpus), to,
@@ -107,6 +109,36 @@ struct fix *fix_move_away(struct finding_ctx *ctx, const struct who *who)
 	struct cpuset to = housekeeping_for(ctx, -1);
 
 	return fix_move_thread(ctx, who, &to);
+}
+
+static bool has_displaced(const struct finding_ctx *ctx, const char *comm)
+{
+	vec_for_each_ptr(cause, &ctx->group->causes)
+		if (cause->key.mechanism == ctx->key->mechanism && streq(cause->key.comm, comm))
+			return true;
+	return false;
+}
+
+/* Causes go by name, so move every thread that has one of the finding's, and ran here last. */
+void fix_move_displacers(struct finding_ctx *ctx, const struct who *who)
+{
+	const struct thread *first = thread_of(ctx->machine, who);
+	struct cpuset to = housekeeping_for(ctx, -1);
+	struct fix *fix = fix_move_thread(ctx, who, &to);
+	int moved = 1;
+
+	if (!fix || !fix->changes.len || !first)
+		return;
+	vec_for_each(thread, &ctx->machine->threads) {
+		if (thread == first || moved == MOST_MOVED || thread->bound ||
+		    thread->last_cpu != ctx->cpu || !cpuset_has(&thread->affinity, ctx->cpu) ||
+		    !has_displaced(ctx, thread->comm) ||
+		    focus_victim(&ctx->evidence->focus, thread->tid))
+			continue;
+		change_affinity(ctx, thread, &to);
+		fix->text = text_of(ctx, "moves these %d threads to %s", ++moved,
+				    format_cpus(&to).text);
+	}
 }
 
 void fix_stop_process(struct finding_ctx *ctx, const struct who *who, const char *activity)

@@ -20,6 +20,7 @@ struct fix *fix_move_thread(struct finding_ctx *ctx, const struct who *who,
 			    const struct cpuset *to);
 /* To the housekeeping CPUs. */
 struct fix *fix_move_away(struct finding_ctx *ctx, const struct who *who);
+void fix_move_displacers(struct finding_ctx *ctx, const struct who *who);
 /* Only for a user process that is not the victim's. */
 void fix_stop_process(struct finding_ctx *ctx, const struct who *who, const char *activity);
 void fix_isolate_core(struct finding_ctx *ctx);

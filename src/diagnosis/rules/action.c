@@ -72,7 +72,7 @@ static const struct action *action_in(const char *stack, enum mechanism mechanis
 
 	for (const struct action *action = actions; stack && action->id; action++) {
 		/* Only a flush of the victim's TLB shows that the memory was the victim's. */
-		if (action->flags & OF_VICTIM && mechanism != BY_TLB)
+		if ((action->flags & (OF_VICTIM | ANY_IPI)) == OF_VICTIM && mechanism != BY_TLB)
 			continue;
 		if (has_frame(action, stack) ||
 		    is_listed(action->calls, call.text, strlen(call.text)))
@@ -160,6 +160,8 @@ static const char *deed_text(struct finding_ctx *ctx, const struct action *actio
 	else if (*call.text && action->object)
 		strbuf_printf(&text, "calls %s%s%s", call.text, *action->object ? " " : "",
 			      action->object);
+	else if (*call.text && !is_purpose(action) && !(action->flags & OF_VICTIM))
+		strbuf_printf(&text, "calls %s, which %s", call.text, action->words);
 	else
 		strbuf_puts(&text, action->words);
 	if (action->flags & OF_IRQ)

@@ -2,38 +2,6 @@
 /* task-preemption: another program runs on the core. */
 #include "diagnosis/fixes/common.h"
 
-#define MOST_MOVED 16
-
-static bool has_displaced(const struct finding_ctx *ctx, const char *comm)
-{
-	vec_for_each_ptr(cause, &ctx->group->causes)
-		if (cause->key.mechanism == BY_TASK && streq(cause->key.comm, comm))
-			return true;
-	return false;
-}
-
-/* Causes go by name, so move every thread that has one of the finding's, and ran here last. */
-static void fix_move_intruders(struct finding_ctx *ctx, const struct who *who)
-{
-	const struct thread *first = thread_of(ctx->machine, who);
-	struct cpuset to = housekeeping_for(ctx, -1);
-	struct fix *fix = fix_move_thread(ctx, who, &to);
-	int moved = 1;
-
-	if (!fix || !fix->changes.len || !first)
-		return;
-	vec_for_each(thread, &ctx->machine->threads) {
-		if (thread == first || moved == MOST_MOVED || thread->bound ||
-		    thread->last_cpu != ctx->cpu || !cpuset_has(&thread->affinity, ctx->cpu) ||
-		    !has_displaced(ctx, thread->comm) ||
-		    focus_victim(&ctx->evidence->focus, thread->tid))
-			continue;
-		change_affinity(ctx, thread, &to);
-		fix->text = text_of(ctx, "moves these %d threads to %s", ++moved,
-				    format_cpus(&to).text);
-	}
-}
-
 static void explain_own_thread(struct finding_ctx *ctx)
 {
 	summarise(ctx, "%s shares %s with %s, another thread of the same victim", victim_text(ctx),
@@ -156,7 +124,7 @@ void explain_task(struct finding_ctx *ctx)
 							 thread->rt_priority)
 					       : "");
 	}
-	fix_move_intruders(ctx, culprit);
+	fix_move_displacers(ctx, culprit);
 	fix_isolate_core(ctx);
 	if (ctx->key->flags & CAUSE_NO_VICTIM && intruder->comm && ctx->finding->severity)
 		remark(ctx, "If %s is your application, name it: --task %s", intruder->comm,

@@ -17,7 +17,7 @@ void explain_kthread(struct finding_ctx *ctx)
 	step_affinity(ctx, &key->displacer);
 	step_displacement(ctx, known ? text_of(ctx, ": it %s", known->purpose) : "");
 	if (thread)
-		fix_move_away(ctx, &key->displacer);
+		fix_move_displacers(ctx, &key->displacer);
 	known_fix(ctx, known);
 	if (key->origin.kind == ORIGIN_TASK || ctx->finding->action)
 		fix_stop_actor(ctx, "requests to that thread");

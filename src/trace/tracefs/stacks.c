@@ -10,24 +10,29 @@
 #define IN_TASK "!(common_flags&24)"
 /* smp_call_function() needs interrupts on, and try_to_wake_up() has them off. */
 #define IN_TASK_IRQS_ON "!(common_flags&25)"
+/* These work for their waker, and reach a watched CPU from any other. */
+#define SERVES_WAKER "comm~\"migration/*\"||comm~\"rcu_exp_gp*\"||comm~\"cpuhp/*\""
 /* A trigger's text must fit in a page. */
 #define LONGEST_CPU_TEST 2048
 
+/* An event has one trigger: the first of its rows that applies. */
 /* clang-format off */
 static const struct trigger {
 	const char *system, *name;
 	const char *condition; /* the test of the target, if there is one, ends it */
 	const char *cpu, *mask, *words; /* the field that has the target; or word0, word1... */
+	const char *otherwise; /* what will do in place of the target */
+	bool for_spinners; /* it is on the way to a wakeup, so only for victims that never sleep */
 } triggers[] = {
+	{ "ipi", "ipi_send_cpu", IN_TASK, .cpu = "cpu", .for_spinners = true },
 	{ "ipi", "ipi_send_cpu", IN_TASK_IRQS_ON, .cpu = "cpu" },
 	{ "ipi", "ipi_send_cpumask", IN_TASK_IRQS_ON, .mask = "cpumask" },
 	{ "ipi", "ipi_raise", IN_TASK_IRQS_ON, .mask = "target_cpus" },
 	{ KPROBE_SYSTEM, "call_ipi", IN_TASK_IRQS_ON, .cpu = "cpu" },
 	{ KPROBE_SYSTEM, "call_ipi_mask", IN_TASK_IRQS_ON, .words = "word" },
 	{ "workqueue", "workqueue_queue_work", IN_TASK, .cpu = "cpu" },
-	/* These work for their waker, and reach here from any CPU. */
-	{ "sched", "sched_waking",
-	  .condition = "(comm~\"migration/*\"||comm~\"rcu_exp_gp*\"||comm~\"cpuhp/*\")&&" IN_TASK },
+	{ "sched", "sched_waking", IN_TASK, .cpu = "target_cpu", .otherwise = SERVES_WAKER, .for_spinners = true },
+	{ "sched", "sched_waking", IN_TASK, .otherwise = SERVES_WAKER },
 };
 /* clang-format on */
 
@@ -86,6 +91,9 @@ static void arm_trigger(struct tracing *tracing, const struct trigger *trigger)
 	if (trigger->mask)
 		target = pool_printf(pool, "%s&CPUS{%s}", trigger->mask,
 				     pool_cpu_list(pool, &tracing->arming.watched));
+	if (trigger->otherwise)
+		target = pool_printf(pool, "%s%s%s", trigger->otherwise, target ? "||" : "",
+				     target ?: "");
 	/* A run that was killed has left its own, perhaps for other CPUs. */
 	if (has_trigger(tracing, file))
 		instance_write(tracing, file, "!stacktrace", NULL);
@@ -102,6 +110,7 @@ static void arm_trigger(struct tracing *tracing, const struct trigger *trigger)
 void stacks_arm(struct tracing *tracing)
 {
 	static const char anchor[] = "events/task/task_newtask/trigger";
+	const char *last = NULL;
 
 	/*
 	 * When the last trigger goes, trace_buffered_event_disable() interrupts every CPU. So the
@@ -109,8 +118,12 @@ void stacks_arm(struct tracing *tracing)
 	 */
 	if ((tracing->reused || tracing->arming.lasting) && !has_trigger(tracing, anchor))
 		add_trigger(tracing, anchor, "pid<0", NULL);
-	array_for_each(trigger, triggers)
-		if (tracing->arming.stacks &&
-		    event_is_armed(tracing, trigger->system, trigger->name))
-			arm_trigger(tracing, trigger);
+	array_for_each(trigger, triggers) {
+		if (!tracing->arming.stacks || streq(trigger->name, last) ||
+		    (trigger->for_spinners && !tracing->arming.victims_spin) ||
+		    !event_is_armed(tracing, trigger->system, trigger->name))
+			continue;
+		arm_trigger(tracing, trigger);
+		last = trigger->name;
+	}
 }

@@ -13,7 +13,7 @@
 
 #include "stage.h"
 
-#define BURST 64
+#define LONGEST_BURST 64
 #define BLOCK 4096
 
 static int out_fd, in_fd;
@@ -23,11 +23,11 @@ static void send_burst(void)
 {
 	static char payload[64];
 	struct iovec data = { payload, sizeof(payload) };
-	struct mmsghdr burst[BURST];
+	struct mmsghdr burst[LONGEST_BURST];
 
 	array_for_each(message, burst)
 		*message = (struct mmsghdr){ .msg_hdr = { .msg_iov = &data, .msg_iovlen = 1 } };
-	must(sendmmsg(out_fd, burst, BURST, 0), "sendmmsg");
+	must(sendmmsg(out_fd, burst, MIN(settings.burst, LONGEST_BURST), 0), "sendmmsg");
 }
 
 static void sink(void)

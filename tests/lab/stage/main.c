@@ -13,6 +13,7 @@
 struct settings settings = {
 	.ready_fd = -1,
 	.rate = 100,
+	.burst = 64,
 	.period = 100 * NS_PER_MS,
 	.deadline = 20 * NS_PER_MS,
 	.device = "/dev/sda",
@@ -51,6 +52,7 @@ static const struct option options[] = {
 	{ "ready", required_argument, NULL, 'y' },
 	{ "log", required_argument, NULL, 'l' },
 	{ "rate", required_argument, NULL, 'r' },
+	{ "burst", required_argument, NULL, 'B' },
 	{ "busy", required_argument, NULL, 'b' },
 	{ "period", required_argument, NULL, 'P' },
 	{ "deadline", required_argument, NULL, 'D' },
@@ -129,6 +131,9 @@ static void set_option(int key, const char *value)
 		break;
 	case 'r':
 		settings.rate = number(value);
+		break;
+	case 'B':
+		settings.burst = number(value);
 		break;
 	case 'b':
 		settings.busy = duration(value);

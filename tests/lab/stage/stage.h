@@ -22,6 +22,7 @@ struct settings {
 	const char *log;
 
 	long rate;
+	int burst;
 	u64 busy;
 	u64 period;
 	u64 deadline;

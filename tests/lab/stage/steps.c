@@ -6,6 +6,7 @@
 #include <linux/perf_event.h>
 #include <sched.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -100,7 +101,9 @@ static void write_value(void)
 
 	word = *word ? word : settings.value;
 	len = strcspn(word, "|");
-	must(pwrite(device(), word, len, 0), settings.device);
+	/* A sysctl is written only at offset 0, and some files cannot seek. */
+	lseek(device(), 0, SEEK_SET);
+	must(write(device(), word, len), settings.device);
 	word += len + !!word[len];
 }
 
@@ -129,6 +132,13 @@ static void read_counter(void)
 		fd = must(syscall(SYS_perf_event_open, &attr, cpu == NO_CPU ? 0 : -1, cpu, -1, 0),
 			  "perf_event_open");
 	must(read(fd, &count, sizeof(count)), "read");
+}
+
+static void renice(void)
+{
+	static int nice;
+
+	must(setpriority(PRIO_PROCESS, settings.pid, nice = !nice), "setpriority");
 }
 
 static void visit_cpus(void)
@@ -195,6 +205,7 @@ step_fn *find_step(const char *name)
 		{ "signal", send_signal },
 		{ "netns", new_network },
 		{ "counter", read_counter },
+		{ "renice", renice },
 		{ "visit", visit_cpus },
 		{ "module", load_module },
 		{ "timers", leave_timers },
