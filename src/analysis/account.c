@@ -220,18 +220,49 @@ void account_sharing(struct analysis *analysis, int cpu, struct task *runner, st
 		      start - analysis->start, end - start);
 }
 
+/* The span gives only the times. A stall that began before the window counts from its start. */
+void account_stall(struct analysis *analysis, struct task *task, struct cause_key *key,
+		   const char *stack, const struct episode *span)
+{
+	u64 early_ns = analysis->start - MIN(span->start_ns, analysis->start);
+	struct episode stall = {
+		.cpu = key->cpu,
+		.victim = task_who(task),
+		.start_ns = span->start_ns + early_ns - analysis->start,
+		.end_ns = span->end_ns - analysis->start,
+		.noise_ns = MIN(span->noise_ns, span->end_ns - span->start_ns - early_ns),
+		.cut = span->cut || early_ns,
+	};
+	struct cause *cause;
+
+	if (span->end_ns <= analysis->start || !stall.noise_ns)
+		return;
+	key->irq = -1;
+	key->comm = stall.victim.comm;
+	cause = account_cause(analysis, key, stack, stall.noise_ns);
+	cause->starts[cause->count % STARTS_KEPT] = stall.start_ns;
+	count_episode(cause, &stall.victim, stall.start_ns, stall.noise_ns);
+	cause->cut += stall.cut;
+	keep_if_worst(cause, &stall);
+	if (analysis->hook.ended)
+		analysis->hook.ended(analysis->hook.context, &stall, cause);
+}
+
+void account_forget(struct cause *cause)
+{
+	array_for_each(episode, cause->worst)
+		free(*episode);
+	*cause = (struct cause){ .key = cause->key, .stack = cause->stack };
+}
+
 /* Forgets what was charged to the core. Its causes stay in the table, empty. */
 void account_restart(struct analysis *analysis, struct watched_cpu *watch)
 {
 	struct core *core = watch->core;
 
-	vec_for_each(cause, &analysis->result->causes) {
-		if ((*cause)->key.cpu != core->cpu)
-			continue;
-		array_for_each(episode, (*cause)->worst)
-			free(*episode);
-		**cause = (struct cause){ .key = (*cause)->key, .stack = (*cause)->stack };
-	}
+	vec_for_each_ptr(cause, &analysis->result->causes)
+		if (cause->key.cpu == core->cpu)
+			account_forget(cause);
 	core->victim_ns = core->noise_ns = core->max_ns = core->episodes = core->page_faults = 0;
 	core->series = (struct series){ .slot_ns = NS_PER_US };
 	core->restarted_at_ns = watch->clock - MIN(analysis->start, watch->clock);
@@ -298,7 +329,8 @@ void account_finish(struct analysis *analysis, struct watched_cpu *watch)
 	core->stated_ns = MAX(core->stated_ns, watch->summary.max_ns);
 	core->states_latency |= is_stated_but_unfound(core);
 	vec_for_each_ptr(cause, &analysis->result->causes)
-		if (cause->key.cpu == core->cpu && cause->key.mechanism != BY_OWN_THREAD)
+		if (cause->key.cpu == core->cpu && cause->key.mechanism != BY_OWN_THREAD &&
+		    !is_stall(&cause->key))
 			histogram_merge(&core->histogram, &cause->histogram);
 	stretch_series(&core->series, analysis->result->window_ns);
 	vec_sort(&core->sources, most_time_first);

@@ -92,13 +92,6 @@ static void on_idle(struct analysis *analysis __unused, struct cpu_state *cpu,
 		cpu->watch->idle_state = event->idle.state;
 }
 
-static void on_page_fault(struct analysis *analysis, struct cpu_state *cpu,
-			  const struct event *event __unused)
-{
-	if (cpu->watch && cpu->current && cpu->current->victim && in_window(analysis, cpu->now))
-		cpu->watch->core->page_faults++;
-}
-
 static void on_stated_latency(struct analysis *analysis __unused, struct cpu_state *cpu,
 			      const struct event *event)
 {
@@ -139,6 +132,9 @@ static void (*const handlers[NR_EVENT_TYPES])(struct analysis *, struct cpu_stat
 	[EVENT_BLOCK_COMPLETE] = on_block_complete,
 	[EVENT_IDLE] = on_idle,
 	[EVENT_PAGE_FAULT] = on_page_fault,
+	[EVENT_PAGE_MAPPED] = on_page_mapped,
+	[EVENT_SYSCALL_ENTRY] = on_syscall_entry,
+	[EVENT_SYSCALL_EXIT] = on_syscall_exit,
 	[EVENT_STACK] = on_stack,
 	[EVENT_SIGNAL] = on_signal,
 	[EVENT_CALL_REQUEST] = on_call_request,
@@ -159,6 +155,9 @@ static void close_settled(struct analysis *analysis)
 		if (cpu->watch->state == EPISODE_SETTLING &&
 		    cpu->watch->clock + SETTLING_NS < analysis->latest)
 			episode_close(analysis, cpu, false);
+		if (cpu->current && cpu->current->victim &&
+		    cpu->now + SETTLING_NS < analysis->latest)
+			faults_end(analysis, cpu->current);
 	}
 	analysis->next_sweep = analysis->latest + SETTLING_NS;
 }

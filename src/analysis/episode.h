@@ -81,7 +81,8 @@ struct episode_facts {
 	int group, prio;	/* the victim's */
 	int waker;		/* the task that had the CPU, if it woke the victim */
 	struct origin releaser; /* who woke it, if it was blocked in the kernel */
-	bool woken_by_handler;	/* a handler on this CPU did */
+	bool after_stall;
+	bool woken_by_handler; /* a handler on this CPU did */
 
 	/* What holds it open, besides the CPU's frames. */
 	bool in_gap; /* between a spinner's EVENT_GAP_BEGIN and EVENT_GAP_END */
@@ -217,6 +218,8 @@ void task_make_victim(struct task *task, int group);
 bool victim_runs(const struct analysis *analysis, const struct cpu_state *cpu);
 bool victim_displaced(const struct analysis *analysis, const struct cpu_state *cpu,
 		      struct task **victim);
+/* How long it has run until now, less the noise over it. */
+u64 victim_run_ns(struct analysis *analysis, const struct victim_thread *victim, u64 now);
 void victim_note_absence(const struct analysis *analysis, struct watched_cpu *watch, u64 now);
 void victim_set_state(struct analysis *analysis, struct task *task, enum victim_state state,
 		      int cpu, u64 now);
@@ -230,6 +233,9 @@ void account_episode(struct analysis *analysis, struct watched_cpu *watch, struc
 		     bool symptom);
 void account_sharing(struct analysis *analysis, int cpu, struct task *runner, struct task *waiter,
 		     u64 start, u64 end);
+void account_stall(struct analysis *analysis, struct task *task, struct cause_key *key,
+		   const char *stack, const struct episode *span);
+void account_forget(struct cause *cause);
 void account_restart(struct analysis *analysis, struct watched_cpu *watch);
 void account_irq_movers(struct analysis *analysis);
 void account_finish(struct analysis *analysis, struct watched_cpu *watch);

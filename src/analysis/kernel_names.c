@@ -48,6 +48,22 @@ static const char *const *const patterns[NR_NAME_CLASSES] = {
 
 	[STACK_SET_AFFINITY]	= ANY_OF("*sched_setaffinity*"),
 
+	[SLEEP_CHOSEN]		= ANY_OF("*set_cpus_allowed*", "*sched_exec*", "*wait_for_vfork_done*",
+					 "*wait_for_completion_state < kernel_clone*",
+					 "*wait_for_completion_killable < kernel_clone*", "*do_exit*"),
+	[SLEEP_FROZEN]		= ANY_OF("*do_freezer_trap*", "*__refrigerator*", "*schedule < get_signal*"),
+	[SLEEP_PI_FUTEX]	= ANY_OF("*futex_lock_pi*"),
+	[SLEEP_FUTEX]		= ANY_OF("*futex_wait*", "futex"),
+	[SLEEP_FILE_LOCK]	= ANY_OF("*locks_lock_inode_wait*", "*fcntl_setlk*", "*do_lock_file_wait*", "flock"),
+	[SLEEP_PAGE]		= ANY_OF("*handle_mm_fault*", "*do_user_addr_fault*", "*do_page_fault*"),
+	[SLEEP_DISK]		= ANY_OF("*io_schedule*", "*jbd2_*", "*xfs_log_force*", "*xlog_wait*",
+					 "*balance_dirty_pages*", "*submit_bio_wait*", "*blk_io_schedule*"),
+	[SLEEP_KERNEL_LOCK]	= ANY_OF("*rwsem_*", "*mutex_lock*", "*rt_mutex*", "*rtlock*", "*__lock_sock*"),
+	[SLEEP_OUTPUT]		= ANY_OF("*pipe_write*", "*sk_stream_wait_memory*", "*sock_alloc_send*",
+					 "*tty_write*", "*unix_wait_for_peer*", "write", "writev", "sendto",
+					 "sendmsg", "sendmmsg"),
+
+	[WORK_NOTIFIES]		= ANY_OF("kernfs_notify_workfn"),
 	[WORK_BARRIER]		= ANY_OF("wq_barrier_func"),
 
 	[HANDLER_STORAGE] = ANY_OF(

@@ -21,7 +21,14 @@ const char *const mechanism_names[NR_MECHANISMS] = {
 	[BY_TASK] = "task",	    [BY_OWN_THREAD] = "own_thread",
 	[BY_WAKEUP] = "wakeup",	    [BY_THROTTLING] = "throttling",
 	[BY_QUOTA] = "quota",	    [BY_MIGRATION] = "migration",
-	[BY_HARDWARE] = "hardware",
+	[BY_HARDWARE] = "hardware", [BY_STOP] = "stop",
+	[BY_BLOCK] = "block",	    [BY_SYSCALL] = "syscall",
+	[BY_FAULT] = "fault",
+};
+
+const char *const wait_names[NR_WAITS] = {
+	"input",       "signal", "debugger", "freezer", "futex",  "file-lock",
+	"kernel-lock", "page",	 "disk",     "output",	"kernel",
 };
 
 static const char *const tick_dependency_names[] = {
@@ -62,6 +69,13 @@ enum hard_kind cause_ipi(const struct cause_key *key)
 	enum hard_kind kind = hard_kind_by_name(key->mechanism == BY_IPI ? key->vector : NULL);
 
 	return kind == HARD_DEVICE ? HARD_OTHER : kind;
+}
+
+enum wait cause_wait(const struct cause_key *key)
+{
+	if (key->mechanism != BY_STOP && key->mechanism != BY_BLOCK)
+		return WAIT_INPUT;
+	return MAX(name_index(key->wait, wait_names, NR_WAITS), 0);
 }
 
 const struct core *measurement_core(const struct measurement *measurement, int cpu)

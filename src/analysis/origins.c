@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The join across CPUs: what is noted where it is sent, and looked up where it arrives. */
+#include <signal.h>
+
 #include "episode.h"
 
 static void continue_chain(struct timed_origin *from, const struct timed_origin *before)
@@ -218,7 +220,7 @@ void on_stack(struct analysis *analysis, struct cpu_state *cpu, const struct eve
 	const char *stack = event->stack.functions;
 	struct send *send = cpu->sent;
 	struct work_item *item;
-	struct task *woken;
+	struct task *task;
 
 	if (cpu->acted == EVENT_IPI_SEND) {
 		for (int left = analysis->nr_cpus; send && left--; send = send->sibling)
@@ -231,9 +233,13 @@ void on_stack(struct analysis *analysis, struct cpu_state *cpu, const struct eve
 		if (item)
 			give_stack(&item->queued, cpu, stack);
 	} else if (cpu->acted == EVENT_WAKING) {
-		woken = table_get(&analysis->tasks, cpu->woke);
-		if (woken)
-			give_stack(&woken->waker, cpu, stack);
+		task = table_get(&analysis->tasks, cpu->woke);
+		if (task)
+			give_stack(&task->waker, cpu, stack);
+	} else if (cpu->acted == EVENT_SWITCH) {
+		task = table_get(&analysis->tasks, cpu->slept);
+		if (task && task->victim)
+			task->victim->sleep.stack = stack;
 	}
 	cpu->acted = EVENT_OTHER;
 }
@@ -244,6 +250,8 @@ void on_signal(struct analysis *analysis, struct cpu_state *cpu, const struct ev
 	struct timed_origin from = origin_here(cpu, event);
 
 	note_timer_owner(cpu, task);
+	if (event->signal.number >= SIGSTOP && event->signal.number <= SIGTTOU)
+		analysis->stop = (typeof(analysis->stop)){ task->pid, task->tid, from.origin };
 	/* The event names one thread, but complete_signal() may choose any other of its process. */
 	vec_for_each(core, &analysis->result->cores) {
 		struct cpu_state *target = analysis->cpus[core->cpu];

@@ -111,6 +111,7 @@ static bool overriding_cause(const struct analysis *analysis, const struct watch
 	} else if (facts->began == BEGAN_WOKEN && only_waits_to_run(watch, best)) {
 		key->mechanism = BY_WAKEUP;
 		key->origin = facts->releaser;
+		key->flags |= facts->after_stall ? CAUSE_AFTER_STALL : 0;
 		key->idle_state = idle_state_name(analysis, watch);
 		if (best && best->key.mechanism == BY_SOFTIRQ &&
 		    best->ns * 2 > watch->episode->noise_ns)

@@ -177,14 +177,16 @@ static void suspend_frames(struct analysis *analysis, struct cpu_state *cpu, str
 }
 
 static void switch_out_victim(struct analysis *analysis, struct cpu_state *cpu, struct task *prev,
-			      bool runnable, bool dead)
+			      bool runnable, enum task_state state)
 {
 	struct victim_thread *victim = prev->victim;
 
 	victim_set_state(analysis, prev, runnable ? VICTIM_WAITING : VICTIM_ASLEEP, cpu->number,
 			 cpu->now);
 	victim->woken = false;
-	victim->stats.exited = dead;
+	victim->stats.exited = state == STATE_DEAD;
+	if (!runnable && !victim->stats.exited)
+		sleep_begin(analysis, cpu, prev, state);
 	if (in_window(analysis, cpu->now)) {
 		victim->stats.switches++;
 		victim->stats.preemptions += runnable;
@@ -224,13 +226,16 @@ void on_switch(struct analysis *analysis, struct cpu_state *cpu, const struct ev
 		if (!runnable && watch->woken_task.key.displacer.tid == prev->tid)
 			watch->woken_task.rank = RANK_NONE;
 	}
+	absence_ends(analysis, cpu, next);
+	next->off_since = 0;
+	prev->off_since = cpu->now;
+	prev->off_state = runnable ? STATE_RUNNABLE : event->sched_switch.prev_state;
 	prev->blocked = event->sched_switch.prev_state == STATE_BLOCKED;
 	prev->prio = event->sched_switch.prev_prio;
 	next->prio = event->sched_switch.next_prio;
 	next->last_ran = cpu->now;
 	if (prev->victim)
-		switch_out_victim(analysis, cpu, prev, runnable,
-				  event->sched_switch.prev_state == STATE_DEAD);
+		switch_out_victim(analysis, cpu, prev, runnable, event->sched_switch.prev_state);
 	if (prev->class == TASK_IDLE || next->class == TASK_IDLE)
 		cpu->last_idle = cpu->now;
 	cpu->slices[cpu->nr_slices++ % SLICES_KEPT] = (struct run_slice){ prev->tid, cpu->now };
@@ -329,6 +334,19 @@ static void wake_kernel_thread(struct cpu_state *cpu, const struct event *event,
 	cpu->woke = task->tid;
 }
 
+static void end_sleep(struct analysis *analysis, struct cpu_state *cpu, const struct event *event,
+		      struct task *task)
+{
+	if (task->off_since && task->off_state != STATE_RUNNABLE) {
+		absence_ends(analysis, cpu, task);
+		task->off_state = STATE_RUNNABLE;
+		task->off_since = cpu->now;
+	}
+	if (task->victim && task->victim->sleep.open)
+		sleep_end(analysis, task, (struct origin[]){ origin_here(cpu, event).origin },
+			  cpu->now);
+}
+
 void on_wake(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
 {
 	struct task *task = task_get(analysis, cpu, &event->wake.task);
@@ -346,8 +364,11 @@ void on_wake(struct analysis *analysis, struct cpu_state *cpu, const struct even
 		note_timer_owner(cpu, task);
 	if (unlikely(task->as_pinned) && task->as_pinned->cpu == target)
 		pinned_thread_wakes(analysis, task);
+	end_sleep(analysis, cpu, event, task);
 	if (task->victim)
 		wake_victim(analysis, cpu, task, target, is_first_sign(analysis, event));
+	if (watch && task->victim && is_episodes_victim(watch, task))
+		watch->facts.after_stall = task->victim->stalled;
 	if (watch && task->victim && task->blocked && is_episodes_victim(watch, task) &&
 	    watch->facts.releaser.kind == ORIGIN_UNKNOWN)
 		watch->facts.releaser = origin_here(cpu, event).origin;

@@ -52,6 +52,26 @@ enum victim_state {
 	VICTIM_RUNNING
 };
 
+/* A victim's sleep on a watched CPU, which may turn out to be a stall. */
+struct sleep {
+	bool open;
+	enum task_state state;
+	int cpu;
+	u64 start, losses; /* the latter are its core's, then */
+	const char *stack;
+	struct origin kicker; /* the task that had just sent its CPU an IPI */
+};
+
+/* Time in the kernel on the victim's own behalf. The last three are by victim_run_ns(). */
+struct kernel_time {
+	const char *syscall; /* or NULL */
+	bool takes_lock;
+	int cpu;
+	u64 losses; /* its core's, at the start */
+	u64 start, end;
+	u64 from_ns, to_ns, last_ns; /* the last is the latest fault's entry */
+};
+
 struct victim_thread {
 	int group;
 	enum victim_state state;
@@ -60,8 +80,22 @@ struct victim_thread {
 	u64 handler_ns; /* its CPU's, at that time */
 	bool woken;	/* it waits because it was woken, not because it was preempted */
 	bool presumed;	/* /proc said that it was runnable; no event has yet */
+	struct sleep sleep;
+	bool stalled;			 /* its last sleep was a stall */
+	struct kernel_time call, faults; /* each is open if it has a start */
+	u64 first_seen, futex_ns;	 /* to tell whether futexes are how it waits for input... */
+	bool futex_is_input;		 /* ...as it then always does */
 	struct task_stats stats;
 };
+
+/* A stretch in which a task was off the CPU. */
+struct absence {
+	u64 start, end;
+	enum task_state state;
+	struct origin obstacle; /* who had the CPU, if it was runnable */
+};
+
+#define ABSENCES_KEPT 3
 
 struct task {
 	int tid, pid;
@@ -78,7 +112,11 @@ struct task {
 	const struct victim *as_pinned; /* in focus->pinned, until it first wants its core */
 	struct work_item work;		/* what a kworker runs, or was woken to run */
 	struct timed_origin waker;
-	bool blocked;	   /* it sleeps in the midst of its work, not for want of any */
+	bool blocked;		   /* it sleeps in the midst of its work, not for want of any */
+	enum task_state off_state; /* in which it left the CPU, or runnable once it is woken... */
+	u64 off_since;		   /* ...and since when */
+	struct absence absences[ABSENCES_KEPT]; /* the latest that were not brief */
+	unsigned int nr_absences;
 	bool serves_waker; /* a kernel thread that was woken to do what it is doing */
 	struct who parent; /* of a process born in the window: its nearest ancestor that was not */
 	struct timed_origin
@@ -153,6 +191,7 @@ struct cpu_state {
 	struct send *sent;     /* the IPI that it sent last */
 	const char *requested; /* the function that its task last asked other CPUs to run */
 	int woke;	       /* the task that it woke last */
+	int slept;	       /* the victim that last fell asleep here */
 	enum event_type acted; /* its last event that a stack can follow */
 };
 
@@ -182,6 +221,10 @@ struct analysis {
 	struct timed_origin tlb_senders[64]; /* by process, with the last of any at 0 */
 	u64 shortest_timer_ns; /* of any CPU's local timer interrupts, or UNMEASURED */
 	u64 last_rt_period, last_dl_timer;
+	struct {
+		int pid, tid;
+		struct origin sender;
+	} stop; /* the last signal that stops a process */
 };
 
 static inline struct frame *top_frame(struct cpu_state *cpu)
@@ -215,6 +258,22 @@ void work_finish(struct analysis *analysis, u64 end);
 void on_work_queue(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 void on_work_start(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 void on_work_end(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
+struct task *longest_runner(struct analysis *analysis, struct cpu_state *cpu, u64 from, u64 to);
+
+/* stalls.c */
+void sleep_begin(struct analysis *analysis, struct cpu_state *cpu, struct task *task,
+		 enum task_state state);
+/* The waker is NULL if the window ends first. */
+void sleep_end(struct analysis *analysis, struct task *task, const struct origin *waker, u64 now);
+void absence_ends(struct analysis *analysis, struct cpu_state *cpu, struct task *task);
+void stalls_finish(struct analysis *analysis, struct task *task);
+
+/* kernel_time.c */
+void faults_end(struct analysis *analysis, struct task *task);
+void on_syscall_entry(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
+void on_syscall_exit(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
+void on_page_fault(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
+void on_page_mapped(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 
 /* nmi.c */
 void on_nmi(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);

@@ -93,6 +93,7 @@ static void keep_stats(struct analysis *analysis, struct task *task)
 {
 	struct victim_thread *victim = task->victim;
 
+	stalls_finish(analysis, task);
 	victim_set_state(analysis, task, VICTIM_UNSEEN, NO_CPU, analysis->latest);
 	victim->stats.who = task_who(task);
 	victim->stats.prio = task->prio;
@@ -154,6 +155,15 @@ static void seed_runnable(struct analysis *analysis, const struct thread *thread
 	cpu->guessed = true;
 }
 
+static void seed_stopped(struct analysis *analysis, const struct thread *thread)
+{
+	struct task *task = table_get(&analysis->tasks, thread->tid);
+
+	if (task && task->victim && watch_of(analysis, thread->last_cpu))
+		sleep_begin(analysis, analysis->cpus[thread->last_cpu], task,
+			    thread->state == 'T' ? STATE_STOPPED : STATE_TRACED);
+}
+
 static void seed_pinned(struct analysis *analysis)
 {
 	vec_for_each(pinned, &analysis->focus->pinned)
@@ -181,6 +191,8 @@ void tasks_seed(struct analysis *analysis)
 	vec_for_each(thread, &analysis->machine->threads)
 		if (thread->state == 'R' && thread->last_cpu >= 0 && thread->last_cpu < MAX_CPUS)
 			seed_runnable(analysis, thread);
+		else if (thread->state == 'T' || thread->state == 't')
+			seed_stopped(analysis, thread);
 }
 
 /* Forgets the tasks that were not seen since the last sweep, so that churn costs no memory. */

@@ -78,18 +78,26 @@ void victim_note_absence(const struct analysis *analysis, struct watched_cpu *wa
 	watch->core->longest_absence_ns = MAX(watch->core->longest_absence_ns, ns);
 }
 
+u64 victim_run_ns(struct analysis *analysis, const struct victim_thread *victim, u64 now)
+{
+	const struct watched_cpu *watch = watch_of(analysis, victim->cpu);
+	u64 since = MAX(victim->since, analysis->start), ns = now - MIN(since, now);
+
+	if (victim->state != VICTIM_RUNNING)
+		return victim->stats.run_ns;
+	return victim->stats.run_ns + ns -
+	       MIN(watch ? watch->handler_ns - victim->handler_ns : 0, ns);
+}
+
 static void leave_state(struct analysis *analysis, struct task *task, u64 now)
 {
 	struct victim_thread *victim = task->victim;
 	struct watched_cpu *watch = watch_of(analysis, victim->cpu);
 	u64 since = MAX(victim->since, analysis->start), ns = now > since ? now - since : 0;
 
-	if (victim->state == VICTIM_RUNNING) {
-		victim->stats.run_ns +=
-			ns - MIN(watch ? watch->handler_ns - victim->handler_ns : 0, ns);
-		if (in_window(analysis, now))
-			cpuset_add(&victim->stats.ran_on, victim->cpu);
-	}
+	victim->stats.run_ns = victim_run_ns(analysis, victim, now);
+	if (victim->state == VICTIM_RUNNING && in_window(analysis, now))
+		cpuset_add(&victim->stats.ran_on, victim->cpu);
 	if (!watch || watch->no_victim)
 		return;
 	if (victim->state == VICTIM_WAITING)
@@ -119,6 +127,9 @@ void victim_set_state(struct analysis *analysis, struct task *task, enum victim_
 	victim->since = now;
 	victim->handler_ns = watch ? watch->handler_ns : 0;
 	victim->presumed = false;
+	/* If nothing was seen to wake it, there is no telling how long it slept. */
+	victim->sleep.open = false;
+	victim->first_seen = victim->first_seen ?: now;
 	/* A core that was thought to have no victim has just been given one. */
 	if (watch && analysis->focus->victims_named)
 		watch->no_victim = false;

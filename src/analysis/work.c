@@ -45,8 +45,7 @@ void work_assign(struct analysis *analysis, struct cpu_state *cpu, struct task *
 }
 
 /* The task that had the CPU longest between the two times, of those that are remembered. */
-static struct task *longest_runner(struct analysis *analysis, struct cpu_state *cpu, u64 from,
-				   u64 to)
+struct task *longest_runner(struct analysis *analysis, struct cpu_state *cpu, u64 from, u64 to)
 {
 	struct share {
 		int tid;

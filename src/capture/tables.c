@@ -8,11 +8,12 @@ const char *const member_names[NR_MEMBERS] = {
 };
 
 static const char *const cause_flag_names[] = {
-	"unbound", "via_ipi", "went_idle", "rt_period", "dl_timer", "by_victim",
-	"block",   "write",   "phantom",   "overflow",	"waker",
+	"unbound",   "via_ipi",	    "went_idle",   "rt_period",	  "dl_timer",
+	"by_victim", "block",	    "write",	   "phantom",	  "overflow",
+	"waker",     "after_stall", "maybe_input", "waker_slept", "waker_blocked",
 };
 
-_Static_assert(BIT(ARRAY_SIZE(cause_flag_names) - 1) == CAUSE_WAKER, "a flag has no name");
+_Static_assert(BIT(ARRAY_SIZE(cause_flag_names) - 1) == CAUSE_WAKER_BLOCKED, "a flag has no name");
 
 #define A_WHO A_RECORD(who_fields)
 #define AN_ORIGIN A_RECORD(origin_fields)
@@ -146,6 +147,8 @@ static const struct field core_fields[] = FIELDS(
 	MEMBER("max_ns", max_ns, A_FIGURE),
 	MEMBER("episodes", episodes, A_FIGURE),
 	MEMBER("hard_interrupts", hard_interrupts, A_FIGURE),
+	MEMBER("unknown_sleeps", unknown_sleeps, A_FIGURE),
+	MEMBER("futex_inputs", futex_inputs, A_FIGURE),
 	MEMBER("page_faults", page_faults, A_FIGURE),
 	MEMBER("histogram", histogram, A_HISTOGRAM),
 	MEMBER("slot_ns", series.slot_ns, A_FIGURE),

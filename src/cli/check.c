@@ -11,13 +11,14 @@ static int make_budget(struct budget *budget, const struct options *options, str
 		.max_gap_ns = figure(options->max_gap_ns),
 		.max_noise_percent = options->max_noise_percent,
 		.max_rate = options->max_rate,
+		.max_stall_ns = figure(options->max_stall_ns),
 	};
 
 	if (options->budget && input_load_budget(budget, options->budget, err))
 		return -1;
 	if (options->fail_on && budget_parse_fail_on(options->fail_on, &budget->fail_on, err))
 		return error_context(err, "--fail-on");
-	if (limits.max_gap_ns >= 0 || limits.max_noise_percent >= 0 || limits.max_rate >= 0)
+	if (limits_are_set(&limits))
 		*vec_push(&budget->limits) = limits;
 	if (options->max_wait_ns != UNMEASURED)
 		budget->max_wait_ns = options->max_wait_ns;

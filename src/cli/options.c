@@ -60,7 +60,7 @@ static const struct option_spec {
 	{ "stacks", 0, NULL, set_flag, AT(live.stacks), WATCHERS | REPORT,
 	  "show the kernel stack behind each finding" },
 	{ "deep", 0, NULL, set_flag, AT(live.deep), WATCHERS | ARM,
-	  "also trace idle states, page faults and rare vectors" },
+	  "also trace system calls, page faults and idle states" },
 	{ "dry-run", 0, NULL, set_flag, AT(dry_run), SCAN | PROBE | ARM,
 	  "print every write that would be made, and make none" },
 	{ "probe", 0, NULL, set_flag, AT(live.probe), CHECK,
@@ -77,6 +77,8 @@ static const struct option_spec {
 	  "fail on more interruptions a second" },
 	{ "max-wait", 0, "DURATION", set_duration, AT(max_wait_ns), CHECK,
 	  "fail if a --work item waits longer" },
+	{ "max-stall", 0, "DURATION", set_duration, AT(max_stall_ns), CHECK,
+	  "fail if a victim is stopped or blocked for longer" },
 	{ "fail-on", 0, "LEVEL", set_text, AT(fail_on), CHECK,
 	  "critical (the default), warning or never" },
 	{ "budget", 0, "FILE", set_text, AT(budget), CHECK,
@@ -162,7 +164,7 @@ static int apply(struct options *options, int code, const char *word, struct err
 static void set_defaults(struct options *options)
 {
 	options->live = LIVE_CONFIG_INIT;
-	options->max_gap_ns = options->max_wait_ns = UNMEASURED;
+	options->max_gap_ns = options->max_wait_ns = options->max_stall_ns = UNMEASURED;
 	options->save_limit = options->pick = UNMEASURED;
 	options->max_noise_percent = options->max_rate = -1;
 }

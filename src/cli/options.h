@@ -34,7 +34,7 @@ struct options {
 	bool redact;
 	u64 save_limit; /* bytes */
 
-	u64 max_gap_ns, max_wait_ns;
+	u64 max_gap_ns, max_wait_ns, max_stall_ns;
 	double max_noise_percent, max_rate; /* below 0 if not given */
 	const char *fail_on, *budget, *baseline;
 

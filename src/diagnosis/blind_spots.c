@@ -54,7 +54,7 @@ static void find_missing_events(struct report *report, const struct measurement 
 
 /* The cores that each kind of blind spot is about. */
 struct unseen_cores {
-	struct cpuset untraced, unpaired, busy;
+	struct cpuset untraced, unpaired, busy, futexes;
 	struct cpuset by_presence[VICTIM_PASSED_THROUGH + 1];
 };
 
@@ -78,6 +78,8 @@ static void explain_unseen_cores(struct report *report, const struct unseen_core
 		  "judged as if a spinner ran there" },
 		{ "busy-without-victim", &cores->busy, "what the tasks feel that run",
 		  "none of them is a victim (name one with -p or --task)" },
+		{ "futex-waits", &cores->futexes, "waits for a lock",
+		  "the victim sleeps on futexes so much that all were taken for its input (--deep tells them apart)" },
 	};
 
 	array_for_each(spot, spots)
@@ -96,6 +98,8 @@ static void find_unseen_cores(struct report *report, const struct measurement *m
 
 		if (has_untraced_interrupts(evidence, core))
 			cpuset_add(&cores.untraced, core->cpu);
+		if (core->futex_inputs)
+			cpuset_add(&cores.futexes, core->cpu);
 		if (has_unpaired_events(core) && !damage_on(evidence, core->cpu))
 			cpuset_add(&cores.unpaired, core->cpu);
 		if (presence == VICTIM_NONE ? !sees_all_noise(&measurement->facts)

@@ -43,11 +43,14 @@ static void grade_core(struct report *report, struct core_report *core, const gr
 		if (group->expected || group->own)
 			continue;
 		vec_for_each_ptr(cause, &group->causes) {
-			if (cause->key.cpu != core->cpu)
+			bool only_gap = is_stall_group(group) ? cause->key.mechanism == BY_WAKEUP
+							      : only_its_gap_counts(group);
+
+			if (cause->key.cpu != core->cpu || is_stall(&cause->key))
 				continue;
-			add_cause(&budgeted, cause, only_its_gap_counts(group));
+			add_cause(&budgeted, cause, only_gap);
 			if (!tick_is_normal(report->evidence, group))
-				add_cause(&graded, cause, only_its_gap_counts(group));
+				add_cause(&graded, cause, only_gap);
 		}
 	}
 	if (has_expected && core->measured) {
@@ -62,7 +65,7 @@ static void grade_core(struct report *report, struct core_report *core, const gr
 	if (!core->victim.tid && !is_strict(report->evidence, core->cpu))
 		core->severity = MIN(core->severity, (enum severity)SEVERITY_WARNING);
 	vec_for_each_ptr(finding, &report->findings)
-		if (cpuset_has(&finding->cpus, core->cpu))
+		if (cpuset_has(&finding->cpus, core->cpu) && !finding->is_stall)
 			core->severity = MAX(core->severity, finding->severity);
 }
 
@@ -95,6 +98,17 @@ static void take_times(struct core_report *core, const struct core *measured)
 		core->p99_ns = histogram_percentile(&measured->histogram, 99, measured->max_ns);
 	vec_for_each(source, &measured->sources)
 		*vec_push(&core->sources) = *source;
+}
+
+static void take_stalls(struct core_report *core, const struct measurement *measurement)
+{
+	core->stall_ns = core->max_stall_ns = 0;
+	vec_for_each_ptr(cause, &measurement->causes) {
+		if (cause->key.cpu != core->cpu || !is_stall(&cause->key))
+			continue;
+		core->stall_ns += cause->total_ns;
+		core->max_stall_ns = MAX(core->max_stall_ns, cause->max_ns);
+	}
 }
 
 static int most_counted_first(const void *left, const void *right)
@@ -142,6 +156,9 @@ void judge_cores(struct report *report, const group_vec *groups)
 		core->cpu = cpu;
 		core->victim = focus_victim_on(&evidence->focus, cpu);
 		core->noise_ns = core->max_ns = core->p99_ns = core->episodes = UNMEASURED;
+		core->stall_ns = core->max_stall_ns = UNMEASURED;
+		if (measured && trace_has(&evidence->measurement->facts, EVENT_SWITCH))
+			take_stalls(core, evidence->measurement);
 		if (measured)
 			take_times(core, measured);
 		else

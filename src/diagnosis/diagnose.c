@@ -47,10 +47,15 @@ static void take_measurements(struct finding_ctx *ctx, const struct group *group
 
 static void remark_on_totals(struct finding_ctx *ctx, const struct group *group)
 {
-	u64 cut = 0;
+	u64 cut = 0, stall_ns = 0;
 
-	vec_for_each_ptr(cause, &group->causes)
+	vec_for_each_ptr(cause, &group->causes) {
 		cut += cause->worst[0] && cause->worst[0]->cut && cause->max_ns == group->max_ns;
+		stall_ns = MAX(stall_ns, is_stall(&cause->key) ? cause->max_ns : 0);
+	}
+	if (stall_ns && !is_stall_group(group))
+		remark(ctx, "It also stalls %s, for up to %s at once.", victim_text(ctx),
+		       format_duration(stall_ns).text);
 	if (group->symptoms && group->symptoms < group->count)
 		remark(ctx, "IPIs and ticks that come with it make up %s of the %s interruptions.",
 		       format_count(group->symptoms).text, format_count(group->count).text);
@@ -92,7 +97,8 @@ static void explain_group(struct report *report, const group_vec *groups, const 
 	finding->expected = group->expected;
 	finding->count = group->count;
 	finding->victim = group->lead->victim;
-	finding->is_wait = only_its_gap_counts(group);
+	finding->is_stall = is_stall_group(group);
+	finding->is_wait = only_its_gap_counts(group) && !finding->is_stall;
 	finding->of_bystander = ctx.key->flags & CAUSE_NO_VICTIM;
 	finding->inferred = !is_timed(group->lead) || finding->of_bystander;
 	if (is_timed(group->lead))
@@ -101,7 +107,8 @@ static void explain_group(struct report *report, const group_vec *groups, const 
 	rules[group->rule].explain(&ctx);
 	end_with_action(&ctx);
 	if (group->lead->stack && !report->evidence->hides_stacks)
-		remark(&ctx, "Kernel stack of the origin: %s", group->lead->stack);
+		remark(&ctx, "Kernel stack of the %s: %s", finding->is_stall ? "victim" : "origin",
+		       group->lead->stack);
 	remark_on_totals(&ctx, group);
 }
 

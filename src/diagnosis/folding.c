@@ -320,10 +320,41 @@ static bool wakeup_after_culprits_lock(const struct group_pair *p)
 	return p->into->action && same_culprit(p);
 }
 
+static bool wakeup_after_stall(const struct group_pair *p)
+{
+	return p->key->flags & CAUSE_AFTER_STALL &&
+	       (p->into_key->mechanism == BY_STOP || p->into_key->mechanism == BY_BLOCK);
+}
+
+/* Its stall was folded away, or was no stall after all. */
+static bool wakeup_without_its_stall(const struct group_pair *p)
+{
+	return p->key->flags & CAUSE_AFTER_STALL &&
+	       has_rules(p, RULE_WAKEUP_DELAY, RULE_WAKEUP_DELAY);
+}
+
+/* signal_wake_up() kicks the victim, and cgroup_update_frozen() has it queue a notification. */
+static bool way_into_a_stop(const struct group_pair *p)
+{
+	return p->into_key->mechanism == BY_STOP && !is_stall(p->key) && is_few_per_preemption(p) &&
+	       (only_reschedules(p) || name_is(p->key->function, WORK_NOTIFIES));
+}
+
+/* The victim faults on a page that the culprit has unmapped, and may wait for its lock. */
+static bool stall_forced_by_an_action(const struct group_pair *p)
+{
+	if (p->key->mechanism == BY_FAULT)
+		return p->into->action && p->into->action->flags & FORCES_FAULTS;
+	return p->key->mechanism == BY_BLOCK && p->into->action && same_culprit(p) &&
+	       grade_gap(true, p->from->max_ns) <=
+		       MAX(grade_gap(true, p->into->max_ns), (enum severity)SEVERITY_WARNING);
+}
+
 enum fold_kind {
 	FOLD_NONE,
 	FOLD_SAME_WORK, /* the same work, seen in another way */
 	FOLD_SYMPTOM,	/* what the cause brings with it; --expect covers this too */
+	FOLD_STALL,	/* one of the two is a stall, to which no other kind applies */
 };
 
 /* The first row that applies gives the kind, so symptoms come first. */
@@ -344,6 +375,10 @@ static const struct fold {
 	{ kick_for_preemption, FOLD_SYMPTOM },
 	{ tick_held_by_an_action, FOLD_SYMPTOM },
 	{ wakeup_after_culprits_lock, FOLD_SYMPTOM },
+	{ wakeup_after_stall, FOLD_STALL },
+	{ way_into_a_stop, FOLD_STALL },
+	{ stall_forced_by_an_action, FOLD_STALL },
+	{ wakeup_without_its_stall, FOLD_SAME_WORK },
 	{ completion_of_unnamed_disk, FOLD_SAME_WORK },
 	{ completion_in_ksoftirqd, FOLD_SAME_WORK },
 	{ disk_irq_without_completion, FOLD_SAME_WORK },
@@ -372,7 +407,8 @@ static enum fold_kind find_fold(const struct evidence *evidence, const struct gr
 	if (from == into || !from->causes.len || !into->causes.len || from->own != into->own)
 		return FOLD_NONE;
 	array_for_each(fold, folds)
-		if ((from->expected == into->expected || (excuses && fold->kind == FOLD_SYMPTOM)) &&
+		if ((fold->kind == FOLD_STALL) == (is_stall_group(from) || is_stall_group(into)) &&
+		    (from->expected == into->expected || (excuses && fold->kind == FOLD_SYMPTOM)) &&
 		    fold->applies(&pair))
 			return fold->kind;
 	return FOLD_NONE;

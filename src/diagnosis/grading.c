@@ -85,10 +85,11 @@ double harm_of(const struct evidence *evidence, const struct finding *finding)
 	return harm;
 }
 
-/* A task that sleeps is woken as often as it has work: only the delay is anyone's fault. */
+/* A task sleeps and takes locks as often as it has work: only the delay is anyone's fault. */
 bool only_its_gap_counts(const struct group *group)
 {
-	return group->rule == RULE_WAKEUP_DELAY || group->lead->key.flags & CAUSE_WAKER;
+	return group->rule == RULE_WAKEUP_DELAY || group->lead->key.flags & CAUSE_WAKER ||
+	       is_stall_group(group);
 }
 
 /* Only a nohz_full core logs tick_stop, whose dependency is then the subject. */
@@ -145,6 +146,14 @@ void grade_group(const struct evidence *evidence, struct group *group)
 
 	if (group->expected || group->own)
 		return;
+	/* The program asked for this time, so it is a warning only where a gap is critical. */
+	if (mechanism == BY_SYSCALL || mechanism == BY_FAULT) {
+		group->severity = grade_gap(is_strict(evidence, group->cpu), group->max_ns) ==
+						  SEVERITY_CRITICAL
+					  ? SEVERITY_WARNING
+					  : SEVERITY_INFO;
+		return;
+	}
 	if (tick_is_normal(evidence, group)) {
 		/* A lone trace does not say whether the core may tick, so its length decides. */
 		if (evidence->focus.lone_trace &&

@@ -26,6 +26,9 @@ static double lead_score(const struct cause *cause)
 static void group_take(struct group *group, const struct cause *cause)
 {
 	*vec_push(&group->causes) = cause;
+	/* Stalls and noise are never added up. */
+	if (is_stall(&cause->key) != is_stall_group(group))
+		return;
 	group->count += cause->count;
 	group->symptoms += cause->symptoms;
 	group->total_ns = is_timed(cause) ? group->total_ns + cause->total_ns : UNMEASURED;
@@ -51,6 +54,7 @@ void groups_add(group_vec *groups, const struct evidence *evidence, const struct
 
 		if (old->rule == wanted.rule && old->own == wanted.own &&
 		    wanted.expected == old->expected &&
+		    !((old->lead->key.flags ^ key->flags) & CAUSE_AFTER_STALL) &&
 		    streq(old->subject ?: "", wanted.subject ?: ""))
 			group = old;
 	}
@@ -201,7 +205,7 @@ static bool coincide(const struct starts *a, const struct starts *b)
 static bool can_be_broadcast(const struct group *group)
 {
 	const u64 mechanisms = BIT(BY_CALL) | BIT(BY_TLB) | BIT(BY_IPI) | BIT(BY_TIMER) |
-			       BIT(BY_NMI) | BIT(BY_KWORKER) | BIT(BY_HARDWARE);
+			       BIT(BY_NMI) | BIT(BY_KWORKER) | BIT(BY_HARDWARE) | BIT(BY_STOP);
 
 	return mechanisms & BIT(group->lead->key.mechanism);
 }

@@ -7,7 +7,7 @@
 static const struct finding *worst_finding_on(const struct report *report, int cpu)
 {
 	vec_for_each_ptr(finding, &report->findings)
-		if (cpuset_has(&finding->cpus, cpu))
+		if (cpuset_has(&finding->cpus, cpu) && !finding->is_stall)
 			return finding;
 	return NULL;
 }
@@ -154,31 +154,55 @@ static void describe_unfound_latency(struct strbuf *out, const struct measuremen
 		    format_duration(worst->stated_ns).text, worst->cpu);
 }
 
+static const struct finding *worst_stall(const struct report *report)
+{
+	vec_for_each_ptr(finding, &report->findings)
+		if (finding->is_stall && finding->severity)
+			return finding;
+	return NULL;
+}
+
+static void describe_stall(struct strbuf *out, const struct report *report,
+			   const struct finding *stall)
+{
+	strbuf_item(out, " ", "%s. It stalled for %s of %s, at worst %s at once.", stall->summary,
+		    format_duration(stall->total_ns).text,
+		    format_duration(report->evidence->window_ns).text,
+		    format_duration(stall->max_ns).text);
+}
+
 void write_headline(struct report *report)
 {
 	const struct core_report *noisiest = noisiest_core(report);
 	const struct finding *top = report->findings.len ? report->findings.items[0] : NULL;
+	const struct finding *stall = worst_stall(report);
 	struct strbuf out = { 0 };
 	bool all_unknown = true;
 
 	vec_for_each(core, &report->cores)
 		all_unknown &= core->verdict == VERDICT_UNKNOWN;
+	if (stall && stall == top)
+		describe_stall(&out, report, stall);
 	/* A work item can wait on a core that is not watched. */
-	if (top &&
-	    (top->severity > (noisiest ? noisiest->severity : SEVERITY_INFO) ||
-	     (top->severity && !cpuset_intersects(&top->cpus, &report->evidence->focus.cpus))))
+	else if (top &&
+		 (top->severity > (noisiest ? noisiest->severity : SEVERITY_INFO) ||
+		  (top->severity && !cpuset_intersects(&top->cpus, &report->evidence->focus.cpus))))
 		strbuf_printf(&out, "%s.", top->summary);
 	if (noisiest) {
 		strbuf_separate(&out, " ");
 		describe_noise(&out, report, noisiest);
 	}
+	if (stall && stall != top)
+		describe_stall(&out, report, stall);
 	describe_unfound_latency(&out, report->evidence->measurement);
 	if (all_unknown && !out.len) {
 		describe_doubt(&out, report);
 	} else {
 		describe_others(&out, report, VERDICT_NOISY, noisiest, "is noisy too",
 				"are noisy too");
-		describe_others(&out, report, VERDICT_QUIET, NULL, "is quiet", "are quiet");
+		describe_others(&out, report, VERDICT_QUIET, NULL,
+				stall ? "is otherwise quiet" : "is quiet",
+				stall ? "are otherwise quiet" : "are quiet");
 		describe_others(&out, report, VERDICT_IDLE, NULL, "is idle", "are idle");
 		if (report->evidence->measurement || !cpuset_empty(&report->evidence->focus.strict))
 			describe_others(&out, report, VERDICT_UNKNOWN, NULL, "could not be judged",

@@ -9,8 +9,6 @@
 #include "run.h"
 
 #define HIGHEST_FIFO_PRIORITY 99
-/* Even a spinner waits for the disk as it starts, and now and then later. */
-#define SLEEPS_AT_START 1000
 
 static int check_probe_config(const struct live_config *config, struct error *err)
 {
@@ -107,52 +105,15 @@ static void stop_tracing(struct live_run *run)
 	tracing_close(&run->tracing);
 }
 
-static bool never_sleeps(const struct thread *thread)
-{
-	return thread->state == 'R' && thread->voluntary_switches != UNMEASURED &&
-	       thread->voluntary_switches <= SLEEPS_AT_START + thread->age_ns / NS_PER_SEC;
-}
-
-static bool victims_spin(const struct evidence *evidence)
-{
-	const struct focus *focus = &evidence->focus;
-
-	vec_for_each(victim, &focus->victims) {
-		const struct thread *thread = machine_thread(evidence->machine, victim->who.tid);
-
-		if (thread && cpuset_intersects(&focus->cpus, &thread->affinity) &&
-		    !never_sleeps(thread))
-			return false;
-	}
-	return focus->victims.len;
-}
-
-/* Where none ever has, nothing is moving them there, and the kprobe is not worth its IPIs. */
-static bool movable_irqs_reach(const struct machine *machine, const struct cpuset *cpus)
-{
-	vec_for_each(irq, &machine->irqs)
-		if (irq_is_device(irq) && irq_is_movable(irq))
-			for_each_cpu(cpu, cpus)
-				if (counter_get(machine->interrupts, irq->row, cpu))
-					return true;
-	return false;
-}
-
 static int arm(struct live_run *run, enum osnoise_mode osnoise, struct error *err)
 {
 	const struct evidence *evidence = run->evidence;
 	struct tracing *tracing = &run->tracing;
 	bool rcu_runs = !check_rcu_runs(evidence->machine, err);
-	struct arming arming = {
-		.deep = run->config->deep,
-		.stacks = rcu_runs,
-		.victims_spin = !run->config->command && victims_spin(evidence),
-		.irq_movers = movable_irqs_reach(evidence->machine, &evidence->focus.cpus),
-		.osnoise = osnoise,
-		.watched = evidence->focus.cpus,
-		.safe = housekeeping_unclaimed(evidence->machine, &run->keep_off),
-	};
+	struct arming arming = arming_for(run);
 
+	arming.stacks = rcu_runs;
+	arming.osnoise = osnoise;
 	if (tracing_open(tracing, NULL, run->script, err))
 		return -1;
 	if (rcu_runs)

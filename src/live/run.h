@@ -63,6 +63,9 @@ int engine_start(struct live_run *run, struct error *err);
 void engine_stop(struct live_run *run);
 void engine_report_cost(const struct live_run *run);
 
+/* arming.c */
+struct arming arming_for(const struct live_run *run);
+
 /* window.c */
 void evidence_set_start(struct evidence *evidence, u64 ns_since_1970);
 void window_run(struct live_run *run);

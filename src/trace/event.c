@@ -7,7 +7,8 @@ static const char *const softirq_names[NR_SOFTIRQS] = {
 	"HI",	    "TIMER",   "NET_TX", "NET_RX",  "BLOCK",
 	"IRQ_POLL", "TASKLET", "SCHED",	 "HRTIMER", "RCU",
 };
-static const char *const state_names[] = { "runnable", "preempted", "sleeping", "blocked", "dead" };
+static const char *const state_names[] = { "runnable", "preempted", "sleeping", "blocked",
+					   "dead",     "stopped",   "traced" };
 static const char *const hard_kind_names[] = {
 	"device", "local_timer", "reschedule", "call_function", "irq_work", "ipi_wrapper", "other",
 };
@@ -94,6 +95,10 @@ const struct event_type_desc event_types[NR_EVENT_TYPES] = {
 	[EVENT_BLOCK_COMPLETE] = { "block_complete", BLOCK },
 	[EVENT_IDLE] = { "idle", MEMBERS(NUMBER("state", idle.state, ALWAYS)) },
 	[EVENT_PAGE_FAULT] = { "page_fault", { 0 } },
+	[EVENT_PAGE_MAPPED] = { "page_mapped", { 0 } },
+	[EVENT_SYSCALL_ENTRY] = { "syscall_entry", MEMBERS(NAME("name", syscall.name, FUNCTION),
+		NUMBER("takes_lock", syscall.takes_lock)) },
+	[EVENT_SYSCALL_EXIT] = { "syscall_exit", { 0 } },
 	[EVENT_STACK] = { "stack", MEMBERS(NAME("functions", stack.functions, STACK)) },
 	[EVENT_GAP_BEGIN] = { "gap_begin", MEMBERS(NUMBER("wakeup", gap.wakeup)) },
 	[EVENT_GAP_END] = { "gap_end", MEMBERS(NUMBER("wakeup", gap.wakeup)) },
@@ -195,6 +200,10 @@ enum task_state task_state_from_bits(u64 bits)
 		return STATE_RUNNABLE;
 	case 1:
 		return STATE_SLEEPING;
+	case 4:
+		return STATE_STOPPED;
+	case 8:
+		return STATE_TRACED;
 	case 16:
 	case 32:
 		return STATE_DEAD;

@@ -55,8 +55,12 @@ const struct tracepoint tracepoints[] = {
 	{ "block", "block_bio_queue", EVENT_BLOCK_QUEUE, ARM_ALWAYS, &decode_block, parse_block },
 	{ "block", "block_rq_complete", EVENT_BLOCK_COMPLETE, ARM_ALWAYS, &decode_block, parse_block },
 
+	{ "raw_syscalls", "sys_exit", EVENT_SYSCALL_EXIT, ARM_SYSCALLS, &decode_members, NULL },
+	{ "raw_syscalls", "sys_enter", EVENT_SYSCALL_ENTRY, ARM_SYSCALLS, &decode_syscall, NULL },
+	{ "kmem", "rss_stat", EVENT_PAGE_MAPPED, ARM_SYSCALLS, &decode_members, NULL },
+	{ "exceptions", "page_fault_user", EVENT_PAGE_FAULT, ARM_SYSCALLS, BY_MEMBERS },
+
 	{ "power", "cpu_idle", EVENT_IDLE, ARM_DEEP, BY_MEMBERS },
-	{ "exceptions", "page_fault_user", EVENT_PAGE_FAULT, ARM_DEEP, BY_MEMBERS },
 	{ "csd", "csd_function_exit", EVENT_CALL_EXIT, ARM_DEEP, BY_MEMBERS },
 	{ "block", "block_rq_issue", EVENT_BLOCK_ISSUE, ARM_DEEP, &decode_block, parse_block },
 	VECTOR("x86_platform_ipi", ARM_DEEP),

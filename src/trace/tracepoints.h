@@ -18,6 +18,7 @@ enum arm_when {
 	ARM_UNLESS_WAKING, /* in a kernel without sched_waking */
 	ARM_UNLESS_REUSED, /* an older release may have armed the lasting instance without it */
 	ARM_KPROBE,	   /* where this run has defined it */
+	ARM_SYSCALLS,	   /* they cost every system call or page fault something */
 	ARM_DEEP,
 	ARM_OSNOISE,
 	ARM_OSNOISE_WORKLOAD,

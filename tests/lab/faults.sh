@@ -15,16 +15,20 @@ scan() {
 	run 0 scan "${scanned[@]}" --json
 }
 
+# A filter for the warnings. Debian's 5.10 cannot offload RCU, so there that is nobody's fault.
+WARNINGS='.findings[] | select(.severity != "info")'
+[ "$KERNEL" != 5.10 ] || WARNINGS+=' | select(.subject != "RCU")'
+
 # found ID [CONDITION]: the last scan warns of that, and of nothing else but the ids in $ALSO.
 found() {
 	json "any(.findings[]; .id == \"$1\" and .severity != \"info\" and (${2:-true}))"
-	json "[.findings[] | select(.severity != \"info\") | .id] - (\"$1 ${ALSO:-}\" | split(\" \")) == []"
+	json "[$WARNINGS | .id] - (\"$1 ${ALSO:-}\" | split(\" \")) == []"
 }
 
 # only ID-REGEX CONDITION: that is the last scan's only warning, and has a fix.
 # Emulation makes even the odd timer long enough to warn of, so one that is nobody's is let by.
 only() {
-	json "[.findings[] | select(.severity != \"info\" and (.culprit or .count > 2))] | length == 1 and
+	json "[$WARNINGS | select(.culprit or .count > 2)] | length == 1 and
 		(.[0] | (.id | test(\"$1\")) and (.fixes | length > 0) and ($2))"
 }
 
@@ -34,7 +38,7 @@ names() {
 }
 
 no_warning() {
-	json 'all(.findings[]; .severity == "info")'
+	json "[$WARNINGS] == []"
 }
 
 # Prints the "command" or "undo" of the finding's first fix whose command matches.

@@ -375,6 +375,54 @@ TEST(wakeup_after_culprits_lock)
 	assert_one_finding("tlb-shootdown:3", 2);
 }
 
+static void stall(double time, enum task_state state, double length)
+{
+	switch_to(time, state, &idle);
+	on_cpu(1, &sender);
+	wake(time + length, &app, SCENE_CPU);
+	on_cpu(SCENE_CPU, NULL);
+	switch_to(time + length + 20, STATE_RUNNABLE, &app);
+}
+
+TEST(wakeup_after_stall)
+{
+	scene_scan(&app);
+	stall(1000, STATE_BLOCKED, 5000);
+	assert_one_finding("victim-blocked:3:kernel", 1);
+}
+
+TEST(way_into_a_stop)
+{
+	scene_scan(&app);
+	interrupt(900, "reschedule", -1);
+	stall(1000, STATE_STOPPED, 5000);
+	assert_one_finding("victim-stopped:3:signal", 1);
+}
+
+TEST(stall_forced_by_an_action)
+{
+	scene_scan(&app);
+	call_from(1000, &sender, "flush_tlb_func", "folio_mkclean < folio_clear_dirty_for_io");
+	emit(2000, EVENT_PAGE_FAULT);
+	emit(2030, EVENT_PAGE_MAPPED);
+	assert_one_finding("tlb-shootdown:3", 1);
+}
+
+/* The first of these waits passes for a stall, until the rest show a habit. */
+TEST(wakeup_without_its_stall)
+{
+	scene_scan(&app);
+	for (int time = 20000; time < 90000; time += 5000) {
+		switch_to(time, STATE_SLEEPING, &idle);
+		stack(time + 1, "schedule < futex_wait");
+		on_cpu(1, &sender);
+		wake(time + 4900, &app, SCENE_CPU);
+		on_cpu(SCENE_CPU, NULL);
+		switch_to(time + 4905, STATE_RUNNABLE, &app);
+	}
+	assert_one_finding("wakeup-delay:3", 14);
+}
+
 TEST(a_frequent_timer_is_no_side_effect)
 {
 	scene_scan(&app);
@@ -430,6 +478,10 @@ int main(void)
 		SCENE(crowd_on_a_shared_core),
 		SCENE(tick_held_by_an_action),
 		SCENE(wakeup_after_culprits_lock),
+		SCENE(wakeup_after_stall),
+		SCENE(way_into_a_stop),
+		SCENE(stall_forced_by_an_action),
+		SCENE(wakeup_without_its_stall),
 		SCENE(a_frequent_timer_is_no_side_effect),
 		SCENE(an_expected_source_excuses_only_shorter_symptoms),
 	};

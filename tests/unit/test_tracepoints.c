@@ -28,8 +28,12 @@ TEST(what_is_armed_can_be_read_in_both_forms_and_no_row_hides_another)
 {
 	for (const struct tracepoint *point = tracepoints; point < tracepoints + nr_tracepoints;
 	     point++) {
+		/* A saved trace has no such probes, and its system calls may be numbered otherwise.
+		 */
+		bool only_live = point->arm == ARM_KPROBE || point->arm == ARM_SYSCALLS;
+
 		assert_true(point->arm == ARM_NEVER ||
-			    (point->decoder && (point->parse || point->arm == ARM_KPROBE)));
+			    (point->decoder && (point->parse || only_live)));
 		if (point->decoder)
 			assert_ptr_equal(tracepoint_find(point->system, point->name), point);
 		for (const struct tracepoint *other = tracepoints; other < point; other++)

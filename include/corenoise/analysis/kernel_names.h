@@ -34,7 +34,19 @@ enum name_class {
 
 	STACK_SET_AFFINITY,
 
-	WORK_BARRIER, /* queued by flush_work(), behind the item that it waits for */
+	/* Of a sleeper's stack or, failing that, of its system call. */
+	SLEEP_CHOSEN, /* uninterruptible, but what the program asked for */
+	SLEEP_FROZEN,
+	SLEEP_PI_FUTEX,
+	SLEEP_FUTEX,
+	SLEEP_FILE_LOCK,
+	SLEEP_PAGE,
+	SLEEP_DISK,
+	SLEEP_KERNEL_LOCK,
+	SLEEP_OUTPUT,
+
+	WORK_NOTIFIES, /* tells the readers of a cgroup's file that it has changed */
+	WORK_BARRIER,  /* queued by flush_work(), behind the item that it waits for */
 
 	HANDLER_STORAGE,
 	HANDLER_NVME,

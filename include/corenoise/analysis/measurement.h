@@ -76,21 +76,30 @@ enum mechanism {
 	BY_QUOTA,      /* a normal victim gave way to nothing */
 	BY_MIGRATION,
 	BY_HARDWARE,
+	/* The victim's own stalls, which stand beside the noise. */
+	BY_STOP,
+	BY_BLOCK,
+	BY_SYSCALL,
+	BY_FAULT,
 	NR_MECHANISMS
 };
 
 enum cause_flag {
-	CAUSE_UNBOUND = 1,     /* the work item's pool is not tied to a CPU */
-	CAUSE_VIA_IPI = 2,     /* the softirq was raised by an IPI from the origin */
-	CAUSE_WENT_IDLE = 4,   /* the CPU idled while the victim was runnable */
-	CAUSE_RT_PERIOD = 8,   /* sched_rt_period_timer fired as the episode ended */
-	CAUSE_DL_TIMER = 16,   /* dl_task_timer fired as it began */
-	CAUSE_BY_VICTIM = 32,  /* the victim's own timer, or its own move */
-	CAUSE_BLOCK = 64,      /* it completed disk requests */
-	CAUSE_WRITE = 128,     /* ...which were writes */
-	CAUSE_NO_VICTIM = 256, /* there was no victim: judged as if a spinner ran there */
-	CAUSE_OVERFLOW = 512,  /* stands for all that found the table of causes full */
-	CAUSE_WAKER = 1024,    /* the displacer had just woken the victim */
+	CAUSE_UNBOUND = 1,	     /* the work item's pool is not tied to a CPU */
+	CAUSE_VIA_IPI = 2,	     /* the softirq was raised by an IPI from the origin */
+	CAUSE_WENT_IDLE = 4,	     /* the CPU idled while the victim was runnable */
+	CAUSE_RT_PERIOD = 8,	     /* sched_rt_period_timer fired as the episode ended */
+	CAUSE_DL_TIMER = 16,	     /* dl_task_timer fired as it began */
+	CAUSE_BY_VICTIM = 32,	     /* the victim's own timer, or its own move */
+	CAUSE_BLOCK = 64,	     /* it completed disk requests */
+	CAUSE_WRITE = 128,	     /* ...which were writes */
+	CAUSE_NO_VICTIM = 256,	     /* there was no victim: judged as if a spinner ran there */
+	CAUSE_OVERFLOW = 512,	     /* stands for all that found the table of causes full */
+	CAUSE_WAKER = 1024,	     /* the displacer had just woken the victim */
+	CAUSE_AFTER_STALL = 2048,    /* the wakeup ended a stall */
+	CAUSE_MAYBE_INPUT = 4096,    /* a futex whose arguments were not traced */
+	CAUSE_WAKER_SLEPT = 8192,    /* for most of the stall, whoever ended it was asleep... */
+	CAUSE_WAKER_BLOCKED = 16384, /* ...or was in an uninterruptible sleep */
 };
 
 /* Episodes are filed together when they agree in all of this, thread ids apart. */
@@ -103,12 +112,14 @@ struct cause_key {
 		const char *vector;	/* BY_IPI */
 		const char *dependency; /* BY_TICK: what keeps it running */
 		const char *workqueue;	/* BY_KWORKER */
-		const char *comm;	/* BY_KTHREAD, BY_TASK, BY_OWN_THREAD */
+		const char *comm; /* BY_KTHREAD, BY_TASK, BY_OWN_THREAD; in a stall, the victim's */
 		const char *idle_state; /* BY_WAKEUP: the one that the CPU left */
 		const char *name;	/* any of those, to hash, save, redact or print it */
 	};
 	union {
 		const char *raised;   /* BY_DEVICE_IRQ, BY_WAKEUP: the softirq that ran with it */
+		const char *wait;     /* BY_STOP, BY_BLOCK: one of wait_names */
+		const char *syscall;  /* BY_SYSCALL */
 		const char *function; /* else: of the work item, timer, call or NMI handler */
 	};
 	int irq; /* the device interrupt behind it on this CPU, or -1 */
@@ -117,8 +128,35 @@ struct cause_key {
 	int signal;	      /* that the IPI delivered to the victim, or 0 */
 	struct who displacer; /* the task that ran instead */
 	struct origin origin;
-	struct origin submitter; /* of the disk requests */
+	union {
+		struct origin submitter; /* of the disk requests */
+		struct origin obstacle;	 /* BY_BLOCK: the task that kept the origin from running */
+	};
 };
+
+static inline bool is_stall(const struct cause_key *key)
+{
+	return key->mechanism >= BY_STOP;
+}
+
+/* What a stalled victim waits for. */
+enum wait {
+	WAIT_INPUT, /* which is no stall */
+	WAIT_SIGNAL,
+	WAIT_DEBUGGER,
+	WAIT_FREEZER,
+	WAIT_FUTEX,
+	WAIT_FILE_LOCK,
+	WAIT_KERNEL_LOCK,
+	WAIT_PAGE,
+	WAIT_DISK,
+	WAIT_OUTPUT,
+	WAIT_KERNEL, /* any other uninterruptible sleep */
+	NR_WAITS
+};
+
+/* WAIT_INPUT unless it is BY_STOP or BY_BLOCK. */
+enum wait cause_wait(const struct cause_key *key);
 
 /* The softirq that the cause ran or raised; NR_SOFTIRQS if there is none. */
 enum softirq cause_softirq(const struct cause_key *key);
@@ -207,6 +245,8 @@ struct core {
 	u64 lost_events;
 	u64 noise_ns, max_ns, episodes;
 	u64 hard_interrupts; /* all that were traced, noise or not */
+	u64 unknown_sleeps;  /* of a victim, with no stack or system call to say what for */
+	u64 futex_inputs;    /* waits that only the thread's habits showed to be for its input */
 	u64 page_faults;     /* of the victim, where those are traced */
 	struct histogram histogram;
 	struct series series;
@@ -251,6 +291,7 @@ struct episode *episode_copy(const struct episode *episode) __allocates;
 /* Names that stay the same from release to release, since captures hold them. */
 extern const char *const source_kind_names[NR_SOURCE_KINDS];
 extern const char *const origin_kind_names[NR_ORIGIN_KINDS];
+extern const char *const wait_names[NR_WAITS];
 extern const char *const mechanism_names[NR_MECHANISMS];
 
 #endif

@@ -18,6 +18,7 @@ enum metric {
 	METRIC_MAX_NOISE,
 	METRIC_MAX_RATE,
 	METRIC_MAX_WAIT,
+	METRIC_MAX_STALL,
 	METRIC_FAIL_ON,
 	METRIC_ISOLATED,
 	METRIC_MIN_DURATION,
@@ -70,7 +71,8 @@ struct check {
 	const char *line;		  /* "FAIL: ...", for a monitoring system */
 	VEC(struct judgement) judgements; /* worst first */
 	VEC(struct waived) waived;
-	bool only_command_failed; /* and but for that, it would have passed */
+	const struct finding *unjudged; /* the worst stall that no budget was set for, or NULL */
+	bool only_command_failed;	/* and but for that, it would have passed */
 	bool default_failed; /* all that failed is the severity, where only limits were given */
 };
 
@@ -80,8 +82,18 @@ struct label format_metric(enum metric metric, double value);
 /* Any of these is below 0 if it is not set. */
 struct limits {
 	struct cpuset cpus; /* empty for every watched core */
-	double max_gap_ns, max_noise_percent, max_rate;
+	double max_gap_ns, max_noise_percent, max_rate, max_stall_ns;
 };
+
+#define NO_LIMITS         \
+	((struct limits){ \
+		.max_gap_ns = -1, .max_noise_percent = -1, .max_rate = -1, .max_stall_ns = -1 })
+
+static inline bool limits_are_set(const struct limits *limits)
+{
+	return limits->max_gap_ns >= 0 || limits->max_noise_percent >= 0 || limits->max_rate >= 0 ||
+	       limits->max_stall_ns >= 0;
+}
 
 struct waiver {
 	const char *id, *key; /* one of them */

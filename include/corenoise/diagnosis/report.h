@@ -82,6 +82,7 @@ struct finding {
 	u64 count, total_ns, max_ns, max_at_ns;
 	u64 period_ns;	   /* UNMEASURED unless it recurs regularly */
 	double harm;	   /* how many times over the limits of a warning it is */
+	bool is_stall;	   /* the victim's own, which is no part of the noise */
 	bool is_wait;	   /* so its total is not time that anyone lost */
 	bool of_bystander; /* no victim felt it */
 	bool inferred;
@@ -108,6 +109,7 @@ struct core_report {
 	u64 noise_ns, max_ns, p99_ns, episodes;
 	/* What budgets judge: no expected sources, and wakeups only in max_ns. */
 	u64 graded_noise_ns, graded_max_ns, graded_episodes;
+	u64 stall_ns, max_stall_ns;  /* of its victims; no part of those */
 	const struct core *measured; /* NULL without times */
 	/* Most first. Without a measurement they come from the counters, and have no times. */
 	VEC(struct source) sources;

@@ -51,6 +51,7 @@ struct live_config {
 	u64 duration_ns, warmup_ns, interval_ns, stop_on_gap_ns;
 	enum engine engine; /* ENGINE_NONE is auto */
 	bool deep, stacks;
+	bool syscalls;	   /* trace them and page faults, as --deep does among more */
 	bool probe, force; /* occupy the cores; and do so even if a task is pinned there */
 	u64 fifo_priority; /* of the probe */
 	struct recording recording;

@@ -10,6 +10,8 @@ struct decoder;
 
 /* Borrows the handle, which must already hold the formats, symbols and printk strings. */
 struct decoder *decoder_new(struct tep_handle *tep);
+/* Without this it ignores system calls, whose numbers differ between architectures. */
+void decoder_set_native(struct decoder *decoder);
 void decoder_free(struct decoder *decoder);
 
 /*

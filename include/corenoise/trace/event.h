@@ -58,6 +58,9 @@ enum event_type {
 	EVENT_CALL_REQUEST,   /* call; a kprobe on smp_call_function*(), which may send no IPI */
 	EVENT_TIMER_START,    /* call; of a wheel timer */
 	EVENT_IRQ_AFFINITY, /* call; a kprobe on irq_set_affinity(); one for each CPU of the mask */
+	EVENT_SYSCALL_ENTRY, /* syscall */
+	EVENT_SYSCALL_EXIT,
+	EVENT_PAGE_MAPPED, /* rss_stat, which is about the last thing that a fault logs */
 	/* These are logged at their end. The osnoise stage turns them into the events above. */
 	EVENT_IRQ_NOISE,      /* span */
 	EVENT_SOFTIRQ_NOISE,  /* span */
@@ -83,6 +86,8 @@ enum task_state {
 	STATE_SLEEPING,	 /* S, 1 */
 	STATE_BLOCKED,	 /* any other wait */
 	STATE_DEAD,
+	STATE_STOPPED, /* T, 4 */
+	STATE_TRACED,  /* t, 8 */
 };
 
 enum hard_kind {
@@ -179,6 +184,10 @@ struct event {
 			const char *function, *workqueue;
 			s16 target; /* NO_CPU in an unbound pool */
 		} work;
+		struct {
+			const char *name;
+			bool takes_lock; /* futex(), as a contended mutex calls it */
+		} syscall;
 		struct {
 			bool stopped;
 			u8 dependency;

@@ -23,11 +23,15 @@ enum osnoise_mode {
 
 struct arming {
 	bool deep;
+	bool syscalls; /* of the deep events, only those of system calls and page faults */
 	bool stacks; /* of those who aim something at a watched CPU; removing this waits for RCU */
 	bool victims_spin; /* so a stack can be taken on the way to any wakeup */
 	bool irq_movers;   /* log who sets the affinity of an IRQ, which takes a kprobe */
 	bool lasting;	   /* the instance outlives this process, for later scans to use */
 	enum osnoise_mode osnoise;
+	/* Whose stack is taken as they fall asleep: by name, and from this id up unless it is 0. */
+	string_vec sleepers;
+	int first_sleeper;
 	struct cpuset watched;
 	struct cpuset safe; /* no real-time task can hold these, so their buffers may be resized */
 };

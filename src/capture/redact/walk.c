@@ -48,6 +48,10 @@ static enum name_kind kind_of_subject(const struct cause_key *key)
 	case BY_KTHREAD:
 	case BY_TASK:
 	case BY_OWN_THREAD:
+	case BY_STOP:
+	case BY_BLOCK:
+	case BY_SYSCALL:
+	case BY_FAULT:
 		return NAME_COMM;
 	case BY_DEVICE_IRQ:
 		return key->name && comm && strlen(comm) == COMM_CHARS && ends_with(comm, key->name)
@@ -87,7 +91,9 @@ static void walk_key(const struct walk *walk, struct cause_key *key)
 {
 	visit_irq(walk, kind_of_subject(key), &key->name, key->irq);
 	visit(walk, NAME_COMM, &key->displacer.comm);
-	visit(walk, NAME_FUNCTION, &key->function);
+	/* One of wait_names is corenoise's own word. */
+	if (!cause_wait(key))
+		visit(walk, NAME_FUNCTION, &key->function);
 	walk_origin(walk, &key->origin);
 	walk_origin(walk, &key->submitter);
 }

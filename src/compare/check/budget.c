@@ -44,6 +44,7 @@ const struct metric_info metrics[NR_METRICS] = {
 	[METRIC_MAX_NOISE] = { "max-noise", UNIT_PERCENT },
 	[METRIC_MAX_RATE] = { "max-rate", UNIT_PER_SECOND },
 	[METRIC_MAX_WAIT] = { "max-wait", UNIT_NS },
+	[METRIC_MAX_STALL] = { "max-stall", UNIT_NS },
 	[METRIC_FAIL_ON] = { "fail-on", UNIT_SEVERITY },
 	[METRIC_ISOLATED] = { "isolated", UNIT_BOOLEAN },
 	[METRIC_MIN_DURATION] = { "min-duration", UNIT_NS },

@@ -216,16 +216,17 @@ static int read_limit(struct budget *budget, void *member __unused, const cJSON 
 		{ "max_gap", read_duration, .offset = offsetof(struct limits, max_gap_ns) },
 		{ "max_noise", read_percent, .offset = offsetof(struct limits, max_noise_percent) },
 		{ "max_rate", read_number, .offset = offsetof(struct limits, max_rate) },
+		{ "max_stall", read_duration, .offset = offsetof(struct limits, max_stall_ns) },
 		{ "comment", skip_text, .offset = 0 },
 		{ 0 },
 	};
 	struct limits *limits = vec_push(&budget->limits);
 
-	limits->max_gap_ns = limits->max_noise_percent = limits->max_rate = -1;
+	*limits = NO_LIMITS;
 	if (read_object(budget, limits, value, keys, err))
 		return -1;
-	if (limits->max_gap_ns < 0 && limits->max_noise_percent < 0 && limits->max_rate < 0)
-		return fail(err, "it needs a max_gap, a max_noise or a max_rate");
+	if (!limits_are_set(limits))
+		return fail(err, "it needs a max_gap, a max_noise, a max_rate or a max_stall");
 	return 0;
 }
 

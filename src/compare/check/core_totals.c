@@ -88,10 +88,10 @@ static struct core_totals part_of(const struct judge *judge, const struct findin
 		part.episodes = MAX(figure(finding->count), 0.0);
 	vec_for_each_ptr(cause, &finding->causes) {
 		if (cause->key.cpu != cpu || cause->key.mechanism == BY_OWN_THREAD ||
-		    cause->key.flags & CAUSE_BY_VICTIM)
+		    is_stall(&cause->key) || cause->key.flags & CAUSE_BY_VICTIM)
 			continue;
 		part.max_ns = MAX(part.max_ns, figure(cause->max_ns));
-		if (is_wakeup(finding))
+		if (finding->is_stall ? cause->key.mechanism == BY_WAKEUP : is_wakeup(finding))
 			continue;
 		part.noise_ns += MAX(figure(cause->total_ns), 0.0);
 		part.episodes += cause->count;
@@ -171,7 +171,8 @@ static void take_out_waived(const struct judge *judge, struct core_totals *total
 			continue;
 		}
 		add_part(&kept, &part);
-		graded.severity = MAX(graded.severity, finding->severity);
+		if (!finding->is_stall)
+			graded.severity = MAX(graded.severity, finding->severity);
 		/* A finding graded below its figures, such as an ordinary tick, is not summed. */
 		if (grade_totals(judge, &part) <= finding->severity)
 			add_part(&graded, &part);
@@ -247,5 +248,26 @@ struct longest_wait judge_longest_wait(const struct judge *judge, const char *fu
 				 : "no work was queued on a watched core: name some with --work";
 	else
 		longest.max_ns = MAX(longest.max_ns, 0.0);
+	return longest;
+}
+
+struct longest_wait judge_longest_stall(const struct judge *judge, const struct core_report *core)
+{
+	struct longest_wait longest = { 0 };
+
+	if (!core->measured || core->max_stall_ns == UNMEASURED)
+		return (struct longest_wait){ -1, NULL,
+					      "only a trace of task switches shows stalls" };
+	if (core->measured->unknown_sleeps)
+		longest.blind = "the trace does not show what the victim sleeps for; use --deep";
+	vec_for_each_ptr(finding, &judge->report->findings) {
+		vec_for_each_ptr(cause, &finding->causes) {
+			if (cause->key.cpu != core->cpu || !is_stall(&cause->key) ||
+			    cause->max_ns <= longest.max_ns || !judge_is_graded(judge, finding))
+				continue;
+			longest.max_ns = cause->max_ns;
+			longest.finding = finding;
+		}
+	}
 	return longest;
 }

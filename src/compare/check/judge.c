@@ -11,7 +11,7 @@ static const char *why_no_times(const struct judge *judge)
 
 static struct limits limits_for(const struct budget *budget, int cpu)
 {
-	struct limits set = { .max_gap_ns = -1, .max_noise_percent = -1, .max_rate = -1 };
+	struct limits set = NO_LIMITS;
 
 	vec_for_each(limits, &budget->limits) {
 		if (!cpuset_empty(&limits->cpus) && !cpuset_has(&limits->cpus, cpu))
@@ -22,6 +22,8 @@ static struct limits limits_for(const struct budget *budget, int cpu)
 			set.max_noise_percent = limits->max_noise_percent;
 		if (limits->max_rate >= 0)
 			set.max_rate = limits->max_rate;
+		if (limits->max_stall_ns >= 0)
+			set.max_stall_ns = limits->max_stall_ns;
 	}
 	return set;
 }
@@ -62,6 +64,26 @@ static void judge_per_second(struct judge *judge, const struct core_totals *now,
 		     now->blind ?: blind);
 }
 
+/* Without a limit, a stall that is worth a warning is only mentioned. */
+static void judge_stalls(struct judge *judge, const struct core_totals *now, double limit)
+{
+	const struct core_report *core = report_core(judge->report, now->cpu);
+	struct longest_wait longest = judge_longest_stall(judge, core);
+	struct judgement judgement = { .metric = METRIC_MAX_STALL,
+				       .cpu = now->cpu,
+				       .limit = limit,
+				       .actual = longest.max_ns,
+				       .finding = longest.finding };
+	const struct finding **unjudged = &judge->check->unjudged;
+
+	if (limit >= 0)
+		judge_record(judge, judgement, judgement.actual > limit,
+			     now->blind ?: longest.blind);
+	else if (longest.finding && longest.finding->is_stall && longest.finding->severity &&
+		 (!*unjudged || longest.finding->max_ns > (*unjudged)->max_ns))
+		*unjudged = longest.finding;
+}
+
 static void judge_limits(struct judge *judge, const struct core_totals *now)
 {
 	struct limits limits = limits_for(judge->budget, now->cpu);
@@ -73,6 +95,7 @@ static void judge_limits(struct judge *judge, const struct core_totals *now)
 				 now->noise_ns * 100 / NS_PER_SEC);
 	if (limits.max_rate >= 0)
 		judge_per_second(judge, now, METRIC_MAX_RATE, limits.max_rate, now->episodes);
+	judge_stalls(judge, now, limits.max_stall_ns);
 }
 
 static int level_of(const struct budget *budget)
@@ -106,7 +129,8 @@ static void judge_level(struct judge *judge, const struct core_report *core,
 		judgement.actual = -1;
 	vec_for_each_ptr(finding, &judge->report->findings)
 		if (!judgement.finding && (int)finding->severity >= level &&
-		    cpuset_has(&finding->cpus, now->cpu) && judge_is_graded(judge, finding))
+		    cpuset_has(&finding->cpus, now->cpu) && judge_is_graded(judge, finding) &&
+		    !finding->is_stall)
 			judgement.finding = finding;
 	judge_record(judge, judgement, breach, blind);
 }
@@ -125,7 +149,7 @@ static void judge_other_findings(struct judge *judge, const struct cpuset *faile
 					       .finding = finding };
 
 		if ((int)finding->severity >= level && judge_is_graded(judge, finding) &&
-		    !cpuset_intersects(&finding->cpus, failed))
+		    !finding->is_stall && !cpuset_intersects(&finding->cpus, failed))
 			judge_record(judge, judgement, true, NULL);
 	}
 }

@@ -24,7 +24,7 @@ struct core_totals {
 	const char *blind; /* why the figures are only a lower bound, or NULL */
 };
 
-/* Of one work function, or of all. */
+/* Of one work function, or of all; or of a core's victims. */
 struct longest_wait {
 	double max_ns;
 	const struct finding *finding;
@@ -38,6 +38,7 @@ bool judge_is_graded(const struct judge *judge, const struct finding *finding);
 struct core_totals judge_totals(const struct judge *judge, const struct core_report *core);
 /* The function may be NULL. */
 struct longest_wait judge_longest_wait(const struct judge *judge, const char *function);
+struct longest_wait judge_longest_stall(const struct judge *judge, const struct core_report *core);
 /* The finding that did most to a core's figure in this metric, or NULL. */
 const struct finding *judge_blame(const struct judge *judge, enum metric metric, int cpu);
 

@@ -21,6 +21,9 @@ static const char *breach_text(struct report *report, const struct judgement *ju
 				   format_cpus(&judgement->finding->cpus).text);
 	case METRIC_ISOLATED:
 		return report_text(report, "CPU %d is not isolated", judgement->cpu);
+	case METRIC_MAX_STALL:
+		return report_text(report, "the victim on CPU %d stalled for %s, over %s %s",
+				   judgement->cpu, actual.text, name, limit.text);
 	case METRIC_MAX_WAIT:
 	case METRIC_BASELINE_WAIT:
 		return report_text(report, "%s waited %s, over %s %s", judgement->subject ?: "work",
@@ -122,6 +125,9 @@ void judge_finish(struct judge *judge)
 		say_pass(&line, judge);
 	else
 		say_trouble(&line, check);
+	if (check->unjudged)
+		strbuf_printf(&line, "; a stall of %s (%s) has no --max-stall to judge it",
+			      format_duration(check->unjudged->max_ns).text, check->unjudged->id);
 	check->line = pool_take(pool, &line);
 	pool_adopt(pool, check->judgements.items);
 	pool_adopt(pool, check->waived.items);

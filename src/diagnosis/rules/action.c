@@ -31,7 +31,7 @@ static bool is_listed(const char *list, const char *name, size_t len)
 				: NULL)
 
 /* The entry of a system call may end in a jump to its ksys_ function, and then leaves no frame. */
-static struct label system_call_of(const char *stack)
+struct label system_call_of(const char *stack)
 {
 	static const char *const prefixes[] = { "__x64_sys_", "__arm64_sys_", "__ia32_sys_",
 						"__do_sys_",  "__se_sys_",    "ksys_",
@@ -100,6 +100,8 @@ const struct action *action_of(const struct cause *cause)
 	const struct origin *origin = &key->origin;
 	bool has_hops = origin->starter.tid && origin->starter.tid != origin->task.tid;
 
+	if (is_stall(key))
+		return NULL;
 	if (cause->irq_mover.tid)
 		return action_named("move-irq");
 	/* There the origin only ended the victim's wait, or completed another's request. */
@@ -171,8 +173,7 @@ static const char *deed_text(struct finding_ctx *ctx, const struct action *actio
 	return pool_take(&ctx->report->pool, &text);
 }
 
-/* "ip, started by cron (812)," */
-static const char *subject_text(struct finding_ctx *ctx)
+const char *subject_text(struct finding_ctx *ctx)
 {
 	const struct who *actor = actor_of(ctx->group->lead), *culprit = &ctx->group->culprit;
 

@@ -32,6 +32,15 @@ static const char *by_thread_family(const struct machine *machine __unused,
 	return key->comm ? intern_len(key->comm, strcspn(key->comm, "/")) : NULL;
 }
 
+/* Two threads' locks are two causes. */
+static const char *by_wait_and_holder(const struct machine *machine __unused,
+				      const struct cause_key *key)
+{
+	if (cause_wait(key) != WAIT_FUTEX || !key->origin.task.comm)
+		return key->wait;
+	return intern(label_printf("%s:%s", key->wait, key->origin.task.comm).text);
+}
+
 static const char *by_disk(const struct machine *machine, const struct cause_key *key)
 {
 	const struct disk *disk = disk_of(machine, key);

@@ -60,8 +60,14 @@
 	     BIT(BY_MIGRATION), 0, by_name, NULL) \
 	RULE(RULE_CPU_QUOTA, "cpu-quota", explain_quota, find_quotas, \
 	     BIT(BY_QUOTA), 0, by_name, NULL) \
-	RULE(RULE_PAGE_FAULTS, "page-faults", no_op, find_page_faults, \
-	     0, 0, NULL, NULL) \
+	RULE(RULE_PAGE_FAULTS, "page-faults", explain_fault_time, find_page_faults, \
+	     BIT(BY_FAULT), 0, by_name, NULL) \
+	RULE(RULE_VICTIM_STOPPED, "victim-stopped", explain_stop, no_op, \
+	     BIT(BY_STOP), 0, by_function, NULL) \
+	RULE(RULE_VICTIM_BLOCKED, "victim-blocked", explain_block_wait, no_op, \
+	     BIT(BY_BLOCK), 0, by_wait_and_holder, NULL) \
+	RULE(RULE_SLOW_SYSCALL, "slow-syscall", explain_syscall, no_op, \
+	     BIT(BY_SYSCALL), 0, by_function, NULL) \
 	RULE(RULE_NMI, "nmi", explain_nmi, no_op, \
 	     BIT(BY_NMI), 0, by_name, "nmi") \
 	RULE(RULE_STEAL_TIME, "steal-time", no_op, find_steal_time, \
@@ -110,6 +116,11 @@ struct group {
 static inline bool is_timed(const struct cause *cause)
 {
 	return cause->total_ns != UNMEASURED;
+}
+
+static inline bool is_stall_group(const struct group *group)
+{
+	return is_stall(&group->lead->key);
 }
 
 /* rules.c */
@@ -206,8 +217,12 @@ static inline bool is_purpose(const struct action *action)
 }
 
 /* action.c */
+/* Empty if the stack shows none. */
+struct label system_call_of(const char *stack);
 const struct action *action_of(const struct cause *cause);
 struct who culprit_of(const struct machine *machine, const struct cause *cause);
+/* "ip, started by cron (812)," */
+const char *subject_text(struct finding_ctx *ctx);
 void fix_stop_actor(struct finding_ctx *ctx, const char *activity);
 /* Around a rule's own explanation: the first step and fixes; then the summary and blame. */
 void begin_with_action(struct finding_ctx *ctx);

@@ -43,6 +43,11 @@ void explain_wakeup(struct finding_ctx *ctx)
 {
 	summarise(ctx, "%s sleeps, and waits up to %s to run when it is woken", victim_text(ctx),
 		  format_duration(ctx->finding->max_ns).text);
+	if (ctx->key->flags & CAUSE_AFTER_STALL) {
+		step(ctx, "%s has stalled, so %s has gone idle", victim_text(ctx), where_text(ctx));
+		add_fix(ctx, "remove the stall");
+		return;
+	}
 	if (ctx->key->raised) {
 		step(ctx, "its input wakes it, but the %s softirq goes on before it can run",
 		     ctx->key->raised);
@@ -137,9 +142,13 @@ void find_migrations(struct finding_ctx *ctx)
 static void explain_faults(struct finding_ctx *ctx, const struct thread *thread)
 {
 	blame(ctx, &ctx->finding->victim, ctx->cpu);
-	summarise(ctx, "%s takes %s page faults", victim_text(ctx),
-		  format_count(ctx->finding->count).text)
-		->states_count = true;
+	if (ctx->group)
+		summarise(ctx, "%s spends up to %s at once in page faults", victim_text(ctx),
+			  format_duration(ctx->finding->max_ns).text);
+	else
+		summarise(ctx, "%s takes %s page faults", victim_text(ctx),
+			  format_count(ctx->finding->count).text)
+			->states_count = true;
 	step(ctx, "%s touches memory that is not mapped yet", victim_text(ctx));
 	if (thread && thread->major_faults)
 		step(ctx, "%s of its faults wait for a disk",
@@ -149,7 +158,13 @@ static void explain_faults(struct finding_ctx *ctx, const struct thread *thread)
 			? "touch all memory at start-up"
 			: "call mlockall(MCL_CURRENT | MCL_FUTURE) at start-up");
 	fix_numa_balancing(ctx, "makes pages fault on purpose");
-	remark(ctx, "A fault's length cannot be traced, so this is no part of the time lost.");
+	remark(ctx, "This is no part of the time lost%s.",
+	       ctx->group || !ctx->evidence->live ? "" : "; --deep times the faults");
+}
+
+void explain_fault_time(struct finding_ctx *ctx)
+{
+	explain_faults(ctx, thread_of(ctx->machine, &ctx->finding->victim));
 }
 
 static u64 flushes_in(const struct finding *finding)

@@ -115,6 +115,8 @@ static void add_core(cJSON *json, const struct core_report *core)
 	json_add_u64(json, "max_ns", core->max_ns);
 	json_add_u64(json, "p99_ns", core->p99_ns);
 	json_add_u64(json, "episodes", core->episodes);
+	json_add_u64(json, "stall_ns", core->stall_ns);
+	json_add_u64(json, "max_stall_ns", core->max_stall_ns);
 	json_add_u64(json, "lost_events",
 		     core->measured ? core->measured->lost_events : UNMEASURED);
 	list = json_add_object(json, "graded");
@@ -221,6 +223,7 @@ static void add_finding(cJSON *json, const struct finding *finding)
 	add_action(json, finding);
 	json_add_text(json, "confidence", finding->inferred ? "inferred" : "measured");
 	json_add_bool(json, "expected", finding->expected);
+	json_add_bool(json, "stall", finding->is_stall);
 	json_add_bool(json, "setting", finding->setting);
 	add_advice(json, finding);
 }

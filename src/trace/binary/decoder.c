@@ -134,6 +134,11 @@ struct decoder *decoder_new(struct tep_handle *tep)
 	return decoder;
 }
 
+void decoder_set_native(struct decoder *decoder)
+{
+	decoder->is_native = true;
+}
+
 void decoder_free(struct decoder *decoder)
 {
 	if (!decoder)

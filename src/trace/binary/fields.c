@@ -10,6 +10,7 @@
 
 #include "record.h"
 #include "trace/event_names.h"
+#include "trace/syscalls.h"
 
 #define TIMERLAT_IN_THREAD 1
 
@@ -251,6 +252,19 @@ DECODER(decode_irq_affinity, irq, cpumask)
 {
 	event->call.irq = field_int(record, &f->irq);
 	return send_to_mask(record, event, field_bytes(record, &f->cpumask));
+}
+
+DECODER(decode_syscall, id, args)
+{
+	u64 args[3] = { 0 };
+	int number = field_int(record, &f->id);
+
+	if (!record->decoder->is_native || f->args.size < sizeof(args))
+		return ignore(event);
+	memcpy(args, record->data + f->args.offset, sizeof(args));
+	event->syscall.name = syscall_name(number);
+	event->syscall.takes_lock = syscall_takes_lock(number, args);
+	return true;
 }
 
 DECODER(decode_raise, reason, target_cpus)

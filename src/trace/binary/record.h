@@ -38,10 +38,10 @@ struct record_decoder {
 extern const struct record_decoder decode_members, decode_switch, decode_wake, decode_migrate,
 	decode_new_task, decode_fork, decode_handler, decode_handler_exit, decode_vector,
 	decode_ipi, decode_softirq, decode_timer, decode_call, decode_call_queue, decode_send,
-	decode_call_ipi, decode_irq_affinity, decode_raise, decode_work, decode_work_queue,
-	decode_tick_stop, decode_nmi_handler, decode_block, decode_stack, decode_bare_span,
-	decode_irq_noise, decode_softirq_noise, decode_thread_noise, decode_osnoise_record,
-	decode_timerlat_sample, decode_marker, decode_hwlat;
+	decode_syscall, decode_call_ipi, decode_irq_affinity, decode_raise, decode_work,
+	decode_work_queue, decode_tick_stop, decode_nmi_handler, decode_block, decode_stack,
+	decode_bare_span, decode_irq_noise, decode_softirq_noise, decode_thread_noise,
+	decode_osnoise_record, decode_timerlat_sample, decode_marker, decode_hwlat;
 
 /* A tracepoint as one kernel lays it out. */
 struct layout {
@@ -61,6 +61,7 @@ struct decoder {
 	struct layout other;
 	struct layout **layouts; /* by event id; &other where there is no use for it */
 	size_t nr_layouts;
+	bool is_native; /* the records are this machine's, so its system calls' numbers apply */
 	/* Once the better of two events for one fact has been seen, the other is ignored. */
 	bool saw_newtask, saw_ipi_send;
 	struct table functions, callsites, reasons, stacks, kinds;

@@ -40,6 +40,8 @@ static const char *scan_state(const char *at, u8 *state)
 		*state = at[1] == '+' ? STATE_PREEMPTED : STATE_RUNNABLE;
 	else if (*at == 'S')
 		*state = STATE_SLEEPING;
+	else if (*at == 'T' || *at == 't')
+		*state = *at == 'T' ? STATE_STOPPED : STATE_TRACED;
 	else
 		*state = *at == 'X' || *at == 'Z' ? STATE_DEAD : STATE_BLOCKED;
 	while (*at && *at != ' ')

@@ -44,6 +44,8 @@ static bool is_wanted(const struct tracing *tracing, const struct tracepoint *po
 		return string_vec_has(&tracing->kprobes, point->name);
 	case ARM_UNLESS_REUSED:
 		return !tracing->reused || tracing->arming.lasting;
+	case ARM_SYSCALLS:
+		return tracing->arming.deep || tracing->arming.syscalls;
 	case ARM_DEEP:
 		return tracing->arming.deep;
 	case ARM_OSNOISE:
@@ -61,7 +63,8 @@ static int arm_one(struct tracing *tracing, const struct tracepoint *point, stru
 		if (!is_wanted(tracing, point))
 			return 0;
 		/* A scan of the lasting instance has promised to send no IPI. */
-		if (point->arm == ARM_DEEP && tracing->reused && !tracing->arming.lasting) {
+		if ((point->arm == ARM_DEEP || point->arm == ARM_SYSCALLS) && tracing->reused &&
+		    !tracing->arming.lasting) {
 			tracing->lacks_deep = true;
 			return 0;
 		}

@@ -252,6 +252,7 @@ struct reader *reader_open(struct tracing *tracing, const struct cpuset *cpus, s
 	reader->findings.symbols_hidden = !reader->symbols;
 	reader->page_size = tep_get_page_size(reader->tep);
 	reader->decoder = decoder_new(reader->tep);
+	decoder_set_native(reader->decoder);
 	reader->merger =
 		page_merger_new(reader->decoder, cpus, (struct page_source){ next_page, reader });
 	if (open_pipes(reader, err) || tracing_record(tracing, true, err))

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The triggers that log the stack of whoever aims something at a watched CPU. Unwinding takes
- * microseconds, so the kernel's filters keep it off the way to a victim's own wakeup.
+ * The triggers that log the stack of whoever aims something at a watched CPU, or sleeps there.
+ * Unwinding takes microseconds, so the kernel's filters keep it off the way to a victim's own
+ * wakeup.
  */
+#include <ctype.h>
+
 #include "private.h"
+#include "trace/syscalls.h"
 #include "trace/tracepoints.h"
 
 /* In a handler, the stack is that of whoever was interrupted. */
@@ -14,6 +18,7 @@
 #define SERVES_WAKER "comm~\"migration/*\"||comm~\"rcu_exp_gp*\"||comm~\"cpuhp/*\""
 /* A trigger's text must fit in a page. */
 #define LONGEST_CPU_TEST 2048
+#define LONGEST_COMM_TEST 1024
 
 /* An event has one trigger: the first of its rows that applies. */
 /* clang-format off */
@@ -106,6 +111,67 @@ static void arm_trigger(struct tracing *tracing, const struct trigger *trigger)
 	tracing->facts.types |= BIT(EVENT_STACK);
 }
 
+static const char *test_sleepers(struct tracing *tracing)
+{
+	struct strbuf test = { 0 };
+
+	vec_for_each_ptr(comm, &tracing->arming.sleepers) {
+		if (test.len > LONGEST_COMM_TEST)
+			break;
+		strbuf_puts(&test, "||prev_comm~\"");
+		for (const char *at = comm; *at; at++)
+			strbuf_putc(&test, isalnum((u8)*at) ? *at : '?');
+		strbuf_putc(&test, '"');
+	}
+	/* As the CPU goes idle, the walk holds nobody up. */
+	if (tracing->arming.first_sleeper)
+		strbuf_printf(&test, "||prev_pid>=%d&&next_pid==0", tracing->arming.first_sleeper);
+	return pool_take(&tracing->pool, &test);
+}
+
+/* Of every uninterruptible sleep, which is rare, and of the chosen threads' other sleeps. */
+static void arm_sleeps(struct tracing *tracing)
+{
+	arm_trigger(tracing,
+		    &(struct trigger){ "sched", "sched_switch", .cpu = "CPU",
+				       .condition = pool_printf(&tracing->pool,
+								"prev_state&3&&(prev_state&2%s)",
+								test_sleepers(tracing)) });
+}
+
+/* A busy poller makes millions of these a second, and they are its input. */
+static const char *test_not_polling(struct tracing *tracing)
+{
+	static const char *const polls[] = {
+		"recvfrom",	"recvmsg",     "recvmmsg",	"poll",	       "ppoll",
+		"select",	"pselect6",    "epoll_wait",	"epoll_pwait", "epoll_pwait2",
+		"io_getevents", "sched_yield", "clock_gettime",
+	};
+	struct strbuf test = { 0 };
+
+	array_for_each(name, polls)
+		if (syscall_number(*name) >= 0)
+			strbuf_printf(&test, "&&id!=%d", syscall_number(*name));
+	return pool_take(&tracing->pool, &test);
+}
+
+/* The rest of the machine's system calls and faults would only fill the buffers. */
+static void filter_to_watched(struct tracing *tracing)
+{
+	for_each_tracepoint(point)
+		if (point->arm == ARM_SYSCALLS &&
+		    event_is_armed(tracing, point->system, point->name))
+			instance_write(tracing,
+				       pool_printf(&tracing->pool, "events/%s/%s/filter",
+						   point->system, point->name),
+				       pool_printf(&tracing->pool, "(%s)%s",
+						   test_cpu(tracing, "CPU"),
+						   streq(point->system, "raw_syscalls")
+							   ? test_not_polling(tracing)
+							   : ""),
+				       NULL);
+}
+
 /* A kernel that refuses a trigger still gives all the rest. */
 void stacks_arm(struct tracing *tracing)
 {
@@ -118,8 +184,12 @@ void stacks_arm(struct tracing *tracing)
 	 */
 	if ((tracing->reused || tracing->arming.lasting) && !has_trigger(tracing, anchor))
 		add_trigger(tracing, anchor, "pid<0", NULL);
+	if (!tracing->arming.stacks)
+		return;
+	arm_sleeps(tracing);
+	filter_to_watched(tracing);
 	array_for_each(trigger, triggers) {
-		if (!tracing->arming.stacks || streq(trigger->name, last) ||
+		if (streq(trigger->name, last) ||
 		    (trigger->for_spinners && !tracing->arming.victims_spin) ||
 		    !event_is_armed(tracing, trigger->system, trigger->name))
 			continue;

@@ -29,6 +29,7 @@ static const struct role {
 	{ "sleeper", role_sleeper },
 	{ "mover", role_mover },
 	{ "act", role_act },
+	{ "app", role_app },
 	{ "udp", role_udp },
 	{ "pty", role_pty },
 	{ "serial", role_serial },
@@ -51,6 +52,7 @@ static const struct option options[] = {
 	{ "for", required_argument, NULL, 'f' },
 	{ "ready", required_argument, NULL, 'y' },
 	{ "log", required_argument, NULL, 'l' },
+	{ "spikes", required_argument, NULL, 'S' },
 	{ "rate", required_argument, NULL, 'r' },
 	{ "burst", required_argument, NULL, 'B' },
 	{ "busy", required_argument, NULL, 'b' },
@@ -128,6 +130,9 @@ static void set_option(int key, const char *value)
 		break;
 	case 'l':
 		settings.log = value;
+		break;
+	case 'S':
+		settings.spikes = value;
 		break;
 	case 'r':
 		settings.rate = number(value);

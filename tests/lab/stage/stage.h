@@ -19,7 +19,7 @@ struct settings {
 	u64 runtime; /* in each period, under SCHED_DEADLINE */
 	u64 lifetime;
 	int ready_fd;
-	const char *log;
+	const char *log, *spikes;
 
 	long rate;
 	int burst;
@@ -79,6 +79,9 @@ void role_spin(void);
 void role_duty(void);
 void role_sleeper(void);
 void role_mover(void);
+
+/* app.c */
+void role_app(void);
 
 /* devices.c */
 void role_udp(void);
