@@ -162,7 +162,8 @@ static void stretch_series(struct series *series, u64 instant)
 
 			series->slots[i] =
 				(struct series_slot){ a.count + b.count, a.total_ns + b.total_ns,
-						      MAX(a.max_ns, b.max_ns) };
+						      MAX(a.max_ns, b.max_ns),
+						      a.unpaired || b.unpaired };
 		}
 		memset(series->slots + SERIES_SLOTS / 2, 0, sizeof(series->slots) / 2);
 		series->slot_ns *= 2;
@@ -182,6 +183,21 @@ static void add_to_core(struct core *core, u64 start_ns, u64 ns)
 	slot->count++;
 	slot->total_ns += ns;
 	slot->max_ns = MAX(slot->max_ns, ns);
+}
+
+/* An event is missing, from between the core's last and the one that shows it. */
+void account_unpaired(struct analysis *analysis, struct cpu_state *cpu)
+{
+	struct series *series = &cpu->watch->core->series;
+	u64 from = MAX(MIN(cpu->watch->clock, cpu->now), analysis->start) - analysis->start;
+	u64 to = MAX(analysis->event_time, cpu->now) - analysis->start;
+
+	if (!in_window(analysis, cpu->now))
+		return;
+	cpu->watch->core->unpaired++;
+	stretch_series(series, to);
+	for (u64 slot = from / series->slot_ns; slot <= to / series->slot_ns; slot++)
+		series->slots[slot].unpaired = true;
 }
 
 void account_episode(struct analysis *analysis, struct watched_cpu *watch, struct cause *cause,

@@ -219,6 +219,7 @@ static void take_event(void *context, const struct event *event)
 	if (unlikely(analysis->tasks.len >= analysis->sweep_tasks_at))
 		tasks_sweep(analysis);
 
+	analysis->event_time = event->time;
 	note_running_task(analysis, cpu, event);
 	if (event->time > cpu->now || !cpu->now)
 		cpu->now = MAX(event->time, analysis->start);

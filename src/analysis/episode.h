@@ -235,6 +235,7 @@ void account_sharing(struct analysis *analysis, int cpu, struct task *runner, st
 		     u64 start, u64 end);
 void account_stall(struct analysis *analysis, struct task *task, struct cause_key *key,
 		   const char *stack, const struct episode *span);
+void account_unpaired(struct analysis *analysis, struct cpu_state *cpu);
 void account_forget(struct cause *cause);
 void account_restart(struct analysis *analysis, struct watched_cpu *watch);
 void account_irq_movers(struct analysis *analysis);

@@ -41,7 +41,7 @@ void frames_abandon(struct analysis *analysis, struct cpu_state *cpu)
 	bool open = cpu->watch && cpu->watch->state == EPISODE_OPEN;
 
 	if (open) {
-		cpu->watch->core->unpaired += in_window(analysis, cpu->now);
+		account_unpaired(analysis, cpu);
 		episode_close(analysis, cpu, true);
 	}
 	cpu->depth = 0;

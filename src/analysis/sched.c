@@ -107,7 +107,7 @@ void sched_resync(struct analysis *analysis, struct cpu_state *cpu, struct task 
 	cpu->guessed = false;
 	if (was_known && trace_has(&analysis->facts, EVENT_SWITCH) && !idle_was_assumed) {
 		if (cpu->watch && cpu->watch->state != EPISODE_OPEN && victim_runs(analysis, cpu))
-			cpu->watch->core->unpaired += in_window(analysis, cpu->now);
+			account_unpaired(analysis, cpu);
 		frames_abandon(analysis, cpu);
 	}
 	stop_running(analysis, cpu, VICTIM_UNSEEN);

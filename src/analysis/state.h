@@ -221,6 +221,7 @@ struct analysis {
 	struct timed_origin tlb_senders[64]; /* by process, with the last of any at 0 */
 	u64 shortest_timer_ns; /* of any CPU's local timer interrupts, or UNMEASURED */
 	u64 last_rt_period, last_dl_timer;
+	u64 event_time; /* of the one in hand, which its CPU's clock may not have reached */
 	struct {
 		int pid, tid;
 		struct origin sender;

@@ -4,7 +4,7 @@
 #include <corenoise/base/text.h>
 
 static struct table names;
-static size_t kernel_names_left = 65536, task_names_left = 32768;
+static size_t kernel_names_left = 65536, task_names_left = 32768, stacks_left = 65536;
 
 static const char *find_or_add(const char *text, size_t len, size_t *left)
 {
@@ -31,7 +31,7 @@ const char *intern_len(const char *text, size_t len)
 
 const char *intern_long(const char *text)
 {
-	return text ? find_or_add(text, STACK_MAX_LEN, &kernel_names_left) : NULL;
+	return text ? find_or_add(text, STACK_MAX_LEN, &stacks_left) : NULL;
 }
 
 const char *intern(const char *text)

@@ -14,6 +14,7 @@ enum member {
 	MEMBER_MEASUREMENT,
 	MEMBER_EPISODES,
 	MEMBER_EVENTS,
+	MEMBER_GAPS,
 	NR_MEMBERS
 };
 
@@ -37,6 +38,7 @@ struct contents {
 	u64 before_files, after_files; /* UNMEASURED where there is no such root */
 	bool measurement;
 	u64 events, episodes; /* UNMEASURED where there is no log */
+	u64 gaps;
 };
 
 extern const struct field contents_fields[], evidence_fields[], measurement_fields[], log_fields[];
@@ -52,6 +54,12 @@ int manifest_read(const cJSON *json, struct evidence *evidence, struct contents 
 void events_format(struct strbuf *out, const struct event_log *log);
 /* Changes the text. */
 int events_parse(char *text, struct event_log *log, struct error *err);
+
+void gaps_format(struct strbuf *out, const struct event_log *log,
+		 const struct measurement *measurement);
+/* Changes the text, which may be NULL. */
+int gaps_parse(char *text, struct event_log *log, const struct measurement *measurement,
+	       struct error *err);
 
 /* Mends what an earlier format got wrong or, where that cannot be done, says so. */
 void capture_upgrade(struct evidence *evidence, int format);

@@ -26,7 +26,10 @@ static int load_log(struct unpacker *unpacker, struct evidence *evidence,
 		return -1;
 	if (events_parse(unpacker->members[MEMBER_EVENTS], log, unpacker->err))
 		return blame_member(unpacker->err, MEMBER_EVENTS);
-	if (log->events.len != contents->events || log->episodes.len != contents->episodes)
+	if (gaps_parse(unpacker->members[MEMBER_GAPS], log, evidence->measurement, unpacker->err))
+		return blame_member(unpacker->err, MEMBER_GAPS);
+	if (log->events.len != contents->events || log->episodes.len != contents->episodes ||
+	    log->gaps.len != contents->gaps)
 		return fail(unpacker->err,
 			    "damaged capture: it does not hold the events that its manifest lists");
 	return 0;

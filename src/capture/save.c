@@ -4,6 +4,7 @@
 #include <archive_entry.h>
 
 #include <corenoise/base/file.h>
+#include <corenoise/diagnosis/moment.h>
 #include <corenoise/output/output.h>
 
 #include "members.h"
@@ -14,6 +15,8 @@
 #define MOST_DEFAULT_LIMIT (100 * LIMIT_PER_SECOND)
 /* Size is not quite in proportion to content, so each retry aims a little low. */
 #define RETRY_MARGIN 0.96
+/* The gaps may take half of the room, at about this much each. */
+#define BYTES_PER_GAP 12
 
 struct packer {
 	struct archive *archive;
@@ -96,11 +99,15 @@ static int add_report(struct packer *packer, enum member member, const struct re
 	return add_text(packer, member, &text);
 }
 
-static int add_log(struct packer *packer, const struct event_log *log)
+static int add_log(struct packer *packer, const struct event_log *log,
+		   const struct measurement *measurement)
 {
 	struct strbuf text = { 0 };
 
 	if (add_record(packer, MEMBER_EPISODES, log_fields, log))
+		return -1;
+	gaps_format(&text, log, measurement);
+	if (add_text(packer, MEMBER_GAPS, &text))
 		return -1;
 	events_format(&text, log);
 	return add_text(packer, MEMBER_EVENTS, &text);
@@ -148,6 +155,7 @@ static int add_members(struct packer *packer, const struct report *report,
 		.measurement = evidence->measurement,
 		.events = log ? log->events.len : UNMEASURED,
 		.episodes = log ? log->episodes.len : UNMEASURED,
+		.gaps = log ? log->gaps.len : 0,
 	};
 
 	return add_json(packer, MEMBER_MANIFEST, manifest_make(evidence, &contents, log)) ||
@@ -157,7 +165,7 @@ static int add_members(struct packer *packer, const struct report *report,
 	       add_root(packer, AFTER, evidence->machine->after) ||
 	       (evidence->measurement && add_record(packer, MEMBER_MEASUREMENT, measurement_fields,
 						    evidence->measurement)) ||
-	       (log && add_log(packer, log));
+	       (log && add_log(packer, log, evidence->measurement));
 }
 
 struct job {
@@ -165,6 +173,7 @@ struct job {
 	const struct report *report;
 	const char *name;
 	struct capture_summary *summary;
+	size_t max_gaps;
 };
 
 static int pack(const struct job *job, const struct event_log *log, struct error *err)
@@ -192,8 +201,8 @@ static int pack(const struct job *job, const struct event_log *log, struct error
 static int pack_share(const struct job *job, double share, struct error *err)
 {
 	const struct event_log *log = job->report->evidence->events;
-	struct event_log *excerpt =
-		event_log_excerpt(log, log->events.len * share, log->episodes.len * share);
+	struct event_log *excerpt = event_log_excerpt(log, log->events.len * share,
+						      log->episodes.len * share, job->max_gaps);
 	int failed = pack(job, excerpt, err);
 
 	event_log_free(excerpt);
@@ -204,15 +213,23 @@ int capture_pack(struct strbuf *out, const struct report *report, const char *na
 		 struct capture_summary *summary, struct error *err)
 {
 	const struct event_log *log = report->evidence->events;
-	struct job job = { out, report, name, summary };
+	struct report unasked = *report;
+	struct job job = { out, &unasked, name, summary, 0 };
 	double share = 1, size, least;
 
+	/* Those answer questions that the capture does not hold. */
+	unasked.spikes = NULL;
+	if (report->moment && report->moment->trigger == MOMENT_ASKED)
+		unasked.moment = NULL;
 	if (pack(&job, log, err))
 		return -1;
 	if (!log || out->len <= limit)
 		return 0;
 	size = out->len;
 	if (pack_share(&job, 0, err))
+		return -1;
+	job.max_gaps = (limit - MIN(out->len, limit)) / 2 / BYTES_PER_GAP;
+	if (job.max_gaps && pack_share(&job, 0, err))
 		return -1;
 	for (least = out->len; least < limit && size > limit; size = out->len) {
 		share *= RETRY_MARGIN * (limit - least) / (size - least);

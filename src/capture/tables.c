@@ -3,8 +3,8 @@
 #include "members.h"
 
 const char *const member_names[NR_MEMBERS] = {
-	"manifest.json",    "report.txt",    "report.json",
-	"measurement.json", "episodes.json", "events.tsv",
+	"manifest.json", "report.txt", "report.json", "measurement.json",
+	"episodes.json", "events.tsv", "gaps.tsv",
 };
 
 static const char *const cause_flag_names[] = {
@@ -127,7 +127,8 @@ static const struct field source_fields[] = FIELDS(
 
 #undef RECORD
 #define RECORD struct series_slot
-static const struct field slot_fields[] = FIELDS(TOTALS);
+static const struct field slot_fields[] = FIELDS(TOTALS,
+	MEMBER("unpaired", unpaired, A_BOOL));
 
 #undef RECORD
 #define RECORD struct core
@@ -209,6 +210,7 @@ static const struct field kept_fields[] = FIELDS(
 const struct field log_fields[] = FIELDS(
 	MEMBER("events_dropped", events_dropped, A_FIGURE),
 	MEMBER("episodes_dropped", episodes_dropped, A_FIGURE),
+	MEMBER("gap_floor_ns", gap_floor_ns, A_FIGURE_OR_UNMEASURED),
 	MEMBER("covered", covered, A_VEC(struct time_range, A_RANGE)),
 	MEMBER("cores", cores, A_VEC(struct log_core, A_RECORD(log_core_fields))),
 	MEMBER("episodes", episodes, A_VEC(struct kept_episode, A_RECORD(kept_fields))));
@@ -256,6 +258,7 @@ const struct field evidence_fields[] = FIELDS(
 	MEMBER("window_ns", window_ns, A_FIGURE_OR_UNMEASURED),
 	MEMBER("moment_ns", moment_ns, A_FIGURE_OR_UNMEASURED),
 	MEMBER("marked", marked, A_BOOL),
+	MEMBER("monitored", monitored, A_BOOL),
 	MEMBER("smi_count", smi_count, A_FIGURE_OR_UNMEASURED),
 	MEMBER("own_pid", own_pid, ANY_INT),
 	MEMBER("child_status", child_status, UP_TO(UINT8_MAX)),
@@ -273,5 +276,6 @@ const struct field contents_fields[] = FIELDS(
 	MEMBER("after_files", after_files, A_FIGURE_OR_UNMEASURED),
 	MEMBER("measurement", measurement, A_BOOL),
 	MEMBER("events", events, A_FIGURE_OR_UNMEASURED),
-	MEMBER("episodes", episodes, A_FIGURE_OR_UNMEASURED));
+	MEMBER("episodes", episodes, A_FIGURE_OR_UNMEASURED),
+	MEMBER("gaps", gaps, A_FIGURE));
 /* clang-format on */

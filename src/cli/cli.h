@@ -19,7 +19,7 @@ enum exit_status {
 /* Each gets empty evidence, which main() frees, and returns its exit status, or -1. */
 typedef int command_fn(const struct options *options, struct evidence *evidence, struct error *err);
 command_fn cmd_scan, cmd_report, cmd_check, cmd_diff, cmd_audit, cmd_topo, cmd_plan, cmd_arm,
-	cmd_disarm;
+	cmd_disarm, cmd_monitor;
 
 /* One line on standard error, made printable. */
 void say(const char *format, ...) __printf(1, 2);
@@ -37,8 +37,10 @@ int load_machine(const struct options *options, struct evidence *evidence, struc
 /* One side of a comparison, from any input or from a JSON report. */
 struct run *load_run(const struct options *options, const char *path, struct error *err);
 
-/* These fail before any work is done: on --at, --save and --redact; and on the last alone. */
+/* These fail before any work is done: on --save and the next two; on --at and --spikes; on
+ * --redact. */
 int check_delivery(const struct options *options, struct error *err);
+int check_questions(const struct options *options, struct error *err);
 int check_redaction(const struct options *options, struct error *err);
 struct recording recording_for(const struct options *options);
 /*
@@ -48,12 +50,16 @@ struct recording recording_for(const struct options *options);
 int apply_redaction(const struct options *options, struct evidence *evidence,
 		    const struct rename **renames, struct error *err);
 
+void favour_first_question(const struct options *options, struct recording *recording);
+int answer_times(const struct options *options, struct report *report, struct error *err);
+int answer_spikes(const struct options *options, struct report *report, struct error *err);
+
 /* Applies --redact to the evidence and to the budget, if any; diagnoses; and answers --at. */
 struct report *prepare_report(const struct options *options, struct evidence *evidence,
 			      struct budget *budget, struct error *err);
 /* Writes the report as asked, and the capture if --save was given. */
 int deliver_report(const struct options *options, const struct report *report, struct error *err);
-/* Both of those; returns the exit status, or -1. */
+/* Both of those, and --spikes between them; returns the exit status, or -1. */
 int finish_report(const struct options *options, struct evidence *evidence, struct error *err);
 
 #endif

@@ -4,23 +4,21 @@
 
 #include <corenoise/base/file.h>
 #include <corenoise/capture/capture.h>
-#include <corenoise/diagnosis/moment.h>
 
 #include "cli.h"
 
 /* About the least that an event takes in a capture. */
 #define BYTES_PER_EVENT 5
 #define EVENTS_FOR_A_MOMENT (32 * BIT(10))
+/* The recorder keeps gaps in proportion. */
+#define EVENTS_FOR_SPIKES (512 * BIT(10))
 #define MOST_EVENTS_UNASKED BIT(20)
 #define MOST_EVENTS (8 * BIT(20))
 
 int check_delivery(const struct options *options, struct error *err)
 {
 	bool saves_to_stdout = options->save && is_stdout(options->save);
-	struct instant instant;
 
-	if (options->at && instant_parse(&instant, options->at, err))
-		return error_context(err, "--at");
 	if (options->save_limit != UNMEASURED && !options->save)
 		return fail(err, "--save-limit needs --save");
 	if (streq(options->save, options->output) ||
@@ -30,7 +28,7 @@ int check_delivery(const struct options *options, struct error *err)
 			    saves_to_stdout ? "standard output" : options->save);
 	if (saves_to_stdout && isatty(STDOUT_FILENO))
 		return fail(err, "--save: a capture is compressed, so not for a terminal");
-	return check_redaction(options, err);
+	return check_questions(options, err) ?: check_redaction(options, err);
 }
 
 static size_t events_wanted(const struct options *options)
@@ -44,7 +42,7 @@ static size_t events_wanted(const struct options *options)
 
 	if (options->save_limit != UNMEASURED)
 		return MIN(options->save_limit / BYTES_PER_EVENT, MOST_EVENTS);
-	if (options->at || options->format == FORMAT_PERFETTO)
+	if (options->at.len || options->format == FORMAT_PERFETTO)
 		return MOST_EVENTS_UNASKED;
 	if (options->save)
 		return MIN(capture_default_limit(window_ns) / BYTES_PER_EVENT, MOST_EVENTS_UNASKED);
@@ -54,16 +52,13 @@ static size_t events_wanted(const struct options *options)
 struct recording recording_for(const struct options *options)
 {
 	struct recording recording = { .max_events = events_wanted(options) };
-	struct instant instant;
 
 	/* HTML draws the worst gaps, and SIGUSR1 can ask any live run for a moment. */
 	if (recording.max_events || !options->inputs.len || options->format == FORMAT_HTML)
 		recording.max_events = MAX(recording.max_events, (size_t)EVENTS_FOR_A_MOMENT);
-	if (options->at && !instant_parse(&instant, options->at, NULL) &&
-	    (instant.kind == INSTANT_OFFSET || instant.kind == INSTANT_TRACE_CLOCK)) {
-		recording.favoured = instant_range(&instant);
-		recording.on_trace_clock = instant.kind == INSTANT_TRACE_CLOCK;
-	}
+	if (options->spikes)
+		recording.max_events = MAX(recording.max_events, (size_t)EVENTS_FOR_SPIKES);
+	favour_first_question(options, &recording);
 	return recording;
 }
 
@@ -71,7 +66,6 @@ struct report *prepare_report(const struct options *options, struct evidence *ev
 			      struct budget *budget, struct error *err)
 {
 	const struct rename *renames;
-	struct instant instant;
 	struct report *report;
 
 	if (evidence->events)
@@ -81,11 +75,7 @@ struct report *prepare_report(const struct options *options, struct evidence *ev
 	report = diagnose(evidence);
 	if (budget && options->redact)
 		redact_waivers(budget, report, renames);
-	if (!options->at) {
-		report_final_moment(report);
-	} else if (instant_parse(&instant, options->at, err) ||
-		   report_moment_at(report, &instant, err)) {
-		error_context(err, "--at");
+	if (answer_times(options, report, err)) {
 		report_free(report);
 		return NULL;
 	}
@@ -142,8 +132,14 @@ int deliver_report(const struct options *options, const struct report *report, s
 int finish_report(const struct options *options, struct evidence *evidence, struct error *err)
 {
 	struct report *report = prepare_report(options, evidence, NULL, err);
-	int failed = !report || deliver_report(options, report, err);
+	int failed = !report || answer_spikes(options, report, err);
+	struct error second;
 
+	/* A window cannot be had again, so a bad log does not lose it. */
+	if (!failed)
+		failed = deliver_report(options, report, err);
+	else if (report && !options->inputs.len && deliver_report(options, report, &second))
+		say("%s", second.text);
 	report_free(report);
 	if (failed)
 		return -1;

@@ -49,6 +49,7 @@ struct live_config live_config_for(const struct options *options)
 
 	config.request = options->request;
 	config.probe |= options->command == CMD_PROBE;
+	config.syscalls = options->spikes;
 	config.recording = recording_for(options);
 	return config;
 }

@@ -34,6 +34,8 @@ static const struct command {
 		       "write a shell script of the fixes, with its undo" },
 	[CMD_PROBE] = { "probe", cmd_scan, 0, 0, "",
 			"spin on empty cores to find all gaps, even the hardware's" },
+	[CMD_MONITOR] = { "monitor", cmd_monitor, 0, 0, "",
+			  "watch for weeks: a line and a capture for each spike, and metrics" },
 	[CMD_ARM] = { "arm", cmd_arm, 0, 0, "",
 		      "arm tracing now, so that later scans send the cores no IPI" },
 	[CMD_DISARM] = { "disarm", cmd_disarm, 0, 0, "",

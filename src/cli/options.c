@@ -12,6 +12,7 @@
 #define TOPO BIT(CMD_TOPO)
 #define PLAN BIT(CMD_PLAN)
 #define PROBE BIT(CMD_PROBE)
+#define MONITOR BIT(CMD_MONITOR)
 #define ARM BIT(CMD_ARM)
 #define EVERY (BIT(NR_COMMANDS) - 1)
 #define WATCHERS (SCAN | CHECK | PROBE)
@@ -31,21 +32,21 @@ static const struct option_spec {
 	const char *help;
 } specs[] = {
 	/* clang-format off */
-	{ "cpus", 'c', "LIST", set_text, AT(request.cpu_list), WRITERS,
+	{ "cpus", 'c', "LIST", set_text, AT(request.cpu_list), WRITERS | MONITOR,
 	  "the cores that matter, like 3 or 2-5,8" },
-	{ "pid", 'p', "PID", add_pid, AT(request.pids), VICTIMS,
+	{ "pid", 'p', "PID", add_pid, AT(request.pids), VICTIMS | MONITOR,
 	  "a victim: all threads of this process (repeats)" },
-	{ "task", 0, "NAME", add_text, AT(request.tasks), VICTIMS,
+	{ "task", 0, "NAME", add_text, AT(request.tasks), VICTIMS | MONITOR,
 	  "a victim: the threads of this name (repeats)" },
-	{ "cgroup", 0, "PATH", add_text, AT(request.cgroups), VICTIMS,
+	{ "cgroup", 0, "PATH", add_text, AT(request.cgroups), VICTIMS | MONITOR,
 	  "a victim: a cgroup, service, container or pod (repeats)" },
-	{ "duration", 'd', "DURATION", set_span, AT(live.duration_ns), WATCHERS | PLAN,
+	{ "duration", 'd', "DURATION", set_span, AT(live.duration_ns), WATCHERS | PLAN | MONITOR,
 	  "how long to watch, like 500ms, 10s or 2h" },
 	{ "engine", 0, "ENGINE", set_engine, AT(live.engine), WATCHERS,
 	  "auto, trace, osnoise, counters or spin" },
 	{ "work", 0, "FUNCTION", add_text, AT(request.works), WATCHERS | REPORT | DIFF | PLAN,
 	  "treat waits of this work item as the victim's (repeats)" },
-	{ "expect", 0, "KIND:NAME", add_expectation, AT(request.expects), WATCHERS | REPORT | DIFF | PLAN,
+	{ "expect", 0, "KIND:NAME", add_expectation, AT(request.expects), WATCHERS | REPORT | DIFF | PLAN | MONITOR,
 	  "show but do not grade a source, like irq:eth0 (repeats)" },
 	{ "load", 0, "'COMMAND'", set_text, AT(live.load), WATCHERS,
 	  "run this disturbance on the housekeeping cores" },
@@ -55,11 +56,13 @@ static const struct option_spec {
 	  "end at the first longer gap, and show its timeline" },
 	{ "interval", 0, "DURATION", set_span, AT(live.interval_ns), SCAN | PROBE,
 	  "print a line for each core this often" },
-	{ "at", 0, "TIME", set_text, AT(at), REPORT,
-	  "show what happened then, like 14:02:11.833 or +6.8s" },
+	{ "spikes", 0, "FILE", set_text, AT(spikes), SCAN | REPORT,
+	  "explain each spike in the application's own log" },
+	{ "at", 0, "TIME", add_text, AT(at), REPORT,
+	  "what happened at 14:02:11.833, or in +6s..+7s (repeats)" },
 	{ "stacks", 0, NULL, set_flag, AT(live.stacks), WATCHERS | REPORT,
 	  "show the kernel stack behind each finding" },
-	{ "deep", 0, NULL, set_flag, AT(live.deep), WATCHERS | ARM,
+	{ "deep", 0, NULL, set_flag, AT(live.deep), WATCHERS | ARM | MONITOR,
 	  "also trace system calls, page faults and idle states" },
 	{ "dry-run", 0, NULL, set_flag, AT(dry_run), SCAN | PROBE | ARM,
 	  "print every write that would be made, and make none" },
@@ -85,6 +88,16 @@ static const struct option_spec {
 	  "take limits and waivers from this JSON file" },
 	{ "baseline", 0, "FILE", set_text, AT(baseline), CHECK,
 	  "fail on a regression against this capture or report" },
+	{ "on-gap", 0, "DURATION", set_span, AT(on_gap_ns), MONITOR,
+	  "a longer gap or stall is a spike (default 1ms)" },
+	{ "dir", 0, "DIRECTORY", set_text, AT(directory), MONITOR,
+	  "save a capture of each spike in this directory" },
+	{ "keep", 0, "N", set_count, AT(keep), MONITOR,
+	  "keep only the worst N captures there (default 100)" },
+	{ "dir-limit", 0, "SIZE", set_size, AT(directory_limit), MONITOR,
+	  "and keep them under this size (default 100M)" },
+	{ "metrics", 0, "FILE", set_text, AT(metrics), MONITOR,
+	  "keep running totals for Prometheus in this file" },
 	{ "pick", 0, "N", set_count, AT(pick), TOPO,
 	  "name the N best cores for latency work" },
 	{ "near", 0, "DEVICE", set_text, AT(near), TOPO,
@@ -166,6 +179,7 @@ static void set_defaults(struct options *options)
 	options->live = LIVE_CONFIG_INIT;
 	options->max_gap_ns = options->max_wait_ns = options->max_stall_ns = UNMEASURED;
 	options->save_limit = options->pick = UNMEASURED;
+	options->on_gap_ns = options->keep = options->directory_limit = UNMEASURED;
 	options->max_noise_percent = options->max_rate = -1;
 }
 
@@ -212,6 +226,7 @@ void options_describe(struct strbuf *out, enum command_id command)
 void options_free(struct options *options)
 {
 	vec_free(&options->inputs);
+	vec_free(&options->at);
 	vec_free(&options->request.pids);
 	vec_free(&options->request.tasks);
 	vec_free(&options->request.cgroups);

@@ -15,6 +15,7 @@ enum command_id {
 	CMD_TOPO,
 	CMD_PLAN,
 	CMD_PROBE,
+	CMD_MONITOR,
 	CMD_ARM,
 	CMD_DISARM,
 	NR_COMMANDS
@@ -30,13 +31,18 @@ struct options {
 
 	enum format format;
 	struct style style;
-	const char *output, *save, *alias_map, *at;
+	const char *output, *save, *alias_map;
+	string_vec at;
+	const char *spikes;
 	bool redact;
 	u64 save_limit; /* bytes */
 
 	u64 max_gap_ns, max_wait_ns, max_stall_ns;
 	double max_noise_percent, max_rate; /* below 0 if not given */
 	const char *fail_on, *budget, *baseline;
+
+	u64 on_gap_ns, keep, directory_limit;
+	const char *directory, *metrics;
 
 	u64 pick;
 	const char *near;

@@ -77,6 +77,21 @@ bool has_unpaired_events(const struct core *core)
 	return core->unpaired && !core->losses;
 }
 
+/* A capture of format 1 does not say when. */
+bool has_unpaired_events_in(const struct core *core, struct time_range range)
+{
+	const struct series *series = &core->series;
+	bool is_dated = false;
+
+	for (u64 slot = 0; has_unpaired_events(core) && slot < SERIES_SLOTS; slot++) {
+		if (series->slots[slot].unpaired && slot * series->slot_ns < range.to_ns &&
+		    (slot + 1) * series->slot_ns > range.from_ns)
+			return true;
+		is_dated |= series->slots[slot].unpaired;
+	}
+	return has_unpaired_events(core) && !is_dated;
+}
+
 bool has_partial_snapshot(const struct evidence *evidence)
 {
 	return !evidence->live && evidence->machine->interrupts &&

@@ -346,8 +346,7 @@ static bool stall_forced_by_an_action(const struct group_pair *p)
 	if (p->key->mechanism == BY_FAULT)
 		return p->into->action && p->into->action->flags & FORCES_FAULTS;
 	return p->key->mechanism == BY_BLOCK && p->into->action && same_culprit(p) &&
-	       grade_gap(true, p->from->max_ns) <=
-		       MAX(grade_gap(true, p->into->max_ns), (enum severity)SEVERITY_WARNING);
+	       (grade_gap(true, p->into->max_ns) || !grade_gap(true, p->from->max_ns));
 }
 
 enum fold_kind {

@@ -97,7 +97,8 @@ static int worst_first(const void *left, const void *right)
 	const struct finding *b = *(struct finding *const *)right;
 
 	return COMPARE(b->severity, a->severity) ?: COMPARE(a->setting, b->setting) ?:
-	       COMPARE(a->of_bystander, b->of_bystander) ?: COMPARE(b->harm, a->harm) ?:
+	       COMPARE(a->of_bystander, b->of_bystander) ?:
+	       COMPARE(a->repeats_a_wait, b->repeats_a_wait) ?: COMPARE(b->harm, a->harm) ?:
 	       COMPARE_MEASURED(b->total_ns, a->total_ns) ?: COMPARE_MEASURED(b->count, a->count) ?:
 	       strverscmp(a->key, b->key);
 }

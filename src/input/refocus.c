@@ -27,9 +27,9 @@ static void narrow(struct evidence *evidence, const struct cpuset *cpus)
 			measurement->tasks.items[tasks++] = *task;
 	focus->victims.len = victims;
 	measurement->tasks.len = tasks;
-	measurement_restrict(measurement, cpus);
 	if (evidence->events)
 		event_log_restrict(evidence->events, cpus);
+	measurement_restrict(measurement, cpus);
 }
 
 static int not_watched(const struct cpuset *wanted, const struct cpuset *watched,

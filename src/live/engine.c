@@ -39,10 +39,9 @@ int engine_check_config(const struct live_config *config, struct error *err)
 	return 0;
 }
 
-static void report_reading(struct live_run *run)
+void engine_report_reading(const struct live_run *run, struct evidence *evidence)
 {
 	const struct reader_findings *found = reader_findings(run->reader);
-	struct evidence *evidence = run->evidence;
 
 	if (found->symbols_hidden)
 		add_blind_spot(evidence, "hidden-symbols", NULL,
@@ -87,7 +86,7 @@ static void stop_tracing(struct live_run *run)
 	if (!run->tracing.directory)
 		return;
 	if (run->reader)
-		report_reading(run);
+		engine_report_reading(run, run->evidence);
 	reader_close(run->reader);
 	run->reader = NULL;
 	run->patched |= run->tracing.patched;

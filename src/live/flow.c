@@ -19,7 +19,9 @@ static void episode_ended(void *context, const struct episode *episode, const st
 	struct evidence *evidence = run->evidence;
 
 	/* The cores that COMMAND never came to are watched only in case it does. */
-	if ((run->cpus_unsettled && cause->key.flags & CAUSE_NO_VICTIM) || is_stall(&cause->key))
+	if (run->cpus_unsettled && cause->key.flags & CAUSE_NO_VICTIM)
+		return;
+	if (evidence->monitored ? cause->key.flags & CAUSE_NO_VICTIM : is_stall(&cause->key))
 		return;
 	intervals_add(run->intervals, episode, cause);
 	if (episode->noise_ns > run->config->stop_on_gap_ns && evidence->moment_ns == UNMEASURED &&

@@ -4,8 +4,8 @@
 
 #include "run.h"
 
-static void live_run_init(struct live_run *run, const struct live_config *config,
-			  struct evidence *evidence)
+void live_run_init(struct live_run *run, const struct live_config *config,
+		   struct evidence *evidence)
 {
 	*run = (struct live_run){
 		.config = config,
@@ -88,7 +88,7 @@ static void end_children(struct live_run *run)
 	evidence->child_status = command > 0 ? command : MAX(load, 0);
 }
 
-static void read_both_roots(struct live_run *run)
+void live_run_settle(struct live_run *run)
 {
 	struct evidence *evidence = run->evidence;
 	struct root *before = evidence->machine->before;
@@ -96,9 +96,10 @@ static void read_both_roots(struct live_run *run)
 	machine_free_keeping_roots(evidence->machine);
 	evidence->machine = machine_read(before, run->after);
 	run->after = NULL;
+	focus_settle(&evidence->focus, evidence->machine, evidence->measurement);
 }
 
-static void live_run_free(struct live_run *run)
+void live_run_free(struct live_run *run)
 {
 	root_free(run->after);
 	table_free_values(&run->followed);
@@ -107,7 +108,7 @@ static void live_run_free(struct live_run *run)
 	ipi_cost_free(&run->disarming);
 }
 
-static int prepare(struct live_run *run, struct error *err)
+int live_run_prepare(struct live_run *run, struct error *err)
 {
 	if (engine_check_config(run->config, err) || (!run->script && hold_children(run, err)))
 		return -1;
@@ -125,7 +126,7 @@ int live_watch(const struct live_config *config, struct evidence *evidence, stru
 
 	signals_catch();
 	live_run_init(&run, config, evidence);
-	failed = prepare(&run, err);
+	failed = live_run_prepare(&run, err);
 	if (!failed) {
 		yield_to_other_work();
 		window_run(&run);
@@ -133,8 +134,7 @@ int live_watch(const struct live_config *config, struct evidence *evidence, stru
 	end_children(&run);
 	engine_stop(&run);
 	if (!failed) {
-		read_both_roots(&run);
-		focus_settle(&evidence->focus, evidence->machine, evidence->measurement);
+		live_run_settle(&run);
 		command_settle_focus(&run);
 		engine_report_cost(&run);
 	}
@@ -151,7 +151,7 @@ int live_dry_run(const struct live_config *config, struct strbuf *script, struct
 	evidence_init(&evidence);
 	live_run_init(&run, config, &evidence);
 	run.script = script;
-	failed = prepare(&run, err);
+	failed = live_run_prepare(&run, err);
 	engine_stop(&run);
 	live_run_free(&run);
 	evidence_free(&evidence);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One run of live_watch(). Each file that is named below calls only those after it. */
+/* One run of live_watch(), or window of live_monitor(). A file below calls only later ones. */
 #ifndef CORENOISE_LIVE_RUN_H
 #define CORENOISE_LIVE_RUN_H
 
@@ -9,6 +9,11 @@
 #include "host.h"
 
 #define STILL_RUNNING (-1)
+/* For the effects of arming to pass, and for the analysis to learn who is running. */
+#define SETTLE_NS (50 * NS_PER_MS)
+/* Events are read this far behind, as the ring buffer stamps one before it commits it. */
+#define READ_LAG_NS (5 * NS_PER_MS)
+#define POLL_PERIOD_NS (100 * NS_PER_MS)
 
 /* All zeroes is no child, which every function accepts. */
 struct child {
@@ -57,9 +62,20 @@ static inline void live_warn(const struct live_config *config, const char *text)
 		config->callbacks.warn(config->callbacks.context, text);
 }
 
+/* live.c */
+void live_run_init(struct live_run *run, const struct live_config *config,
+		   struct evidence *evidence);
+/* Chooses the cores and the victims, moves off them, and starts the engine. */
+int live_run_prepare(struct live_run *run, struct error *err);
+/* Makes the evidence whole, once the window is closed. */
+void live_run_settle(struct live_run *run);
+void live_run_free(struct live_run *run);
+
 /* engine.c */
 int engine_check_config(const struct live_config *config, struct error *err);
 int engine_start(struct live_run *run, struct error *err);
+/* Adds the blind spots of the trace so far. */
+void engine_report_reading(const struct live_run *run, struct evidence *evidence);
 void engine_stop(struct live_run *run);
 void engine_report_cost(const struct live_run *run);
 
@@ -68,6 +84,10 @@ struct arming arming_for(const struct live_run *run);
 
 /* window.c */
 void evidence_set_start(struct evidence *evidence, u64 ns_since_1970);
+/* Of a time on the clock of live_now(). */
+u64 window_time_of_day(const struct live_run *run, u64 time);
+/* Reads the counters, into one of the two roots. */
+void window_sample(struct live_run *run, struct root *root);
 void window_run(struct live_run *run);
 
 /* flow.c */

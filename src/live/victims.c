@@ -237,6 +237,8 @@ void command_settle_focus(struct live_run *run)
 	if (cpuset_intersects(&cpus, &focus->cpus))
 		cpuset_and(&focus->cpus, &cpus);
 	cpuset_and(&focus->strict, &focus->cpus);
+	if (evidence->events)
+		event_log_restrict(evidence->events, &focus->cpus);
 	if (evidence->measurement)
 		measurement_restrict(evidence->measurement, &focus->cpus);
 }

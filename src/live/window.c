@@ -2,11 +2,6 @@
 /* The window: when it opens, what ends it, and the rounds of reading in between. */
 #include "run.h"
 
-/* For the effects of arming to pass, and for the analysis to learn who is running. */
-#define SETTLE_NS (50 * NS_PER_MS)
-/* Events are read this far behind, as the ring buffer stamps one before it commits it. */
-#define READ_LAG_NS (5 * NS_PER_MS)
-#define POLL_PERIOD_NS (100 * NS_PER_MS)
 /* How long --stop-on-gap waits to see the end of a gap that is already too long. */
 #define GAP_END_TIMEOUT_NS (2 * NS_PER_SEC)
 
@@ -19,14 +14,14 @@ void evidence_set_start(struct evidence *evidence, u64 ns_since_1970)
 	evidence->utc_offset = localtime_r(&seconds, &local) ? local.tm_gmtoff : 0;
 }
 
-static u64 time_of_day(const struct live_run *run, u64 time)
+u64 window_time_of_day(const struct live_run *run, u64 time)
 {
 	u64 monotonic = time - (run->reader ? reader_clock_offset(run->reader) : 0);
 
 	return monotonic + clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_MONOTONIC);
 }
 
-static void sample(struct live_run *run, struct root *root)
+void window_sample(struct live_run *run, struct root *root)
 {
 	int_vec tids __autofree = { 0 };
 
@@ -190,19 +185,19 @@ static bool open_window(struct live_run *run)
 	u64 warmup = run->config->warmup_ns, began = live_now(run), sampling;
 	bool open;
 
-	sample(run, before);
+	window_sample(run, before);
 	sampling = live_now(run) - began;
 	child_release(&run->load);
 	if (warmup != UNMEASURED)
 		child_release(&run->command);
 	run->start =
 		live_now(run) + MAX(warmup == UNMEASURED ? 0 : warmup, settle_ns(run)) + sampling;
-	evidence_set_start(run->evidence, time_of_day(run, run->start));
+	evidence_set_start(run->evidence, window_time_of_day(run, run->start));
 	if (run->pipeline)
 		pipeline_start(run->pipeline, run->start, true);
 	open = run_until(run, run->start - sampling);
 	probe_window_opens(run);
-	sample(run, before);
+	window_sample(run, before);
 	intervals_open(run->intervals);
 	if (!open || !run_until(run, run->start))
 		return false;
@@ -221,7 +216,7 @@ static void close_window(struct live_run *run)
 	/* Under osnoise, to stop recording sends IPIs, which the counters must not see. */
 	if (run->reader && !run->tracing.arming.osnoise)
 		tracing_record(&run->tracing, false, NULL);
-	sample(run, run->after);
+	window_sample(run, run->after);
 	probe_window_closes(run);
 	command_follow(run);
 	catch_up(run, run->end, &ignored_sleep, NULL);

@@ -3,6 +3,7 @@
 #ifndef CORENOISE_OUTPUT_FORMATS_H
 #define CORENOISE_OUTPUT_FORMATS_H
 
+#include <corenoise/diagnosis/spikes.h>
 #include <corenoise/output/layout.h>
 #include <corenoise/output/phrases.h>
 
@@ -25,14 +26,19 @@ void text_findings(const struct page *page, const struct report *report);
 void text_finding(const struct page *page, const struct report *report,
 		  const struct finding *finding);
 
-/* Only if there is a report->moment. */
-void text_moment(const struct page *page, const struct report *report);
+void text_spikes(const struct page *page, const struct report *report);
+void text_moments(const struct page *page, const struct report *report);
 
 /* Adds the report's "machine" and "counters". */
 void json_add_machine(cJSON *root, const struct machine *machine);
 void json_add_counters(cJSON *root, const struct machine *machine);
 
+/* Adds "spike_log"; and the "spikes" as the last member of the printed report. */
+void json_add_spike_log(cJSON *root, const struct spikes *spikes);
+void json_append_spikes(struct strbuf *out, const struct spikes *spikes, bool one_line);
+
 /* Words that the text and the page share. */
+struct label describe_spike(const struct spike *spike);
 struct label describe_run(const struct run *run);
 /* "2,510 a second, 2.1% of the time, worst 6.14 ms"; empty if nothing was measured. */
 struct label describe_tally(const struct tally *tally);

@@ -55,19 +55,24 @@ struct exposition {
 	struct table seen;
 };
 
-static void add_label(struct exposition *all, const char *name, const char *value)
+void prometheus_add_label(struct strbuf *labels, const char *name, const char *value)
 {
 	char *clean __autofree = printable(value ?: "");
 
-	if (*clean) {
-		strbuf_item(&all->labels, ",", "%s=\"", name);
-		for (const char *at = clean; *at; at++) {
-			if (*at == '"' || *at == '\\')
-				strbuf_putc(&all->labels, '\\');
-			strbuf_putc(&all->labels, *at);
-		}
-		strbuf_putc(&all->labels, '"');
+	if (!*clean)
+		return;
+	strbuf_item(labels, ",", "%s=\"", name);
+	for (const char *at = clean; *at; at++) {
+		if (*at == '"' || *at == '\\')
+			strbuf_putc(labels, '\\');
+		strbuf_putc(labels, *at);
 	}
+	strbuf_putc(labels, '"');
+}
+
+static void add_label(struct exposition *all, const char *name, const char *value)
+{
+	prometheus_add_label(&all->labels, name, value);
 }
 
 static void first_label(struct exposition *all, const char *name, const char *value)

@@ -369,9 +369,9 @@ TEST(wakeup_after_culprits_lock)
 	call_from(1000, &sender, "flush_tlb_func", "unmap_mapping_range");
 	switch_to(1500, STATE_BLOCKED, &idle);
 	on_cpu(1, NULL);
-	wake(2000, &app, SCENE_CPU);
+	wake(1510, &app, SCENE_CPU);
 	on_cpu(SCENE_CPU, NULL);
-	switch_to(2020, STATE_RUNNABLE, &app);
+	switch_to(1530, STATE_RUNNABLE, &app);
 	assert_one_finding("tlb-shootdown:3", 2);
 }
 

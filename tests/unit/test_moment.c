@@ -84,7 +84,7 @@ TEST(quiet_and_unrecorded_moments_say_so)
 	noisy_run(&run, &ten_seconds);
 	assert_answer(&run, "23:59:56.005", MOMENT_QUIET, "nothing interrupted CPUs 2-3");
 	assert_answer(&run, "+6.838s", MOMENT_QUIET, "a gap of 6.00 ms just before");
-	assert_answer(&run, "+8.5s", MOMENT_NOT_RECORDED, "lost events");
+	assert_answer(&run, "+8.5s", MOMENT_NOT_RECORDED, "events were lost");
 	assert_answer(&run, "23:59:50", MOMENT_NOT_RECORDED, "5.00 s before the window");
 	assert_answer(&run, "00:00:08", MOMENT_NOT_RECORDED, "3.00 s after the window");
 	assert_answer(&run, "6.833", MOMENT_NOT_RECORDED, "+6.8s");
@@ -145,6 +145,10 @@ TEST(a_short_memory_never_understates_a_gap)
 	assert_int_equal(whole.events->episodes_dropped, 0);
 	script.max_events = 8192;
 	noisy_run(&brief, &script);
+	/* The list of gaps would answer every time, and format 1 has none. */
+	assert_int_equal(brief.events->gaps.len, whole.events->gaps.len);
+	brief.events->gaps.len = 0;
+	brief.events->gap_floor_ns = UNMEASURED;
 	for (int round = 0; round < 300; round++) {
 		u64 at = run_episode_start(&script, random_below(&seed, script.episodes));
 		struct label time = label_printf("+%llums", at / NS_PER_MS);

@@ -47,7 +47,7 @@ static struct event_log *bench_finish(struct bench *bench, u64 window_ns)
 
 static void end_episode(const struct bench *bench, u64 start, u64 end, u64 noise_ns)
 {
-	static const struct cause cause;
+	static const struct cause cause = { .key.cpu = WATCHED, .count = 1 };
 	struct episode episode = { WATCHED, .start_ns = start, .end_ns = end,
 				   .noise_ns = noise_ns };
 
@@ -116,7 +116,7 @@ TEST(what_is_covered_is_whole_and_holds_the_worst_and_the_latest)
 		}
 		assert_int_equal(bench.passed_on, COUNT);
 		log = bench_finish(&bench, now);
-		excerpt = event_log_excerpt(log, 2000, 20);
+		excerpt = event_log_excerpt(log, 2000, 20, 20);
 		assert_in_range(log->events.len, 3900, 12288);
 		assert_int_equal(excerpt->events.len, 2000);
 		assert_honest(log, times, COUNT);

@@ -15,6 +15,12 @@ struct kept_episode {
 	struct cause_key cause;
 };
 
+/* An episode or a stall without its timeline, so that many more can be kept. */
+struct gap {
+	u64 start_ns, end_ns, lost_ns;
+	const struct cause *cause; /* the measurement's */
+};
+
 /* What the log cannot say of one watched core. */
 struct log_core {
 	int cpu;
@@ -34,6 +40,8 @@ struct event_log {
 	VEC(struct kept_episode) episodes; /* the worst, worst first */
 	u64 episodes_dropped;
 	VEC(struct log_core) cores;
+	VEC(struct gap) gaps; /* by their ends; all that lost more than the floor, and some more */
+	u64 gap_floor_ns;     /* UNMEASURED if a capture has no such list */
 };
 
 struct recorder;
@@ -61,11 +69,12 @@ void event_log_replay(const struct event_log *log, struct time_range range,
 		      const struct event_sink *sink);
 /* A binary trace names a task only where it is switched or woken. This names it everywhere. */
 void event_log_name_tasks(struct event_log *log, const struct machine *machine);
-/* Forgets the episodes and losses of every core but these. */
+void event_log_order_gaps(struct event_log *log);
+/* Forgets what is of any core but these. Call it before measurement_restrict(). */
 void event_log_restrict(struct event_log *log, const struct cpuset *cpus);
-/* A copy with at most this many of each: the worst episodes, their events, and the latest. */
+/* A copy with at most this many of each: the worst gaps and episodes, their events, the latest. */
 struct event_log *event_log_excerpt(const struct event_log *log, size_t max_events,
-				    size_t max_episodes);
+				    size_t max_episodes, size_t max_gaps);
 void event_log_free(struct event_log *log);
 
 #endif

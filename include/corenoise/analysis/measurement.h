@@ -227,6 +227,7 @@ struct series {
 	u64 slot_ns;
 	struct series_slot {
 		u64 count, total_ns, max_ns;
+		bool unpaired; /* an event of this time is missing */
 	} slots[SERIES_SLOTS];
 };
 

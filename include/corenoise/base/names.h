@@ -16,7 +16,7 @@
 /* For the kernel's names: functions, IRQs, devices. NULL stays NULL. */
 const char *intern(const char *text);
 const char *intern_len(const char *text, size_t len);
-/* For what may be a whole stack, up to STACK_MAX_LEN. */
+/* For what may be a whole stack, up to STACK_MAX_LEN. Those have a budget of their own too. */
 const char *intern_long(const char *text);
 /* For task names, which have a budget of their own, so that churn cannot crowd out the rest. */
 const char *intern_comm(const char *comm);

@@ -72,7 +72,8 @@ struct check {
 	VEC(struct judgement) judgements; /* worst first */
 	VEC(struct waived) waived;
 	const struct finding *unjudged; /* the worst stall that no budget was set for, or NULL */
-	bool only_command_failed;	/* and but for that, it would have passed */
+	u64 unjudged_ns;
+	bool only_command_failed; /* and but for that, it would have passed */
 	bool default_failed; /* all that failed is the severity, where only limits were given */
 };
 

@@ -31,6 +31,7 @@ bool has_times(const struct measurement *measurement);
 bool sees_all_noise(const struct trace_facts *facts);
 bool has_untraced_interrupts(const struct evidence *evidence, const struct core *core);
 bool has_unpaired_events(const struct core *core);
+bool has_unpaired_events_in(const struct core *core, struct time_range range);
 bool has_partial_snapshot(const struct evidence *evidence);
 bool core_is_busy(const struct evidence *evidence, const struct core *core);
 bool did_not_run(const struct evidence *evidence, const struct who *who);

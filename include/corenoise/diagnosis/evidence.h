@@ -45,6 +45,7 @@ struct evidence {
 	u64 window_ns;	/* UNMEASURED if unknown */
 	u64 moment_ns; /* what ended the run: the start of a long gap, or a mark; else UNMEASURED */
 	bool marked;   /* ...and it was a mark, from SIGUSR1 */
+	bool monitored; /* the window is one of many, and the moment did not end the run */
 	bool redacted;
 	bool hides_stacks; /* they were taken only to tell actions by, not for --stacks */
 	u64 smi_count;	   /* in the window, or UNMEASURED */

@@ -11,12 +11,14 @@ struct instant {
 		INSTANT_OFFSET,	     /* from the start of the window */
 		INSTANT_TRACE_CLOCK, /* a trace's own timestamp */
 		INSTANT_TIME_OF_DAY, /* since midnight */
+		INSTANT_DAY_OF_YEAR, /* the same, on that month's day */
 		INSTANT_DATE,	     /* since 1970 */
 	} kind;
 	u64 ns;
 	u64 precision_ns; /* what its last digit is worth */
 	bool has_zone;	  /* otherwise it is in the recorded machine's */
 	int utc_offset;
+	int month, day;
 };
 
 enum moment_trigger {
@@ -63,16 +65,31 @@ struct moment {
 	const struct finding *finding; /* that it belongs to, or NULL */
 	struct moment_step *steps;     /* what led up to it, then the episode itself */
 	size_t nr_steps;
+	bool is_stall;	     /* the episode is */
+	struct moment *next; /* that was asked for, or NULL */
 };
 
 int instant_parse(struct instant *instant, const char *text, struct error *err);
+/*
+ * Reads the time that starts at this digit of a line, with any date just before it.
+ * Returns where it ends, or NULL. A bare number is a time, too.
+ */
+const char *instant_scan(struct instant *instant, const char *line, const char *at);
+/* Where the instant lies from the start of the window, which may be far outside it. */
+int instant_locate(const struct instant *instant, const struct evidence *evidence, s64 *offset_ns,
+		   struct error *err);
 /* Where to look, given the precision. It counts from the same zero as the instant. */
 struct time_range instant_range(const struct instant *instant);
 
 /* As a wall clock showed it, to these many decimals; else by the trace's own clock. */
 struct label format_instant(const struct evidence *evidence, s64 offset_ns, int decimals);
 
-/* Each sets report->moment; the second only if a long gap or a mark ended the run. */
+/* "UTC+01:00" */
+struct label format_zone(int utc_offset);
+
+/* Each puts a moment first in report->moment; the last only if a gap or a mark ended the run. */
+int report_moment_between(struct report *report, const struct instant *from,
+			  const struct instant *to, struct error *err);
 int report_moment_at(struct report *report, const struct instant *instant, struct error *err);
 void report_final_moment(struct report *report);
 

@@ -80,11 +80,12 @@ struct finding {
 	bool opens_with_name; /* so the summary keeps its case inside a sentence */
 	bool states_count;    /* in the summary */
 	u64 count, total_ns, max_ns, max_at_ns;
-	u64 period_ns;	   /* UNMEASURED unless it recurs regularly */
-	double harm;	   /* how many times over the limits of a warning it is */
-	bool is_stall;	   /* the victim's own, which is no part of the noise */
-	bool is_wait;	   /* so its total is not time that anyone lost */
-	bool of_bystander; /* no victim felt it */
+	u64 period_ns;	     /* UNMEASURED unless it recurs regularly */
+	double harm;	     /* how many times over the limits of a warning it is */
+	bool is_stall;	     /* the victim's own, which is no part of the noise */
+	bool repeats_a_wait; /* that stall is for a work item, whose own finding comes first */
+	bool is_wait;	     /* so its total is not time that anyone lost */
+	bool of_bystander;   /* no victim felt it */
 	bool inferred;
 	bool expected; /* by --expect: shown, but not graded */
 	bool setting;  /* about settings alone */
@@ -134,6 +135,7 @@ struct report {
 	string_vec notes;
 	struct check *check;   /* or NULL; see budget.h */
 	struct moment *moment; /* or NULL; see moment.h */
+	struct spikes *spikes; /* or NULL; see spikes.h */
 	struct pool pool;
 };
 

@@ -4,10 +4,11 @@
 #define CORENOISE_INPUT_INPUT_H
 
 #include <corenoise/analysis/pipeline.h>
-#include <corenoise/diagnosis/evidence.h>
+#include <corenoise/diagnosis/spikes.h>
 
 struct budget;
 struct run;
+struct stream;
 
 struct input_config {
 	struct request request;
@@ -27,5 +28,8 @@ int input_load_comparable(const struct input_config *config, const char *path,
 int capture_refocus(struct evidence *evidence, const struct request *request, struct error *err);
 
 int input_load_budget(struct budget *budget, const char *path, struct error *err);
+/* The evidence places their times. Free log->spikes even after a failure. */
+int input_read_spikes(struct spike_log *log, struct stream *stream, const struct evidence *evidence,
+		      struct error *err);
 
 #endif

@@ -67,6 +67,13 @@ struct live_config {
 
 /* These two fill freshly initialised evidence. Free it even after a failure. */
 int live_watch(const struct live_config *config, struct evidence *evidence, struct error *err);
+/*
+ * Arms once, and gives one window after another to the function, with no time between them. Each
+ * ends soon after a gap or stall over stop_on_gap_ns, or SIGUSR1; only the last is its moment.
+ */
+int live_monitor(const struct live_config *config,
+		 void (*take)(void *context, struct evidence *window), void *context,
+		 struct error *err);
 /* The machine as it is now, with no window. */
 int live_snapshot(const struct request *request, struct evidence *evidence, struct error *err);
 /* Adds to the script each write that live_watch() would make. */

@@ -30,6 +30,9 @@ void render_report(struct strbuf *out, const struct report *report, enum format 
 /* To cJSON_Delete(). Read it with json_get_*(), and it reads the same as one from a file. */
 cJSON *report_to_json(const struct report *report) __allocates;
 
+/* Adds name="value" to a list of labels, unless the value is NULL or empty. */
+void prometheus_add_label(struct strbuf *labels, const char *name, const char *value);
+
 /* The fixes, and an IRQ placement, as a POSIX shell script that can undo itself. */
 void render_plan(struct strbuf *out, const struct report *report);
 

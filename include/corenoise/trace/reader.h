@@ -21,6 +21,7 @@ struct reader_findings {
 struct reader *reader_open(struct tracing *tracing, const struct cpuset *cpus, struct error *err);
 void reader_close(struct reader *reader);
 const struct reader_findings *reader_findings(const struct reader *reader);
+void reader_forget_shedding(struct reader *reader);
 
 /* The time on the trace's clock. */
 u64 reader_now(struct reader *reader);

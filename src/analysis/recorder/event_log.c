@@ -52,6 +52,19 @@ void event_log_rank_episodes(struct event_log *log)
 	vec_sort(&log->episodes, worst_first);
 }
 
+static int by_end(const void *left, const void *right)
+{
+	const struct gap *a = left, *b = right;
+
+	return COMPARE(a->end_ns, b->end_ns) ?: COMPARE(a->cause->key.cpu, b->cause->key.cpu) ?:
+	       COMPARE(a->start_ns, b->start_ns);
+}
+
+void event_log_order_gaps(struct event_log *log)
+{
+	vec_sort(&log->gaps, by_end);
+}
+
 void event_log_replay(const struct event_log *log, struct time_range range,
 		      const struct event_sink *sink)
 {
@@ -97,19 +110,28 @@ static void choose(bool *chosen, size_t from, size_t to, size_t *room)
 	}
 }
 
-/* A quarter for the latest events, then the worst episodes', then more of the latest. */
+/*
+ * The worst episodes' events, then the latest. A long episode of a busy core can hold any number,
+ * so each first gets only those at its two ends.
+ */
 static bool *choose_events(const struct event_log *log, size_t room)
 {
 	size_t count = log->events.len;
 	bool *chosen = xcalloc(count, sizeof(*chosen));
+	size_t for_latest = room / 4;
 
-	choose(chosen, count - MIN(room / 4, count), count, &room);
-	vec_for_each(kept, &log->episodes) {
-		size_t from = event_log_seek(log, kept->episode->start_ns);
+	room -= for_latest;
+	for (int whole = 0; whole <= 1; whole++) {
+		vec_for_each(kept, &log->episodes) {
+			size_t from = event_log_seek(log, kept->episode->start_ns);
+			size_t to = event_log_seek(log, kept->episode->end_ns + 1);
+			size_t edge = whole ? to - from : MIN(to - from, (size_t)LEAD_UP);
 
-		choose(chosen, from - MIN(from, (size_t)LEAD_UP),
-		       event_log_seek(log, kept->episode->end_ns + 1), &room);
+			choose(chosen, from - MIN(from, (size_t)LEAD_UP), from + edge, &room);
+			choose(chosen, to - edge, to, &room);
+		}
 	}
+	room += for_latest;
 	while (count--)
 		choose(chosen, count, count + 1, &room);
 	return chosen;
@@ -163,8 +185,26 @@ static void excerpt_episodes(struct event_log *excerpt, const struct event_log *
 		log->episodes_dropped + log->episodes.len - excerpt->episodes.len;
 }
 
+static int most_lost_first(const void *left, const void *right)
+{
+	return COMPARE(((const struct gap *)right)->lost_ns, ((const struct gap *)left)->lost_ns);
+}
+
+static void excerpt_gaps(struct event_log *excerpt, const struct event_log *log, size_t room)
+{
+	excerpt->gap_floor_ns = log->gap_floor_ns;
+	vec_for_each(gap, &log->gaps)
+		*vec_push(&excerpt->gaps) = *gap;
+	if (excerpt->gaps.len <= room)
+		return;
+	vec_sort(&excerpt->gaps, most_lost_first);
+	excerpt->gap_floor_ns = MAX(log->gap_floor_ns, excerpt->gaps.items[room].lost_ns);
+	excerpt->gaps.len = room;
+	event_log_order_gaps(excerpt);
+}
+
 struct event_log *event_log_excerpt(const struct event_log *log, size_t max_events,
-				    size_t max_episodes)
+				    size_t max_episodes, size_t max_gaps)
 {
 	struct event_log *excerpt = xcalloc(1, sizeof(*excerpt));
 
@@ -179,13 +219,17 @@ struct event_log *event_log_excerpt(const struct event_log *log, size_t max_even
 	}
 	excerpt_events(excerpt, log, max_events);
 	excerpt_episodes(excerpt, log, max_episodes);
+	excerpt_gaps(excerpt, log, max_gaps);
 	return excerpt;
 }
 
 void event_log_restrict(struct event_log *log, const struct cpuset *cpus)
 {
-	size_t episodes = 0, cores = 0;
+	size_t episodes = 0, cores = 0, gaps = 0;
 
+	vec_for_each(gap, &log->gaps)
+		if (cpuset_has(cpus, gap->cause->key.cpu))
+			log->gaps.items[gaps++] = *gap;
 	vec_for_each(kept, &log->episodes) {
 		if (cpuset_has(cpus, kept->episode->cpu))
 			log->episodes.items[episodes++] = *kept;
@@ -200,6 +244,7 @@ void event_log_restrict(struct event_log *log, const struct cpuset *cpus)
 	}
 	log->episodes.len = episodes;
 	log->cores.len = cores;
+	log->gaps.len = gaps;
 }
 
 void event_log_free(struct event_log *log)
@@ -214,5 +259,6 @@ void event_log_free(struct event_log *log)
 	vec_free(&log->covered);
 	vec_free(&log->episodes);
 	vec_free(&log->cores);
+	vec_free(&log->gaps);
 	free(log);
 }

@@ -5,10 +5,13 @@
 #define EVENTS_PER_EPISODE 128
 #define FEWEST_EPISODES 256
 #define MOST_EPISODES 4096
+#define GAPS_PER_EVENT 2
+#define MOST_GAPS BIT(20)
 #define MAX_LOSSES 64
 
 struct episode_slot {
-	struct cause_key cause;
+	struct cause_key cause; /* with this episode's own thread ids */
+	const struct cause *filed;
 	union {
 		struct episode episode;
 		char room[sizeof(struct episode) + MAX_SPANS * sizeof(struct span)];
@@ -35,6 +38,10 @@ struct recorder {
 	struct episode_slot *slots, *spare;
 	u64 episodes_dropped;
 
+	struct top_n longest;
+	struct gap *gaps, *spare_gap;
+	u64 gap_floor_ns;
+
 	struct recorded_core *cores, *core_of[MAX_CPUS];
 };
 
@@ -48,6 +55,9 @@ struct recorder *recorder_new(const struct cpuset *watched, size_t max_events)
 	top_n_init(&recorder->worst, MIN(episodes, (size_t)MOST_EPISODES));
 	recorder->slots = xcalloc(recorder->worst.capacity + 1, sizeof(*recorder->slots));
 	recorder->spare = recorder->slots;
+	top_n_init(&recorder->longest, MIN(max_events * GAPS_PER_EVENT, (size_t)MOST_GAPS));
+	recorder->gaps = xcalloc(recorder->longest.capacity + 1, sizeof(*recorder->gaps));
+	recorder->spare_gap = recorder->gaps;
 	recorder->cores = xcalloc(cpuset_count(watched), sizeof(*recorder->cores));
 	for_each_cpu(cpu, watched)
 		recorder->core_of[cpu] = &recorder->cores[cores++];
@@ -152,6 +162,7 @@ static void keep_episode(struct recorder *recorder, const struct episode *episod
 		return;
 	}
 	slot->cause = cause->key;
+	slot->filed = cause;
 	memcpy(slot->room, episode, sizeof(*episode) + episode->nr_spans * sizeof(*episode->spans));
 	recorder->spare = top_n_offer(&recorder->worst, slot, episode->noise_ns);
 	if (recorder->spare)
@@ -160,12 +171,26 @@ static void keep_episode(struct recorder *recorder, const struct episode *episod
 		recorder->spare = &recorder->slots[recorder->worst.len];
 }
 
+static void keep_gap(struct recorder *recorder, const struct episode *episode,
+		     const struct cause *cause)
+{
+	struct gap *gap = recorder->spare_gap;
+
+	*gap = (struct gap){ episode->start_ns, episode->end_ns, episode->noise_ns, cause };
+	gap = top_n_offer(&recorder->longest, gap, gap->lost_ns);
+	if (gap)
+		recorder->gap_floor_ns = MAX(recorder->gap_floor_ns, gap->lost_ns);
+	recorder->spare_gap = gap ?: &recorder->gaps[recorder->longest.len];
+}
+
 static void take_episode(void *context, const struct episode *episode, const struct cause *cause)
 {
 	struct recorder *recorder = context;
 
-	if (recorder->core_of[episode->cpu])
+	if (recorder->core_of[episode->cpu]) {
 		keep_episode(recorder, episode, cause);
+		keep_gap(recorder, episode, cause);
+	}
 	if (recorder->next_hook.ended)
 		recorder->next_hook.ended(recorder->next_hook.context, episode, cause);
 }
@@ -196,6 +221,13 @@ static void log_core(struct event_log *log, const struct core *measured,
 	}
 }
 
+/* The analysis forgets what it charged to a victim that was then replaced, or took for a stall. */
+static bool still_counts(const struct measurement *measurement, const struct gap *gap)
+{
+	return gap->cause->count &&
+	       gap->start_ns >= measurement_core(measurement, gap->cause->key.cpu)->restarted_at_ns;
+}
+
 static struct event_log *make_log(struct recorder *recorder, const struct measurement *measurement)
 {
 	struct event_log *log = xcalloc(1, sizeof(*log));
@@ -205,12 +237,16 @@ static struct event_log *make_log(struct recorder *recorder, const struct measur
 	for (size_t i = 0; i < recorder->worst.len; i++) {
 		const struct episode_slot *slot = recorder->worst.entries[i].item;
 
-		if (slot->episode.start_ns <
-		    measurement_core(measurement, slot->episode.cpu)->restarted_at_ns)
-			continue;
-		*vec_push(&log->episodes) =
-			(struct kept_episode){ episode_copy(&slot->episode), slot->cause };
+		if (still_counts(measurement,
+				 &(struct gap){ slot->episode.start_ns, .cause = slot->filed }))
+			*vec_push(&log->episodes) =
+				(struct kept_episode){ episode_copy(&slot->episode), slot->cause };
 	}
+	for (size_t i = 0; i < recorder->longest.len; i++)
+		if (still_counts(measurement, recorder->longest.entries[i].item))
+			*vec_push(&log->gaps) = *(struct gap *)recorder->longest.entries[i].item;
+	event_log_order_gaps(log);
+	log->gap_floor_ns = recorder->gap_floor_ns;
 	event_log_rank_episodes(log);
 	log->episodes_dropped = recorder->episodes_dropped;
 	vec_for_each(core, &measurement->cores)
@@ -230,6 +266,8 @@ struct event_log *recorder_finish(struct recorder *recorder, const struct measur
 	event_filter_free(recorder->filter);
 	free(recorder->worst.entries);
 	free(recorder->slots);
+	free(recorder->longest.entries);
+	free(recorder->gaps);
 	free(recorder->cores);
 	free(recorder);
 	return log;

@@ -74,14 +74,15 @@ static void judge_stalls(struct judge *judge, const struct core_totals *now, dou
 				       .limit = limit,
 				       .actual = longest.max_ns,
 				       .finding = longest.finding };
-	const struct finding **unjudged = &judge->check->unjudged;
 
-	if (limit >= 0)
+	if (limit >= 0) {
 		judge_record(judge, judgement, judgement.actual > limit,
 			     now->blind ?: longest.blind);
-	else if (longest.finding && longest.finding->is_stall && longest.finding->severity &&
-		 (!*unjudged || longest.finding->max_ns > (*unjudged)->max_ns))
-		*unjudged = longest.finding;
+	} else if (longest.finding && longest.finding->severity &&
+		   longest.max_ns > judge->check->unjudged_ns) {
+		judge->check->unjudged = longest.finding;
+		judge->check->unjudged_ns = longest.max_ns;
+	}
 }
 
 static void judge_limits(struct judge *judge, const struct core_totals *now)

@@ -127,7 +127,7 @@ void judge_finish(struct judge *judge)
 		say_trouble(&line, check);
 	if (check->unjudged)
 		strbuf_printf(&line, "; a stall of %s (%s) has no --max-stall to judge it",
-			      format_duration(check->unjudged->max_ns).text, check->unjudged->id);
+			      format_duration(check->unjudged_ns).text, check->unjudged->id);
 	check->line = pool_take(pool, &line);
 	pool_adopt(pool, check->judgements.items);
 	pool_adopt(pool, check->waived.items);

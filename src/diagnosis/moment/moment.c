@@ -24,7 +24,9 @@ static void answer_core(struct report *report, struct moment_core *core,
 		core->answer = MOMENT_INTERRUPTED;
 		core->text = report_text(
 			report, "%s %s %s%s at once", who_text(report, &episode->victim),
-			episode->victim.tid ? "lost" : "would have lost",
+			is_stall(&hit->worst.cause) ? "stalled for"
+			: episode->victim.tid	    ? "lost"
+						    : "would have lost",
 			episode->cut ? "at least " : "", format_duration(episode->noise_ns).text);
 	} else if (core->max_ns == UNMEASURED) {
 		core->text = hit->untimed ? "the input does not say when things happened there"
@@ -56,6 +58,7 @@ static void explain(struct report *report, struct moment *moment, const struct k
 	int best = 0;
 
 	moment->episode = worst->episode;
+	moment->is_stall = is_stall(&worst->cause);
 	vec_for_each_ptr(finding, &report->findings) {
 		vec_for_each_ptr(cause, &finding->causes) {
 			int score = likeness(&worst->cause, &cause->key);
@@ -90,6 +93,8 @@ static const char *headline(struct report *report, const struct moment_core *cor
 {
 	const struct label all = format_cpus(&report->evidence->focus.cpus);
 
+	if (report->moment->is_stall)
+		return report_text(report, "%s, on CPU %d, %s.", when, core->cpu, core->text);
 	if (core->answer == MOMENT_INTERRUPTED)
 		return report_text(report, "%s, CPU %d was interrupted: %s.", when, core->cpu,
 				   core->text);
@@ -133,9 +138,11 @@ static const char *note_limits(const struct evidence *evidence)
 
 static struct moment *new_moment(struct report *report, enum moment_trigger trigger)
 {
-	report->moment = pool_zalloc(&report->pool, sizeof(*report->moment));
-	report->moment->trigger = trigger;
-	return report->moment;
+	struct moment *moment = pool_zalloc(&report->pool, sizeof(*moment));
+
+	moment->trigger = trigger;
+	moment->next = report->moment;
+	return report->moment = moment;
 }
 
 static bool require_measurement(struct report *report)
@@ -169,9 +176,9 @@ static void answer_range(struct report *report, struct time_range range, u64 rea
 	lead = leading_core(moment, hits);
 	seen = &hits[lead - moment->cores];
 	moment->answer = lead->answer;
-	moment->headline = headline(report, lead, when);
 	if (lead->answer == MOMENT_INTERRUPTED)
 		explain(report, moment, &seen->worst);
+	moment->headline = headline(report, lead, when);
 	moment->note = reach ? note_neighbour(report, range, reach, seen->bound_ns) : NULL;
 	if (!moment->note && lead->answer == MOMENT_QUIET && !lead->max_ns)
 		moment->note = note_limits(report->evidence);
@@ -196,7 +203,7 @@ static const char *outside_window(struct report *report, const struct instant *i
 {
 	const struct evidence *evidence = report->evidence;
 	u64 window_ns = evidence->measurement->window_ns;
-	int decimals = evidence->started_at ? 3 : 6, minutes = abs(evidence->utc_offset) / 60;
+	int decimals = evidence->started_at ? 3 : 6;
 	bool meant_offset = instant->kind == INSTANT_TRACE_CLOCK && instant->ns <= window_ns;
 
 	return report_text(
@@ -205,39 +212,55 @@ static const char *outside_window(struct report *report, const struct instant *i
 		format_duration(offset < 0 ? -(u64)offset : offset - window_ns).text,
 		offset < 0 ? "before" : "after", format_instant(evidence, 0, decimals).text,
 		format_instant(evidence, window_ns, decimals).text,
-		!evidence->started_at
-			? ""
-			: label_printf(" (UTC%c%02d:%02d)", evidence->utc_offset < 0 ? '-' : '+',
-				       minutes / 60, minutes % 60)
-				  .text,
+		evidence->started_at
+			? label_printf(" (%s)", format_zone(evidence->utc_offset).text).text
+			: "",
 		meant_offset ? " An offset from its start is written like +6.8s." : "");
 }
 
-int report_moment_at(struct report *report, const struct instant *instant, struct error *err)
+static struct label format_as_typed(const struct evidence *evidence, const struct instant *instant,
+				    s64 offset)
+{
+	return format_instant(
+		evidence, offset,
+		MAX(decimals_of(instant->precision_ns), instant->kind == INSTANT_OFFSET ? 3 : 0));
+}
+
+int report_moment_between(struct report *report, const struct instant *from,
+			  const struct instant *to, struct error *err)
 {
 	const struct evidence *evidence = report->evidence;
-	struct time_range typed = instant_range(instant);
-	s64 offset, before = instant->ns - typed.from_ns, after = typed.to_ns - instant->ns, end;
+	/* The ends of a range mean what they say, however few their digits. */
+	s64 before = from == to ? from->ns - instant_range(from).from_ns : 0;
+	s64 after = from == to ? to->precision_ns : 1, first, last, end;
+	struct label when;
 
-	if (instant_locate(instant, evidence, &offset, err))
+	if (instant_locate(from, evidence, &first, err) || instant_locate(to, evidence, &last, err))
 		return -1;
+	if (last < first && evidence->measurement)
+		return fail(err, "the range ends before it starts");
 	new_moment(report, MOMENT_ASKED);
 	if (!require_measurement(report))
 		return 0;
 	end = evidence->measurement->window_ns + 1;
-	if (offset <= -after || offset >= end + before) {
-		report->moment->headline = outside_window(report, instant, offset);
+	if (last <= -after || first >= end + before) {
+		report->moment->headline = outside_window(report, from, last < 0 ? last : first);
 		return 0;
 	}
-	answer_range(report,
-		     (struct time_range){ MAX(offset - before, 0LL), MIN(offset + after, end) },
-		     MAX(NEIGHBOURHOOD_NS, instant->precision_ns),
-		     report_text(report, "At %s",
-				 format_instant(evidence, offset,
-						MAX(decimals_of(instant->precision_ns),
-						    instant->kind == INSTANT_OFFSET ? 3 : 0))
-					 .text));
+	when = from == to ? label_printf("At %s", format_as_typed(evidence, from, first).text)
+			  : label_printf("From %s to %s",
+					 format_as_typed(evidence, from, MAX(first, 0LL)).text,
+					 format_as_typed(evidence, to, MIN(last, end)).text);
+	answer_range(
+		report,
+		(struct time_range){ MAX(first - before, 0LL), MIN(MIN(last, end) + after, end) },
+		MAX(NEIGHBOURHOOD_NS, (u64)after), when.text);
 	return 0;
+}
+
+int report_moment_at(struct report *report, const struct instant *instant, struct error *err)
+{
+	return report_moment_between(report, instant, instant, err);
 }
 
 void report_final_moment(struct report *report)
@@ -253,7 +276,9 @@ void report_final_moment(struct report *report)
 		return;
 	if (!evidence->marked) {
 		answer_range(report, (struct time_range){ at, at + 1 }, 0,
-			     report_text(report, "Stopped on a gap. At %s", clock.text));
+			     report_text(report, "%sAt %s",
+					 evidence->monitored ? "" : "Stopped on a gap. ",
+					 clock.text));
 		return;
 	}
 	answer_range(report, (struct time_range){ at - MIN(at, MARK_LOOKS_BACK_NS), at + 1 },

@@ -5,10 +5,6 @@
 
 #include <corenoise/diagnosis/moment.h>
 
-/* Where the instant lies from the start of the window, which may be far outside it. */
-int instant_locate(const struct instant *instant, const struct evidence *evidence, s64 *offset_ns,
-		   struct error *err);
-
 /* What is known of one core in a range of time. */
 struct moment_hit {
 	struct kept_episode worst; /* of those that are known; no episode if there is none */

@@ -92,6 +92,19 @@ static bool is_untimed(const struct measurement *measurement, const struct core 
 		!series_bound(&core->series, (struct time_range){ 0, UNMEASURED }, core->max_ns));
 }
 
+/* Never NULL: it lost nothing if there is none. */
+static const struct gap *longest_gap(const struct moment_search *search, int cpu)
+{
+	static const struct gap none;
+	const struct gap *longest = &none;
+
+	vec_for_each(gap, &search->log->gaps)
+		if (gap->cause->key.cpu == cpu && gap->start_ns < search->range.to_ns &&
+		    gap->end_ns >= search->range.from_ns && gap->lost_ns > longest->lost_ns)
+			longest = gap;
+	return longest;
+}
+
 static void bound_core(const struct moment_search *search, const struct core *core)
 {
 	const struct log_core *logged = search->log ? event_log_core(search->log, core->cpu) : NULL;
@@ -101,10 +114,13 @@ static void bound_core(const struct moment_search *search, const struct core *co
 
 	hit->bound_ns = series_bound(&core->series, search->range,
 				     logged ? logged->dropped_max_ns : core->max_ns);
+	if (search->log)
+		hit->bound_ns = MIN(hit->bound_ns, MAX(search->log->gap_floor_ns,
+						       longest_gap(search, core->cpu)->lost_ns));
 	hit->untimed = is_untimed(search->measurement, core) ||
 		       (judged && judged->verdict == VERDICT_UNKNOWN && !core->events);
 	hit->lossy = (!logged && core->losses) || damage_on(evidence, core->cpu) ||
-		     has_unpaired_events(core);
+		     has_unpaired_events_in(core, search->range);
 	if (logged)
 		vec_for_each(loss, &logged->losses)
 			hit->lossy |= loss->from_ns < search->range.to_ns &&
@@ -182,6 +198,25 @@ static const struct time_range *events_around(const struct moment_search *search
 	return event_log_covering(search->log, range);
 }
 
+/* Of an episode that was dropped with its events, the length and the cause may still be known. */
+static void take_listed(const struct moment_search *search, int cpu)
+{
+	const struct gap *gap = longest_gap(search, cpu);
+	struct moment_hit *hit = hit_of(search, cpu);
+	struct episode *episode;
+
+	if (gap->lost_ns <= longest_known(hit))
+		return;
+	episode = pool_zalloc(&search->report->pool, sizeof(*episode));
+	*episode = (struct episode){ .cpu = cpu,
+				     .victim = gap->cause->victim,
+				     .start_ns = gap->start_ns,
+				     .end_ns = gap->end_ns,
+				     .noise_ns = gap->lost_ns,
+				     .spans_dropped = 1 };
+	hit->worst = (struct kept_episode){ episode, gap->cause->key };
+}
+
 struct moment_hit *find_hits(struct report *report, struct time_range range)
 {
 	const struct evidence *evidence = report->evidence;
@@ -201,6 +236,9 @@ struct moment_hit *find_hits(struct report *report, struct time_range range)
 	covered = events_around(&search);
 	if (covered)
 		replay(&search, *covered);
+	if (search.log)
+		vec_for_each(core, &evidence->measurement->cores)
+			take_listed(&search, core->cpu);
 	for (struct moment_hit *each = search.hits; each < search.hits + count; each++)
 		each->bound_ns = MAX(longest_known(each), covered ? 0 : each->bound_ns);
 	return search.hits;

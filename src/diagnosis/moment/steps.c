@@ -253,6 +253,22 @@ static void add_hole(struct timeline *timeline, u64 from_ns, u64 to_ns)
 		->length_ns = to_ns - from_ns;
 }
 
+/* Of an episode that has no spans. */
+static const char *describe_whole(const struct episode *episode, const struct cause_key *cause)
+{
+	static const char *const words[NR_MECHANISMS] = {
+		[BY_WAKEUP] = "the victim is woken, and waits",
+		[BY_STOP] = "the victim is stopped",
+		[BY_BLOCK] = "the victim is blocked",
+		[BY_SYSCALL] = "the victim runs in a system call",
+		[BY_FAULT] = "the victim takes page faults",
+	};
+
+	return words[cause->mechanism]
+		       ?: episode->spans_dropped ? "a gap whose timeline was left out to save room"
+						 : "a gap that no event explains";
+}
+
 static void add_spans(struct timeline *timeline, const struct cause_key *cause, const char *stack)
 {
 	const struct episode *episode = timeline->episode;
@@ -274,9 +290,7 @@ static void add_spans(struct timeline *timeline, const struct cause_key *cause, 
 	if (episode->nr_spans && !episode->spans_dropped)
 		add_hole(timeline, seen_to, episode->end_ns);
 	if (!episode->nr_spans)
-		add_step(timeline, episode->start_ns, episode->cpu,
-			 cause->mechanism == BY_WAKEUP ? "the victim is woken, and waits"
-						       : "a gap that no event explains")
+		add_step(timeline, episode->start_ns, episode->cpu, describe_whole(episode, cause))
 			->length_ns = episode->noise_ns;
 }
 
@@ -288,8 +302,9 @@ static const char *describe_end(struct timeline *timeline)
 	if (episode->cut)
 		end = "what was seen of the gap ends";
 	else if (episode->victim.tid)
-		end = text("%s runs again", format_who(&episode->victim).text);
-	if (!episode->spans_dropped)
+		end = text("%s %s", format_who(&episode->victim).text,
+			   timeline->report->moment->is_stall ? "can go on" : "runs again");
+	if (!episode->spans_dropped || !episode->nr_spans)
 		return end;
 	return text("%s, after %s more handlers and tasks than are shown", end,
 		    format_count(episode->spans_dropped).text);

@@ -66,13 +66,24 @@ static bool has_frame(const struct action *action, const char *stack)
 	return false;
 }
 
-static const struct action *action_in(const char *stack, enum mechanism mechanism)
+/* A CPU stays in the mm_cpumask of a process that once ran there, and so gets its flushes. */
+static bool is_by_another_process(const struct cause *cause)
+{
+	int pid = cause->key.origin.task.pid;
+
+	return pid && cause->victim.pid && pid != cause->victim.pid;
+}
+
+static const struct action *action_in(const char *stack, const struct cause *cause)
 {
 	struct label call = system_call_of(stack);
 
 	for (const struct action *action = actions; stack && action->id; action++) {
 		/* Only a flush of the victim's TLB shows that the memory was the victim's. */
-		if ((action->flags & (OF_VICTIM | ANY_IPI)) == OF_VICTIM && mechanism != BY_TLB)
+		if ((action->flags & (OF_VICTIM | ANY_IPI)) == OF_VICTIM &&
+		    cause->key.mechanism != BY_TLB)
+			continue;
+		if (action->flags & OWN_MEMORY && is_by_another_process(cause))
 			continue;
 		if (has_frame(action, stack) ||
 		    is_listed(action->calls, call.text, strlen(call.text)))
@@ -88,8 +99,7 @@ static const char *telling_stack(const struct cause *cause)
 	/* Without a stack, a work item's function is the one frame that is known. */
 	const char *last = cause->stack ?: origin->kind == ORIGIN_WORK ? origin->name : NULL;
 
-	if (is_purpose(action_in(origin->earlier, cause->key.mechanism)) ||
-	    !action_in(last, cause->key.mechanism))
+	if (is_purpose(action_in(origin->earlier, cause)) || !action_in(last, cause))
 		return origin->earlier;
 	return last;
 }
@@ -111,7 +121,7 @@ const struct action *action_of(const struct cause *cause)
 		return action_named(key->signal == SIGCHLD ? "child-exit" : "signal");
 	if (origin->kind == ORIGIN_TIMER && origin->starter.tid)
 		return action_named("timer");
-	return action_in(telling_stack(cause), key->mechanism) ?: has_hops ? &any_work : NULL;
+	return action_in(telling_stack(cause), cause) ?: has_hops ? &any_work : NULL;
 }
 
 /* The task that acted: a user's if one is at the start of the chain. */

@@ -136,14 +136,14 @@ const struct action actions[] = {
 
 	/* Another thread of the victim's process. */
 	{ "fork", "forks, which write-protects the memory of", "dup_mmap dup_mm copy_process",
-	  ADVICE("start programs with posix_spawn() or vfork(), or from a helper process"), OF_VICTIM | FORCES_FAULTS },
+	  ADVICE("start programs with posix_spawn() or vfork(), or from a helper process"), OF_VICTIM | OWN_MEMORY | FORCES_FAULTS },
 	{ "copy-on-write", "writes to a copy-on-write page of", "wp_page_copy do_wp_page",
-	  ADVICE("write to all memory at start-up, and do not fork"), OF_VICTIM | INCIDENTAL },
+	  ADVICE("write to all memory at start-up, and do not fork"), OF_VICTIM | OWN_MEMORY | INCIDENTAL },
 	{ "munmap", "unmaps memory of", NULL, "munmap brk mremap mmap mmap_pgoff shmdt", "on memory of",
 	  ADVICE("keep that memory: for glibc's malloc, set MALLOC_TRIM_THRESHOLD_=-1 and MALLOC_MMAP_MAX_=0; " OWN_PROCESS),
-	  OF_VICTIM },
+	  OF_VICTIM | OWN_MEMORY },
 	{ "mprotect", "changes the protection of memory of", "do_mprotect_pkey", "mprotect pkey_mprotect", "on memory of",
-	  ADVICE("stop that after start-up, as JIT compilers and new threads' stacks do it; " OWN_PROCESS), OF_VICTIM },
+	  ADVICE("stop that after start-up, as JIT compilers and new threads' stacks do it; " OWN_PROCESS), OF_VICTIM | OWN_MEMORY },
 	{ "madvise", "gives back memory of", "do_madvise", "madvise process_madvise", "on memory of",
 	  ADVICE("keep the allocator from giving memory back: for jemalloc, set dirty_decay_ms:-1; " OWN_PROCESS),
 	  OF_VICTIM },

@@ -204,10 +204,10 @@ extern const struct action {
 	enum {
 		OF_VICTIM = 1,	   /* the victim's name ends the words */
 		FORCES_FAULTS = 2, /* the victim's page faults are then no fault of its own */
-		ANY_IPI = 16,	/* only the running task gets it, so it needs no TLB flush to show
-				   that */
-		OF_IRQ = 4,	/* the IRQ ends the words */
-		INCIDENTAL = 8, /* it may be a part of anything else that the culprit does */
+		OF_IRQ = 4,	   /* the IRQ ends the words */
+		INCIDENTAL = 8,	   /* it may be a part of anything else that the culprit does */
+		ANY_IPI = 16,	 /* only the running task gets it, so no TLB flush need show that */
+		OWN_MEMORY = 32, /* a process can do it only to itself */
 	} flags;
 } actions[];
 

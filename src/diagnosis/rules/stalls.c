@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* victim-stopped, victim-blocked and slow-syscall: the victim stands still, with no noise. */
+#include <corenoise/analysis/kernel_names.h>
+
 #include "diagnosis/fixes/common.h"
 
 /* clang-format off */
@@ -51,6 +53,10 @@ void explain_stop(struct finding_ctx *ctx)
 {
 	const struct wait_words *words = &waits[cause_wait(ctx->key)];
 
+	/* A whole process is stopped, and goes by its first thread's name. */
+	vec_for_each_ptr(cause, &ctx->group->causes)
+		if (cause->victim.tid == ctx->finding->victim.pid)
+			ctx->finding->victim = cause->victim;
 	if (is_by_a_task(ctx, words)) {
 		blame_for_stall(ctx, words);
 		summarise(ctx, "%s %s", subject_text(ctx), ctx->finding->action_text);
@@ -91,6 +97,36 @@ static void fix_inversion(struct finding_ctx *ctx)
 		fix_move_thread(ctx, &obstacle->task, &to);
 }
 
+/* flush_work() sleeps until a kworker runs: the item that waited through most of the worst stall.
+ */
+static const struct work_wait *flushed_work(const struct finding_ctx *ctx)
+{
+	const struct cause *lead = ctx->group->lead;
+
+	if (cause_wait(ctx->key) != WAIT_KERNEL || ctx->key->origin.kind != ORIGIN_WORK)
+		return NULL;
+	vec_for_each(wait, &ctx->evidence->measurement->waits) {
+		u64 from = MAX(wait->max_at_ns, lead->max_at_ns);
+		u64 to = MIN(wait->max_at_ns + wait->max_ns, lead->max_at_ns + lead->max_ns);
+
+		if (to > from + lead->max_ns / 2 && wait->blocker.tid && wait->function &&
+		    wait->cpu == ctx->key->origin.cpu && !name_is(wait->function, WORK_BARRIER))
+			return wait;
+	}
+	return NULL;
+}
+
+static void explain_flush(struct finding_ctx *ctx, const char *where, const struct work_wait *wait)
+{
+	blame(ctx, &wait->blocker, wait->cpu);
+	ctx->finding->repeats_a_wait = true;
+	summarise(ctx, "%s waits%s for the work item %s; that waits behind %s on CPU %d",
+		  victim_text(ctx), where, wait->function, format_who(&wait->blocker).text,
+		  wait->cpu);
+	step(ctx, "%s", ctx->finding->summary);
+	add_fix(ctx, "give that kworker a free CPU; --work %s says how", wait->function);
+}
+
 void explain_block_wait(struct finding_ctx *ctx)
 {
 	const struct wait_words *words = &waits[cause_wait(ctx->key)];
@@ -103,6 +139,10 @@ void explain_block_wait(struct finding_ctx *ctx)
 		text_of(ctx, "%s waits%s for %s", victim_text(ctx), where, words->object);
 	const char *waker = origin_text(ctx, &ctx->key->origin);
 
+	if (flushed_work(ctx)) {
+		explain_flush(ctx, where, flushed_work(ctx));
+		return;
+	}
 	if (is_by_a_task(ctx, words)) {
 		blame_for_stall(ctx, words);
 		summarise(ctx, "%s that %s %s; %s %s", waits_for, holder.text, words->by,

@@ -17,6 +17,7 @@
 #define ROW_HEIGHT 13
 #define BLOCK_ROWS 32
 #define NR_SHADES 4
+#define SPIKE_COLUMNS 460
 
 static void log_scale_include(struct log_scale *scale, u64 value)
 {
@@ -173,6 +174,73 @@ void html_series(struct strbuf *out, const struct evidence *evidence, const stru
 	markup(out, "\"/>\n");
 	put_time_axis(out, evidence, SERIES_WIDTH, BASE);
 	end_chart(out, SERIES_WIDTH);
+}
+
+/* In each column of the chart, the longest gap or stall, and the longest spike of each verdict. */
+struct spike_columns {
+	u64 gaps[SPIKE_COLUMNS], spikes[NR_SPIKE_VERDICTS][SPIKE_COLUMNS];
+	struct log_scale scale;
+};
+
+static void add_to_column(u64 *columns, const struct evidence *evidence, s64 at_ns, u64 ns)
+{
+	u64 *column = &columns[(int)((double)MIN((u64)at_ns, span_of(evidence) - 1) /
+				     (span_of(evidence) + 1) * SPIKE_COLUMNS) %
+			       SPIKE_COLUMNS];
+
+	*column = MAX(*column, ns);
+}
+
+static void fill_columns(struct spike_columns *columns, const struct report *report)
+{
+	const struct evidence *evidence = report->evidence;
+
+	if (evidence->events)
+		vec_for_each(gap, &evidence->events->gaps)
+			add_to_column(columns->gaps, evidence, gap->end_ns, gap->lost_ns);
+	vec_for_each(spike, &report->spikes->all)
+		if ((u64)spike->at_ns <= span_of(evidence))
+			add_to_column(columns->spikes[spike->verdict], evidence, spike->at_ns,
+				      spike_size(spike) ?: NS_PER_US);
+	for (int i = 0; i < SPIKE_COLUMNS; i++) {
+		log_scale_include(&columns->scale, columns->gaps[i]);
+		array_for_each(spikes, columns->spikes)
+			log_scale_include(&columns->scale, (*spikes)[i]);
+	}
+}
+
+void html_spikes_over_gaps(struct strbuf *out, const struct report *report)
+{
+	static const char *const tones[NR_SPIKE_VERDICTS] = { "plain", "good", "warning",
+							      "critical" };
+	struct spike_columns *columns __autofree = xcalloc(1, sizeof(*columns));
+	double step = (double)(ROWS_WIDTH - LEFT - RIGHT) / SPIKE_COLUMNS;
+
+	fill_columns(columns, report);
+	begin_chart(out, ROWS_WIDTH,
+		    "The log's spikes (rings) over the longest gap or stall (bars)",
+		    &columns->scale, decade_of_time);
+	markup(out, "<path class=\"bar\" d=\"");
+	for (int i = 0; i < SPIKE_COLUMNS; i++)
+		if (columns->gaps[i])
+			markup(out, "M%.1f %dv-%.1fh%.1fV%dz", LEFT + i * step, BASE,
+			       MAX(height_of(&columns->scale, columns->gaps[i]), 1.5), step * 0.7,
+			       BASE);
+	markup(out, "\"/>\n");
+	for (int verdict = 0; verdict < NR_SPIKE_VERDICTS; verdict++)
+		for (int i = 0; i < SPIKE_COLUMNS; i++)
+			if (columns->spikes[verdict][i])
+				markup(out,
+				       "<circle class=\"spike %s\" cx=\"%.1f\" cy=\"%.1f\" r=\"3\"/>",
+				       tones[verdict], LEFT + (i + 0.35) * step,
+				       BASE - height_of(&columns->scale,
+							columns->spikes[verdict][i]));
+	put_time_axis(out, report->evidence, ROWS_WIDTH, BASE);
+	end_chart(out, ROWS_WIDTH);
+	markup(out, "<p class=\"legend\">");
+	for (int verdict = NR_SPIKE_VERDICTS; verdict--;)
+		html_badge(out, tones[verdict], spike_verdict_names[verdict]);
+	markup(out, "</p>\n");
 }
 
 /* 0 for no gap; then under 10 us, under 100 us, under 1 ms, and longer. */

@@ -84,7 +84,7 @@ static void put_moment(struct strbuf *out, const struct report *report)
 	struct strbuf text __autofree = { 0 };
 	const struct page page = { &text, &(struct style){ .unicode = true } };
 
-	text_moment(&page, report);
+	text_moments(&page, report);
 	markup(out, "<h2>The moment</h2>\n<pre class=\"moment\">");
 	for (char *rest = text.text, *line; (line = strsep(&rest, "\n"));)
 		if (rest && (*line || *rest))
@@ -137,17 +137,18 @@ void render_html(struct strbuf *out, const struct report *report,
 		 const struct style *style __unused)
 {
 	const struct check *check = report->check;
+	const char *lead = check ? check->line : report->spikes ? report->spikes->headline : NULL;
 
-	html_begin(out, check ? "check" : "report", check ? check->line : report->headline);
-	if (check) {
-		html_verdict(out, result_tones[check->result], check->line);
+	html_begin(out, check ? "check" : "report", lead ?: report->headline);
+	html_verdict(out, check ? result_tones[check->result] : tone_of(report),
+		     lead ?: report->headline);
+	if (lead)
 		markup(out, "<p>%s</p>\n", report->headline);
-	} else {
-		html_verdict(out, tone_of(report), report->headline);
-	}
 	put_facts(out, report->evidence);
 	if (check)
 		put_check(out, check);
+	if (report->spikes)
+		html_spikes(out, report);
 	if (report->moment)
 		put_moment(out, report);
 	if (html_can_map(report)) {

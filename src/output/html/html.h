@@ -43,8 +43,10 @@ void html_histogram(struct strbuf *out, const struct core *core,
 void html_series(struct strbuf *out, const struct evidence *evidence, const struct core *core,
 		 const struct log_scale *gaps);
 void html_series_rows(struct strbuf *out, const struct report *report, const struct cpuset *cpus);
+void html_spikes_over_gaps(struct strbuf *out, const struct report *report);
 
 /* Sections of a report. */
+void html_spikes(struct strbuf *out, const struct report *report);
 void html_cores(struct strbuf *out, const struct report *report);
 void html_core_charts(struct strbuf *out, const struct report *report);
 void html_findings(struct strbuf *out, const struct report *report);

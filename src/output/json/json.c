@@ -357,10 +357,16 @@ cJSON *report_to_json(const struct report *report)
 		add_moment(json_add_object(root, "moment"), report->moment);
 	else
 		json_add_null(root, "moment");
+	list = json_add_array(root, "moments");
+	for (const struct moment *moment = report->moment; moment; moment = moment->next)
+		add_moment(json_add_object(list, NULL), moment);
+	json_add_spike_log(root, report->spikes);
 	return root;
 }
 
 void render_json(struct strbuf *out, const struct report *report, const struct style *style)
 {
 	json_finish(out, report_to_json(report), style->one_line);
+	if (report->spikes)
+		json_append_spikes(out, report->spikes, style->one_line);
 }

@@ -52,10 +52,9 @@ static void put_step(const struct page *page, const struct moment_step *step)
 		put_words(page, INK_DIM, column + NESTING, "stack: ", step->stack);
 }
 
-static void put_timeline(const struct page *page, const struct report *report)
+static void put_timeline(const struct page *page, const struct report *report,
+			 const struct moment *moment)
 {
-	const struct moment *moment = report->moment;
-
 	page_gap(page);
 	put_figures(page, INK_DIM, "time", "for", "CPU");
 	put_words(page, INK_DIM, WHAT_START, "",
@@ -93,16 +92,22 @@ static void put_other_cores(const struct page *page, const struct moment *moment
 	}
 }
 
-void text_moment(const struct page *page, const struct report *report)
+static void put_moment(const struct page *page, const struct report *report,
+		       const struct moment *moment)
 {
-	const struct moment *moment = report->moment;
-
+	page_gap(page);
 	page_flow(page, INK_BOLD, 0, moment->headline);
 	page_end_line(page);
 	if (moment->note)
 		page_paragraph(page, "", moment->note);
 	if (moment->episode)
-		put_timeline(page, report);
+		put_timeline(page, report, moment);
 	if (moment->nr_cores)
 		put_other_cores(page, moment);
+}
+
+void text_moments(const struct page *page, const struct report *report)
+{
+	for (const struct moment *moment = report->moment; moment; moment = moment->next)
+		put_moment(page, report, moment);
 }

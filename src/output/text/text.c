@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The text report: verdict first, worst first. */
+#include <corenoise/diagnosis/moment.h>
+
 #include "output/formats.h"
 
 /* Writes the label before the first entry, and lines the others up with that one. */
@@ -24,27 +26,31 @@ static void put_caveats(const struct page *page, const struct report *report)
 		put_entry(page, "Own cost:", true, cost.text);
 }
 
+static void put_diagnosis(const struct page *page, const struct report *report)
+{
+	page_gap(page);
+	page_flow(page, page->out->len ? INK_PLAIN : INK_BOLD, 0, report->headline);
+	page_end_line(page);
+	text_cores(page, report);
+	text_findings(page, report);
+	text_tasks(page, report);
+	if (page->style->verbose)
+		text_core_details(page, report);
+	page_gap(page);
+	put_caveats(page, report);
+}
+
 void render_text(struct strbuf *out, const struct report *report, const struct style *style)
 {
 	const struct page page = { out, style };
 
 	if (report->check)
 		text_check(&page, report);
-	if (report->moment) {
-		page_gap(&page);
-		text_moment(&page, report);
-	}
-	page_gap(&page);
-	page_flow(&page, report->check || report->moment ? INK_PLAIN : INK_BOLD, 0,
-		  report->headline);
-	page_end_line(&page);
-	text_cores(&page, report);
-	text_findings(&page, report);
-	text_tasks(&page, report);
-	if (style->verbose)
-		text_core_details(&page, report);
-	page_gap(&page);
-	put_caveats(&page, report);
+	if (report->spikes)
+		text_spikes(&page, report);
+	text_moments(&page, report);
+	if (!report->moment || report->moment->trigger != MOMENT_ASKED || style->verbose)
+		put_diagnosis(&page, report);
 	if (ends_with(out->text, "\n\n"))
 		strbuf_truncate(out, out->len - 1);
 }

@@ -260,7 +260,7 @@ struct reader *reader_open(struct tracing *tracing, const struct cpuset *cpus, s
 	reader->shares_clock = tracing->mono_clock && clocks_agree(reader);
 	reader->findings.own_tid = self_check(drain, reader, &tracing->facts);
 	/* That also drained what earlier scans left. Clearing it instead would wait for RCU. */
-	reader->findings.shed = (struct cpuset){ 0 };
+	reader_forget_shedding(reader);
 	for_each_cpu(cpu, cpus)
 		reader->pipes[cpu].lost += unreported_losses(reader, cpu);
 	return reader;
@@ -273,6 +273,11 @@ close:
 const struct reader_findings *reader_findings(const struct reader *reader)
 {
 	return &reader->findings;
+}
+
+void reader_forget_shedding(struct reader *reader)
+{
+	reader->findings.shed = (struct cpuset){ 0 };
 }
 
 void reader_close(struct reader *reader)

@@ -6,7 +6,6 @@
 #include <linux/perf_event.h>
 #include <sched.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -134,11 +133,13 @@ static void read_counter(void)
 	must(read(fd, &count, sizeof(count)), "read");
 }
 
-static void renice(void)
+/* A new nice value would not disturb a task that has its CPU to itself. */
+static void change_policy(void)
 {
-	static int nice;
-
-	must(setpriority(PRIO_PROCESS, settings.pid, nice = !nice), "setpriority");
+	must(sched_setscheduler(settings.pid, SCHED_FIFO, &(struct sched_param){ 1 }),
+	     "SCHED_FIFO");
+	must(sched_setscheduler(settings.pid, SCHED_OTHER, &(struct sched_param){ 0 }),
+	     "SCHED_OTHER");
 }
 
 static void visit_cpus(void)
@@ -205,7 +206,7 @@ step_fn *find_step(const char *name)
 		{ "signal", send_signal },
 		{ "netns", new_network },
 		{ "counter", read_counter },
-		{ "renice", renice },
+		{ "chrt", change_policy },
 		{ "visit", visit_cpus },
 		{ "module", load_module },
 		{ "timers", leave_timers },

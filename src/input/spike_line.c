@@ -1,0 +1,271 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <math.h>
+
+#include "spike_line.h"
+
+#define DIGITS "0123456789"
+#define LONGEST_SPIKE_NS (3600 * NS_PER_SEC)
+/* A bare number is a time only if it is this close to the window. */
+#define NEAR_ON_WALL_CLOCK_NS (366 * 86400 * NS_PER_SEC)
+#define NEAR_ON_TRACE_CLOCK_NS (3600 * NS_PER_SEC)
+
+#define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+static const struct {
+	u64 ns;
+	const char *const *names;
+} units[] = {
+	{ 1, WORDS("ns", "nsec", "nsecs", "nanos", "nanosecond", "nanoseconds") },
+	{ NS_PER_US, WORDS("us", "\u00b5s", "\u03bcs", "usec", "usecs", "micros", "microsecond",
+			   "microseconds") },
+	{ NS_PER_MS, WORDS("ms", "msec", "msecs", "millis", "millisecond", "milliseconds") },
+	{ NS_PER_SEC, WORDS("s", "sec", "secs", "second", "seconds") },
+};
+
+/* How the word before a number ranks it as the spike's length. Each is the start of a word. */
+enum rank {
+	RANK_NO_LENGTH,
+	RANK_PLAIN,
+	RANK_LATENCY,
+	RANK_COLUMN
+};
+
+static const char *const *const latency_words =
+	WORDS("lat", "delay", "spike", "took", "elapsed", "gap", "stall", "dur", "jitter", "rtt",
+	      "slow", "miss", "hiccup", "pause", "outlier", "lag", "overr");
+static const char *const *const limit_words =
+	WORDS("thresh", "limit", "budget", "timeout", "deadline", "slo_", "sla", "target", "exceed",
+	      "over", "above", "than", "avg", "mean", "median", "min", "p50", "p9", "interval",
+	      "period", "every", "uptime", "expect", "allow", "last", "timestamp", "ts", "epoch");
+
+static bool is_letter(char c)
+{
+	return isalpha((u8)c) || (u8)c >= 0x80;
+}
+
+static bool starts_word(const char *text, const char *at)
+{
+	return isalpha((u8)*at) &&
+	       (at == text || !isalpha((u8)at[-1]) || (isupper((u8)*at) && islower((u8)at[-1])));
+}
+
+static bool has_word(const char *text, size_t len, const char *const *words)
+{
+	for (const char *at = text; at < text + len; at++)
+		for (const char *const *word = starts_word(text, at) ? words : NULL; word && *word;
+		     word++)
+			if (tolower((u8)*at) == **word && !strncasecmp(at, *word, strlen(*word)))
+				return true;
+	return false;
+}
+
+bool speaks_of_a_spike(const char *text, size_t len)
+{
+	return has_word(text, len, latency_words) ||
+	       has_word(text, len, WORDS("deadline", "exceed"));
+}
+
+static u64 unit_named(const char *name, size_t len)
+{
+	array_for_each(unit, units)
+		for (const char *const *each = unit->names; len && *each; each++)
+			if (!strncasecmp(name, *each, len) && !(*each)[len])
+				return unit->ns;
+	return 0;
+}
+
+/* What a number is called: "latency_us", "lateMicros", "delay (ms)", "late by". */
+struct key {
+	enum rank rank;
+	u64 unit_ns; /* or 0 */
+};
+
+static struct key read_key(const char *text, size_t len)
+{
+	const char *end = text + len, *last;
+	struct key key = { RANK_PLAIN, 0 };
+
+	while (end > text && !is_letter(end[-1]))
+		end--;
+	for (last = end;
+	     last > text && is_letter(last[-1]) && (last == end || !starts_word(text, last));)
+		last--;
+	key.unit_ns = unit_named(last, end - last);
+	if (has_word(text, len, latency_words))
+		key.rank = RANK_LATENCY;
+	if (has_word(text, len, limit_words) && !has_word(text, len, WORDS("overr")))
+		key.rank = RANK_NO_LENGTH;
+	return key;
+}
+
+/* The word before the number; or two, if the nearer is as short as "by", "of" or "(us)". */
+static struct key key_before(const char *after_last, const char *number)
+{
+	const char *start = number, *end;
+	struct key key;
+
+	while (start > after_last && !isalnum((u8)start[-1]) && !strchr(",;|", start[-1]))
+		start--;
+	end = start;
+	for (int words = 0; words < 2 && (!words || end - start <= 3); words++) {
+		while (start > after_last && strchr(" ([", start[-1]))
+			start--;
+		while (start > after_last &&
+		       (is_letter(start[-1]) || isdigit((u8)start[-1]) || strchr("_.-", start[-1])))
+			start--;
+	}
+	key = read_key(start, end - start);
+	if (memchr(end, '>', number - end))
+		key.rank = RANK_NO_LENGTH;
+	return key;
+}
+
+struct number {
+	double value, precision;
+	const char *end;
+};
+
+/* 6200, 6.2 and 6.2e-3; and, outside a table, 6,200 and 6,2. */
+static struct number read_number(const char *at, bool takes_commas)
+{
+	struct number number = { 0, 1, at };
+	bool in_fraction = false;
+
+	for (;; at++) {
+		size_t following =
+			*at == '.' || (*at == ',' && takes_commas) ? strspn(at + 1, DIGITS) : 0;
+
+		if (isdigit((u8)*at)) {
+			number.value = number.value * 10 + *at - '0';
+			number.precision /= in_fraction ? 10 : 1;
+		} else if (!following || in_fraction) {
+			break;
+		} else {
+			in_fraction = *at == '.' || following != 3;
+		}
+	}
+	if (tolower((u8)*at) == 'e' && at[1] && strchr("+-", at[1]) && isdigit((u8)at[2]))
+		number.precision *= exp10(strtol(at + 1, (char **)&at, 10));
+	number.value *= number.precision;
+	number.end = at;
+	return number;
+}
+
+struct scan {
+	struct spike_line *result;
+	const char *line, *after_last;
+	const struct length_column *column;
+	int index; /* of the column that after_last is in */
+	enum rank best;
+};
+
+static int column_at(const struct scan *scan, const char *at)
+{
+	int index = scan->index;
+
+	for (const char *from = scan->after_last; scan->column->delimiter && from < at; from++)
+		index += *from == scan->column->delimiter;
+	return index;
+}
+
+static const char *take_length(struct scan *scan, const char *at)
+{
+	struct spike_line *result = scan->result;
+	bool in_table = scan->column->delimiter || (at > scan->line && at[-1] == ',');
+	struct number number = read_number(at, !in_table);
+	const char *unit = number.end + (*number.end == ' '), *end = unit;
+	struct key key = key_before(scan->after_last, at);
+	u64 unit_ns;
+
+	while (is_letter(*end))
+		end++;
+	unit_ns =
+		*end == '=' || *end == '_' || isdigit((u8)*end) ? 0 : unit_named(unit, end - unit);
+	if (!unit_ns)
+		end = number.end;
+	if (scan->column->delimiter && column_at(scan, at) == scan->column->index)
+		key = (struct key){ RANK_COLUMN, scan->column->unit_ns };
+	unit_ns = unit_ns ?: key.unit_ns;
+	result->bare_number |= !unit_ns && (key.rank == RANK_LATENCY || (key.rank && !*end));
+	if (!unit_ns || !key.rank || !(number.value * unit_ns <= LONGEST_SPIKE_NS) ||
+	    number.value * unit_ns < 1)
+		return end;
+	result->several_lengths |= key.rank == scan->best;
+	if (key.rank > scan->best) {
+		scan->best = key.rank;
+		result->length_ns = number.value * unit_ns + 0.5;
+		result->length_precision_ns = MIN(number.precision * unit_ns, (double)NS_PER_SEC);
+	}
+	return end;
+}
+
+static u64 distance(u64 a, u64 b)
+{
+	return MAX(a, b) - MIN(a, b);
+}
+
+static bool is_a_time(const struct instant *instant, const struct evidence *evidence,
+		      bool may_be_uptime)
+{
+	if (instant->kind != INSTANT_TRACE_CLOCK)
+		return instant->precision_ns <= NS_PER_SEC;
+	if (evidence->started_at &&
+	    distance(instant->ns, evidence->started_at) < NEAR_ON_WALL_CLOCK_NS)
+		return true;
+	return may_be_uptime && evidence->measurement && instant->precision_ns <= NS_PER_MS &&
+	       distance(instant->ns, evidence->measurement->clock_start) <
+		       MIN(evidence->measurement->clock_start / 2, NEAR_ON_TRACE_CLOCK_NS) +
+			       evidence->window_ns;
+}
+
+/* A collector puts its own time first, and that is coarser than the application's. */
+static void take_time(struct spike_line *result, const struct instant *instant)
+{
+	if (result->has_time && MAX(instant->precision_ns, NS_PER_US) >= result->time.precision_ns)
+		return;
+	result->has_time = true;
+	result->time = *instant;
+}
+
+void spike_line_read(struct spike_line *result, const char *line, const struct evidence *evidence,
+		     const struct length_column *column)
+{
+	struct scan scan = { result, line, line, column, 0, RANK_NO_LENGTH };
+
+	*result = (struct spike_line){ .length_ns = UNMEASURED };
+	for (const char *at = line, *end; *(at += strcspn(at, DIGITS)); at = end) {
+		bool in_word = at > line && (is_letter(at[-1]) || at[-1] == '_');
+		struct instant instant;
+
+		end = instant_scan(&instant, line, at);
+		if (end && is_a_time(&instant, evidence, !result->has_time && !is_letter(*end))) {
+			take_time(result, &instant);
+		} else if (in_word) {
+			end = at + strspn(at, DIGITS);
+			continue;
+		} else {
+			end = take_length(&scan, at);
+		}
+		scan.index = column_at(&scan, end);
+		scan.after_last = end;
+	}
+	result->bare_number &= result->length_ns == UNMEASURED;
+}
+
+void spike_line_read_heading(struct length_column *column, const char *line)
+{
+	const char delimiter[] = { line[strcspn(line, ",;\t|")], '\0' };
+	enum rank best = RANK_NO_LENGTH;
+
+	for (int index = 0; *delimiter && *line; index++) {
+		size_t len = strcspn(line, delimiter);
+		struct key key = read_key(line, len);
+
+		if (key.unit_ns && key.rank && key.rank >= best + (best == RANK_LATENCY)) {
+			best = key.rank;
+			*column = (struct length_column){ *delimiter, index, key.unit_ns };
+		}
+		line += len + !!line[len];
+	}
+}
