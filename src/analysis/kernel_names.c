@@ -46,6 +46,8 @@ static const char *const *const patterns[NR_NAME_CLASSES] = {
 	[CALL_TLB]		= ANY_OF("flush_tlb_func*"),
 	[CALL_DISPATCH]		= ANY_OF("generic_smp_call_function*"),
 
+	[TIMER_FREES_VECTOR]	= ANY_OF("vector_cleanup_callback"),
+
 	[STACK_SET_AFFINITY]	= ANY_OF("*sched_setaffinity*"),
 
 	[SLEEP_CHOSEN]		= ANY_OF("*set_cpus_allowed*", "*sched_exec*", "*wait_for_vfork_done*",

@@ -320,6 +320,12 @@ static bool wakeup_after_culprits_lock(const struct group_pair *p)
 	return p->into->action && same_culprit(p);
 }
 
+/* __vector_schedule_cleanup() arms a timer on the CPU that the IRQ has left. */
+static bool cleanup_after_irq_move(const struct group_pair *p)
+{
+	return name_is(p->key->function, TIMER_FREES_VECTOR) && p->into->lead->irq_mover.tid;
+}
+
 static bool wakeup_after_stall(const struct group_pair *p)
 {
 	return p->key->flags & CAUSE_AFTER_STALL &&
@@ -374,6 +380,7 @@ static const struct fold {
 	{ kick_for_preemption, FOLD_SYMPTOM },
 	{ tick_held_by_an_action, FOLD_SYMPTOM },
 	{ wakeup_after_culprits_lock, FOLD_SYMPTOM },
+	{ cleanup_after_irq_move, FOLD_SYMPTOM },
 	{ wakeup_after_stall, FOLD_STALL },
 	{ way_into_a_stop, FOLD_STALL },
 	{ stall_forced_by_an_action, FOLD_STALL },

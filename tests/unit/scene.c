@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <corenoise/analysis/analysis.h>
+#include <corenoise/analysis/pipeline.h>
 #include <corenoise/base/names.h>
 
 #include "scene.h"
@@ -193,7 +193,7 @@ void scene_run(double start, double end)
 {
 	struct evidence *evidence = &scene.evidence;
 	struct prescan *prescan = scene.root ? NULL : prescan_new();
-	struct analysis *analysis;
+	struct pipeline *pipeline;
 	struct error err;
 
 	evidence_init(evidence);
@@ -204,12 +204,15 @@ void scene_run(double start, double end)
 		replay(prescan_sink(prescan));
 	if (focus_choose(&evidence->focus, &scene.request, evidence->machine, prescan, &err))
 		fail_msg("%s", err.text);
-	analysis = analysis_new(&evidence->focus, evidence->machine,
-				prescan ? prescan_facts(prescan) : &scene.facts);
+	pipeline = pipeline_new(
+		&(struct pipeline_config){ &evidence->focus, evidence->machine,
+					   prescan ? prescan_facts(prescan) : &scene.facts,
+					   .recording.max_events = scene.records ? 4096 : 0 });
 	if (!prescan)
-		analysis_start(analysis, instant(start), true);
-	replay(analysis_sink(analysis));
-	evidence->measurement = analysis_finish(analysis, prescan ? 0 : instant(end));
+		pipeline_start(pipeline, instant(start), true);
+	replay(pipeline_sink(pipeline));
+	evidence->measurement =
+		pipeline_finish(pipeline, prescan ? 0 : instant(end), &evidence->events);
 	focus_settle(&evidence->focus, evidence->machine, evidence->measurement);
 	evidence->window_ns = evidence->measurement->window_ns;
 	scene.report = diagnose(evidence);

@@ -31,6 +31,7 @@ extern struct scene {
 	VEC(struct event) events;
 	struct actor running[SYSROOT_CPUS];
 	int cpu;
+	bool records; /* so the evidence gets its events and gaps */
 	struct evidence evidence;
 	struct report *report;
 } scene;

@@ -375,6 +375,21 @@ TEST(wakeup_after_culprits_lock)
 	assert_one_finding("tlb-shootdown:3", 2);
 }
 
+TEST(cleanup_after_irq_move)
+{
+	struct event *move;
+
+	scene_scan(&app);
+	on_cpu(1, &sender);
+	move = emit(500, EVENT_IRQ_AFFINITY);
+	move->call.irq = NIC_IRQ;
+	move->call.target = SCENE_CPU;
+	on_cpu(SCENE_CPU, NULL);
+	four_interrupts();
+	timer(5000, "vector_cleanup_callback");
+	assert_one_finding("device-irq:3:eth0", 5);
+}
+
 static void stall(double time, enum task_state state, double length)
 {
 	switch_to(time, state, &idle);
@@ -478,6 +493,7 @@ int main(void)
 		SCENE(crowd_on_a_shared_core),
 		SCENE(tick_held_by_an_action),
 		SCENE(wakeup_after_culprits_lock),
+		SCENE(cleanup_after_irq_move),
 		SCENE(wakeup_after_stall),
 		SCENE(way_into_a_stop),
 		SCENE(stall_forced_by_an_action),

@@ -32,6 +32,8 @@ enum name_class {
 	CALL_TLB,      /* flushes a process's mappings */
 	CALL_DISPATCH, /* runs whatever calls are queued, so it names none of them */
 
+	TIMER_FREES_VECTOR, /* on the CPU that an IRQ has left */
+
 	STACK_SET_AFFINITY,
 
 	/* Of a sleeper's stack or, failing that, of its system call. */

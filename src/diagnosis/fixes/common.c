@@ -113,13 +113,18 @@ struct fix *fix_move_away(struct finding_ctx *ctx, const struct who *who)
 
 static bool has_displaced(const struct finding_ctx *ctx, const char *comm)
 {
+	/* A NIC has a napi/ thread for each queue, and some queues are seldom used. */
+	if (ctx->key->mechanism == BY_KTHREAD &&
+	    starts_with(comm, label_printf("%s/", ctx->finding->subject).text))
+		return true;
 	vec_for_each_ptr(cause, &ctx->group->causes)
 		if (cause->key.mechanism == ctx->key->mechanism && streq(cause->key.comm, comm))
 			return true;
 	return false;
 }
 
-/* Causes go by name, so move every thread that has one of the finding's, and ran here last. */
+/* Causes go by name, so move every thread that has one of the finding's, and ran or must run here.
+ */
 void fix_move_displacers(struct finding_ctx *ctx, const struct who *who)
 {
 	const struct thread *first = thread_of(ctx->machine, who);
@@ -131,8 +136,8 @@ void fix_move_displacers(struct finding_ctx *ctx, const struct who *who)
 		return;
 	vec_for_each(thread, &ctx->machine->threads) {
 		if (thread == first || moved == MOST_MOVED || thread->bound ||
-		    thread->last_cpu != ctx->cpu || !cpuset_has(&thread->affinity, ctx->cpu) ||
-		    !has_displaced(ctx, thread->comm) ||
+		    (thread->last_cpu != ctx->cpu && cpuset_count(&thread->affinity) != 1) ||
+		    !cpuset_has(&thread->affinity, ctx->cpu) || !has_displaced(ctx, thread->comm) ||
 		    focus_victim(&ctx->evidence->focus, thread->tid))
 			continue;
 		change_affinity(ctx, thread, &to);

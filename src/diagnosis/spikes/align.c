@@ -72,7 +72,9 @@ static struct fit try_shift(const struct gap_index *index, const spike_vec *spik
 		try_alignment(index, spikes, (struct alignment){ ANCHOR_EITHER, shift_ns });
 	struct fit best = start.explained > end.explained ? start : end;
 
-	return either.explained * 4 > best.explained * 4 + best.sampled ? either : best;
+	return (either.explained - best.explained) * 8 > MAX(best.sampled, 2 * best.explained)
+		       ? either
+		       : best;
 }
 
 static bool is_much_better(const struct fit *fit, const struct fit *other)
