@@ -1,9 +1,10 @@
 # shellcheck shell=bash
 # What a lab test can use beyond tests/cli/lib.sh. README.md describes each function.
 
-# These two are declarations, which tests/lab/run reads before it boots anything.
+# These three are declarations, which tests/lab/run reads before it boots anything.
 on() { :; }
 within() { :; }
+slow() { :; }
 
 # jq takes over half a second to start in a guest, so the host judges a copy after the test.
 json() {
