@@ -68,8 +68,12 @@ bool hole_joins_interrupt(const struct analysis *analysis, const struct cpu_stat
 	if (!is_in_hole(cpu))
 		return false;
 	last = &cpu->watch->facts.exit;
-	/* __schedule() clears the flag whomever it picks, so it has not run yet. */
-	if (last->need_resched && event->flags & FLAG_NEED_RESCHED && fits_request(analysis, cpu))
+	/*
+	 * __schedule() clears the flag whomever it picks, so it has not run yet. But resched_curr()
+	 * sends its IPI only if it found the flag clear.
+	 */
+	if (last->need_resched && event->flags & FLAG_NEED_RESCHED &&
+	    frame->subtype != HARD_RESCHEDULE && fits_request(analysis, cpu))
 		return true;
 	/* __do_softirq() turns interrupts on before it logs the softirq that was raised. */
 	if (event->flags & FLAG_SOFTIRQ && has_softirq_to_run(cpu))

@@ -8,6 +8,7 @@
 #define KICK_LEAD_NS (5 * NS_PER_MS)
 /* A thread that waits on futexes for one part in this many of its time waits there for input. */
 #define INPUT_PARTS 3
+#define WAITS_OF_A_HABIT 8
 /* How much of a poller's past speaks for it. */
 #define LONGEST_PAST_NS (3 * NS_PER_SEC)
 
@@ -107,27 +108,37 @@ static void explain_delay(struct analysis *analysis, struct cause_key *key, u64 
 							: 0;
 }
 
-/* Of its life before the trace, if it ran for nearly all of that. */
+/* How long it ran before the trace: 0 if it mostly slept, and UNMEASURED if that is unknown. */
 static u64 past_as_poller(const struct analysis *analysis, const struct task *task)
 {
 	const struct thread *thread = machine_thread(analysis->machine, task->tid);
 
 	if (!thread || analysis->machine->basis != BASIS_SINCE_BOOT ||
-	    thread->cpu_ns == UNMEASURED || thread->age_ns == UNMEASURED ||
-	    thread->cpu_ns < thread->age_ns - thread->age_ns / INPUT_PARTS)
-		return 0;
-	return MIN(thread->cpu_ns, LONGEST_PAST_NS);
+	    thread->cpu_ns == UNMEASURED || thread->age_ns == UNMEASURED)
+		return UNMEASURED;
+	return thread->cpu_ns < thread->age_ns / INPUT_PARTS ? 0
+							     : MIN(thread->cpu_ns, LONGEST_PAST_NS);
+}
+
+static bool waits_much_on_futexes(const struct victim_thread *victim, u64 past_ns, u64 now)
+{
+	return victim->futex_ns * INPUT_PARTS >
+	       now - victim->first_seen + (past_ns == UNMEASURED ? 0 : past_ns);
 }
 
 /* Only futex()'s arguments tell a mutex from a condition variable. Without them, habit does. */
 static bool futex_is_input(struct analysis *analysis, struct task *task, u64 now)
 {
 	struct victim_thread *victim = task->victim;
+	u64 past_ns;
 
+	if (victim->futex_is_input)
+		return true;
+	past_ns = past_as_poller(analysis, task);
 	victim->futex_ns += now - victim->sleep.start;
-	victim->futex_is_input = victim->futex_is_input ||
-				 victim->futex_ns * INPUT_PARTS >
-					 now - victim->first_seen + past_as_poller(analysis, task);
+	victim->futex_waits++;
+	victim->futex_is_input = waits_much_on_futexes(victim, past_ns, now) &&
+				 (!past_ns || victim->futex_waits >= WAITS_OF_A_HABIT);
 	return victim->futex_is_input;
 }
 
@@ -199,8 +210,14 @@ void stalls_finish(struct analysis *analysis, struct task *task)
 	if (analysis->windowed && !task->victim->stats.exited)
 		sleep_end(analysis, task, NULL, analysis->latest);
 	faults_end(analysis, task);
-	if (task->victim->futex_is_input)
-		vec_for_each_ptr(cause, &analysis->result->causes)
-			if (cause->key.flags & CAUSE_MAYBE_INPUT && cause->victim.tid == task->tid)
-				account_forget(cause);
+	if (!task->victim->futex_is_input &&
+	    !waits_much_on_futexes(task->victim, past_as_poller(analysis, task), analysis->latest))
+		return;
+	vec_for_each_ptr(cause, &analysis->result->causes) {
+		if (!(cause->key.flags & CAUSE_MAYBE_INPUT) || cause->victim.tid != task->tid)
+			continue;
+		if (!trace_has(&analysis->facts, EVENT_SYSCALL_ENTRY))
+			watch_of(analysis, cause->key.cpu)->core->futex_inputs += cause->count;
+		account_forget(cause);
+	}
 }

@@ -84,7 +84,8 @@ struct victim_thread {
 	bool stalled;			 /* its last sleep was a stall */
 	struct kernel_time call, faults; /* each is open if it has a start */
 	u64 first_seen, futex_ns;	 /* to tell whether futexes are how it waits for input... */
-	bool futex_is_input;		 /* ...as it then always does */
+	unsigned int futex_waits;
+	bool futex_is_input; /* ...as it then always does */
 	struct task_stats stats;
 };
 

@@ -27,8 +27,7 @@ static const struct {
 enum rank {
 	RANK_NO_LENGTH,
 	RANK_PLAIN,
-	RANK_LATENCY,
-	RANK_COLUMN
+	RANK_LATENCY
 };
 
 static const char *const *const latency_words =
@@ -124,25 +123,36 @@ static struct key key_before(const char *after_last, const char *number)
 struct number {
 	double value, precision;
 	const char *end;
+	bool is_ambiguous; /* as 6,200 is */
 };
 
-/* 6200, 6.2 and 6.2e-3; and, outside a table, 6,200 and 6,2. */
-static struct number read_number(const char *at, bool takes_commas)
-{
-	struct number number = { 0, 1, at };
-	bool in_fraction = false;
+/* Which characters may stand between a number's digits. */
+struct marks {
+	const char *thousands; /* if three digits follow */
+	const char *decimal;
+};
 
-	for (;; at++) {
-		size_t following =
-			*at == '.' || (*at == ',' && takes_commas) ? strspn(at + 1, DIGITS) : 0;
+static struct number read_number(const char *start, struct marks marks)
+{
+	struct number number = { 0, 1, start, false };
+	bool in_fraction = false;
+	const char *at;
+
+	for (at = start; *at; at++) {
+		size_t following = isdigit((u8)*at) || in_fraction ? 0 : strspn(at + 1, DIGITS);
 
 		if (isdigit((u8)*at)) {
 			number.value = number.value * 10 + *at - '0';
 			number.precision /= in_fraction ? 10 : 1;
-		} else if (!following || in_fraction) {
-			break;
+		} else if (following == 3 && *start != '0' && strchr(marks.thousands, *at)) {
+			number.is_ambiguous = at - start <= 3 && strchr(marks.decimal, *at);
+		} else if (following && strchr(marks.decimal, *at)) {
+			in_fraction = true;
+			number.is_ambiguous = following == 3 && at - start <= 3 && *start != '0' &&
+					      *at == '.' && !strchr(marks.thousands, ',') &&
+					      strchr(marks.decimal, ',');
 		} else {
-			in_fraction = *at == '.' || following != 3;
+			break;
 		}
 	}
 	if (tolower((u8)*at) == 'e' && at[1] && strchr("+-", at[1]) && isdigit((u8)at[2]))
@@ -152,28 +162,48 @@ static struct number read_number(const char *at, bool takes_commas)
 	return number;
 }
 
+static bool set_length(struct spike_line *result, const struct number *number, u64 unit_ns)
+{
+	if (!(number->value * unit_ns <= LONGEST_SPIKE_NS) || number->value * unit_ns < 1)
+		return false;
+	result->length_ns = number->value * unit_ns + 0.5;
+	result->length_precision_ns = MIN(number->precision * unit_ns, (double)NS_PER_SEC);
+	result->ambiguous_mark = number->is_ambiguous;
+	return true;
+}
+
+/* Semicolons are how a spreadsheet saves a table where the comma is the decimal mark. */
+static void take_cell(struct spike_line *result, const char *at, const struct length_column *column)
+{
+	struct marks marks = { column->delimiter == ';' ? " '" : ", '", ".," };
+	struct number number;
+	bool quoted = false;
+
+	for (int index = 0; *at && index < column->index; at++) {
+		quoted ^= *at == '"';
+		index += !quoted && *at == column->delimiter;
+	}
+	at += strspn(at, " ");
+	if (*at == '"')
+		at++;
+	else if (column->delimiter == ',')
+		marks = (struct marks){ " '", "." };
+	number = read_number(at, marks);
+	set_length(result, &number, column->unit_ns);
+}
+
 struct scan {
 	struct spike_line *result;
 	const char *line, *after_last;
-	const struct length_column *column;
-	int index; /* of the column that after_last is in */
 	enum rank best;
 };
-
-static int column_at(const struct scan *scan, const char *at)
-{
-	int index = scan->index;
-
-	for (const char *from = scan->after_last; scan->column->delimiter && from < at; from++)
-		index += *from == scan->column->delimiter;
-	return index;
-}
 
 static const char *take_length(struct scan *scan, const char *at)
 {
 	struct spike_line *result = scan->result;
-	bool in_table = scan->column->delimiter || (at > scan->line && at[-1] == ',');
-	struct number number = read_number(at, !in_table);
+	bool in_list = at > scan->line && at[-1] == ',';
+	struct number number =
+		read_number(at, in_list ? (struct marks){ "", "." } : (struct marks){ ",", ".," });
 	const char *unit = number.end + (*number.end == ' '), *end = unit;
 	struct key key = key_before(scan->after_last, at);
 	u64 unit_ns;
@@ -184,19 +214,11 @@ static const char *take_length(struct scan *scan, const char *at)
 		*end == '=' || *end == '_' || isdigit((u8)*end) ? 0 : unit_named(unit, end - unit);
 	if (!unit_ns)
 		end = number.end;
-	if (scan->column->delimiter && column_at(scan, at) == scan->column->index)
-		key = (struct key){ RANK_COLUMN, scan->column->unit_ns };
 	unit_ns = unit_ns ?: key.unit_ns;
 	result->bare_number |= !unit_ns && (key.rank == RANK_LATENCY || (key.rank && !*end));
-	if (!unit_ns || !key.rank || !(number.value * unit_ns <= LONGEST_SPIKE_NS) ||
-	    number.value * unit_ns < 1)
-		return end;
-	result->several_lengths |= key.rank == scan->best;
-	if (key.rank > scan->best) {
+	result->several_lengths |= unit_ns && key.rank && key.rank == scan->best;
+	if (key.rank > scan->best && set_length(result, &number, unit_ns))
 		scan->best = key.rank;
-		result->length_ns = number.value * unit_ns + 0.5;
-		result->length_precision_ns = MIN(number.precision * unit_ns, (double)NS_PER_SEC);
-	}
 	return end;
 }
 
@@ -231,7 +253,7 @@ static void take_time(struct spike_line *result, const struct instant *instant)
 void spike_line_read(struct spike_line *result, const char *line, const struct evidence *evidence,
 		     const struct length_column *column)
 {
-	struct scan scan = { result, line, line, column, 0, RANK_NO_LENGTH };
+	struct scan scan = { result, line, line, RANK_NO_LENGTH };
 
 	*result = (struct spike_line){ .length_ns = UNMEASURED };
 	for (const char *at = line, *end; *(at += strcspn(at, DIGITS)); at = end) {
@@ -241,15 +263,16 @@ void spike_line_read(struct spike_line *result, const char *line, const struct e
 		end = instant_scan(&instant, line, at);
 		if (end && is_a_time(&instant, evidence, !result->has_time && !is_letter(*end))) {
 			take_time(result, &instant);
-		} else if (in_word) {
+		} else if (in_word || column->delimiter) {
 			end = at + strspn(at, DIGITS);
 			continue;
 		} else {
 			end = take_length(&scan, at);
 		}
-		scan.index = column_at(&scan, end);
 		scan.after_last = end;
 	}
+	if (column->delimiter)
+		take_cell(result, line, column);
 	result->bare_number &= result->length_ns == UNMEASURED;
 }
 

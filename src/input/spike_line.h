@@ -16,7 +16,7 @@ struct spike_line {
 	bool has_time;
 	struct instant time;
 	u64 length_ns, length_precision_ns; /* the first may be UNMEASURED */
-	bool several_lengths, bare_number;
+	bool several_lengths, bare_number, ambiguous_mark;
 };
 
 void spike_line_read(struct spike_line *result, const char *line, const struct evidence *evidence,

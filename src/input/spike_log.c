@@ -65,7 +65,8 @@ static int take_line(struct log_reader *reader, const char *text, size_t len, st
 		log->untimed++;
 		return 0;
 	}
-	is_spike = line.length_ns != UNMEASURED || speaks_of_a_spike(text, len);
+	is_spike = line.length_ns != UNMEASURED || reader->column.delimiter ||
+		   speaks_of_a_spike(text, len);
 	if (line.length_ns != UNMEASURED && !reader->has_lengths) {
 		reader->has_lengths = true;
 		drop_routine(log);
@@ -82,6 +83,7 @@ static int take_line(struct log_reader *reader, const char *text, size_t len, st
 	note_clock(reader, &line.time);
 	log->several_lengths += line.several_lengths;
 	log->bare_numbers += line.bare_number;
+	log->ambiguous_marks += line.ambiguous_mark;
 	/* Until the spikes are matched, the verdict holds what drop_routine() needs. */
 	*vec_push(&log->spikes) = (struct spike){ MIN(MAX(at_ns, -FARTHEST_NS), FARTHEST_NS),
 						  line.length_ns,

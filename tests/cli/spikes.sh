@@ -20,6 +20,6 @@ spikes_are_right() {
 	local kinds
 	kinds=$(sed 's/.*=\(.*\)/"\1"/' "$1" | tr '\n' ,)
 	json "[${kinds%,}] as \$kinds | $SPIKE_VERDICTS |
-		({ count: length, others: map(select(.right | not)) } | debug) as \$_ |
-		length >= 10 and (map(select(.right)) | length) >= length * $2 / 100 and all(.wrong | not)"
+		if length >= 10 and (map(select(.right)) | length) >= length * $2 / 100 and all(.wrong | not) then true
+		else { count: length, others: map(select(.right | not)) } | debug end"
 }

@@ -620,9 +620,23 @@ TEST(a_kernel_name_matches_whole_by_prefix_or_anywhere)
 		assert_false(name_is(NULL, class) || name_is("", class) || name_is("*", class));
 }
 
+TEST(a_second_reschedule_ipi_is_a_new_request)
+{
+	scene_scan(&app);
+	for (int time = 1000; time <= 1010; time += 10) {
+		hard_in(time, "reschedule", -1);
+		scene.events.items[scene.events.len - 1].flags |= FLAG_NEED_RESCHED;
+		hard_out(time + 1)->flags |= FLAG_NEED_RESCHED;
+	}
+	scene_run(0, 1e5);
+	assert_int_equal(scene_core()->episodes, 2);
+	assert_int_equal(scene_core()->noise_ns, 2 * US);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		SCENE(a_second_reschedule_ipi_is_a_new_request),
 		cmocka_unit_test(a_kernel_name_matches_whole_by_prefix_or_anywhere),
 		SCENE(each_nanosecond_counts_for_the_innermost),
 		SCENE(a_narrow_hole_is_no_evidence),

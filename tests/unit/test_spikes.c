@@ -86,6 +86,10 @@ TEST(every_way_to_write_a_length_is_read)
 		assert_line("", label_printf("15:00:06.833000 %s", *length).text, AT, 6200 * US);
 	assert_line("time,order,latency_us,size", "15:00:06.833,42,6200,100", AT, 6200 * US);
 	assert_line("ts_ns;wait_ms;late (ms)", "1798207206833000000;1;6.2", AT, 6200 * US);
+	assert_line("time,note,latency_us", "15:00:06.833,\"a, b\",\"6,200\"", AT, 6200 * US);
+	assert_line("time;latency_ms", "15:00:06.833;6,200", AT, 6200 * US);
+	assert_line("time;latency_us", "15:00:06.833;6 200", AT, 6200 * US);
+	assert_line("time,latency_us", "15:00:06.833,n/a", AT, UNMEASURED);
 	assert_line("", "15:00:06.833,42,620us", AT, 620 * US);
 	assert_line("", "15:00:06.833 latency=6200", AT, UNMEASURED);
 	assert_line("", "15:00:06.833 sent 5 msgs to 10.0.0.1 in 3 sessions", AT, UNMEASURED);

@@ -130,6 +130,7 @@ TEST(the_stack_says_what_it_waits_for)
 static void consume_from_a_queue(bool traces_calls, int takes_lock_at)
 {
 	scene_scan(&app);
+	scene.facts.types |= traces_calls ? BIT(EVENT_SYSCALL_ENTRY) : 0;
 	for (int i = 0; i < 100; i++) {
 		if (traces_calls)
 			enters(i * 5000 + 999, "futex", i == takes_lock_at);
@@ -139,6 +140,23 @@ static void consume_from_a_queue(bool traces_calls, int takes_lock_at)
 			emit(i * 5000 + 5506, EVENT_SYSCALL_EXIT);
 	}
 	scene_run(0, 502000);
+}
+
+TEST(one_early_wait_is_no_habit)
+{
+	scene_scan(&app);
+	falls_asleep(100, STATE_SLEEPING, FUTEX_STACK);
+	woken_by(10100, &logger);
+	scene_run(0, WINDOW);
+	assert_int_equal(judged()->stall_ns, 10000 * US);
+	scene_free(NULL);
+
+	scene_scan(&app);
+	falls_asleep(100, STATE_SLEEPING, FUTEX_STACK);
+	woken_by(900000, &logger);
+	scene_run(0, WINDOW);
+	assert_int_equal(judged()->stall_ns, 0);
+	assert_true(has_blind_spot("futex-waits"));
 }
 
 TEST(a_consumers_futex_is_its_input)
@@ -204,6 +222,7 @@ int main(void)
 		SCENE(a_stop_that_outlasts_the_window_counts),
 		SCENE(an_inversion_names_all_three),
 		cmocka_unit_test(the_stack_says_what_it_waits_for),
+		SCENE(one_early_wait_is_no_habit),
 		SCENE(a_consumers_futex_is_its_input),
 		SCENE(the_arguments_pick_a_consumers_one_lock_out),
 		SCENE(a_system_call_is_timed_without_the_noise_over_it),

@@ -44,6 +44,7 @@ struct spike_log {
 	spike_vec spikes;		   /* by line */
 	u64 lines, untimed, routine;	   /* the last have a time, but nothing of a spike */
 	u64 several_lengths, bare_numbers; /* spikes with those, where a length was sought */
+	u64 ambiguous_marks;		   /* ...and with a length such as 6,200 */
 	const char *clock;		   /* in words; of the first spike */
 	bool zoneless;			   /* so it was read in the machine's zone */
 	bool repeats_days;		   /* it has no dates, and passes midnight */

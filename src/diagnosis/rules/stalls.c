@@ -102,15 +102,17 @@ static void fix_inversion(struct finding_ctx *ctx)
 static const struct work_wait *flushed_work(const struct finding_ctx *ctx)
 {
 	const struct cause *lead = ctx->group->lead;
+	int waker = ctx->key->origin.task.tid;
 
-	if (cause_wait(ctx->key) != WAIT_KERNEL || ctx->key->origin.kind != ORIGIN_WORK)
+	if (cause_wait(ctx->key) != WAIT_KERNEL)
 		return NULL;
 	vec_for_each(wait, &ctx->evidence->measurement->waits) {
 		u64 from = MAX(wait->max_at_ns, lead->max_at_ns);
 		u64 to = MIN(wait->max_at_ns + wait->max_ns, lead->max_at_ns + lead->max_ns);
 
 		if (to > from + lead->max_ns / 2 && wait->blocker.tid && wait->function &&
-		    wait->cpu == ctx->key->origin.cpu && !name_is(wait->function, WORK_BARRIER))
+		    (!ctx->key->origin.kind || waker == wait->worker.tid) &&
+		    !name_is(wait->function, WORK_BARRIER))
 			return wait;
 	}
 	return NULL;

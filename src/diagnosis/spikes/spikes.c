@@ -41,6 +41,10 @@ static void describe_lines(struct report *report, const struct spike_log *log)
 	if (log->several_lengths)
 		note("Of several lengths, the first that reads as a latency is taken (spikes: %s).",
 		     format_count(log->several_lengths).text);
+	if (log->ambiguous_marks)
+		note("The mark in a length such as 6,200 or 6.200 is ambiguous. A point is taken as "
+		     "decimal, and a comma only between semicolons (spikes: %s).",
+		     format_count(log->ambiguous_marks).text);
 	if (log->repeats_days)
 		note("The log has no dates and passes midnight, so the day of a line is ambiguous.");
 	if (coarse)
