@@ -56,7 +56,8 @@ void sleep_begin(struct analysis *analysis, struct cpu_state *cpu, struct task *
 		true, state, cpu->number, cpu->now, watch->core->losses, NULL, { 0 }
 	};
 	last = &watch->sends[(watch->nr_sends - 1) % SENDS_KEPT];
-	if (last->from.origin.kind == ORIGIN_TASK && last->from.time + KICK_LEAD_NS > cpu->now)
+	if (last->from.origin.kind == ORIGIN_TASK && last->from.origin.cpu != cpu->number &&
+	    last->from.time + KICK_LEAD_NS > cpu->now)
 		task->victim->sleep.kicker = last->from.origin;
 	cpu->acted = EVENT_SWITCH;
 	cpu->slept = task->tid;
@@ -149,8 +150,8 @@ static const struct origin *stopper_of(const struct analysis *analysis, const st
 	if (wait == WAIT_SIGNAL &&
 	    (analysis->stop.tid == task->tid || (task->pid && analysis->stop.pid == task->pid)))
 		return &analysis->stop.sender;
-	return wait == WAIT_FREEZER && task->victim->sleep.kicker.kind ? &task->victim->sleep.kicker
-								       : waker;
+	/* No event says who freezes a cgroup, so if nobody thaws it, the kick must do. */
+	return wait == WAIT_FREEZER && !waker ? &task->victim->sleep.kicker : waker;
 }
 
 /* False if it was no stall. */

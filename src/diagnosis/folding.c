@@ -349,9 +349,11 @@ static bool way_into_a_stop(const struct group_pair *p)
 /* The victim faults on a page that the culprit has unmapped, and may wait for its lock. */
 static bool stall_forced_by_an_action(const struct group_pair *p)
 {
+	const u64 waits = BIT(WAIT_PAGE) | BIT(WAIT_KERNEL_LOCK) | BIT(WAIT_KERNEL);
+
 	if (p->key->mechanism == BY_FAULT)
 		return p->into->action && p->into->action->flags & FORCES_FAULTS;
-	return p->key->mechanism == BY_BLOCK && p->into->action && same_culprit(p) &&
+	return waits & BIT(cause_wait(p->key)) && p->into->action && same_culprit(p) &&
 	       (grade_gap(true, p->into->max_ns) || !grade_gap(true, p->from->max_ns));
 }
 

@@ -74,7 +74,9 @@ enum severity grade(const struct evidence *evidence, int cpu, u64 count, u64 tot
 
 double harm_of(const struct evidence *evidence, const struct finding *finding)
 {
-	bool strict = cpuset_intersects(&evidence->focus.strict, &finding->cpus);
+	bool strict =
+		cpuset_intersects(&evidence->focus.strict, &finding->cpus) ||
+		(finding->is_wait && string_vec_has(&evidence->focus.works, finding->subject));
 	const struct severity_limits *limit = &limits[strict][SEVERITY_WARNING];
 	double span = graded_span_ns(evidence) ?: NS_PER_SEC, harm = 0;
 

@@ -166,7 +166,7 @@ static bool set_length(struct spike_line *result, const struct number *number, u
 {
 	if (!(number->value * unit_ns <= LONGEST_SPIKE_NS) || number->value * unit_ns < 1)
 		return false;
-	result->length_ns = number->value * unit_ns + 0.5;
+	result->length_ns = llround(number->value * unit_ns);
 	result->length_precision_ns = MIN(number->precision * unit_ns, (double)NS_PER_SEC);
 	result->ambiguous_mark = number->is_ambiguous;
 	return true;

@@ -142,6 +142,17 @@ static void consume_from_a_queue(bool traces_calls, int takes_lock_at)
 	scene_run(0, 502000);
 }
 
+TEST(a_lock_is_no_part_of_its_holders_other_doings)
+{
+	scene_scan(&app);
+	for (int time = 1000; time < 90000; time += 1000)
+		call_from(time, &logger, "flush_tlb_func", "unmap_region < __x64_sys_munmap");
+	falls_asleep(100000, STATE_SLEEPING, FUTEX_STACK);
+	woken_by(100010, &logger);
+	scene_run(0, WINDOW);
+	assert_true(contains(scene_findings(), "victim-blocked:3:futex:logger"));
+}
+
 TEST(one_early_wait_is_no_habit)
 {
 	scene_scan(&app);
@@ -222,6 +233,7 @@ int main(void)
 		SCENE(a_stop_that_outlasts_the_window_counts),
 		SCENE(an_inversion_names_all_three),
 		cmocka_unit_test(the_stack_says_what_it_waits_for),
+		SCENE(a_lock_is_no_part_of_its_holders_other_doings),
 		SCENE(one_early_wait_is_no_habit),
 		SCENE(a_consumers_futex_is_its_input),
 		SCENE(the_arguments_pick_a_consumers_one_lock_out),

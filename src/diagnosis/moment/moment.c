@@ -237,11 +237,11 @@ int report_moment_between(struct report *report, const struct instant *from,
 
 	if (instant_locate(from, evidence, &first, err) || instant_locate(to, evidence, &last, err))
 		return -1;
-	if (last < first && evidence->measurement)
-		return fail(err, "the range ends before it starts");
 	new_moment(report, MOMENT_ASKED);
 	if (!require_measurement(report))
 		return 0;
+	if (last < first)
+		return fail(err, "the range ends before it starts");
 	end = evidence->measurement->window_ns + 1;
 	if (last <= -after || first >= end + before) {
 		report->moment->headline = outside_window(report, from, last < 0 ? last : first);

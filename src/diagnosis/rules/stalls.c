@@ -97,25 +97,21 @@ static void fix_inversion(struct finding_ctx *ctx)
 		fix_move_thread(ctx, &obstacle->task, &to);
 }
 
-/* flush_work() sleeps until a kworker runs: the item that waited through most of the worst stall.
- */
+/* flush_work() sleeps until a kworker runs: the item that waited most behind the same task. */
 static const struct work_wait *flushed_work(const struct finding_ctx *ctx)
 {
-	const struct cause *lead = ctx->group->lead;
-	int waker = ctx->key->origin.task.tid;
+	const struct cause_key *key = ctx->key;
+	const struct work_wait *most = NULL;
 
-	if (cause_wait(ctx->key) != WAIT_KERNEL)
+	if (cause_wait(key) != WAIT_KERNEL || !key->obstacle.task.tid)
 		return NULL;
-	vec_for_each(wait, &ctx->evidence->measurement->waits) {
-		u64 from = MAX(wait->max_at_ns, lead->max_at_ns);
-		u64 to = MIN(wait->max_at_ns + wait->max_ns, lead->max_at_ns + lead->max_ns);
-
-		if (to > from + lead->max_ns / 2 && wait->blocker.tid && wait->function &&
-		    (!ctx->key->origin.kind || waker == wait->worker.tid) &&
-		    !name_is(wait->function, WORK_BARRIER))
-			return wait;
-	}
-	return NULL;
+	vec_for_each(wait, &ctx->evidence->measurement->waits)
+		if (wait->blocker.tid == key->obstacle.task.tid &&
+		    wait->worker.tid == key->origin.task.tid && wait->function &&
+		    !name_is(wait->function, WORK_BARRIER) &&
+		    (!most || wait->total_ns > most->total_ns))
+			most = wait;
+	return most;
 }
 
 static void explain_flush(struct finding_ctx *ctx, const char *where, const struct work_wait *wait)
