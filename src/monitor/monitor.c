@@ -89,6 +89,23 @@ static void log_changes(struct monitor *monitor, const struct report *report)
 	monitor->watched = window->focus.cpus;
 }
 
+/* For a storm that overflows the list of gaps. It leaves out the limit's own bucket. */
+static u64 count_by_histograms(const struct table *causes, u64 limit_ns)
+{
+	u64 count = 0;
+
+	table_for_each(slot, causes) {
+		const struct cause *cause = (const struct cause *)(uintptr_t)slot->key;
+
+		for (int bucket = histogram_bucket(limit_ns) + 1; bucket < HISTOGRAM_BUCKETS;
+		     bucket++)
+			count += cause->key.mechanism == BY_OWN_THREAD
+					 ? 0
+					 : cause->histogram.counts[bucket];
+	}
+	return count;
+}
+
 static struct worst_spike find_spikes(struct monitor *monitor, const struct report *report)
 {
 	const struct evidence *window = report->evidence;
@@ -120,6 +137,9 @@ static struct worst_spike find_spikes(struct monitor *monitor, const struct repo
 			worst.finding = finding;
 		}
 	}
+	if (worst.count && window->events->gap_floor_ns > monitor->config.on_gap_ns)
+		worst.count =
+			MAX(worst.count, count_by_histograms(&findings, monitor->config.on_gap_ns));
 	return worst;
 }
 

@@ -16,6 +16,7 @@ static struct bench {
 	struct monitor *monitor;
 	struct strbuf last_line;
 	u64 windows;
+	double spacing; /* of the gaps */
 } bench;
 
 static void keep_line(void *context __unused, const char *line)
@@ -32,6 +33,7 @@ static void start(u64 keep, u64 bytes)
 		monitor_free(bench.monitor);
 	else
 		assert_non_null(mkdtemp(strcpy(bench.directory, "/tmp/monitor-XXXXXX")));
+	bench.spacing = 2000;
 	bench.metrics = label_printf("%s/metrics", bench.directory);
 	bench.monitor =
 		monitor_new(&(struct monitor_config){ NS_PER_MS, bench.directory, keep, bytes,
@@ -62,9 +64,9 @@ static void take_window(const struct actor *culprit, int count, double first, do
 	scene_scan(&app);
 	scene.records = true;
 	for (int i = 0; i < count; i++) {
-		switch_to(first + i * 2000, STATE_RUNNABLE, culprit);
+		switch_to(first + i * bench.spacing, STATE_RUNNABLE, culprit);
 		if (first + length < 10e6)
-			switch_to(first + i * 2000 + length, STATE_SLEEPING, &app);
+			switch_to(first + i * bench.spacing + length, STATE_SLEEPING, &app);
 	}
 	scene_run(0, 10e6);
 	scene.evidence.monitored = true;
@@ -167,6 +169,14 @@ TEST(a_gap_across_two_windows_is_one_spike)
 	assert_kept("gap-1400us");
 }
 
+TEST(a_storm_is_counted_past_the_list_of_gaps)
+{
+	start(3, UNMEASURED);
+	bench.spacing = 1100;
+	take_window(&intruder, 9000, 1000, 1050, false);
+	assert_metric("corenoise_monitor_spikes_total 9000\n");
+}
+
 /* Each window has a culprit of a new name. */
 TEST(memory_is_flat_over_a_million_spikes)
 {
@@ -193,6 +203,7 @@ int main(void)
 		cmocka_unit_test_teardown(marks_push_out_only_one_spike, finish),
 		cmocka_unit_test_teardown(the_size_is_bounded_and_other_files_are_left, finish),
 		cmocka_unit_test_teardown(a_gap_across_two_windows_is_one_spike, finish),
+		cmocka_unit_test_teardown(a_storm_is_counted_past_the_list_of_gaps, finish),
 		cmocka_unit_test_teardown(memory_is_flat_over_a_million_spikes, finish),
 	};
 
