@@ -251,10 +251,10 @@ int report_moment_between(struct report *report, const struct instant *from,
 			  : label_printf("From %s to %s",
 					 format_as_typed(evidence, from, MAX(first, 0LL)).text,
 					 format_as_typed(evidence, to, MIN(last, end)).text);
-	answer_range(
-		report,
-		(struct time_range){ MAX(first - before, 0LL), MIN(MIN(last, end) + after, end) },
-		MAX(NEIGHBOURHOOD_NS, (u64)after), when.text);
+	answer_range(report,
+		     (struct time_range){ MAX(first - before, 0LL),
+					  last < end - after ? last + after : end },
+		     MAX(NEIGHBOURHOOD_NS, (u64)after), when.text);
 	return 0;
 }
 

@@ -241,7 +241,7 @@ struct alignment align_log(const struct gap_index *index, struct spike_log *log,
 	struct fit zoned, best;
 	s64 offset;
 
-	if (!report->evidence->measurement)
+	if (!report->evidence->measurement || !log->spikes.len)
 		return (struct alignment){ 0 };
 	vec_sort(&log->spikes, by_time);
 	zoned = try_shift(index, &log->spikes, 0);
