@@ -66,6 +66,36 @@ TEST(a_stop_is_blamed_on_its_signal_and_not_on_the_wakeup)
 	assert_false(mentions(finding_at(0), "poll"));
 }
 
+static bool offers_to_pause_sender(bool stops_the_victim)
+{
+	bool offers = false;
+
+	scene_scan(&app);
+	sysroot_thread(scene.root, (struct fake_thread){ .pid = sender.tid,
+							 .comm = sender.comm,
+							 .cpus = "1",
+							 .state = 'S',
+							 .last_cpu = 1 });
+	for (int time = 1000; time < 90000; time += 1000)
+		call_from(time, &sender, "ipi_mb",
+			  "membarrier_global_expedited < __x64_sys_membarrier");
+	if (stops_the_victim) {
+		falls_asleep(100000, STATE_STOPPED, NULL);
+		woken_by(200000, &sender);
+	}
+	scene_run(0, WINDOW);
+	vec_for_each_ptr(finding, &scene.report->findings)
+		offers |= mentions(finding, "kill -STOP 700");
+	scene_free(NULL);
+	return offers;
+}
+
+TEST(no_other_finding_pauses_who_stops_the_victim)
+{
+	assert_true(offers_to_pause_sender(false));
+	assert_false(offers_to_pause_sender(true));
+}
+
 TEST(a_stop_that_outlasts_the_window_counts)
 {
 	scene_scan(&app);
@@ -230,6 +260,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		SCENE(a_stop_is_blamed_on_its_signal_and_not_on_the_wakeup),
+		cmocka_unit_test(no_other_finding_pauses_who_stops_the_victim),
 		SCENE(a_stop_that_outlasts_the_window_counts),
 		SCENE(an_inversion_names_all_three),
 		cmocka_unit_test(the_stack_says_what_it_waits_for),

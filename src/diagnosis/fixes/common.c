@@ -146,11 +146,26 @@ void fix_move_displacers(struct finding_ctx *ctx, const struct who *who)
 	}
 }
 
+/* Paused in the act, it would leave the victim stopped, or waiting for its lock, for good. */
+static bool ends_stalls(const struct finding_ctx *ctx, int pid)
+{
+	if (!ctx->evidence->measurement)
+		return false;
+	vec_for_each_ptr(cause, &ctx->evidence->measurement->causes) {
+		const struct thread *waker = thread_of(ctx->machine, &cause->key.origin.task);
+		enum wait wait = cause_wait(&cause->key);
+
+		if (wait && wait <= WAIT_FILE_LOCK && waker && waker->pid == pid)
+			return true;
+	}
+	return false;
+}
+
 void fix_stop_process(struct finding_ctx *ctx, const struct who *who, const char *activity)
 {
 	const struct thread *thread = thread_of(ctx->machine, who);
 
-	if (!thread || thread->kernel || thread->pid == 1)
+	if (!thread || thread->kernel || thread->pid == 1 || ends_stalls(ctx, thread->pid))
 		return;
 	vec_for_each(victim, &ctx->evidence->focus.victims)
 		if (victim->who.pid == thread->pid)
