@@ -23,6 +23,8 @@ command_fn cmd_scan, cmd_report, cmd_check, cmd_diff, cmd_audit, cmd_topo, cmd_p
 
 /* One line on standard error, made printable. */
 void say(const char *format, ...) __printf(1, 2);
+/* The same, as a live run's callback. */
+void show_warning(void *context, const char *text);
 /* Says the error and returns the exit status that goes with it. */
 int complain(const struct error *err);
 /* Writes the text to this file or, given NULL, to standard output; and frees it. */

@@ -19,11 +19,6 @@ static void log_line(void *context __unused, const char *text)
 	write_file(NULL, line.text, line.len, 0, NULL);
 }
 
-static void warn(void *context __unused, const char *text)
-{
-	say("%s", text);
-}
-
 static void take_window(void *monitor, struct evidence *window)
 {
 	monitor_take(monitor, window);
@@ -60,7 +55,7 @@ int cmd_monitor(const struct options *options, struct evidence *evidence __unuse
 		return -1;
 	live.engine = ENGINE_TRACE;
 	live.stop_on_gap_ns = config.on_gap_ns;
-	live.callbacks.warn = warn;
+	live.callbacks.warn = show_warning;
 	failed = live_monitor(&live, take_window, monitor, err);
 	monitor_free(monitor);
 	return failed;

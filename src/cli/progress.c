@@ -144,7 +144,7 @@ static void show_progress(void *context, const struct live_progress *progress)
 			seconds, format_duration(progress->length_ns).text);
 }
 
-static void show_warning(void *context __unused, const char *text)
+void show_warning(void *context __unused, const char *text)
 {
 	say("%s", text);
 }

@@ -68,8 +68,8 @@ int answer_times(const struct options *options, struct report *report, struct er
 	for (size_t i = options->at.len; i--;) {
 		if (parse_time(&asked, options->at.items[i], err))
 			return -1;
-		if (report_moment_between(report, &asked.from,
-					  asked.is_range ? &asked.to : &asked.from, err))
+		if (asked.is_range ? report_moment_between(report, &asked.from, &asked.to, err)
+				   : report_moment_at(report, &asked.from, err))
 			return error_context(err, "--at");
 	}
 	return 0;

@@ -22,8 +22,7 @@ static const char *describe_clock(const struct instant *instant, const struct ev
 {
 	if (instant->kind != INSTANT_TRACE_CLOCK)
 		return instant->kind == INSTANT_TIME_OF_DAY ? "times of day" : "dates and times";
-	return evidence->started_at && instant->ns > evidence->started_at / 2 ? "times since 1970"
-									      : "times since boot";
+	return instant_is_unix_time(instant, evidence) ? "times since 1970" : "times since boot";
 }
 
 /* Once a log shows that it gives lengths, a line without one is a spike only if it says so. */
@@ -51,7 +50,7 @@ static void note_clock(struct log_reader *reader, const struct instant *time)
 	reader->last_time_of_day = time->ns;
 }
 
-static int take_line(struct log_reader *reader, const char *text, size_t len, struct error *err)
+static int take_line(struct log_reader *reader, const char *text, struct error *err)
 {
 	struct spike_log *log = reader->log;
 	struct spike_line line;
@@ -66,7 +65,7 @@ static int take_line(struct log_reader *reader, const char *text, size_t len, st
 		return 0;
 	}
 	is_spike = line.length_ns != UNMEASURED || reader->column.delimiter ||
-		   speaks_of_a_spike(text, len);
+		   speaks_of_a_spike(text, strlen(text));
 	if (line.length_ns != UNMEASURED && !reader->has_lengths) {
 		reader->has_lengths = true;
 		drop_routine(log);
@@ -107,7 +106,7 @@ int input_read_spikes(struct spike_log *log, struct stream *stream, const struct
 		return fail(err, "%s: it is not a log of text", stream_name(stream));
 	while (status > 0 && (status = stream_line(stream, &text, &len, err)) > 0) {
 		log->lines++;
-		if (take_line(&reader, text, strlen(text), err))
+		if (take_line(&reader, text, err))
 			return error_context(err, stream_name(stream));
 	}
 	if (!status && !log->spikes.len && log->untimed > !!reader.column.delimiter)

@@ -91,13 +91,6 @@ static bool choose_victims(struct watcher *watcher, struct evidence *evidence, c
 	return all && evidence->focus.victims.len && pids.len == watcher->followed.len;
 }
 
-static void track_processes(struct live_run *run)
-{
-	vec_for_each(victim, &run->evidence->focus.victims)
-		if (victim->who.pid && !int_vec_has(&run->processes, victim->who.pid))
-			*vec_push(&run->processes) = victim->who.pid;
-}
-
 /* It opens a little later, so that the analysis can first learn who is running. */
 static struct window *plan_window(struct watcher *watcher)
 {
@@ -126,7 +119,7 @@ static struct window *plan_window(struct watcher *watcher)
 				    ? WINDOW_NS
 				    : SHORT_WINDOW_NS;
 	window->mark_ns = UNMEASURED;
-	track_processes(run);
+	victims_track_processes(run);
 	window_sample(run, evidence->machine->before);
 	flow_open(run);
 	run->start = live_now(run) + SETTLE_NS;
@@ -159,11 +152,10 @@ static bool read_towards(struct watcher *watcher, u64 time)
 
 static void note_spikes(struct window *window, u64 now)
 {
-	u64 mark = window->mark_ns == UNMEASURED ? signals_take_mark() : 0;
-	u64 at = now - (clock_ns(CLOCK_MONOTONIC) - mark);
+	u64 mark = window->mark_ns == UNMEASURED ? live_take_mark(&window->run) : 0;
 
 	if (mark)
-		window->mark_ns = at - MIN(window->run.start, at);
+		window->mark_ns = mark - MIN(window->run.start, mark);
 	if (!window->spiked_at && (mark || window->evidence.moment_ns != UNMEASURED))
 		window->spiked_at = now;
 }

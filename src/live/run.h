@@ -56,6 +56,14 @@ static inline u64 live_now(const struct live_run *run)
 	return run->reader ? reader_now(run->reader) : clock_ns(CLOCK_MONOTONIC);
 }
 
+/* When SIGUSR1 came, on the clock of live_now(), if it did since the last call; else 0. */
+static inline u64 live_take_mark(const struct live_run *run)
+{
+	u64 mark = signals_take_mark();
+
+	return mark ? live_now(run) - (clock_ns(CLOCK_MONOTONIC) - mark) : 0;
+}
+
 static inline void live_warn(const struct live_config *config, const char *text)
 {
 	if (config->callbacks.warn)
@@ -117,6 +125,8 @@ void probe_window_closes(struct live_run *run);
 void victims_prepare(struct live_run *run);
 /* The tids whose counters are sampled at the window's edges. */
 void victims_list(const struct live_run *run, int_vec *tids);
+/* Notes the victims' processes, for the next to tell when all have exited. */
+void victims_track_processes(struct live_run *run);
 bool victims_are_gone(const struct live_run *run);
 void victims_match_by_name(struct live_run *run);
 /* The length so far of the gap that is open on a victim's core, or 0. */

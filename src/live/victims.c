@@ -19,6 +19,13 @@ struct followed_thread {
 	int last_cpu;
 };
 
+void victims_track_processes(struct live_run *run)
+{
+	vec_for_each(victim, &run->evidence->focus.victims)
+		if (victim->who.pid && !int_vec_has(&run->processes, victim->who.pid))
+			*vec_push(&run->processes) = victim->who.pid;
+}
+
 void victims_prepare(struct live_run *run)
 {
 	const struct machine *machine = run->evidence->machine;
@@ -32,13 +39,11 @@ void victims_prepare(struct live_run *run)
 		focus->cpus = machine->online;
 		run->keep_off = machine->isolated;
 	}
-	vec_for_each(victim, &focus->victims) {
+	vec_for_each(victim, &focus->victims)
 		if (cpuset_count(&machine->online) > 1 && focus->victims_named)
 			cpuset_add(&run->keep_off, victim->cpu);
-		if (focus->victims_named && !run->command_pid &&
-		    !int_vec_has(&run->processes, victim->who.pid))
-			*vec_push(&run->processes) = victim->who.pid;
-	}
+	if (focus->victims_named && !run->command_pid)
+		victims_track_processes(run);
 }
 
 /* Besides the victims, whoever else may have run on their cores. */

@@ -110,19 +110,15 @@ static bool poll_machine(struct live_run *run, u64 now)
 
 static bool is_over(struct live_run *run, u64 now)
 {
-	u64 mark = signals_take_mark();
+	u64 mark = live_take_mark(run);
 
 	if (signals_stop())
 		return cut_short(run, "corenoise was told to stop");
 	/* flow.c sets this at a gap longer than --stop-on-gap. */
 	if (run->evidence->moment_ns != UNMEASURED)
 		return true;
-	if (mark) {
-		u64 at = live_now(run) - (clock_ns(CLOCK_MONOTONIC) - mark);
-
-		if (at >= run->start)
-			return marked(run, at - run->start);
-	}
+	if (mark && mark >= run->start)
+		return marked(run, mark - run->start);
 	return child_has_exited(&run->command) && command_exited(run, now);
 }
 

@@ -75,6 +75,8 @@ int instant_parse(struct instant *instant, const char *text, struct error *err);
  * Returns where it ends, or NULL. A bare number is a time, too.
  */
 const char *instant_scan(struct instant *instant, const char *line, const char *at);
+/* Of an INSTANT_TRACE_CLOCK, which is any bare number. */
+bool instant_is_unix_time(const struct instant *instant, const struct evidence *evidence);
 /* Where the instant lies from the start of the window, which may be far outside it. */
 int instant_locate(const struct instant *instant, const struct evidence *evidence, s64 *offset_ns,
 		   struct error *err);

@@ -222,10 +222,11 @@ static void log_core(struct event_log *log, const struct core *measured,
 }
 
 /* The analysis forgets what it charged to a victim that was then replaced, or took for a stall. */
-static bool still_counts(const struct measurement *measurement, const struct gap *gap)
+static bool still_counts(const struct measurement *measurement, const struct cause *cause,
+			 u64 start_ns)
 {
-	return gap->cause->count &&
-	       gap->start_ns >= measurement_core(measurement, gap->cause->key.cpu)->restarted_at_ns;
+	return cause->count &&
+	       start_ns >= measurement_core(measurement, cause->key.cpu)->restarted_at_ns;
 }
 
 static struct event_log *make_log(struct recorder *recorder, const struct measurement *measurement)
@@ -237,14 +238,16 @@ static struct event_log *make_log(struct recorder *recorder, const struct measur
 	for (size_t i = 0; i < recorder->worst.len; i++) {
 		const struct episode_slot *slot = recorder->worst.entries[i].item;
 
-		if (still_counts(measurement,
-				 &(struct gap){ slot->episode.start_ns, .cause = slot->filed }))
+		if (still_counts(measurement, slot->filed, slot->episode.start_ns))
 			*vec_push(&log->episodes) =
 				(struct kept_episode){ episode_copy(&slot->episode), slot->cause };
 	}
-	for (size_t i = 0; i < recorder->longest.len; i++)
-		if (still_counts(measurement, recorder->longest.entries[i].item))
-			*vec_push(&log->gaps) = *(struct gap *)recorder->longest.entries[i].item;
+	for (size_t i = 0; i < recorder->longest.len; i++) {
+		const struct gap *gap = recorder->longest.entries[i].item;
+
+		if (still_counts(measurement, gap->cause, gap->start_ns))
+			*vec_push(&log->gaps) = *gap;
+	}
 	event_log_order_gaps(log);
 	log->gap_floor_ns = recorder->gap_floor_ns;
 	event_log_rank_episodes(log);

@@ -237,6 +237,12 @@ static s64 locate_day_of_year(const struct instant *instant, s64 start)
 	return timegm(&date) * NS_PER_SEC + instant->ns - start;
 }
 
+/* An application may log seconds since 1970, which no uptime comes near. */
+bool instant_is_unix_time(const struct instant *instant, const struct evidence *evidence)
+{
+	return evidence->started_at && instant->ns / 2 > evidence->started_at / 4;
+}
+
 int instant_locate(const struct instant *instant, const struct evidence *evidence, s64 *offset_ns,
 		   struct error *err)
 {
@@ -248,12 +254,9 @@ int instant_locate(const struct instant *instant, const struct evidence *evidenc
 	if (instant->kind == INSTANT_OFFSET || !measurement)
 		return 0;
 	if (instant->kind == INSTANT_TRACE_CLOCK) {
-		/* An application may log seconds since 1970, which no uptime comes near. */
-		bool is_unix_time =
-			evidence->started_at && instant->ns / 2 > evidence->started_at / 4;
-
-		*offset_ns = instant->ns -
-			     (is_unix_time ? evidence->started_at : measurement->clock_start);
+		*offset_ns = instant->ns - (instant_is_unix_time(instant, evidence)
+						    ? evidence->started_at
+						    : measurement->clock_start);
 		return 0;
 	}
 	if (!evidence->started_at)

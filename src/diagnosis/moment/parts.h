@@ -8,6 +8,7 @@
 /* What is known of one core in a range of time. */
 struct moment_hit {
 	struct kept_episode worst; /* of those that are known; no episode if there is none */
+	const struct gap *listed;  /* the longest in the list of gaps; NULL without a log */
 	u64 bound_ns;		   /* no episode was longer, known or not */
 	bool lossy;		   /* ...unless among events that were lost */
 	bool untimed;		   /* nothing says when things happened on this core */

@@ -114,9 +114,11 @@ static void bound_core(const struct moment_search *search, const struct core *co
 
 	hit->bound_ns = series_bound(&core->series, search->range,
 				     logged ? logged->dropped_max_ns : core->max_ns);
-	if (search->log)
-		hit->bound_ns = MIN(hit->bound_ns, MAX(search->log->gap_floor_ns,
-						       longest_gap(search, core->cpu)->lost_ns));
+	if (search->log) {
+		hit->listed = longest_gap(search, core->cpu);
+		hit->bound_ns =
+			MIN(hit->bound_ns, MAX(search->log->gap_floor_ns, hit->listed->lost_ns));
+	}
 	hit->untimed = is_untimed(search->measurement, core) ||
 		       (judged && judged->verdict == VERDICT_UNKNOWN && !core->events);
 	hit->lossy = (!logged && core->losses) || damage_on(evidence, core->cpu) ||
@@ -199,16 +201,15 @@ static const struct time_range *events_around(const struct moment_search *search
 }
 
 /* Of an episode that was dropped with its events, the length and the cause may still be known. */
-static void take_listed(const struct moment_search *search, int cpu)
+static void take_listed(struct report *report, struct moment_hit *hit)
 {
-	const struct gap *gap = longest_gap(search, cpu);
-	struct moment_hit *hit = hit_of(search, cpu);
+	const struct gap *gap = hit->listed;
 	struct episode *episode;
 
-	if (gap->lost_ns <= longest_known(hit))
+	if (!gap || gap->lost_ns <= longest_known(hit))
 		return;
-	episode = pool_zalloc(&search->report->pool, sizeof(*episode));
-	*episode = (struct episode){ .cpu = cpu,
+	episode = pool_zalloc(&report->pool, sizeof(*episode));
+	*episode = (struct episode){ .cpu = gap->cause->key.cpu,
 				     .victim = gap->cause->victim,
 				     .start_ns = gap->start_ns,
 				     .end_ns = gap->end_ns,
@@ -236,10 +237,9 @@ struct moment_hit *find_hits(struct report *report, struct time_range range)
 	covered = events_around(&search);
 	if (covered)
 		replay(&search, *covered);
-	if (search.log)
-		vec_for_each(core, &evidence->measurement->cores)
-			take_listed(&search, core->cpu);
-	for (struct moment_hit *each = search.hits; each < search.hits + count; each++)
+	for (struct moment_hit *each = search.hits; each < search.hits + count; each++) {
+		take_listed(report, each);
 		each->bound_ns = MAX(longest_known(each), covered ? 0 : each->bound_ns);
+	}
 	return search.hits;
 }

@@ -136,9 +136,10 @@ void explain_block_wait(struct finding_ctx *ctx)
 	const char *waits_for =
 		text_of(ctx, "%s waits%s for %s", victim_text(ctx), where, words->object);
 	const char *waker = origin_text(ctx, &ctx->key->origin);
+	const struct work_wait *flushed = flushed_work(ctx);
 
-	if (flushed_work(ctx)) {
-		explain_flush(ctx, where, flushed_work(ctx));
+	if (flushed) {
+		explain_flush(ctx, where, flushed);
 		return;
 	}
 	if (is_by_a_task(ctx, words)) {

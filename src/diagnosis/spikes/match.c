@@ -163,16 +163,14 @@ static void add_up(const struct gap_index *index, const struct search *search, s
 {
 	u64 *by_cpu = index->by_cpu, *by_finding = index->by_finding, most = 0;
 
-	for_each_gap(gap, search)
-	{
+	for_each_gap(gap, search) {
 		by_cpu[gap->cpu] += lost_since(gap, search->from);
 		if (by_cpu[gap->cpu] > spike->explained_ns) {
 			spike->explained_ns = by_cpu[gap->cpu];
 			spike->cpu = gap->cpu;
 		}
 	}
-	for_each_gap(gap, search)
-	{
+	for_each_gap(gap, search) {
 		by_finding[gap->finding] +=
 			gap->cpu == spike->cpu ? lost_since(gap, search->from) : 0;
 		if (by_finding[gap->finding] > most) {
@@ -180,7 +178,8 @@ static void add_up(const struct gap_index *index, const struct search *search, s
 			spike->finding = index->report->findings.items[gap->finding];
 		}
 	}
-	for_each_gap(gap, search) by_cpu[gap->cpu] = by_finding[gap->finding] = 0;
+	for_each_gap(gap, search)
+		by_cpu[gap->cpu] = by_finding[gap->finding] = 0;
 }
 
 /* Where the time is too coarse to place a spike, a gap of nearly its length does. */
@@ -189,9 +188,10 @@ static struct search narrow(const struct gap_index *index, const struct search *
 	const struct blamed_gap *best = NULL;
 	s64 longest = length + length / 2;
 
-	for_each_gap(gap, search) if (gap->lost <= longest &&
-				      (!best || llabs(gap->lost - length) <
-							llabs(best->lost - length))) best = gap;
+	for_each_gap(gap, search)
+		if (gap->lost <= longest &&
+		    (!best || llabs(gap->lost - length) < llabs(best->lost - length)))
+			best = gap;
 	if (!best)
 		return (struct search){ search->from, search->to, NULL, NULL, search->floor_ns };
 	return search_between(index, MAX(best->end - length, search->from),
@@ -251,8 +251,7 @@ static void match_time_alone(const struct gap_index *index, bool ends_then, s64 
 	/* A gap that starts then may end at any time, but few are that long. */
 	struct search near = search_between(index, from, ends_then ? to : to + (s64)NS_PER_SEC);
 
-	for_each_gap(gap, &near)
-	{
+	for_each_gap(gap, &near) {
 		if (gap->start > to || gap->lost < MAX(LEAST_LONE_GAP_NS, (s64)spike->explained_ns))
 			continue;
 		spike->verdict = SPIKE_EXPLAINED;

@@ -17,7 +17,7 @@ struct blamed_gap {
 struct gap_index {
 	const struct report *report;
 	VEC(struct blamed_gap) gaps;
-	/* By their ends. The first has all; each later one only those over four times its floor. */
+	/* By their ends. The first has all; the least of each later one is four times longer. */
 	struct tier {
 		VEC(const struct blamed_gap *) gaps;
 		u64 floor_ns;

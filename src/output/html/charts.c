@@ -155,6 +155,12 @@ static double slot_width(const struct evidence *evidence, const struct series *s
 	return (width - LEFT - RIGHT) * MIN((double)series->slot_ns / span_of(evidence), 1.0);
 }
 
+/* As a part of a path. The least still shows. */
+static void put_bar(struct strbuf *out, double x, double width, double height)
+{
+	markup(out, "M%.1f %dv-%.1fh%.1fV%dz", x, BASE, MAX(height, 1.5), width, BASE);
+}
+
 void html_series(struct strbuf *out, const struct evidence *evidence, const struct core *core,
 		 const struct log_scale *gaps)
 {
@@ -169,8 +175,8 @@ void html_series(struct strbuf *out, const struct evidence *evidence, const stru
 	markup(out, "<path class=\"bar\" d=\"");
 	for (int slot = 0; slot < SERIES_SLOTS; slot++)
 		if (series->slots[slot].count)
-			markup(out, "M%.1f %dv-%.1fh%.1fV%dz", LEFT + slot * step, BASE,
-			       MAX(height_of(gaps, series->slots[slot].max_ns), 1.5), width, BASE);
+			put_bar(out, LEFT + slot * step, width,
+				height_of(gaps, series->slots[slot].max_ns));
 	markup(out, "\"/>\n");
 	put_time_axis(out, evidence, SERIES_WIDTH, BASE);
 	end_chart(out, SERIES_WIDTH);
@@ -223,9 +229,8 @@ void html_spikes_over_gaps(struct strbuf *out, const struct report *report)
 	markup(out, "<path class=\"bar\" d=\"");
 	for (int i = 0; i < SPIKE_COLUMNS; i++)
 		if (columns->gaps[i])
-			markup(out, "M%.1f %dv-%.1fh%.1fV%dz", LEFT + i * step, BASE,
-			       MAX(height_of(&columns->scale, columns->gaps[i]), 1.5), step * 0.7,
-			       BASE);
+			put_bar(out, LEFT + i * step, step * 0.7,
+				height_of(&columns->scale, columns->gaps[i]));
 	markup(out, "\"/>\n");
 	for (int verdict = 0; verdict < NR_SPIKE_VERDICTS; verdict++)
 		for (int i = 0; i < SPIKE_COLUMNS; i++)
