@@ -1,5 +1,5 @@
 C_FILES = $(shell find src include tests -name '*.[ch]')
-SHELL_FILES = $(shell grep -rlE '^(.!.*(/| )(ba)?sh$$|. shellcheck shell=)' .ci scripts tests)
+SHELL_FILES = $(shell grep -rlE '^(.!.*(/| )(ba)?sh$$|. shellcheck shell=)' .ci scripts src tests)
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(C_FILES)))
 
 .PHONY: lint lint-format lint-tidy lint-shell lint-man lint-layers format

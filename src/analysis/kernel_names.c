@@ -14,6 +14,10 @@ static const char *const *const patterns[NR_NAME_CLASSES] = {
 		"btrfs-*", "scsi_eh_*", "mmcqd/*", "events/*", "kblockd*", "flush-*", "sugov:*",
 		"napi/*", "backlog_napi*", "posixcputmr/*", "sirq-*", "kondemand/*",
 		"cfinteractive*", "kipmi*", "kjournald*", "kinteractive*", "kdamond.*"),
+	[COMM_PER_CPU] = ANY_OF(
+		"backlog_napi/*", "cpuhp/*", "idle_inject/*", "irq_work/*", "ksoftirqd/*", "ktimer*/*",
+		"kworker/*", "migration/*", "osnoise/*", "posixcputmr/*", "rcuc/*", "sirq-*",
+		"timerlat/*", "watchdog/*"),
 	[COMM_KSOFTIRQD]	= ANY_OF("ksoftirqd*", "ktimer*"),
 	[COMM_KWORKER]		= ANY_OF("kworker/*"),
 	[COMM_UNBOUND_KWORKER]	= ANY_OF("kworker/u*"),

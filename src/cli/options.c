@@ -106,6 +106,8 @@ static const struct option_spec {
 	  "say whether tracing is armed, and change nothing" },
 	{ "format", 'f', "FORMAT", set_format, AT(format), WRITERS & ~PLAN,
 	  "text, json, html, junit, prometheus or perfetto" },
+	{ "format", 'f', "FORM", set_plan_form, AT(plan_form), PLAN,
+	  "sh, for this boot; tuned or systemd, to outlast a reboot" },
 	{ "json", 0, NULL, set_json, AT(format), (WRITERS & ~PLAN) | ARM,
 	  "the same as --format json" },
 	{ "output", 'o', "FILE", set_text, AT(output), WRITERS,
@@ -130,18 +132,21 @@ static int code_of(const struct option_spec *spec)
 	return spec->letter ?: FIRST_LONG_ONLY + (int)(spec - specs);
 }
 
-static const struct option_spec *spec_by_code(int code)
+/* An option has a row for each meaning, so prefer this command's. */
+static const struct option_spec *spec_by_code(const struct options *options, int code)
 {
+	const struct option_spec *found = NULL;
+
 	array_for_each(spec, specs)
-		if (code_of(spec) == code)
-			return spec;
-	return NULL;
+		if (code_of(spec) == code && (!found || spec->commands & BIT(options->command)))
+			found = spec;
+	return found;
 }
 
 static int unknown_option(const struct options *options, const char *word, struct error *err)
 {
 	const char *names[ARRAY_SIZE(specs)];
-	const struct option_spec *known = spec_by_code(optopt);
+	const struct option_spec *known = spec_by_code(options, optopt);
 	size_t count = 0;
 
 	if (known)
@@ -157,7 +162,7 @@ static int unknown_option(const struct options *options, const char *word, struc
 
 static int apply(struct options *options, int code, const char *word, struct error *err)
 {
-	const struct option_spec *spec = spec_by_code(code == ':' ? optopt : code);
+	const struct option_spec *spec = spec_by_code(options, code == ':' ? optopt : code);
 
 	if (code == 1) {
 		*vec_push(&options->inputs) = optarg;

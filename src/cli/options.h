@@ -30,6 +30,7 @@ struct options {
 	bool dry_run;
 
 	enum format format;
+	enum plan_form plan_form;
 	struct style style;
 	const char *output, *save, *alias_map;
 	string_vec at;
@@ -61,6 +62,6 @@ typedef int value_parser(void *member, const char *text, struct error *err);
 value_parser set_flag, set_text, add_text, add_pid, add_expectation;
 /* A span is a duration above zero. */
 value_parser set_duration, set_span, set_count, set_size, set_number, set_percent;
-value_parser set_engine, set_format, set_json;
+value_parser set_engine, set_format, set_json, set_plan_form;
 
 #endif

@@ -25,7 +25,7 @@ int cmd_plan(const struct options *options, struct evidence *evidence, struct er
 	if (!report)
 		return -1;
 	report_add_audit(report);
-	render_plan(&out, report);
+	render_plan(&out, report, options->plan_form);
 	report_free(report);
 	return write_output(options->output, &out, err);
 }

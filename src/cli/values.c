@@ -136,6 +136,16 @@ int set_format(void *member, const char *text, struct error *err)
 	return 0;
 }
 
+int set_plan_form(void *member, const char *text, struct error *err)
+{
+	int form = choose(text, plan_form_names, NR_PLAN_FORMS, err);
+
+	if (form < 0)
+		return -1;
+	*(enum plan_form *)member = form;
+	return 0;
+}
+
 int set_json(void *member, const char *text __unused, struct error *err)
 {
 	return set_format(member, format_names[FORMAT_JSON], err);

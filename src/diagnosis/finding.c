@@ -43,6 +43,35 @@ static void blame_corenoise(struct finding_ctx *ctx)
 	remark(ctx, "The culprit is corenoise itself, so this noise ends with the scan.");
 }
 
+/* Returns whether anything is left of it. */
+static bool drop_idle_changes(struct report *report, struct fix *fix)
+{
+	size_t kept = 0;
+
+	if (!fix->changes.len)
+		return true;
+	if (fix->reboot)
+		return changes_boot_line(report, fix);
+	vec_for_each(change, &fix->changes)
+		if (!streq(change->value, change->old))
+			fix->changes.items[kept++] = *change;
+	fix->changes.len = kept;
+	return kept;
+}
+
+static void drop_idle_fixes(struct report *report, struct finding *finding)
+{
+	size_t kept = 0;
+
+	vec_for_each(fix, &finding->fixes) {
+		if (drop_idle_changes(report, fix))
+			finding->fixes.items[kept++] = *fix;
+		else
+			vec_free(&fix->changes);
+	}
+	finding->fixes.len = kept;
+}
+
 void close_findings(struct report *report, size_t first)
 {
 	struct finding_ctx ctx = finding_ctx(report, NULL);
@@ -56,10 +85,12 @@ void close_findings(struct report *report, size_t first)
 		name_culprit_unit(&ctx);
 		if (is_corenoise(ctx.evidence, &finding->culprit))
 			blame_corenoise(&ctx);
+		drop_idle_fixes(report, finding);
 		vec_for_each(fix, &finding->fixes)
 			render_fix(report, fix);
 	}
 	report_sort_findings(report);
+	merge_boot_line(report);
 }
 
 struct finding *summarise(struct finding_ctx *ctx, const char *format, ...)
@@ -89,7 +120,7 @@ struct fix *add_fix(struct finding_ctx *ctx, const char *format, ...)
 struct fix *add_change(struct finding_ctx *ctx, struct fix_change change)
 {
 	struct fix *fix = &ctx->finding->fixes.items[ctx->finding->fixes.len - 1];
-	bool writes = change.kind == SET_FILE || change.kind == SET_CPU_FILES;
+	bool writes = change.kind <= SET_CPU_FILES;
 	const struct tunable *tunable = writes ? tunable_find(change.target) : NULL;
 
 	*vec_push(&fix->changes) = change;
@@ -123,10 +154,32 @@ struct fix *change_irq(struct finding_ctx *ctx, int irq, const char *name, const
 		      cpuset_empty(old) ? NULL : report_cpu_list(ctx->report, old), irq);
 }
 
+struct fix *change_mask(struct finding_ctx *ctx, const char *path, const struct cpuset *to,
+			const char *old)
+{
+	const char *value = report_cpu_mask(ctx->report, to);
+	struct cpuset was;
+
+	/* The file shows what is left of the request once cpuset partitions are taken out. */
+	if (streq(path, WORKQUEUE_MASK))
+		old = machine_setting(ctx->machine, WORKQUEUE_MASK_ASKED) ?: old;
+	if (old && !cpuset_parse_mask(&was, old, NULL) && cpuset_equal(&was, to))
+		old = value;
+	return change(ctx, SET_MASK, path, value, old);
+}
+
 struct fix *change_boot(struct finding_ctx *ctx, const char *name, const char *value)
 {
-	return change(ctx, SET_BOOT_PARAMETER, name, value,
-		      machine_boot_parameter(ctx->machine, name));
+	return change(ctx, SET_BOOT_PARAMETER, name, value);
+}
+
+struct fix *change_boot_list(struct finding_ctx *ctx, const char *name, const char *flag,
+			     const struct cpuset *cpus)
+{
+	struct cpuset *copy = pool_zalloc(&ctx->report->pool, sizeof(*copy));
+
+	*copy = *cpus;
+	return change(ctx, SET_BOOT_PARAMETER, name, flag, .cpus = copy);
 }
 
 struct fix *change_quota(struct finding_ctx *ctx, const struct cgroup *cgroup)
@@ -140,4 +193,15 @@ struct fix *fix_boot(struct finding_ctx *ctx, const char *name, const char *valu
 {
 	add_fix(ctx, "%s", effect);
 	return change_boot(ctx, name, value);
+}
+
+void fix_tunable(struct finding_ctx *ctx, const char *path, const char *effect)
+{
+	const struct tunable *tunable = tunable_find(path);
+
+	if (tunable->boot)
+		fix_boot(ctx, tunable->boot, tunable->boot_value, effect)->risk =
+			tunable->boot_risk;
+	add_fix(ctx, "%s", effect);
+	change_tunable(ctx, path);
 }

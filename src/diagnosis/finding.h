@@ -69,16 +69,27 @@ struct fix *change_tunable(struct finding_ctx *ctx, const char *path);
 /* An empty "old" is unknown. */
 struct fix *change_irq(struct finding_ctx *ctx, int irq, const char *name, const struct cpuset *to,
 		       const struct cpuset *old);
+struct fix *change_mask(struct finding_ctx *ctx, const char *path, const struct cpuset *to,
+			const char *old);
+/* The value is NULL for a bare word. */
 struct fix *change_boot(struct finding_ctx *ctx, const char *name, const char *value);
+/* Adds CPUs to a parameter's list. The flag is one of isolcpus=, or NULL. */
+struct fix *change_boot_list(struct finding_ctx *ctx, const char *name, const char *flag,
+			     const struct cpuset *cpus);
 /* Lifts a cgroup's CPU quota. */
 struct fix *change_quota(struct finding_ctx *ctx, const struct cgroup *cgroup);
 
 /* A whole fix of one boot parameter. */
 struct fix *fix_boot(struct finding_ctx *ctx, const char *name, const char *value,
 		     const char *effect);
+/* The fix for a row of the tunables; first the boot line's, if that is safer. */
+void fix_tunable(struct finding_ctx *ctx, const char *path, const char *effect);
 
-/* fixes/change.c: fills in the command and its undo, or puts the boot parameters in the text. */
+/* fixes/change.c: fills in the command and its undo. */
 void render_fix(struct report *report, struct fix *fix);
+/* fixes/boot_line.c: sets report->boot, and puts its words into the text of each such fix. */
+void merge_boot_line(struct report *report);
+bool changes_boot_line(struct report *report, const struct fix *fix);
 /* For a hint that shows one of corenoise's own options. */
 const char *shell_word(struct report *report, const char *text);
 

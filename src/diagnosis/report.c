@@ -18,6 +18,14 @@ struct report *report_new(const struct evidence *evidence)
 	return report;
 }
 
+void boot_edit_free(struct boot_edit *edit)
+{
+	vec_free(&edit->risks);
+	vec_free(&edit->notes);
+	vec_free(&edit->commands);
+	edit->removed = edit->added = NULL;
+}
+
 void report_free(struct report *report)
 {
 	if (!report)
@@ -32,6 +40,7 @@ void report_free(struct report *report)
 		vec_free(&finding->notes);
 		vec_free(&finding->causes);
 	}
+	boot_edit_free(&report->boot);
 	vec_free(&report->cores);
 	vec_free(&report->tasks);
 	vec_free(&report->findings);

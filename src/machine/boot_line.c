@@ -23,18 +23,36 @@ static struct cpuset parse_list(const char *text, int last_cpu)
 								       : (struct cpuset){ 0 };
 }
 
-static void parse_isolcpus(struct boot_line *boot, const char *value, int last_cpu)
+const char *isolcpus_list(const char *value)
 {
-	bool domain = false, tick = false, managed_irq = false;
-
-	while (isalpha((u8)*value) && strchr(value, ',')) {
-		domain |= starts_with(value, "domain,");
-		tick |= starts_with(value, "nohz,");
-		managed_irq |= starts_with(value, "managed_irq,");
+	while (isalpha((u8)*value) && strchr(value, ',') && !matches("N[-,]*", value))
 		value = strchr(value, ',') + 1;
-	}
-	boot->isolcpus = parse_list(value, last_cpu);
-	boot->isolates_domain |= domain || (!tick && !managed_irq);
+	return value;
+}
+
+/* housekeeping_setup() ignores a second list that differs. Before it, the last one counted. */
+static bool take_list(const struct machine *machine, const char *text, struct cpuset *taken,
+		      struct cpuset *ignored)
+{
+	struct cpuset cpus = parse_list(text, machine->boot.last_cpu);
+
+	if (cpuset_empty(taken) || !kernel_has(machine, HAS_ISOLCPUS_FLAGS))
+		*taken = cpus;
+	if (cpuset_equal(taken, &cpus))
+		return true;
+	cpuset_or(ignored, &cpus);
+	return false;
+}
+
+static void parse_isolcpus(struct machine *machine, const char *value)
+{
+	struct boot_line *boot = &machine->boot;
+	bool tick = matches("?(*,)nohz,*", value);
+	bool managed_irq = matches("?(*,)managed_irq,*", value);
+
+	if (!take_list(machine, isolcpus_list(value), &boot->isolcpus, &boot->second_isolcpus))
+		return;
+	boot->isolates_domain |= matches("?(*,)domain,*", value) || (!tick && !managed_irq);
 	boot->isolates_tick |= tick;
 	boot->isolates_managed_irq |= managed_irq;
 }
@@ -48,17 +66,17 @@ void read_boot_line(struct machine *machine, struct root *root)
 	int last_cpu;
 
 	read_cpu_list(root, CPU_DIR "/possible", &possible);
-	last_cpu = MAX(cpuset_last(&possible), (int)machine->cpus.len - 1);
+	boot->last_cpu = last_cpu = MAX(cpuset_last(&possible), (int)machine->cpus.len - 1);
 	boot->text = read_text(root, "/proc/cmdline", &machine->pool);
 	for (const char *line = boot->text ?: ""; boot_next_word(&line, &word);) {
 		value = pool_printf(&machine->pool, "%.*s", (int)word.value_len, word.value ?: "");
 		*vec_push(&boot->parameters) =
 			(struct boot_parameter){ pool_strdup(&machine->pool, word.name), value };
-		/* The flags of repeated words add up. */
 		if (streq(word.name, "isolcpus"))
-			parse_isolcpus(boot, value, last_cpu);
+			parse_isolcpus(machine, value);
+		else if (streq(word.name, "nohz_full"))
+			take_list(machine, value, &boot->nohz_full, &boot->second_nohz_full);
 	}
-	boot->nohz_full = parse_list(machine_boot_parameter(machine, "nohz_full"), last_cpu);
 	boot->rcu_nocbs = parse_list(machine_boot_parameter(machine, "rcu_nocbs"), last_cpu);
 	boot->irqaffinity = parse_list(machine_boot_parameter(machine, "irqaffinity"), last_cpu);
 	value = machine_boot_parameter(machine, "tuned.non_isolcpus");

@@ -3,21 +3,23 @@
 #include "read.h"
 
 struct controller {
+	const char *address, *driver;
 	int node;
 	int_vec irqs;
 };
 
-static void read_driver(struct machine *machine, struct root *root, const char *device)
+static const char *read_driver(struct machine *machine, struct root *root, const char *device)
 {
 	struct path link = make_path("%s/driver", device);
 	const char *target = root_resolve(root, link.text), *name, *version_path;
 
 	if (!target || !strchr(target, '/'))
-		return;
+		return NULL;
 	name = pool_strdup(&machine->pool, strrchr(target, '/') + 1);
 	add_setting(machine, pool_strdup(&machine->pool, link.text), name);
 	version_path = pool_printf(&machine->pool, "/sys/module/%s/version", name);
 	add_setting(machine, version_path, read_text(root, version_path, &machine->pool));
+	return name;
 }
 
 static void read_device_irqs(struct root *root, const char *device, int_vec *irqs)
@@ -51,7 +53,12 @@ static struct controller read_controller(struct machine *machine, struct root *r
 	if (starts_with(device.text, "/sys/devices/virtual/"))
 		return controller;
 	while (!controller.irqs.len && starts_with(device.text, "/sys/devices/")) {
-		read_driver(machine, root, device.text);
+		const char *driver = read_driver(machine, root, device.text);
+		const char *last = strrchr(device.text, '/') + 1;
+
+		controller.driver = controller.driver ?: driver;
+		if (matches("+([0-9a-f]):[0-9a-f][0-9a-f]:[0-9a-f][0-9a-f].[0-7]", last))
+			controller.address = pool_strdup(&machine->pool, last);
 		read_device_irqs(root, device.text, &controller.irqs);
 		controller.node = read_int(root, PATH("%s/numa_node", device.text));
 		/* Only a device on a bus has the file, and above it there are only bridges. */
@@ -125,6 +132,10 @@ static void read_disk(struct machine *machine, struct root *root, const char *na
 	if (starts_with(name, "nvme"))
 		complete_by_name(machine, &controller,
 				 PATH("%.*s", 4 + (int)strspn(name + 4, "0123456789"), name));
+	/* Both are cached, unlike a virtio disk's serial, which is a request to the device. */
+	disk.wwid = read_text(root, PATH("%s/wwid", entry.text), &machine->pool)
+			    ?: read_text(root, PATH("%s/device/wwid", entry.text), &machine->pool);
+	disk.controller = controller.address;
 	disk.node = controller.node;
 	disk.irqs = controller.irqs;
 	*vec_push(&machine->disks) = disk;
@@ -162,6 +173,8 @@ static void read_nic(struct machine *machine, struct root *root, const char *nam
 	controller = read_controller(machine, root, entry.text);
 	if (!streq(name, "lo"))
 		complete_by_name(machine, &controller, name);
+	nic.controller = controller.address;
+	nic.driver = controller.driver;
 	nic.node = controller.node;
 	nic.irqs = controller.irqs;
 	*vec_push(&machine->nics) = nic;

@@ -2,8 +2,6 @@
 /* Putting the machine together from one snapshot, or from two. */
 #include <ctype.h>
 
-#include <ctype.h>
-
 #include "read.h"
 
 #define MAX_UPTIME_SECONDS 1e10
@@ -104,6 +102,7 @@ struct machine *machine_read(struct root *before, struct root *after)
 	read_boot_isolation(machine, fullest);
 	read_threads(machine, since, since ? latest : fullest);
 	read_cgroups(machine, since, fullest);
+	read_cpusets(machine, fullest);
 	sum_up_isolation(machine);
 	read_irqs(machine, fullest);
 	read_devices(machine, fullest);
@@ -167,12 +166,6 @@ void machine_free(struct machine *machine)
 	root_free(machine->before);
 	root_free(machine->after);
 	machine_free_keeping_roots(machine);
-}
-
-bool kernel_is_before(const struct machine *machine, int major, int minor)
-{
-	return machine->kernel && isdigit((u8)*machine->kernel) &&
-	       strverscmp(machine->kernel, label_printf("%d.%d", major, minor).text) < 0;
 }
 
 const char *machine_hypervisor_sign(const struct machine *machine)

@@ -78,6 +78,7 @@ void read_load(struct machine *machine, struct root *since, struct root *root);
 void read_boot_line(struct machine *machine, struct root *root);
 void read_threads(struct machine *machine, struct root *since, struct root *root);
 void read_cgroups(struct machine *machine, struct root *since, struct root *root);
+void read_cpusets(struct machine *machine, struct root *root);
 void read_irqs(struct machine *machine, struct root *root);
 void read_devices(struct machine *machine, struct root *root);
 void read_settings(struct machine *machine, struct root *root);

@@ -7,17 +7,22 @@
 #define STARVATION_RISK \
 	"the task then starves its core's kworkers, which can hang other programs, and without nohz_full can stall RCU for the whole machine"
 
+/* lockup_detector_reconfigure() calls smp_call_on_cpu() for each, with CPU hotplug locked. */
+#define WATCHDOG_WRITE_RISK \
+	"the write waits for a kworker on every watched CPU, and behind a real-time spinner may never return"
+#define NO_HARD_LOCKUPS "a CPU that hangs with interrupts off will go unreported"
+#define NO_LOCKUPS "lockups go unreported"
+
 static bool protects_any(const struct machine *machine __unused, const struct cpuset *protect)
 {
 	return !cpuset_empty(protect);
 }
 
-/* From 6.5 vmstat_shepherd() skips isolated CPUs. */
 static bool vmstat_visits(const struct machine *machine, const struct cpuset *protect)
 {
 	struct cpuset skipped = cpuset_union(&machine->domain_isolated, &machine->nohz_full);
 
-	if (!machine->kernel || kernel_is_before(machine, 6, 5))
+	if (!kernel_has(machine, HAS_VMSTAT_ISOLATION))
 		return !cpuset_empty(protect);
 	return !cpuset_subset(protect, &skipped);
 }
@@ -62,7 +67,8 @@ const struct tunable tunables[] = {
 	  .summary = "A kworker updates memory statistics there every few seconds, while they change",
 	  .fix = "do it every two minutes", .note = TASK_ISOLATION_NOTE },
 	{ NMI_WATCHDOG, .good = "0",
-	  .risk = "a CPU that hangs with interrupts off will go unreported",
+	  .risk = WATCHDOG_WRITE_RISK "; " NO_HARD_LOCKUPS,
+	  .boot = "nmi_watchdog", "0", NO_HARD_LOCKUPS,
 	  .id = "nmi-watchdog", .bad = "1", .applies = watchdog_visits,
 	  .summary = "The hard-lockup detector sends a busy core an NMI every few seconds",
 	  .fix = "turn it off" },
@@ -114,14 +120,16 @@ const struct tunable tunables[] = {
 	/* Written by a rule, or by a function of the audit. */
 	{ RT_RUNTIME, .good = "-1", .risk = STARVATION_RISK },
 	{ FAIR_SERVER "/cpu*/runtime", .good = "0", .risk = STARVATION_RISK },
-	{ LOCKUP_WATCHDOG, .good = "0", .risk = "lockups go unreported" },
+	{ LOCKUP_WATCHDOG, .good = "0", .risk = WATCHDOG_WRITE_RISK "; " NO_LOCKUPS,
+	  .boot = "nowatchdog", NULL, NO_LOCKUPS },
 	{ PRINTK_LEVELS, .good = "4" },
-	{ .path = WATCHDOG_CPUS },
+	{ WATCHDOG_CPUS, .risk = WATCHDOG_WRITE_RISK },
 
 	/* Only read: they bear on noise, or a vendor will ask about them. */
 	{ "/proc/cmdline", .content = CONTENT_BOOT_LINE },
 	{ "/proc/swaps", .content = CONTENT_SWAPS },
 	{ "/proc/version", .content = CONTENT_KERNEL_BANNER },
+	{ ACTIVE_PROFILE, .content = CONTENT_NAMES },
 	{ CLOCKSOURCE, .content = CONTENT_NAME },
 	{ CLOCKSOURCES, .content = CONTENT_NAMES },
 	{ CONSOLES, .content = CONTENT_NAMES },
@@ -129,6 +137,7 @@ const struct tunable tunables[] = {
 	{ .path = RT_PERIOD },
 	{ .path = SOFT_WATCHDOG },
 	{ .path = TCP_RMEM },
+	{ .path = WORKQUEUE_MASK_ASKED },
 	{ .path = "/etc/systemd/system.conf" },
 	{ .path = "/etc/systemd/system.conf.d/*.conf" },
 	{ .path = "/proc/sys/kernel/kptr_restrict" },

@@ -26,6 +26,7 @@ void text_findings(const struct page *page, const struct report *report);
 void text_finding(const struct page *page, const struct report *report,
 		  const struct finding *finding);
 
+void text_boot_edit(const struct page *page, const struct boot_edit *boot);
 void text_spikes(const struct page *page, const struct report *report);
 void text_moments(const struct page *page, const struct report *report);
 

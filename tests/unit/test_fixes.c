@@ -67,7 +67,17 @@ TEST(each_kind_has_its_command_and_its_undo)
 		{ "ethtool -L 'e;0' combined 2",
 		  "ethtool -L 'e;0' combined 8",
 		  { SET_NIC_CHANNELS, "e;0", "2", .old = "8" } },
-		{ "swapoff -a", "swapon -a", { SET_SWAP, NULL, "off", .old = "on" } },
+		{ "ethtool -L e rx 2",
+		  "ethtool -L e rx 8",
+		  { SET_NIC_RX_CHANNELS, "e", "2", .old = "8" } },
+		{ "taskset -apc 0 7", "(none)", { SET_PROCESS_AFFINITY, "app", "0", .id = 7 } },
+		{ "systemctl set-property --runtime a.service AllowedCPUs=0",
+		  "systemctl set-property --runtime a.service AllowedCPUs=3",
+		  { SET_UNIT_CPUS, "a.service", "0", .old = "3" } },
+		{ "swapoff /a", "swapon /a", { SET_SWAP, "/a", "off", .old = "on" } },
+		{ "swapoff /dev/zram0",
+		  "swapon -p 100 /dev/zram0",
+		  { SET_SWAP, "/dev/zram0", "off", .old = "100" } },
 	};
 
 	array_for_each(each, cases) {
@@ -98,10 +108,11 @@ TEST(boot_parameters_go_in_the_text)
 	struct fix *fix = start(NULL);
 
 	change_boot(&ctx, "skew_tick", "1");
-	change_boot(&ctx, "nohz_full", "2-3");
+	change_boot_list(&ctx, "nohz_full", NULL, &(struct cpuset){ { 0xc } });
+	close_findings(made->report, 0);
 	assert_shell(fix, "(none)", "(none)");
 	assert_true(fix->reboot);
-	assert_string_equal(fix->text, "boot with skew_tick=1 nohz_full=2-3: it helps");
+	assert_string_equal(fix->text, "boot with nohz_full=2-3 skew_tick=1: it helps");
 }
 
 TEST(a_setting_has_its_risk_whoever_writes_it)
@@ -146,6 +157,55 @@ TEST(only_the_first_finding_sets_a_target_in_a_plan)
 	plan_free(&plan);
 }
 
+TEST(a_risky_fix_does_not_stand_in_for_a_safe_one)
+{
+	struct plan plan;
+
+	start("a");
+	change_file(&ctx, "/x", "2", "0")->risk = "some";
+	ctx.finding->severity = SEVERITY_CRITICAL;
+	start("b");
+	change_file(&ctx, "/x", "1", "0");
+	close_findings(made->report, 0);
+	plan_select(&plan, made->report);
+	assert_int_equal(plan.steps.len, 1);
+	assert_string_equal(plan.steps.items->finding->subject, "b");
+	plan_free(&plan);
+}
+
+TEST(a_fix_stays_whole_and_takes_the_cpus_that_were_chosen_first)
+{
+	const struct plan_step *second;
+	struct plan plan;
+
+	start("a");
+	change(&ctx, SET_IRQ_AFFINITY, "ahci", "1", "3", 9);
+	start("b");
+	change(&ctx, SET_IRQ_AFFINITY, "ahci", "0-1", "3", 9);
+	change_file(&ctx, "/x", "0", "1");
+	close_findings(made->report, 0);
+	plan_select(&plan, made->report);
+	assert_int_equal(plan.steps.len, 2);
+	second = &plan.steps.items[1];
+	assert_int_equal(second->changes.len, 2);
+	assert_string_equal(second->changes.items->value, "1");
+	plan_free(&plan);
+}
+
+TEST(what_would_change_nothing_is_not_offered)
+{
+	start("a");
+	change_file(&ctx, "/x", "1", "1");
+	add_fix(&ctx, "a mask");
+	change_mask(&ctx, "/y", &(struct cpuset){ { 3 } }, "00000000,00000003");
+	add_fix(&ctx, "half of it");
+	change_file(&ctx, "/x", "1", "1");
+	change_file(&ctx, "/z", "1", "0");
+	close_findings(made->report, 0);
+	assert_int_equal(ctx.finding->fixes.len, 1);
+	assert_string_equal(ctx.finding->fixes.items->command, "echo 1 > /z");
+}
+
 #define FIX_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -156,6 +216,9 @@ int main(void)
 		FIX_TEST(boot_parameters_go_in_the_text),
 		FIX_TEST(a_setting_has_its_risk_whoever_writes_it),
 		FIX_TEST(only_the_first_finding_sets_a_target_in_a_plan),
+		FIX_TEST(a_risky_fix_does_not_stand_in_for_a_safe_one),
+		FIX_TEST(a_fix_stays_whole_and_takes_the_cpus_that_were_chosen_first),
+		FIX_TEST(what_would_change_nothing_is_not_offered),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

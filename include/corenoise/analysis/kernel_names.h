@@ -11,6 +11,7 @@ enum name_class {
 	COMM_KSOFTIRQD,
 	COMM_KWORKER,
 	COMM_UNBOUND_KWORKER,
+	COMM_PER_CPU, /* a kernel thread that has to be on its CPU */
 	COMM_STOPPER,
 	COMM_IRQ_THREAD,
 	COMM_SERVES_ALL, /* works for everyone at once, whoever woke it */

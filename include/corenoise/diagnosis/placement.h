@@ -24,6 +24,8 @@ struct placement {
 	/* The CPU on which interrupts pile up although others could take some; else NO_CPU. */
 	int piled_cpu;
 	u64 piled_count, total_count;
+	struct cpuset protect, housekeeping;
+	size_t left_count; /* IRQs that stay on protected CPUs, for want of vectors elsewhere */
 };
 
 void place_irqs(struct placement *placement, const struct evidence *evidence);
@@ -31,13 +33,15 @@ void placement_free(struct placement *placement);
 
 struct plan_step {
 	const struct finding *finding;
-	const struct fix *fix; /* its first that has a command; else its best */
+	const struct fix *fix;	/* its first that has a command; else its best */
+	fix_change_vec changes; /* the fix's, with the CPUs that an earlier step chose */
 };
 
 /* What to do about a report, in whichever form that is then written. */
 struct plan {
 	struct placement placement;
-	VEC(struct plan_step) steps; /* worst first */
+	VEC(struct plan_step) steps; /* those without a risk first, and then worst first */
+	struct pool pool;
 };
 
 void plan_select(struct plan *plan, const struct report *report);

@@ -32,28 +32,37 @@ struct link {
 
 /* Each says what the target and the values of a change are. */
 enum fix_kind {
-	SET_FILE,	     /* a path in /proc or /sys, and what to write */
-	SET_CPU_FILES,	     /* the same for each of "cpus", whose number is a * in the path */
-	SET_IRQ_AFFINITY,    /* the handler of IRQ "id"; a list of CPUs */
-	SET_THREAD_AFFINITY, /* the name of thread "id"; a list of CPUs */
-	SET_THREAD_POLICY,   /* the name of thread "id"; as tuned spells it: f:50, r:1, o:0 */
-	SET_PROCESS_STATE,   /* the name of process "id"; STOP or CONT */
-	SET_SERVICE,	     /* a systemd unit; stop or start */
-	SET_NIC_CHANNELS,    /* an interface; the number of combined channels */
-	SET_SWAP,	     /* nothing; off or on */
-	SET_BOOT_PARAMETER,  /* its name and value */
+	SET_FILE,	      /* a path in /proc or /sys, and what to write */
+	SET_MASK,	      /* the same, for a mask of CPUs in hex */
+	SET_CPU_FILES,	      /* the same for each of "cpus", whose number is a * in the path */
+	SET_IRQ_AFFINITY,     /* the handler of IRQ "id"; a list of CPUs */
+	SET_THREAD_AFFINITY,  /* the name of thread "id"; a list of CPUs */
+	SET_PROCESS_AFFINITY, /* the same for every thread of process "id" */
+	SET_UNIT_CPUS,	      /* a systemd unit; its AllowedCPUs= */
+	SET_THREAD_POLICY,    /* the name of thread "id"; as tuned spells it: f:50, r:1, o:0 */
+	SET_PROCESS_STATE,    /* the name of process "id"; STOP or CONT */
+	SET_SERVICE,	      /* a systemd unit; stop or start */
+	SET_IRQBALANCE_BAN,   /* its file of variables; IRQBALANCE_BANNED_CPUS */
+	SET_NIC_CHANNELS,     /* an interface; the number of combined channels */
+	SET_NIC_RX_CHANNELS,  /* the same, where a driver counts those that receive */
+	SET_SWAP,	      /* a device or a file; off, on, or a priority */
+	/* Its name; its value, or NULL. For a list of CPUs, "cpus" to add, and a flag or NULL. */
+	SET_BOOT_PARAMETER,
+	NR_FIX_KINDS
 };
 
 struct fix_change {
 	enum fix_kind kind;
 	const char *target; /* outlasts a reboot, as the id does not; NULL if it is unknown */
 	const char *value;
-	const char *old; /* NULL if it is unknown */
+	const char *old; /* NULL unless it was read */
 	int id;
 	const struct cpuset *cpus;
 };
 
-/* How the changes of one fix go together. */
+typedef VEC(struct fix_change) fix_change_vec;
+
+/* How the changes of one fix go together in its command. A plan makes all of them, or none. */
 enum fix_join {
 	JOIN_ORDERED, /* each needs the one before, and they are undone backwards */
 	JOIN_APART,   /* each stands alone */
@@ -62,11 +71,23 @@ enum fix_join {
 
 struct fix {
 	const char *text, *risk;
-	VEC(struct fix_change) changes; /* none for mere advice */
+	const char *effect;	/* of a change to the boot line: the text without the words */
+	fix_change_vec changes; /* none for mere advice */
 	enum fix_join join;
 	bool reboot; /* the text says so too */
 	/* The changes in POSIX shell, for root, safe to run twice; or NULL. */
 	const char *command, *undo;
+};
+
+struct boot_command {
+	const char *tool, *command, *undo;
+};
+
+/* Every fix that needs a reboot, as one change to the boot line. */
+struct boot_edit {
+	const char *removed, *added; /* words; "added" is NULL if nothing is to change */
+	string_vec risks, notes;
+	VEC(struct boot_command) commands;
 };
 
 struct finding {
@@ -131,6 +152,7 @@ struct report {
 	VEC(struct core_report) cores; /* by number */
 	VEC(struct task_report) tasks;
 	VEC(struct finding *) findings; /* worst first */
+	struct boot_edit boot;
 	blind_spot_vec blind_spots;
 	string_vec notes;
 	struct check *check;   /* or NULL; see budget.h */
@@ -147,6 +169,7 @@ void report_add_audit(struct report *report);
 
 struct report *report_new(const struct evidence *evidence);
 void report_free(struct report *report);
+void boot_edit_free(struct boot_edit *edit);
 /* Text that lives as long as the report. */
 #define report_text(report, ...) pool_printf(&(report)->pool, __VA_ARGS__)
 #define report_cpu_list(report, cpus) pool_cpu_list(&(report)->pool, cpus)

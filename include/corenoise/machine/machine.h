@@ -54,6 +54,8 @@ struct disk_queue {
 struct disk {
 	const char *name;
 	u32 dev; /* as tracepoints give it, major << 20 | minor; 0 if unknown */
+	const char *wwid;
+	const char *controller; /* its address on the bus, such as 0000:00:1f.2 */
 	int rq_affinity, node;
 	VEC(struct disk_queue) queues;
 	int_vec irqs;
@@ -67,6 +69,7 @@ struct nic_queue {
 
 struct nic {
 	const char *name;
+	const char *controller, *driver;
 	int node;
 	VEC(struct nic_queue) queues;
 	int_vec irqs;
@@ -89,6 +92,15 @@ struct cgroup {
 	const char *quota_path,
 		*quota; /* cpu.max or cpu.cfs_quota_us, only where it sets a limit */
 	u64 throttled_count, throttled_ns; /* on the counters' basis */
+};
+
+/* A cgroup whose cpuset.cpus lacks some online CPU. */
+struct cpuset_group {
+	const char *path;      /* as in /proc/PID/cgroup */
+	const char *directory; /* /sys/fs/cgroup/... */
+	struct cpuset cpus;
+	bool unified, is_partition;
+	const struct cpuset_group *outer; /* the next one above it, or NULL */
 };
 
 /* Of cgroups. The earlier, the better it tells what a thread belongs to. */
@@ -116,8 +128,9 @@ struct thread {
 	u64 locked_kb;
 	/* As in /proc/PID/cgroup; see units.h. */
 	const char *cgroup_paths[NR_HIERARCHIES];
-	const char *cgroup;	    /* its directory, for the cpu controller */
-	const struct cgroup *quota; /* the nearest cgroup above it that has one */
+	const char *cgroup;		   /* its directory, for the cpu controller */
+	const struct cgroup *quota;	   /* the nearest cgroup above it that has one */
+	const struct cpuset_group *cpuset; /* the nearest that keeps it off some CPU */
 	/* On the counters' basis; UNMEASURED over an interval that it did not span. */
 	u64 cpu_ns, minor_faults, major_faults, voluntary_switches, forced_switches;
 };
@@ -139,6 +152,9 @@ struct boot_line {
 	VEC(struct boot_parameter) parameters;
 	struct cpuset isolcpus, nohz_full, rcu_nocbs, irqaffinity, tuned_housekeeping;
 	bool isolates_domain, isolates_tick, isolates_managed_irq; /* the flags of isolcpus= */
+	/* Of a word that is there twice, with another list. */
+	struct cpuset second_isolcpus, second_nohz_full;
+	int last_cpu; /* that a list may name */
 };
 
 struct irqbalance {
@@ -210,6 +226,8 @@ const struct irq *machine_irq(const struct machine *machine, int number);
 const struct thread *machine_thread(const struct machine *machine, int tid);
 const struct disk *machine_disk(const struct machine *machine, u32 dev);
 const char *machine_setting(const struct machine *machine, const char *path);
+/* Where the list of CPUs starts in a value of isolcpus=, after its flags. */
+const char *isolcpus_list(const char *value);
 /* The last value on the boot line; "" for a bare word. */
 const char *machine_boot_parameter(const struct machine *machine, const char *name);
 
@@ -234,10 +252,31 @@ bool irq_mentions(const struct irq *irq, const char *word);
 /* Only for behaviour that leaves no trace in /proc or /sys. False if the release is unknown. */
 bool kernel_is_before(const struct machine *machine, int major, int minor);
 
-/* Where an IRQ is delivered or, if the kernel does not say, where it may be. */
+enum kernel_feature {
+	HAS_ANY,
+	HAS_ISOLCPUS_FLAGS,
+	HAS_MANAGED_IRQ_FLAG,
+	HAS_HOUSEKEEPING_MASKS, /* one for each flag, so isolcpus= and nohz_full= may differ */
+	HAS_SKEW_TICK,
+	HAS_RCU_NOCBS,
+	HAS_NOHZ_FULL,
+	HAS_RCU_NORMAL,
+	HAS_TSC_NOWATCHDOG,
+	HAS_BOOT_SYSCTLS,
+	HAS_VMSTAT_ISOLATION, /* vmstat_shepherd() skips isolated CPUs */
+};
+
+bool kernel_has(const struct machine *machine, enum kernel_feature feature);
+
+/*
+ * Where an IRQ is delivered or, if the kernel does not say, where it may be. Without interrupt
+ * remapping, x86 completes a move only at the next interrupt; such an IRQ counts as moved.
+ */
 static inline const struct cpuset *irq_targets(const struct irq *irq)
 {
-	return cpuset_empty(&irq->effective) ? &irq->affinity : &irq->effective;
+	return cpuset_empty(&irq->affinity) || cpuset_intersects(&irq->effective, &irq->affinity)
+		       ? &irq->effective
+		       : &irq->affinity;
 }
 
 static inline bool irq_is_device(const struct irq *irq)

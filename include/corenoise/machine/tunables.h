@@ -8,6 +8,7 @@
 #define CPU_DIR "/sys/devices/system/cpu"
 
 /* The paths that code outside the table speaks of. */
+#define ACTIVE_PROFILE "/etc/tuned/active_profile"
 #define CLOCKSOURCE "/sys/devices/system/clocksource/clocksource0/current_clocksource"
 #define CLOCKSOURCES "/sys/devices/system/clocksource/clocksource0/available_clocksource"
 #define COMPACTION "/proc/sys/vm/compaction_proactiveness"
@@ -27,6 +28,7 @@
 #define VMSTAT_INTERVAL "/proc/sys/vm/stat_interval"
 #define WATCHDOG_CPUS "/proc/sys/kernel/watchdog_cpumask"
 #define WORKQUEUE_MASK "/sys/devices/virtual/workqueue/cpumask"
+#define WORKQUEUE_MASK_ASKED WORKQUEUE_MASK "_requested"
 
 #define TASK_ISOLATION_NOTE \
 	"The prctl for task isolation, which would quiet a core on request, is not in mainline Linux."
@@ -48,6 +50,8 @@ struct tunable {
 	enum content content;
 	const char *good; /* the value that every fix writes, if there is just one */
 	const char *risk; /* of any fix that writes it */
+	/* Where the write itself is the risk: a word for the boot line that does the same. */
+	const char *boot, *boot_value, *boot_risk;
 
 	/* The audit's finding, unless it has none or a function in diagnosis/audit makes it. */
 	const char *id;

@@ -33,8 +33,17 @@ cJSON *report_to_json(const struct report *report) __allocates;
 /* Adds name="value" to a list of labels, unless the value is NULL or empty. */
 void prometheus_add_label(struct strbuf *labels, const char *name, const char *value);
 
-/* The fixes, and an IRQ placement, as a POSIX shell script that can undo itself. */
-void render_plan(struct strbuf *out, const struct report *report);
+enum plan_form {
+	PLAN_SH,
+	PLAN_TUNED,
+	PLAN_SYSTEMD,
+	NR_PLAN_FORMS
+};
+
+extern const char *const plan_form_names[NR_PLAN_FORMS];
+
+/* The fixes and an IRQ placement, in a form that can undo itself. */
+void render_plan(struct strbuf *out, const struct report *report, enum plan_form form);
 
 /* Cores that were picked take the map's place unless the style is verbose. */
 void render_topo_text(struct strbuf *out, const struct topo *topo, const struct style *style);

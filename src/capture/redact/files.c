@@ -9,7 +9,7 @@
 /* The names on a boot line that say nothing of its owner. Their values are judged when read. */
 static const char public_boot_words[] =
 	"@(BOOT_IMAGE|root|rootflags|rootfstype|rootwait|init|initrd|rdinit|ro|rw|quiet|splash|"
-	"rhgb|debug|single|panic|resume|crashkernel|ip|threadirqs|rcu_nocb_poll|nohlt|nopti|nosmt|"
+	"rhgb|debug|single|panic|resume|crashkernel|ip|ostree|threadirqs|rcu_nocb_poll|nohlt|nopti|nosmt|"
 	"noht|nosoftlockup|nowatchdog|nokaslr|nomodeset|noapic|notsc|nomce|noirqdebug|nopcid|"
 	"nospectre_v[12]|nospec_store_bypass_disable|rcu_nocbs|skew_tick|biosdevname|net.ifnames|"
 	"rd.@(lvm.lv|luks.uuid|md.uuid))";

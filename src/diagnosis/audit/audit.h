@@ -5,7 +5,7 @@
 
 #include <corenoise/diagnosis/placement.h>
 
-#include "diagnosis/finding.h"
+#include "diagnosis/fixes/common.h"
 
 /* CHECK(id, need, function), for what a row of tunables[] cannot say by itself. */
 /* clang-format off */
@@ -47,14 +47,14 @@
 CHECKS(CHECK_FUNCTION)
 
 /* boot.c */
-void fix_isolcpus(struct finding_ctx *ctx, const char *effect);
 /* Whether systemd starts everything off the protected CPUs. */
 bool systemd_keeps_off(const struct finding_ctx *ctx);
 
 /* sysctls.c */
 void check_tunable(struct finding_ctx *ctx, const struct tunable *tunable);
-/* The hex mask of the set's housekeeping CPUs; of them all, if it has none. */
-const char *housekeeping_mask(struct finding_ctx *ctx, const struct cpuset *cpus);
+/* Leaves only the housekeeping CPUs in a mask; all of them, if it has none. */
+void change_to_housekeeping(struct finding_ctx *ctx, const char *path, const struct cpuset *cpus,
+			    const char *old);
 
 /* Opens a finding about settings, with its summary, and returns it. */
 #define audit_found(ctx, cpus, subject, ...) \

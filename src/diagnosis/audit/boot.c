@@ -6,29 +6,51 @@ static const char *why_refused(const struct finding_ctx *ctx, const char *path,
 			       const struct cpuset *asked, const struct cpuset *refused)
 {
 	const struct machine *machine = ctx->machine;
+	const struct boot_line *boot = &machine->boot;
 
 	if (!machine_setting(machine, path))
 		return "this kernel was built without CONFIG_NO_HZ_FULL";
-	if (cpuset_last(asked) >= (int)machine->cpus.len)
+	if (cpuset_last(asked) > boot->last_cpu)
 		return "the list goes past the last CPU, which voids all of it";
 	if (cpuset_count(refused) == 1 && cpuset_has(refused, 0))
 		return "the boot CPU has to keep time for the others";
+	if (cpuset_intersects(refused, &boot->second_isolcpus) ||
+	    cpuset_intersects(refused, &boot->second_nohz_full))
+		return "the word is there twice, and the kernel takes the first list";
+	if (!kernel_has(machine, HAS_HOUSEKEEPING_MASKS) &&
+	    kernel_has(machine, HAS_ISOLCPUS_FLAGS) && !cpuset_empty(&boot->isolcpus) &&
+	    !cpuset_empty(&boot->nohz_full) && !cpuset_equal(&boot->isolcpus, &boot->nohz_full))
+		return "this kernel wants the same list in isolcpus= and nohz_full=";
 	return "`dmesg | grep -i housekeeping` gives the kernel's reason";
 }
 
+static void fix_request(struct finding_ctx *ctx, const char *parameter, const char *path)
+{
+	struct fix *fix;
+
+	if (!machine_setting(ctx->machine, path)) {
+		add_fix(ctx, NO_HZ_FULL_ADVICE)->reboot = true;
+		return;
+	}
+	add_fix(ctx, "the kernel takes that");
+	fix = change_boot_list(ctx, parameter, NULL, &(struct cpuset){ 0 });
+	if (!changes_boot_line(ctx->report, fix))
+		add_fix(ctx, "correct %s= on the boot line", parameter)->reboot = true;
+}
+
 static void check_request(struct finding_ctx *ctx, const char *parameter, const char *path,
-			  const struct cpuset *asked, const struct cpuset *granted)
+			  struct cpuset asked, const struct cpuset *granted)
 {
 	const char *value = machine_boot_parameter(ctx->machine, parameter);
-	struct cpuset refused = cpuset_intersection(asked, &ctx->machine->online);
+	struct cpuset refused = cpuset_intersection(&asked, &ctx->machine->online);
 
 	cpuset_subtract(&refused, granted);
 	if (!cpuset_empty(&refused))
 		audit_found(ctx, &refused, parameter,
 			    "The boot line asks for %s=%s, but %s did not get it: %s", parameter,
 			    value, format_cpus(&refused).text,
-			    why_refused(ctx, path, asked, &refused));
-	else if (value && *value && cpuset_empty(asked) && cpuset_empty(granted))
+			    why_refused(ctx, path, &asked, &refused));
+	else if (value && *value && cpuset_empty(&asked) && cpuset_empty(granted))
 		audit_found(
 			ctx, NULL, parameter,
 			"The boot line has %s=%s, which is no list of CPUs, so it has no effect",
@@ -37,45 +59,32 @@ static void check_request(struct finding_ctx *ctx, const char *parameter, const 
 		return;
 	ctx->finding->severity = SEVERITY_WARNING;
 	audit_show(ctx, "what the kernel granted", path);
-	if (machine_setting(ctx->machine, path))
-		add_fix(ctx, "correct %s= on the boot line", parameter)->reboot = true;
-	else
-		add_fix(ctx, "boot a kernel that has CONFIG_NO_HZ_FULL=y")->reboot = true;
+	fix_request(ctx, parameter, path);
 }
 
 void check_boot_granted(struct finding_ctx *ctx)
 {
 	const struct machine *machine = ctx->machine;
 	const struct boot_line *boot = &machine->boot;
+	struct cpuset with_second = boot->isolcpus;
 
 	if (!machine_setting(machine, CPU_DIR "/isolated"))
 		return;
+	/* A second word that has no flags asks for domain. */
+	if (matches("[0-9]*", machine_boot_parameter(machine, "isolcpus") ?: "") ||
+	    contains(machine_boot_parameter(machine, "isolcpus"), "domain"))
+		cpuset_or(&with_second, &boot->second_isolcpus);
 	if (boot->isolates_domain)
-		check_request(ctx, "isolcpus", CPU_DIR "/isolated", &boot->isolcpus,
+		check_request(ctx, "isolcpus", CPU_DIR "/isolated", with_second,
 			      &machine->domain_isolated);
 	if (boot->isolates_tick &&
 	    (!boot->isolates_domain || cpuset_subset(&boot->isolcpus, &machine->domain_isolated)))
-		check_request(ctx, "isolcpus", CPU_DIR "/nohz_full", &boot->isolcpus,
+		check_request(ctx, "isolcpus", CPU_DIR "/nohz_full", boot->isolcpus,
 			      &machine->nohz_full);
 	else
-		check_request(ctx, "nohz_full", CPU_DIR "/nohz_full", &boot->nohz_full,
+		check_request(ctx, "nohz_full", CPU_DIR "/nohz_full",
+			      cpuset_union(&boot->nohz_full, &boot->second_nohz_full),
 			      &machine->nohz_full);
-}
-
-/* For a boot parameter: the protected CPUs, and those that have it already. */
-static const char *protected_and(struct finding_ctx *ctx, const struct cpuset *had)
-{
-	struct cpuset cpus = cpuset_union(&ctx->protect, had);
-
-	return report_cpu_list(ctx->report, &cpus);
-}
-
-void fix_isolcpus(struct finding_ctx *ctx, const char *effect)
-{
-	fix_boot(ctx, "isolcpus",
-		 text_of(ctx, "managed_irq,domain,%s",
-			 protected_and(ctx, &ctx->machine->boot.isolcpus)),
-		 effect);
 }
 
 static bool list_avoids(const char *list, const struct cpuset *avoided)
@@ -125,7 +134,9 @@ void check_isolated(struct finding_ctx *ctx)
 		   !systemd_keeps_off(ctx)) {
 		audit_found(ctx, &open, NULL, "The scheduler is free to put other tasks there");
 		audit_show(ctx, "isolated at boot", CPU_DIR "/isolated");
-		fix_isolcpus(ctx, "only tasks pinned there will run there");
+		add_fix(ctx, "only tasks pinned there will run there");
+		change_boot_list(ctx, "isolcpus", "domain", &ctx->protect);
+		change_boot_list(ctx, "isolcpus", "managed_irq", &ctx->protect);
 		add_fix(ctx,
 			"without a reboot, put the application in a cgroup whose cpuset.cpus.partition is isolated");
 	}
@@ -138,6 +149,7 @@ void check_nohz_full(struct finding_ctx *ctx)
 
 	/* Those that were asked for are boot-not-granted. */
 	cpuset_subtract(&ticking, &machine->boot.nohz_full);
+	cpuset_subtract(&ticking, &machine->boot.second_nohz_full);
 	if (cpuset_empty(&ticking) || cpuset_empty(&ctx->housekeeping) ||
 	    !machine_knows_isolation(machine))
 		return;
@@ -145,9 +157,8 @@ void check_nohz_full(struct finding_ctx *ctx)
 		ctx, &ticking, NULL,
 		"The scheduler's tick interrupts a busy task there 100 to 1,000 times a second");
 	audit_show(ctx, "tickless CPUs", CPU_DIR "/nohz_full");
-	fix_boot(ctx, "nohz_full", protected_and(ctx, &machine->nohz_full),
-		 "the tick stops while one task runs")
-		->risk = "each system call and interrupt costs more on those CPUs";
+	cpuset_or(&ticking, &machine->nohz_full);
+	fix_stop_tick(ctx, &ticking, "the tick stops while one task runs");
 	remark(ctx, TASK_ISOLATION_NOTE);
 }
 
@@ -160,18 +171,21 @@ void check_rcu_offload(struct finding_ctx *ctx)
 		return;
 	audit_found(ctx, &inline_cpus, NULL,
 		    "RCU callbacks run there, in bursts, after the task has been in the kernel");
-	fix_boot(ctx, "rcu_nocbs", protected_and(ctx, &machine->rcu_nocbs),
-		 "other CPUs run them; nohz_full does the same");
+	fix_offload_rcu(ctx, "other CPUs run them; nohz_full does the same");
 }
 
 void check_boot_tuning(struct finding_ctx *ctx)
 {
 	static const struct {
+		enum kernel_feature needs;
 		const char *name, *value, *effect, *risk;
 	} wanted[] = {
-		{ "skew_tick", "1", "keeps the CPUs' ticks from contending for locks", NULL },
-		{ "rcupdate.rcu_normal_after_boot", "1", "avoids the IPIs of expedited RCU", NULL },
-		{ "tsc", "nowatchdog", "stops a timer that visits every CPU in turn",
+		{ HAS_SKEW_TICK, "skew_tick", "1",
+		  "keeps the CPUs' ticks from contending for locks", NULL },
+		{ HAS_RCU_NORMAL, "rcupdate.rcu_normal_after_boot", "1",
+		  "avoids the IPIs of expedited RCU", NULL },
+		{ HAS_TSC_NOWATCHDOG, "tsc", "nowatchdog",
+		  "stops a timer that visits every CPU in turn",
 		  "a TSC that drifts would go unnoticed" },
 	};
 	const struct machine *machine = ctx->machine;
@@ -182,7 +196,7 @@ void check_boot_tuning(struct finding_ctx *ctx)
 		return;
 	array_for_each(word, wanted) {
 		if (machine_boot_parameter(machine, word->name) ||
-		    (streq(word->name, "tsc") && !uses_tsc) ||
+		    !kernel_has(machine, word->needs) || (streq(word->name, "tsc") && !uses_tsc) ||
 		    (starts_with(word->name, "rcupdate") && machine->preempt_rt))
 			continue;
 		if (!fix) {

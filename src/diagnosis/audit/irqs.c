@@ -69,25 +69,38 @@ void check_managed_irqs(struct finding_ctx *ctx)
 	if (boot->isolates_managed_irq && cpuset_subset(&ctx->protect, &boot->isolcpus))
 		return;
 	irqs = report_aimed_irqs(ctx, false);
-	if (irqs.len) {
-		ctx->finding->inferred = irqs.items->irq->managed == PROBABLY;
-		fix_isolcpus(ctx, "a queue then interrupts these CPUs only for their own I/O");
-		remark(ctx, "The affinity of a managed IRQ cannot be written.");
+	if (!irqs.len)
+		return;
+	ctx->finding->inferred = irqs.items->irq->managed == PROBABLY;
+	vec_for_each(each, &irqs) {
+		if (!managed_flag_would_move(ctx, each->irq))
+			continue;
+		add_fix(ctx, "a queue then interrupts these CPUs only for their own I/O");
+		change_boot_list(ctx, "isolcpus", "managed_irq", &ctx->protect);
+		break;
 	}
+	add_fix(ctx,
+		"do these devices' I/O from housekeeping cores: a queue interrupts the CPUs that use it");
+	remark(ctx, "The affinity of a managed IRQ cannot be written.");
 }
 
 void check_irqbalance(struct finding_ctx *ctx)
 {
 	const struct irqbalance *daemon = &ctx->machine->irqbalance;
-	struct cpuset open = protected_outside(ctx, &daemon->banned), banned = daemon->banned;
+	struct cpuset open = protected_outside(ctx, &daemon->banned);
 
 	if (!daemon->running || cpuset_empty(&open))
 		return;
-	cpuset_or(&banned, &open);
 	audit_found(ctx, &open, NULL,
 		    "irqbalance (%d) is running, and may move IRQs there at any time", daemon->pid);
-	add_fix(ctx, "set IRQBALANCE_BANNED_CPULIST=%s in %s, and restart it",
-		report_cpu_list(ctx->report, &banned), daemon->config_path ?: "its configuration");
+	if (daemon->config_path) {
+		add_fix(ctx, "ban these CPUs too");
+		change(ctx, SET_IRQBALANCE_BAN, daemon->config_path, irqbalance_ban(ctx),
+		       report_cpu_mask(ctx->report, &daemon->banned));
+	} else {
+		add_fix(ctx, "set IRQBALANCE_BANNED_CPUS=%s in its environment, and restart it",
+			irqbalance_ban(ctx));
+	}
 	add_fix(ctx, "stop it");
 	change(ctx, SET_SERVICE, "irqbalance", "stop", "start")->risk =
 		"nothing will spread the interrupts of the other CPUs";
@@ -148,8 +161,8 @@ static void check_nic_steering(struct finding_ctx *ctx, const struct nic *nic)
 	add_fix(ctx, "steer them elsewhere")->join = JOIN_APART;
 	vec_for_each(queue, &nic->queues)
 		if (steers_to_protected(ctx, queue))
-			change_file(ctx, queue->path, housekeeping_mask(ctx, &queue->steered_to),
-				    report_cpu_mask(ctx->report, &queue->steered_to));
+			change_to_housekeeping(ctx, queue->path, &queue->steered_to,
+					       report_cpu_mask(ctx->report, &queue->steered_to));
 }
 
 void check_packet_steering(struct finding_ctx *ctx)
@@ -158,26 +171,59 @@ void check_packet_steering(struct finding_ctx *ctx)
 		check_nic_steering(ctx, nic);
 }
 
+/* How a driver lets its queues be counted and changed. The last row is for any other. */
+static const struct channel_driver {
+	const char *name;
+	enum fix_kind kind;
+	const char *advice; /* in place of a command */
+	const char *note;
+	bool doubles; /* before 6.1 it has a second set of receive queues, for XSK */
+} channel_drivers[] = {
+	{ "sfc*", .advice = "load the sfc module with rss_cpus=" },
+	{ "mlx4*", .kind = SET_NIC_RX_CHANNELS },
+	{ "mlx5*", SET_NIC_CHANNELS, .doubles = true },
+	{ "ice", SET_NIC_CHANNELS,
+	  .note = "ice refuses this while RDMA is active: unload irdma first." },
+	{ "*", .kind = SET_NIC_CHANNELS },
+};
+
+static void check_channels(struct finding_ctx *ctx, const struct nic *nic)
+{
+	const struct channel_driver *driver = channel_drivers;
+	int room = cpuset_count(&ctx->housekeeping), queues = 0, landing = 0;
+	bool is_doubled;
+
+	while (!matches(driver->name, nic->driver ?: ""))
+		driver++;
+	vec_for_each(queue, &nic->queues)
+		queues += starts_with(queue->name, "rx");
+	vec_for_each(number, &nic->irqs)
+		landing += lands_on_protected(ctx, machine_irq(ctx->machine, *number));
+	is_doubled = driver->doubles && kernel_is_before(ctx->machine, 6, 1) && !(queues % 2);
+	queues >>= is_doubled;
+	if (queues <= room || !landing)
+		return;
+	audit_found(
+		ctx, NULL, nic->name,
+		"%s has %d queues for %d housekeeping CPUs, and some interrupt the protected ones",
+		nic->name, queues, room);
+	if (driver->advice) {
+		add_fix(ctx, "%s%d", driver->advice, room);
+		return;
+	}
+	add_fix(ctx, "use fewer");
+	change(ctx, driver->kind, nic->name, text_of(ctx, "%d", room),
+	       is_doubled ? NULL : text_of(ctx, "%d", queues))
+		->risk = "the link drops for a moment, and the IRQs are set up afresh";
+	if (driver->note)
+		remark(ctx, "%s", driver->note);
+	if (is_doubled)
+		remark(ctx, "Note the present number first: `ethtool -l %s`",
+		       shell_word(ctx->report, nic->name));
+}
+
 void check_nic_queues(struct finding_ctx *ctx)
 {
-	int room = cpuset_count(&ctx->housekeeping);
-
-	vec_for_each(nic, &ctx->machine->nics) {
-		int queues = 0, landing = 0;
-
-		vec_for_each(queue, &nic->queues)
-			queues += starts_with(queue->name, "rx");
-		vec_for_each(number, &nic->irqs)
-			landing += lands_on_protected(ctx, machine_irq(ctx->machine, *number));
-		if (queues <= room || !landing)
-			continue;
-		audit_found(
-			ctx, NULL, nic->name,
-			"%s has %d queues for %d housekeeping CPUs, and some interrupt the protected ones",
-			nic->name, queues, room);
-		add_fix(ctx, "use fewer");
-		change(ctx, SET_NIC_CHANNELS, nic->name, text_of(ctx, "%d", room),
-		       text_of(ctx, "%d", queues))
-			->risk = "the link drops for a moment, and the IRQs are set up afresh";
-	}
+	vec_for_each(nic, &ctx->machine->nics)
+		check_channels(ctx, nic);
 }

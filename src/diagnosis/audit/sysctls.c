@@ -4,11 +4,12 @@
 
 #define HUGE_TCP_BUFFER (64 << 20)
 
-const char *housekeeping_mask(struct finding_ctx *ctx, const struct cpuset *cpus)
+void change_to_housekeeping(struct finding_ctx *ctx, const char *path, const struct cpuset *cpus,
+			    const char *old)
 {
 	struct cpuset kept = cpuset_intersection(cpus, &ctx->housekeeping);
 
-	return report_cpu_mask(ctx->report, cpuset_empty(&kept) ? &ctx->housekeeping : &kept);
+	change_mask(ctx, path, cpuset_empty(&kept) ? &ctx->housekeeping : &kept, old);
 }
 
 static void check_mask(struct finding_ctx *ctx, const struct tunable *tunable, const char *mask)
@@ -22,7 +23,7 @@ static void check_mask(struct finding_ctx *ctx, const struct tunable *tunable, c
 	audit_found(ctx, &cpus, NULL, "%s", tunable->summary);
 	step_at(ctx, tunable->path, mask, "now");
 	add_fix(ctx, "use the housekeeping CPUs");
-	change_file(ctx, tunable->path, housekeeping_mask(ctx, &allowed), mask);
+	change_to_housekeeping(ctx, tunable->path, &allowed, mask);
 }
 
 void check_tunable(struct finding_ctx *ctx, const struct tunable *tunable)
@@ -36,8 +37,7 @@ void check_tunable(struct finding_ctx *ctx, const struct tunable *tunable)
 	} else if (matches(tunable->bad, value)) {
 		audit_found(ctx, NULL, NULL, "%s", tunable->summary);
 		step_at(ctx, tunable->path, value, "now");
-		add_fix(ctx, "%s", tunable->fix);
-		change_tunable(ctx, tunable->path);
+		fix_tunable(ctx, tunable->path, tunable->fix);
 		if (tunable->note)
 			remark(ctx, "%s", tunable->note);
 	}
@@ -47,20 +47,16 @@ void check_lockup_watchdog(struct finding_ctx *ctx)
 {
 	const struct machine *machine = ctx->machine;
 	const char *old = machine_setting(machine, WATCHDOG_CPUS);
-	struct cpuset rest = watchdog_cpus(machine), cpus = protected_in(ctx, &rest);
+	struct cpuset watched = watchdog_cpus(machine), cpus = protected_in(ctx, &watched);
 
 	if (!streq(machine_setting(machine, LOCKUP_WATCHDOG), "1") || !old || cpuset_empty(&cpus))
 		return;
 	if (streq(machine_setting(machine, SOFT_WATCHDOG), "0") &&
 	    !streq(machine_setting(machine, NMI_WATCHDOG), "1"))
 		return;
-	cpuset_subtract(&rest, &cpus);
 	audit_found(ctx, &cpus, NULL, "The lockup detector's timer fires there every few seconds");
 	step_at(ctx, WATCHDOG_CPUS, old, "now");
-	add_fix(ctx, "watch only the other CPUs");
-	change_file(ctx, WATCHDOG_CPUS,
-		    report_cpu_list(ctx->report, cpuset_empty(&rest) ? &ctx->housekeeping : &rest),
-		    old);
+	fix_lockup_watchdog(ctx);
 }
 
 void check_console(struct finding_ctx *ctx)

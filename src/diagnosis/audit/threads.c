@@ -192,6 +192,30 @@ void check_quotas(struct finding_ctx *ctx)
 	}
 }
 
+/* One by one, since swapon -a knows only those in fstab, which zram is not. */
+static void fix_swap(struct finding_ctx *ctx)
+{
+	char *table __autofree = xstrdup(machine_setting(ctx->machine, "/proc/swaps"));
+	char *rest = strchr(table, '\n') + 1;
+
+	add_fix(ctx, "turn swap off")->risk = "the machine may run out of memory";
+	/* The kernel escapes a space in a name. */
+	if (strchr(table, '\\'))
+		return;
+	for (char *line; (line = strsep(&rest, "\n"));) {
+		const char *device = strsep(&line, " \t"),
+			   *last = line ? strrchr(line, '\t') : NULL;
+		u64 priority;
+
+		/* The kernel hands out the negative priorities itself. */
+		if (*device == '/')
+			change(ctx, SET_SWAP, text_of(ctx, "%s", device), "off",
+			       last && parse_u64(last + 1, &priority)
+				       ? text_of(ctx, "%llu", priority)
+				       : "on");
+	}
+}
+
 void check_swap(struct finding_ctx *ctx)
 {
 	/* The first line is a heading. */
@@ -206,9 +230,7 @@ void check_swap(struct finding_ctx *ctx)
 			format_thread(thread).text);
 		ctx->finding->victim = who_of(thread);
 		add_fix(ctx, "have the application call mlockall(MCL_CURRENT | MCL_FUTURE)");
-		add_fix(ctx, "turn swap off");
-		change(ctx, SET_SWAP, NULL, "off", "on")->risk =
-			"the machine may run out of memory";
+		fix_swap(ctx);
 		return;
 	}
 }

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A fix's changes as POSIX shell. Only output/plan.c adds any: the script around them. */
+/* A fix's changes as POSIX shell. A plan has its own, in output/plan/, which checks each. */
+#include <ctype.h>
+
 #include "diagnosis/finding.h"
 
 #define SHORTEST_SEQ 5
@@ -37,11 +39,12 @@ static void add_cpu_loop(struct strbuf *out, const struct fix_change *change, co
 static void add_command(struct report *report, struct strbuf *out, const struct fix_change *change,
 			const char *value)
 {
-	const char *word = shell_word(report, value),
+	const char *word = shell_word(report, value ?: ""),
 		   *target = shell_word(report, change->target ?: "");
 
 	switch (change->kind) {
 	case SET_FILE:
+	case SET_MASK:
 		strbuf_printf(out, "echo %s > %s", word, target);
 		break;
 	case SET_CPU_FILES:
@@ -53,6 +56,13 @@ static void add_command(struct report *report, struct strbuf *out, const struct 
 	case SET_THREAD_AFFINITY:
 		strbuf_printf(out, "taskset -pc %s %d", word, change->id);
 		break;
+	case SET_PROCESS_AFFINITY:
+		strbuf_printf(out, "taskset -apc %s %d", word, change->id);
+		break;
+	case SET_UNIT_CPUS:
+		strbuf_printf(out, "systemctl set-property --runtime %s AllowedCPUs=%s", target,
+			      word);
+		break;
 	case SET_THREAD_POLICY:
 		strbuf_printf(out, "chrt -%c -p %s %d", *word, word + strlen("f:"), change->id);
 		break;
@@ -62,14 +72,29 @@ static void add_command(struct report *report, struct strbuf *out, const struct 
 	case SET_SERVICE:
 		strbuf_printf(out, "systemctl %s %s", word, target);
 		break;
+	case SET_IRQBALANCE_BAN:
+		/* The last assignment counts, so the owner's stays where it is. */
+		strbuf_printf(out,
+			      value == change->value
+				      ? "printf '\\nIRQBALANCE_BANNED_CPUS=%s\\n' >> %s"
+				      : "sed -i '/^IRQBALANCE_BANNED_CPUS=%s$/d' %s",
+			      change->value, target);
+		strbuf_puts(out, " && systemctl try-restart irqbalance");
+		break;
+	case SET_NIC_RX_CHANNELS:
+		strbuf_printf(out, "ethtool -L %s rx %s", target, word);
+		break;
 	case SET_NIC_CHANNELS:
 		strbuf_printf(out, "ethtool -L %s combined %s", target, word);
 		break;
 	case SET_SWAP:
-		strbuf_printf(out, "swap%s -a", word);
+		if (isdigit((u8)*word))
+			strbuf_printf(out, "swapon -p %s %s", word, target);
+		else
+			strbuf_printf(out, "swap%s %s", word, target);
 		break;
 	case SET_BOOT_PARAMETER:
-		strbuf_printf(out, "%s=%s", change->target, value);
+	case NR_FIX_KINDS:
 		break;
 	}
 }
@@ -77,7 +102,7 @@ static void add_command(struct report *report, struct strbuf *out, const struct 
 /* NULL for an undo, unless every old value is known. */
 static const char *join_commands(struct report *report, const struct fix *fix, bool undo)
 {
-	const char *separator = fix->reboot ? " " : fix->join == JOIN_ORDERED ? " && " : "; ";
+	const char *separator = fix->join == JOIN_ORDERED ? " && " : "; ";
 	bool backwards = undo && fix->join == JOIN_ORDERED;
 	size_t count = fix->changes.len;
 	struct strbuf out = { 0 };
@@ -109,13 +134,8 @@ static const char *irq_loop(struct report *report, const struct fix *fix)
 
 void render_fix(struct report *report, struct fix *fix)
 {
-	if (!fix->changes.len)
+	if (!fix->changes.len || fix->reboot)
 		return;
-	if (fix->reboot) {
-		fix->text = report_text(report, "boot with %s: %s",
-					join_commands(report, fix, false), fix->text);
-		return;
-	}
 	fix->command = fix->join == JOIN_IRQS && fix->changes.len > 1
 			       ? irq_loop(report, fix)
 			       : join_commands(report, fix, false);

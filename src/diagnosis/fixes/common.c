@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "common.h"
+#include <corenoise/diagnosis/placement.h>
 
-#define MOST_MOVED 16
+#include "common.h"
 
 struct cpuset housekeeping_for(const struct finding_ctx *ctx, int node)
 {
@@ -31,119 +31,114 @@ bool irq_is_managed(const struct machine *machine, int number, const char *name)
 	return irq ? !irq_is_movable(irq) : irq_name_looks_managed(name);
 }
 
+struct cpuset protected_and_here(const struct finding_ctx *ctx)
+{
+	struct cpuset cpus = protected_cpus(ctx->evidence);
+
+	return cpuset_union(&cpus, &ctx->finding->cpus);
+}
+
+/* A ban of our own ends the automatic one, and every version prefers the mask to the list. */
+const char *irqbalance_ban(struct finding_ctx *ctx)
+{
+	struct cpuset ban = protected_and_here(ctx);
+
+	cpuset_or(&ban, &ctx->machine->irqbalance.banned);
+	return report_cpu_mask(ctx->report, &ban);
+}
+
 static void remark_on_irqbalance(struct finding_ctx *ctx, int irq)
 {
 	const struct irqbalance *daemon = &ctx->machine->irqbalance;
-	struct cpuset ban = cpuset_union(&ctx->evidence->focus.strict, &ctx->finding->cpus);
 
 	if (!daemon->running || cpuset_subset(&ctx->finding->cpus, &daemon->banned))
 		return;
 	remark(ctx,
-	       "irqbalance is running and may move IRQ %d back: set IRQBALANCE_BANNED_CPULIST=%s in %s and "
+	       "irqbalance is running and may move IRQ %d back: set IRQBALANCE_BANNED_CPUS=%s in %s and "
 	       "restart it, or run `systemctl stop irqbalance`.",
-	       irq, report_cpu_list(ctx->report, &ban), daemon->config_path ?: "its configuration");
+	       irq, irqbalance_ban(ctx), daemon->config_path ?: "its configuration");
 }
 
 struct fix *fix_move_irq(struct finding_ctx *ctx, int number, const char *name)
 {
 	const struct irq *irq = machine_irq(ctx->machine, number);
 	struct cpuset to = housekeeping_for(ctx, irq ? irq->node : -1);
-	/* All that a trace shows of the old mask is this CPU. */
-	struct cpuset old =
-		irq && !cpuset_empty(&irq->affinity) ? irq->affinity : cpuset_of(ctx->cpu);
 
 	if (number < 0 || cpuset_empty(&to) || irq_is_managed(ctx->machine, number, name))
 		return NULL;
 	remark_on_irqbalance(ctx, number);
 	add_fix(ctx, "moves IRQ %d to %s", number, format_cpus(&to).text);
-	return change_irq(ctx, number, irq ? irq->name : name, &to, &old);
+	return change_irq(ctx, number, irq ? irq->name : name, &to,
+			  irq ? &irq->affinity : &(struct cpuset){ 0 });
 }
 
-const char *isolation_list(struct finding_ctx *ctx)
+/* irq_do_set_affinity() drops the isolated CPUs only if another CPU is left. */
+bool managed_flag_would_move(const struct finding_ctx *ctx, const struct irq *irq)
 {
-	struct cpuset cpus = cpuset_union(&ctx->machine->isolated, &ctx->finding->cpus);
+	struct cpuset isolated = protected_and_here(ctx), rest;
 
-	return report_cpu_list(ctx->report, &cpus);
+	cpuset_or(&isolated, &ctx->machine->boot.isolcpus);
+	rest = cpuset_difference(&irq->affinity, &isolated);
+	return cpuset_intersects(&rest, &ctx->machine->online);
 }
 
 void fix_managed_irq(struct finding_ctx *ctx, int number)
 {
 	const struct irq *irq = machine_irq(ctx->machine, number);
-	const struct boot_line *boot = &ctx->machine->boot;
+	struct cpuset cpus = protected_and_here(ctx);
 
 	remark(ctx,
 	       "IRQ %d is %s managed IRQ: the kernel ties it to its queue's CPUs, and refuses to move it.",
 	       number, irq && irq->managed == YES ? "a" : "by its name a");
-	if (!irq || cpuset_subset(&irq->affinity, &ctx->machine->isolated) ||
-	    cpuset_count(&irq->affinity) == 1 ||
-	    (boot->isolates_managed_irq && cpuset_has(&boot->isolcpus, ctx->cpu)))
+	if (!irq || !managed_flag_would_move(ctx, irq))
 		return;
-	fix_boot(ctx, "isolcpus", text_of(ctx, "managed_irq,domain,%s", isolation_list(ctx)),
-		 "the queue then interrupts its housekeeping CPUs");
+	add_fix(ctx, "the queue then interrupts its housekeeping CPUs");
+	change_boot_list(ctx, "isolcpus", "managed_irq", &cpus);
 }
 
-struct fix *change_affinity(struct finding_ctx *ctx, const struct thread *thread,
-			    const struct cpuset *to)
+void fix_offload_rcu(struct finding_ctx *ctx, const char *effect)
 {
-	return change(ctx, SET_THREAD_AFFINITY, thread->comm, report_cpu_list(ctx->report, to),
-		      report_cpu_list(ctx->report, &thread->affinity), thread->tid);
-}
+	struct cpuset cpus = protected_and_here(ctx);
 
-struct fix *fix_move_thread(struct finding_ctx *ctx, const struct who *who, const struct cpuset *to)
-{
-	const struct thread *thread = thread_of(ctx->machine, who);
-
-	if (!who->tid || cpuset_empty(to) ||
-	    (thread && (thread->bound || cpuset_equal(to, &thread->affinity))))
-		return NULL;
-	/* It has exited, or the id is only a trace's. */
-	if (!thread || cpuset_empty(&thread->affinity))
-		return add_fix(ctx, "keep %s on other cores: start it under `taskset -c %s`",
-			       who->comm ?: "it", report_cpu_list(ctx->report, to));
-	add_fix(ctx, "moves %s to %s", format_who(who).text, format_cpus(to).text);
-	return change_affinity(ctx, thread, to);
-}
-
-struct fix *fix_move_away(struct finding_ctx *ctx, const struct who *who)
-{
-	struct cpuset to = housekeeping_for(ctx, -1);
-
-	return fix_move_thread(ctx, who, &to);
-}
-
-static bool has_displaced(const struct finding_ctx *ctx, const char *comm)
-{
-	/* A NIC has a napi/ thread for each queue, and some queues are seldom used. */
-	if (ctx->key->mechanism == BY_KTHREAD &&
-	    starts_with(comm, label_printf("%s/", ctx->finding->subject).text))
-		return true;
-	vec_for_each_ptr(cause, &ctx->group->causes)
-		if (cause->key.mechanism == ctx->key->mechanism && streq(cause->key.comm, comm))
-			return true;
-	return false;
-}
-
-/* Causes go by name, so move every thread that has one of the finding's, and ran or must run here.
- */
-void fix_move_displacers(struct finding_ctx *ctx, const struct who *who)
-{
-	const struct thread *first = thread_of(ctx->machine, who);
-	struct cpuset to = housekeeping_for(ctx, -1);
-	struct fix *fix = fix_move_thread(ctx, who, &to);
-	int moved = 1;
-
-	if (!fix || !fix->changes.len || !first)
+	if (cpuset_subset(&ctx->finding->cpus, &ctx->machine->rcu_nocbs))
 		return;
-	vec_for_each(thread, &ctx->machine->threads) {
-		if (thread == first || moved == MOST_MOVED || thread->bound ||
-		    (thread->last_cpu != ctx->cpu && cpuset_count(&thread->affinity) != 1) ||
-		    !cpuset_has(&thread->affinity, ctx->cpu) || !has_displaced(ctx, thread->comm) ||
-		    focus_victim(&ctx->evidence->focus, thread->tid))
-			continue;
-		change_affinity(ctx, thread, &to);
-		fix->text = text_of(ctx, "moves these %d threads to %s", ++moved,
-				    format_cpus(&to).text);
+	add_fix(ctx, "%s", effect);
+	change_boot_list(ctx, "rcu_nocbs", NULL, &cpus);
+}
+
+void fix_stop_tick(struct finding_ctx *ctx, const struct cpuset *cpus, const char *effect)
+{
+	if (!kernel_has(ctx->machine, HAS_NOHZ_FULL)) {
+		add_fix(ctx, NO_HZ_FULL_ADVICE)->reboot = true;
+		return;
 	}
+	add_fix(ctx, "%s", effect);
+	change_boot_list(ctx, "nohz_full", NULL, cpus)->risk =
+		"each system call and interrupt costs more on a tickless CPU";
+}
+
+void fix_lockup_watchdog(struct finding_ctx *ctx)
+{
+	const struct machine *machine = ctx->machine;
+	const struct tunable *off = tunable_find(LOCKUP_WATCHDOG);
+	struct cpuset rest = watchdog_cpus(machine), spared = protected_and_here(ctx);
+	const char *list, *effect;
+
+	cpuset_subtract(&rest, &spared);
+	if (cpuset_empty(&rest))
+		rest = housekeeping_for(ctx, -1);
+	list = report_cpu_list(ctx->report, &rest);
+	effect = text_of(ctx, "watches only %s; a lockup on the other cores goes unreported",
+			 format_cpus(&rest).text);
+	if (kernel_has(machine, HAS_BOOT_SYSCTLS))
+		fix_boot(ctx, "sysctl.kernel.watchdog_cpumask", list, effect);
+	else if (kernel_has(machine, HAS_NOHZ_FULL) && !cpuset_has(&spared, 0) &&
+		 !cpuset_intersects(&ctx->finding->cpus, &machine->nohz_full))
+		fix_stop_tick(ctx, &spared, "the detector leaves tickless CPUs alone");
+	else
+		fix_boot(ctx, off->boot, NULL, "turns the detector off")->risk = off->boot_risk;
+	add_fix(ctx, "%s", effect);
+	change_file(ctx, WATCHDOG_CPUS, list, setting_value(ctx, WATCHDOG_CPUS));
 }
 
 /* Paused in the act, it would leave the victim stopped, or waiting for its lock, for good. */
@@ -183,8 +178,12 @@ void fix_isolate_core(struct finding_ctx *ctx)
 	cpuset_subtract(&rest, &ctx->finding->cpus);
 	if (cpuset_has(&machine->unbalanced, ctx->cpu) || cpuset_empty(&rest) || !ctx->cpu)
 		return;
-	fix_boot(ctx, "isolcpus", isolation_list(ctx),
-		 "the scheduler then puts no task there that was not pinned there");
+	/* Its owner has isolated it by other means, and left load balancing on. */
+	if (cpuset_has(&machine->boot.isolcpus, ctx->cpu) ||
+	    !cpuset_empty(&machine->boot.tuned_housekeeping))
+		return;
+	add_fix(ctx, "the scheduler then puts no task there that was not pinned there");
+	change_boot_list(ctx, "isolcpus", "domain", &ctx->finding->cpus);
 }
 
 void fix_unbound_work(struct finding_ctx *ctx, const char *verb, const struct cpuset *to)
@@ -192,8 +191,7 @@ void fix_unbound_work(struct finding_ctx *ctx, const char *verb, const struct cp
 	if (cpuset_empty(to))
 		return;
 	add_fix(ctx, "%s unbound work to %s", verb, format_cpus(to).text);
-	change_file(ctx, WORKQUEUE_MASK, report_cpu_mask(ctx->report, to),
-		    setting_value(ctx, WORKQUEUE_MASK));
+	change_mask(ctx, WORKQUEUE_MASK, to, setting_value(ctx, WORKQUEUE_MASK));
 }
 
 bool can_improve(struct finding_ctx *ctx, const char *path)

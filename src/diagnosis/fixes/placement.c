@@ -11,6 +11,8 @@
 #define LEAST_RELIEF 0.01 /* of the load, for the first move; else it is one IRQ's doing */
 #define WORTHWHILE_RELIEF 0.1
 #define MOST_RELIEF_MOVES 16
+/* irq_matrix_alloc() has about 200 for each x86 CPU, and then gives ENOSPC. */
+#define X86_VECTORS 190
 
 struct movable_irq {
 	const struct irq *irq;
@@ -24,6 +26,8 @@ struct planner {
 	struct cpuset protect, housekeeping;
 	VEC(struct movable_irq) movable; /* busiest first */
 	u64 *cpu_load, *core_load;	 /* the latter by the core's leader */
+	int *vectors;			 /* in use, by CPU */
+	struct cpuset full;
 };
 
 static int core_of(const struct planner *planner, int cpu)
@@ -49,14 +53,29 @@ static void add_load(struct planner *planner, int cpu, u64 count)
 	planner->core_load[core_of(planner, cpu)] += count;
 }
 
+static void take_vector(struct planner *planner, const struct cpuset *cpus)
+{
+	int cpu = cpuset_first(cpus);
+
+	for_each_cpu(other, cpus)
+		if (planner->vectors[other] < planner->vectors[cpu])
+			cpu = other;
+	/* Only x86 has a row for its local APIC. */
+	if (cpu != NO_CPU && ++planner->vectors[cpu] >= X86_VECTORS &&
+	    counters_find(planner->machine->interrupts, "LOC"))
+		cpuset_add(&planner->full, cpu);
+}
+
+/* Empty if none has a vector left. */
 static struct cpuset housekeeping_near(const struct planner *planner, const struct irq *irq)
 {
-	struct cpuset near = { 0 };
+	struct cpuset room = cpuset_difference(&planner->housekeeping, &planner->full),
+		      near = { 0 };
 
-	for_each_cpu(cpu, &planner->housekeeping)
+	for_each_cpu(cpu, &room)
 		if (irq->node >= 0 && machine_cpu(planner->machine, cpu)->node == irq->node)
 			cpuset_add(&near, cpu);
-	return cpuset_empty(&near) ? planner->housekeeping : near;
+	return cpuset_empty(&near) ? room : near;
 }
 
 /* Siblings share a core's capacity, so the core's load counts first. */
@@ -77,6 +96,7 @@ static void move(struct planner *planner, struct movable_irq *source, struct cpu
 	source->moved = true;
 	*vec_push(&planner->placement->moves) =
 		(struct irq_move){ source->irq, to, source->count, relief };
+	take_vector(planner, &to);
 	if (!source->count)
 		return;
 	for_each_cpu(cpu, &planner->machine->online)
@@ -99,7 +119,11 @@ static void clear_protected(struct planner *planner)
 			continue;
 		/* A quiet one gets them all: irq_matrix_alloc() picks by free vectors. */
 		to = housekeeping_near(planner, source->irq);
-		move(planner, source, busy ? cpuset_of(least_loaded(planner, &to)) : to, false);
+		if (cpuset_empty(&to))
+			planner->placement->left_count++;
+		else
+			move(planner, source, busy ? cpuset_of(least_loaded(planner, &to)) : to,
+			     false);
 	}
 }
 
@@ -118,6 +142,8 @@ static bool relieve(struct planner *planner, int hot, double least_gain)
 		if (!share)
 			continue;
 		near = housekeeping_near(planner, source->irq);
+		if (cpuset_empty(&near))
+			break;
 		cool = least_loaded(planner, &near);
 		after = MAX(peak - share,
 			    planner->core_load[core_of(planner, cool)] + source->count);
@@ -188,10 +214,12 @@ static void find_movable(struct planner *planner, const struct evidence *evidenc
 {
 	flow_vec flows __autofree = device_flows(planner->machine);
 
-	vec_for_each(flow, &flows)
+	vec_for_each(flow, &flows) {
+		take_vector(planner, irq_targets(flow->irq));
 		if (irq_is_movable(flow->irq) && !irq_is_expected(evidence, flow->irq))
 			*vec_push(&planner->movable) =
 				(struct movable_irq){ flow->irq, flow->count, false };
+	}
 }
 
 void place_irqs(struct placement *placement, const struct evidence *evidence)
@@ -207,6 +235,9 @@ void place_irqs(struct placement *placement, const struct evidence *evidence)
 	planner.housekeeping = machine_housekeeping(machine, &planner.protect);
 	if (cpuset_empty(&planner.housekeeping))
 		return;
+	placement->protect = planner.protect;
+	placement->housekeeping = planner.housekeeping;
+	planner.vectors = xcalloc(MAX_CPUS, sizeof(int));
 	planner.cpu_load = device_load(machine);
 	planner.core_load = xcalloc(MAX_CPUS, sizeof(u64));
 	for_each_cpu(cpu, &machine->online)
@@ -217,6 +248,7 @@ void place_irqs(struct placement *placement, const struct evidence *evidence)
 	if (hot != NO_CPU)
 		spread_pile(&planner, hot);
 	vec_free(&planner.movable);
+	free(planner.vectors);
 	free(planner.cpu_load);
 	free(planner.core_load);
 }

@@ -40,6 +40,7 @@ void explain_device_irq(struct finding_ctx *ctx)
 
 static void fix_packet_steering(struct finding_ctx *ctx)
 {
+	struct cpuset spared = protected_and_here(ctx);
 	size_t queues = 0;
 
 	vec_for_each(nic, &ctx->machine->nics) {
@@ -51,22 +52,21 @@ static void fix_packet_steering(struct finding_ctx *ctx)
 			    !cpuset_intersects(&rest, &ctx->finding->cpus))
 				continue;
 			old = report_cpu_mask(ctx->report, &rest);
-			cpuset_subtract(&rest, &ctx->finding->cpus);
+			cpuset_subtract(&rest, &spared);
 			if (!queues++) {
 				step_at(ctx, queue->path, old, "RPS steers the packets of %s to %s",
 					nic->name, where_text(ctx));
-				add_fix(ctx, "takes %s out of RPS", where_text(ctx));
+				add_fix(ctx, "takes %s out of RPS", format_cpus(&spared).text);
 			}
-			change_file(ctx, queue->path, report_cpu_mask(ctx->report, &rest), old);
+			change_mask(ctx, queue->path, &rest, old);
 		}
 	}
 }
 
 static void fix_by_softirq(struct finding_ctx *ctx, enum softirq softirq)
 {
-	if (softirq == SOFTIRQ_RCU && !cpuset_has(&ctx->machine->rcu_nocbs, ctx->cpu))
-		fix_boot(ctx, "rcu_nocbs", isolation_list(ctx),
-			 "threads on other cores then run its RCU callbacks");
+	if (softirq == SOFTIRQ_RCU)
+		fix_offload_rcu(ctx, "threads on other cores then run its RCU callbacks");
 	else if (softirq == SOFTIRQ_SCHED)
 		fix_isolate_core(ctx);
 	else if (softirq == SOFTIRQ_NET_RX && !ctx->finding->fixes.len)

@@ -98,6 +98,8 @@ static const struct known table[] = {
 	  .advice = "stop the tracing tool that keeps attaching and detaching" },
 	{ .kind = KNOWN_CALL, "rb_wake_up_waiters", "wakes a blocked reader of a trace buffer",
 	  .advice = "stop the other tracing tool" },
+	{ .kind = KNOWN_CALL, "watchdog_check_skew", "compares this CPU's clock with another's",
+	  .boot = "tsc", "nowatchdog", "the check stops; be sure that the TSC is stable" },
 	{ .kind = KNOWN_CALL, "nohz_full_kick", "makes a tickless CPU look at its tick again" },
 
 	{ .kind = KNOWN_NMI, "perf_event_nmi", "serves a hardware counter: a profiler's, or the NMI watchdog's",
@@ -128,13 +130,12 @@ void known_fix(struct finding_ctx *ctx, const struct known *known)
 	if (!known || ctx->has_cure)
 		return;
 	/* Where the settings are known, a missing file means that this kernel lacks it. */
-	if (known->path && (!ctx->machine->settings.len || can_improve(ctx, known->path))) {
-		add_fix(ctx, "%s", known->effect);
-		change_tunable(ctx, known->path);
-	}
-	if (known->boot && (known->boot_value || !cpuset_has(&ctx->machine->rcu_nocbs, ctx->cpu)))
-		fix_boot(ctx, known->boot, known->boot_value ?: isolation_list(ctx),
-			 known->boot_effect);
+	if (known->path && (!ctx->machine->settings.len || can_improve(ctx, known->path)))
+		fix_tunable(ctx, known->path, known->effect);
+	if (known->boot_value)
+		fix_boot(ctx, known->boot, known->boot_value, known->boot_effect);
+	else if (known->boot)
+		fix_offload_rcu(ctx, known->boot_effect);
 	if (known->advice)
 		add_fix(ctx, "%s", known->advice);
 }

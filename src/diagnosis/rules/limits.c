@@ -7,19 +7,13 @@ static const char *fair_server_path(struct finding_ctx *ctx)
 	return text_of(ctx, FAIR_SERVER "/cpu%d/runtime", ctx->cpu);
 }
 
-/* Where the setting was not read, the undo goes back to the kernel's default. */
-static void change_from_default(struct finding_ctx *ctx, const char *path, const char *initial)
-{
-	change_file(ctx, path, tunable_find(path)->good, setting_value(ctx, path) ?: initial);
-}
-
 static void explain_bandwidth(struct finding_ctx *ctx)
 {
 	summarise(ctx, "Real-time throttling takes %s from %s", where_text(ctx), victim_text(ctx));
 	step(ctx, "%s is a real-time task that does not sleep", victim_text(ctx));
 	step_setting(ctx, RT_RUNTIME, "real-time throttling stops it for the rest of each period");
 	add_fix(ctx, "turns real-time throttling off");
-	change_from_default(ctx, RT_RUNTIME, "950000");
+	change_tunable(ctx, RT_RUNTIME);
 }
 
 static void explain_fair_server(struct finding_ctx *ctx)
@@ -37,7 +31,7 @@ static void explain_fair_server(struct finding_ctx *ctx)
 	if (!thread || !thread->kernel)
 		fix_move_away(ctx, starved);
 	add_fix(ctx, "turns this core's fair server off; needs debugfs");
-	change_from_default(ctx, path, "50000000");
+	change_tunable(ctx, path);
 	remark(ctx,
 	       "Setting sched_rt_runtime_us to -1 does not turn the fair server off, but do that first if the kernel refuses the write as busy.");
 }

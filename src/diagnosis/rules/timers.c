@@ -38,9 +38,7 @@ static void explain_ordinary_tick(struct finding_ctx *ctx)
 	if (cpuset_empty(&cpus))
 		add_fix(ctx, "give the cores that matter nohz_full= on the boot line");
 	else
-		fix_boot(
-			ctx, "nohz_full", report_cpu_list(ctx->report, &cpus),
-			"the tick then stops while one task runs, and system calls cost a little more");
+		fix_stop_tick(ctx, &cpus, "the tick then stops while one task runs");
 }
 
 static void step_runnable_threads(struct finding_ctx *ctx)
@@ -100,21 +98,6 @@ void explain_tick(struct finding_ctx *ctx)
 	remark_how_to_trace(ctx, "which it is");
 }
 
-static void fix_lockup_watchdog(struct finding_ctx *ctx)
-{
-	struct cpuset rest = watchdog_cpus(ctx->machine), protect = protected_cpus(ctx->evidence);
-
-	cpuset_subtract(&rest, &ctx->finding->cpus);
-	cpuset_subtract(&rest, &protect);
-	step_setting(ctx, WATCHDOG_CPUS, "the lockup detector watches %s", where_text(ctx));
-	if (cpuset_empty(&rest))
-		rest = housekeeping_for(ctx, -1);
-	add_fix(ctx, "watches only %s; a lockup on the other cores goes unreported",
-		format_cpus(&rest).text);
-	change_file(ctx, WATCHDOG_CPUS, report_cpu_list(ctx->report, &rest),
-		    setting_value(ctx, WATCHDOG_CPUS));
-}
-
 void explain_timer(struct finding_ctx *ctx)
 {
 	const char *function = ctx->key->function;
@@ -131,8 +114,10 @@ void explain_timer(struct finding_ctx *ctx)
 		return;
 	}
 	summarise(ctx, "The %s fires on %s", timer, where_text(ctx));
-	if (name_is(function, TIMER_LOCKUP_WATCHDOG))
+	if (name_is(function, TIMER_LOCKUP_WATCHDOG)) {
+		step_setting(ctx, WATCHDOG_CPUS, "the lockup detector watches %s", where_text(ctx));
 		fix_lockup_watchdog(ctx);
+	}
 	step(ctx, "the %s%s%s fires on %s", timer, known_clause(ctx, known), known ? "," : "",
 	     where_text(ctx));
 	known_fix(ctx, known);

@@ -82,13 +82,14 @@ static void step_wait(struct finding_ctx *ctx, const struct work_wait *wait, u64
 
 static void fix_raise_worker(struct finding_ctx *ctx, const struct work_wait *wait)
 {
+	const struct thread *worker = thread_of(ctx->machine, &wait->worker);
 	int priority = wait->blocker_rt_priority + 1;
 
 	if (!wait->worker.tid || priority > HIGHEST_RT_PRIORITY)
 		return;
 	add_fix(ctx, "lets %s run ahead of it", format_who(&wait->worker).text);
-	change(ctx, SET_THREAD_POLICY, wait->worker.comm, text_of(ctx, "f:%d", priority), "o:0",
-	       wait->worker.tid)
+	change(ctx, SET_THREAD_POLICY, wait->worker.comm, text_of(ctx, "f:%d", priority),
+	       worker && worker->policy == POLICY_OTHER ? "o:0" : NULL, wait->worker.tid)
 		->risk =
 		"all of that worker's items then preempt the task, and the pool may replace the worker";
 }

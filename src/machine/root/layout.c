@@ -57,6 +57,7 @@ static const char *const wanted_names[] = {
 	"thread_siblings",
 	"thread_siblings_list",
 	"uptime",
+	"wwid",
 	"xps_cpus",
 };
 

@@ -45,6 +45,7 @@ static const char *const public_parameters[] = {
 	"selinux",
 	"skew_tick",
 	"spectre_v2",
+	"sysctl.kernel.*watchdog*",
 	"systemd.cpu_affinity",
 	"systemd.unified_cgroup_hierarchy",
 	"trace_buf_size",

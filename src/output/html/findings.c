@@ -100,3 +100,24 @@ void html_findings(struct strbuf *out, const struct report *report)
 	if (count > MOST_LISTED)
 		markup(out, "</details>\n");
 }
+
+void html_boot_edit(struct strbuf *out, const struct boot_edit *boot)
+{
+	if (!boot->added)
+		return;
+	markup(out,
+	       "<h2>One boot line</h2>\n<p>For every fix that needs a reboot. Its other words stay as they are.</p>\n<dl>\n");
+	if (*boot->removed)
+		markup(out, "<dt>Remove</dt><dd><pre>%s</pre></dd>\n", boot->removed);
+	markup(out, "<dt>Add</dt><dd><pre>%s</pre></dd>\n", boot->added);
+	vec_for_each_ptr(risk, &boot->risks)
+		markup(out, "<dt>Risk</dt><dd>%s</dd>\n", risk);
+	vec_for_each(command, &boot->commands)
+		markup(out,
+		       "<dt>%s</dt><dd><pre>%s</pre><p class=\"aside\">Undo: <code>%s</code></p></dd>\n",
+		       command == boot->commands.items ? "Run" : "Or", command->command,
+		       command->undo);
+	vec_for_each_ptr(note, &boot->notes)
+		markup(out, "<dt>Note</dt><dd>%s</dd>\n", note);
+	markup(out, "</dl>\n");
+}

@@ -158,6 +158,7 @@ void render_html(struct strbuf *out, const struct report *report,
 	}
 	html_cores(out, report);
 	html_findings(out, report);
+	html_boot_edit(out, &report->boot);
 	html_core_charts(out, report);
 	html_episodes(out, report);
 	put_tasks(out, report);

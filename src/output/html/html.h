@@ -49,6 +49,7 @@ void html_spikes_over_gaps(struct strbuf *out, const struct report *report);
 void html_spikes(struct strbuf *out, const struct report *report);
 void html_cores(struct strbuf *out, const struct report *report);
 void html_core_charts(struct strbuf *out, const struct report *report);
+void html_boot_edit(struct strbuf *out, const struct boot_edit *boot);
 void html_findings(struct strbuf *out, const struct report *report);
 void html_episodes(struct strbuf *out, const struct report *report);
 void html_chain(struct strbuf *out, const struct finding *finding);

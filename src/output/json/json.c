@@ -327,6 +327,29 @@ static void add_moment(cJSON *json, const struct moment *moment)
 		json_add_null(json, "episode");
 }
 
+static void add_boot_edit(cJSON *root, const struct boot_edit *boot)
+{
+	cJSON *json, *list;
+
+	if (!boot->added) {
+		json_add_null(root, "boot_line");
+		return;
+	}
+	json = json_add_object(root, "boot_line");
+	json_add_text(json, "remove", boot->removed);
+	json_add_text(json, "add", boot->added);
+	json_add_texts(json, "risks", boot->risks.items, boot->risks.len);
+	json_add_texts(json, "notes", boot->notes.items, boot->notes.len);
+	list = json_add_array(json, "commands");
+	vec_for_each(command, &boot->commands) {
+		cJSON *item = json_add_object(list, NULL);
+
+		json_add_text(item, "tool", command->tool);
+		json_add_text(item, "command", command->command);
+		json_add_text(item, "undo", command->undo);
+	}
+}
+
 cJSON *report_to_json(const struct report *report)
 {
 	const struct evidence *evidence = report->evidence;
@@ -349,6 +372,7 @@ cJSON *report_to_json(const struct report *report)
 	list = json_add_array(root, "findings");
 	vec_for_each_ptr(finding, &report->findings)
 		add_finding(json_add_object(list, NULL), finding);
+	add_boot_edit(root, &report->boot);
 	if (report->check)
 		add_check(json_add_object(root, "check"), report->check);
 	else

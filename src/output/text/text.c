@@ -33,6 +33,12 @@ static void put_diagnosis(const struct page *page, const struct report *report)
 	page_end_line(page);
 	text_cores(page, report);
 	text_findings(page, report);
+	if (report->boot.added && (!report->cores.len || page->style->verbose)) {
+		page_gap(page);
+		page_line(page, INK_BOLD,
+			  "One boot line for all of that; its other words stay as they are:");
+		text_boot_edit(page, &report->boot);
+	}
 	text_tasks(page, report);
 	if (page->style->verbose)
 		text_core_details(page, report);
