@@ -3,12 +3,19 @@ STAGE := $(BUILD)/tests/lab/stage/stage
 test-programs: $(STAGE)
 
 .PHONY: test-lab
-test-lab: $(BINARY) $(STAGE)
+test-lab: $(BINARY) $(STAGE) $(BUILD)/daemons
 	@scripts/install-deps test
 	BUILD=$(BUILD) CORE='$(CORE)' KERNELS='$(KERNELS)' tests/lab/run '$(ONLY)'
 
 $(STAGE): $(call objects,$(wildcard tests/lab/stage/*.c)) $(LIBRARY)
 	$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $^ $(LIBS)
+
+# Debian's own, for the guests. Installed, they would start to tune this machine.
+$(BUILD)/daemons:
+	@scripts/install-deps lab
+	rm -rf $@.new && mkdir -p $@.new && cd $@.new && apt-get -qq download tuned irqbalance && \
+		for deb in *.deb; do dpkg-deb -x $$deb . && rm $$deb; done
+	mv $@.new $@
 
 # Against the libraries of the arm64 guest.
 .PHONY: cross-arm64

@@ -45,6 +45,18 @@ keep() {
 	cp -r "$@" "$KEPT"
 }
 
+# boot_again LABVM_OPTION...: runs the test once more, in a new guest that has this one's /etc.
+boot_again() {
+	printf '%s\n' "$@" >"$KEPT/next-boot"
+	mkdir "$KEPT/etc"
+	find /etc -mindepth 1 -maxdepth 1 ! -name alternatives -exec cp -a -t "$KEPT/etc" {} +
+	exit 78
+}
+
+is_first_boot() {
+	[ ! -e "$KEPT/next-boot" ]
+}
+
 undo() {
 	echo "${*@Q}" >>"$UNDO"
 }

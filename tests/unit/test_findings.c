@@ -183,8 +183,11 @@ TEST(a_finding_and_the_audit_change_a_setting_alike)
 		if (streq((*finding)->id, "lockup-watchdog"))
 			audited = (*finding)->fixes.items;
 	assert_ptr_not_equal(measured, audited);
-	assert_string_equal(measured->command, audited->command);
-	assert_ptr_equal(measured->risk, audited->risk);
+	assert_true(starts_with(measured->text, "boot with sysctl.kernel.watchdog_cpumask=0-2:"));
+	assert_string_equal(measured->text, audited->text);
+	assert_string_equal(measured[1].command, audited[1].command);
+	assert_true(contains(measured[1].risk, "may never return"));
+	assert_ptr_equal(measured[1].risk, audited[1].risk);
 }
 
 TEST(softirq_work_that_dwarfs_a_tick_is_not_the_tick)
@@ -445,7 +448,7 @@ TEST(throttling_and_the_fair_server_have_different_switches)
 	add_thread(&intruder, "3", 0);
 	on_cpu(0, NULL);
 	take_core_from_realtime(&intruder, "dl_task_timer", 90);
-	assert_string_equal(best_command(), "taskset -pc 0-1,4-5,8-9,12-13 600");
+	assert_string_equal(best_command(), "taskset -apc 0-1,4-5,8-9,12-13 600");
 	assert_true(mentions(finding_at(0), "fair_server/cpu3/runtime"));
 }
 

@@ -143,7 +143,7 @@ TEST(only_the_first_finding_sets_a_target_in_a_plan)
 	change(&ctx, SET_THREAD_AFFINITY, "app", "1", "3", 8);
 	start("f");
 	start("g")->join = JOIN_APART;
-	change_file(&ctx, "/x", "3", "0");
+	change_file(&ctx, "/x", "1", "0");
 	change_file(&ctx, "/z", "3", "0");
 	start("h");
 	ctx.finding->expected = true;

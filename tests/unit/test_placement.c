@@ -77,12 +77,39 @@ TEST(a_pile_is_spread_only_where_that_helps)
 	root_put(root, "/proc/uptime", "9000000 0", -1);
 	assert_moves(root, NO_CPU, "");
 	root = piled("b");
+	root_put(root, "/proc/irq/31/smp_affinity_list", "0-1", -1);
 	root_put(root, "/proc/irq/31/effective_affinity_list", "1", -1);
 	assert_moves(root, NO_CPU, "");
 	/* Once the peak is elsewhere, further moves would gain nothing. */
 	root = piled("b");
 	sysroot_irq(root, 32, "c", 0, 0, 50 * BUSY);
 	assert_moves(root, 0, "32>1");
+}
+
+/* On x86, two housekeeping CPUs cannot take 500 IRQs. */
+TEST(a_placement_stays_within_the_vectors)
+{
+	for (int is_x86 = 0; is_x86 < 2; is_x86++) {
+		struct root *root = sysroot_tuned();
+		struct placement placement;
+		struct evidence evidence;
+		char *table __autofree = NULL;
+
+		for (int number = 0; number < 500; number++)
+			sysroot_irq(root, number, "dev", 2, 0, number < 100 ? BUSY : 0);
+		table = xasprintf("%s%s: 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 Timer\n",
+				  root_read(root, "/proc/interrupts"), is_x86 ? "LOC" : "IPI0");
+		root_put(root, "/proc/interrupts", table, -1);
+		start(&evidence, root);
+		assert_int_equal(cpuset_parse_list(&evidence.focus.strict, "2-15", NO_CPU, NULL),
+				 0);
+		place_irqs(&placement, &evidence);
+		assert_int_equal(placement.moves.len + placement.left_count, 500);
+		assert_in_range(placement.moves.len, is_x86 ? 350 : 500, is_x86 ? 400 : 500);
+		assert_int_equal(placement.moves.items[99].count, BUSY);
+		placement_free(&placement);
+		evidence_free(&evidence);
+	}
 }
 
 TEST(any_placement_clears_the_isolated_cores)
@@ -153,6 +180,7 @@ int main(void)
 		cmocka_unit_test(irqs_leave_for_the_idlest_core_of_their_node),
 		cmocka_unit_test(an_expected_irq_goes_by_any_part_of_its_name),
 		cmocka_unit_test(a_pile_is_spread_only_where_that_helps),
+		cmocka_unit_test(a_placement_stays_within_the_vectors),
 		cmocka_unit_test(any_placement_clears_the_isolated_cores),
 		cmocka_unit_test(picks_avoid_irqs_tenants_and_first_cores),
 	};

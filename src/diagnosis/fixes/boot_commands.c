@@ -6,7 +6,7 @@
 
 #define GRUB_DIRECTORY "/etc/default/grub.d"
 /* grub-mkconfig reads these in order, after /etc/default/grub, which so stays the owner's. */
-#define GRUB_FILE GRUB_DIRECTORY "/zz-corenoise.cfg"
+#define GRUB_FILE GRUB_DIRECTORY "/99-corenoise.cfg"
 #define GRUBBY "grubby --update-kernel=ALL"
 
 /* Two runs: in one, older versions also remove the word that they have just added. */

@@ -145,11 +145,12 @@ static bool add_flag(struct editor *editor, const char *flag)
 	return true;
 }
 
-/* The owner's, in the owner's order, but for those that made the kernel drop the whole word. */
+/* The owner's, in the owner's order, but for those that make this kernel drop the whole word. */
 static void keep_flags(struct editor *editor, const char *value)
 {
 	const struct machine *machine = editor->machine;
-	bool trusted = !editor->isolcpus.is_void;
+	bool trusted = !editor->isolcpus.is_void && !cpuset_empty(&machine->domain_isolated) &&
+		       machine_setting(machine, CPU_DIR "/isolated");
 
 	for (const char *list = isolcpus_list(value); value < list;) {
 		const char *flag =
