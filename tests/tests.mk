@@ -7,7 +7,7 @@ test:
 	@$(MAKE) --no-print-directory test-unit test-cli
 
 test-cli: $(BINARY) $(BUILD)/tests/lab/stage/stage
-	CORENOISE=$(abspath $(BINARY)) tests/cli/run $(ONLY)
+	CORENOISE=$(abspath $(BINARY)) tests/cli/run '$(ONLY)'
 
 sanitize-programs:
 	$(MAKE) $(SANITIZED) all test-programs

@@ -13,8 +13,10 @@ $(STAGE): $(call objects,$(wildcard tests/lab/stage/*.c)) $(LIBRARY)
 # Debian's own, for the guests. Installed, they would start to tune this machine.
 $(BUILD)/daemons:
 	@scripts/install-deps lab
-	rm -rf $@.new && mkdir -p $@.new && cd $@.new && apt-get -qq download tuned irqbalance && \
+	rm -rf $@.new && mkdir -p $@.new && cd $@.new && apt-get -qq -o APT::Sandbox::User=$$(id -un) download tuned irqbalance && \
 		for deb in *.deb; do dpkg-deb -x $$deb . && rm $$deb; done
+	@# The Makefile would take its *.d folders for lists of dependencies.
+	find $@.new -name '*.d' -prune -exec rm -r {} +
 	mv $@.new $@
 
 # Against the libraries of the arm64 guest.

@@ -1,14 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=sh disable=SC2034
 
-seconds() {
-	cut -d . -f 1 /proc/uptime 2>/dev/null || date +%s
-}
-patience=$(($(seconds) + 10)) again=''
+deadline=$(($(date +%s) + 10)) again=''
 
 # Runs a search. At boot a device or a task may be late, so all searches share a short wait.
 search() {
-	while found=$("$@"); [ -z "$found" ] && [ "$(seconds)" -lt "$patience" ]; do
+	for try in $(seq 10); do
+		found=$("$@")
+		[ -z "$found" ] && [ "$(date +%s)" -lt "$deadline" ] || break
 		sleep 1
 		again=yes
 	done
