@@ -16,7 +16,7 @@ BuildRequires:  pkgconfig(zlib)
 BuildRequires:  pkgconfig(libcjson)
 BuildRequires:  pkgconfig(libtracecmd)
 BuildRequires:  pkgconfig(libtraceevent)
-BuildRequires:  pkgconfig(libtracefs) >= 1.6
+BuildRequires:  pkgconfig(libtracefs) >= 1.2.5
 
 %description
 corenoise watches the cores of a latency-sensitive application through the
