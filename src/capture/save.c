@@ -2,6 +2,7 @@
 /* Writing a capture, with as much of the event log as fits. */
 #include <archive.h>
 #include <archive_entry.h>
+#include <errno.h>
 
 #include <corenoise/base/file.h>
 #include <corenoise/diagnosis/moment.h>
@@ -38,7 +39,7 @@ static la_ssize_t append(struct archive *archive __unused, void *out, const void
 	return len;
 }
 
-static int add_compression(struct archive *archive, const char *name)
+static int add_filter(struct archive *archive, const char *name)
 {
 	if (ends_with(name, ".xz") || ends_with(name, ".txz"))
 		return archive_write_add_filter_xz(archive);
@@ -47,6 +48,17 @@ static int add_compression(struct archive *archive, const char *name)
 	if (ends_with(name, ".bz2"))
 		return archive_write_add_filter_bzip2(archive);
 	return archive_write_add_filter_gzip(archive);
+}
+
+/* Anything but OK means that libarchive would run an external program. */
+static int add_compression(struct archive *archive, const char *name)
+{
+	if (add_filter(archive, name) == ARCHIVE_OK)
+		return 0;
+	archive_set_error(
+		archive, ENOTSUP,
+		"this libarchive lacks that compression; try another of .gz, .xz and .zst");
+	return -1;
 }
 
 static int add_file(struct packer *packer, const char *path, const char *text, int mode)
@@ -184,8 +196,7 @@ static int pack(const struct job *job, const struct event_log *log, struct error
 
 	strbuf_truncate(job->out, 0);
 	/* GNU's format takes long names as they are, whatever the locale. */
-	failed = archive_write_set_format_gnutar(archive) ||
-		 add_compression(archive, job->name) < ARCHIVE_WARN ||
+	failed = archive_write_set_format_gnutar(archive) || add_compression(archive, job->name) ||
 		 archive_write_set_bytes_in_last_block(archive, 1) ||
 		 archive_write_open(archive, job->out, NULL, append, NULL) ||
 		 add_members(&packer, job->report, log) || archive_write_close(archive);
