@@ -120,6 +120,50 @@ void strbuf_add_cpu_list(struct strbuf *buf, const struct cpuset *set)
 	}
 }
 
+static int run_length(const struct cpuset *set, int first)
+{
+	int cpu = first;
+
+	while (cpuset_has(set, cpu))
+		cpu++;
+	return cpu - first;
+}
+
+/* The run of CPUs that starts here, and all like it that follow at even steps. */
+static struct region region_at(const struct cpuset *set, int first)
+{
+	int used = run_length(set, first), start = first;
+	int next = cpuset_next(set, first + used - 1);
+	struct region region = { first, .used = used, .group = next - first };
+
+	while (next != NO_CPU && next == start + region.group && run_length(set, next) == used) {
+		start = next;
+		next = cpuset_next(set, start + used - 1);
+	}
+	region.last = start + used - 1;
+	return region;
+}
+
+void strbuf_add_strided_cpu_list(struct strbuf *buf, const struct cpuset *set)
+{
+	const char *comma = "";
+
+	for_each_cpu(cpu, set) {
+		struct region region = region_at(set, cpu);
+
+		/* Two runs are shorter as they are. */
+		if (region.last - cpu < 2 * region.group)
+			region.last = cpu + region.used - 1;
+		strbuf_printf(buf, "%s%d", comma, cpu);
+		if (region.last > cpu)
+			strbuf_printf(buf, "-%d", region.last);
+		if (region.last >= cpu + region.used)
+			strbuf_printf(buf, ":%d/%d", region.used, region.group);
+		comma = ",";
+		cpu = region.last;
+	}
+}
+
 void strbuf_add_cpu_mask(struct strbuf *buf, const struct cpuset *set)
 {
 	int top = MAX(cpuset_last(set), 0) / 32;

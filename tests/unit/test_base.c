@@ -135,6 +135,24 @@ TEST(task_churn_cannot_crowd_out_symbols)
 	assert_string_equal(intern("vmstat_update"), "vmstat_update");
 }
 
+TEST(a_strided_list_is_the_same_set)
+{
+	u64 seed = 1;
+
+	for (int round = 0; round < 500; round++) {
+		int group = 1 + random_below(&seed, 9), used = 1 + random_below(&seed, group);
+		struct strbuf list __autofree = { 0 };
+		struct cpuset set = { 0 }, again;
+
+		for (int cpu = random_below(&seed, 20); cpu < 150; cpu++)
+			if ((cpu % group < used) != !random_below(&seed, 40))
+				cpuset_add(&set, cpu);
+		strbuf_add_strided_cpu_list(&list, &set);
+		assert_int_equal(cpuset_parse_list(&again, strbuf_text(&list), NO_CPU, NULL), 0);
+		assert_memory_equal(&set, &again, sizeof(set));
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -146,6 +164,7 @@ int main(void)
 		cmocka_unit_test(a_table_agrees_with_an_array),
 		cmocka_unit_test(strangers_text_is_inert),
 		cmocka_unit_test(task_churn_cannot_crowd_out_symbols),
+		cmocka_unit_test(a_strided_list_is_the_same_set),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

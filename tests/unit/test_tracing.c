@@ -273,6 +273,21 @@ TEST(a_signal_handler_undoes_the_same)
 
 #define ON_FIXTURE(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
+TEST(a_long_list_of_cpus_is_shortened_for_osnoise_and_for_its_undo)
+{
+	struct arming arming = { .osnoise = OSNOISE_WORKLOAD };
+	struct strbuf odd __autofree = { 0 };
+
+	for (int cpu = 2; cpu < 200; cpu += 2) {
+		cpuset_add(&arming.watched, cpu);
+		strbuf_item(&odd, ",", "%d", cpu + 1);
+	}
+	put_osnoise(NULL);
+	put("osnoise/cpus", odd.text);
+	assert_int_equal(arm_and_undo(arming), 0);
+	assert_script("2-198:1/2", "rmdir", "3-199:1/2");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -288,6 +303,7 @@ int main(void)
 		ON_FIXTURE(osnoise_is_refused_where_it_would_do_harm),
 		ON_FIXTURE(writes_reach_the_instance_and_are_undone),
 		ON_FIXTURE(a_signal_handler_undoes_the_same),
+		ON_FIXTURE(a_long_list_of_cpus_is_shortened_for_osnoise_and_for_its_undo),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -63,6 +63,8 @@ int cpuset_parse_list(struct cpuset *set, const char *text, int last_cpu, struct
 int cpuset_parse_mask(struct cpuset *set, const char *text, struct error *err);
 
 void strbuf_add_cpu_list(struct strbuf *buf, const struct cpuset *set);
+/* Shorter where the set has a pattern, as in 0-126:1/2. Linux takes it from 4.10. */
+void strbuf_add_strided_cpu_list(struct strbuf *buf, const struct cpuset *set);
 void strbuf_add_cpu_mask(struct strbuf *buf, const struct cpuset *set);
 const char *pool_cpu_list(struct pool *pool, const struct cpuset *set);
 /* For prose only, as a long list is cut short: "2-3,8"; "CPU 7", "CPUs 2-3,8", "no CPU". */

@@ -14,6 +14,9 @@
 #include "private.h"
 
 #define JOURNAL "/run/corenoise.osnoise"
+#define CPUS "osnoise/cpus"
+/* Older kernels refuse a write of 256 bytes to it, and a newline may follow the list. */
+#define LONGEST_CPU_LIST 254
 #define OPTIONS "osnoise/options"
 #define SLOW_CLOCK_NS 80
 #define SLOW_THRESHOLD_US 10
@@ -43,6 +46,32 @@ static int set(struct tracing *tracing, int journal, const char *file, const cha
 	       struct error *err)
 {
 	return replace(tracing, journal, file, read_file(tracing, tracing->top, file), value, err);
+}
+
+static const char *short_cpu_list(struct tracing *tracing, const char *list)
+{
+	struct strbuf shorter = { 0 };
+	struct cpuset cpus;
+
+	if (!list || strlen(list) <= LONGEST_CPU_LIST ||
+	    cpuset_parse_list(&cpus, list, NO_CPU, NULL))
+		return list;
+	strbuf_add_strided_cpu_list(&shorter, &cpus);
+	return pool_take(&tracing->pool, &shorter);
+}
+
+static int set_cpus(struct tracing *tracing, int journal, struct error *err)
+{
+	const char *old = short_cpu_list(tracing, read_file(tracing, tracing->top, CPUS));
+	const char *list =
+		short_cpu_list(tracing, pool_cpu_list(&tracing->pool, &tracing->arming.watched));
+
+	if (!replace(tracing, journal, CPUS, old, list, err))
+		return 0;
+	if (strlen(list) <= LONGEST_CPU_LIST)
+		return -1;
+	return fail_to_measure(err, "this kernel's osnoise tracer refuses so long a list of CPUs; "
+				    "watch fewer at once, or use --engine trace");
 }
 
 static int set_option(struct tracing *tracing, int journal, const char *name, bool on,
@@ -111,7 +140,7 @@ static int check_usable(struct tracing *tracing, struct error *err)
 {
 	const char *user = osnoise_other_user(tracing);
 
-	if (!tracefs_file_exists(tracing->top, "osnoise/cpus"))
+	if (!tracefs_file_exists(tracing->top, CPUS))
 		return fail_to_measure(err,
 				       "this kernel has no osnoise tracer; use --engine trace, "
 				       "or on an empty core, corenoise probe --engine spin");
@@ -132,14 +161,13 @@ static int check_usable(struct tracing *tracing, struct error *err)
 int osnoise_configure(struct tracing *tracing, struct error *err)
 {
 	bool workload = tracing->arming.osnoise == OSNOISE_WORKLOAD;
-	const char *cpus = pool_cpu_list(&tracing->pool, &tracing->arming.watched);
 	int journal = -1;
 
 	if (check_usable(tracing, err) || open_journal(tracing, &journal, err) ||
 	    set_option(tracing, journal, "PANIC_ON_STOP", false, err) ||
 	    set(tracing, journal, "osnoise/stop_tracing_us", "0", err) ||
 	    set(tracing, journal, "osnoise/stop_tracing_total_us", "0", err) ||
-	    set(tracing, journal, "osnoise/cpus", cpus, err) ||
+	    set_cpus(tracing, journal, err) ||
 	    set_option(tracing, journal, "OSNOISE_WORKLOAD", workload, err) ||
 	    (workload && set_workload(tracing, journal, err)))
 		return -1;
