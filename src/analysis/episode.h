@@ -99,6 +99,7 @@ struct episode_facts {
 
 	/* What happened in it, for root_cause.c. */
 	bool throttled; /* a real-time victim gave way to a normal task or to idle */
+	bool has_donor; /* a task that outranks the victim blocked, and may have lent its place */
 	bool went_idle, migrated;
 	struct timed_origin mover;
 	enum {

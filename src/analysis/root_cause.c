@@ -71,9 +71,18 @@ static unsigned int throttling_evidence(const struct analysis *analysis,
 /* rt_mutex_setprio() can make a saved trace's priorities mislead, so it needs a second sign. */
 static bool is_throttled(const struct analysis *analysis, const struct watched_cpu *watch)
 {
-	return watch->facts.throttled &&
-	       (analysis->windowed || throttling_evidence(analysis, watch) ||
-		watch->episode->noise_ns >= LEAST_THROTTLE_NS);
+	unsigned int signs;
+
+	if (!watch->facts.throttled)
+		return false;
+	signs = throttling_evidence(analysis, watch);
+	/*
+	 * Under proxy execution a mutex's owner runs in its waiter's place but is logged with its
+	 * own priority, and find_proxy_task() may pass through idle on the way.
+	 */
+	if (watch->facts.has_donor && !kernel_is_before(analysis->machine, 6, 17))
+		return signs & ~CAUSE_WENT_IDLE || watch->facts.idle_ns >= LEAST_THROTTLE_NS;
+	return analysis->windowed || signs || watch->episode->noise_ns >= LEAST_THROTTLE_NS;
 }
 
 /* Nothing but the way through try_to_wake_up() and the exit from idle held the victim up. */

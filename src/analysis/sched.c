@@ -194,13 +194,14 @@ static void switch_out_victim(struct analysis *analysis, struct cpu_state *cpu, 
 }
 
 /* A runnable victim has just been passed over for something that should never beat it. */
-static void note_inversion(struct cpu_state *cpu, const struct task *next)
+static void note_inversion(struct cpu_state *cpu, const struct task *prev, const struct task *next)
 {
 	struct episode_facts *facts = &cpu->watch->facts;
 
 	if (cpu->watch->state != EPISODE_OPEN || cpu->watch->no_victim ||
 	    facts->began != BEGAN_RUNNING)
 		return;
+	facts->has_donor |= !facts->throttled && prev->blocked && prev->prio < facts->prio;
 	facts->went_idle |= next->class == TASK_IDLE;
 	facts->throttled |= facts->prio < FIRST_NORMAL_PRIO && next->prio >= FIRST_NORMAL_PRIO;
 }
@@ -246,7 +247,7 @@ void on_switch(struct analysis *analysis, struct cpu_state *cpu, const struct ev
 	start_running(analysis, cpu, next);
 	if (watch) {
 		episode_follow_scheduler(analysis, cpu);
-		note_inversion(cpu, next);
+		note_inversion(cpu, prev, next);
 	}
 	if (unlikely(next->softirq >= 0)) {
 		softirq_resume(analysis, cpu, next->softirq);

@@ -144,6 +144,26 @@ TEST(steal_time_is_graded_by_its_share)
 	assert_int_equal(finding_at(0)->total_ns, 300 * NS_PER_MS);
 }
 
+static bool blames_polling(const char *boot_line, const char *times)
+{
+	scene_free(NULL);
+	snapshots(0);
+	root_put(roots[1], "/proc/cmdline", boot_line, 0444);
+	root_put(roots[0], "/proc/stat", "cpu3 0 0 0 0\n", 0444);
+	root_put(roots[1], "/proc/stat", times, 0444);
+	INTERRUPTS({ "LOC", 10000, "Local timer interrupts" });
+	judge();
+	assert_string_equal(finding_at(0)->id, "tick-running");
+	return mentions(finding_at(0), "idle=poll");
+}
+
+TEST(polling_keeps_the_tick_only_on_a_core_that_idles)
+{
+	assert_true(blames_polling("nohz_full=3 idle=poll", "cpu3 100 0 0 900\n"));
+	assert_false(blames_polling("nohz_full=3 idle=poll", "cpu3 1000 0 0 0\n"));
+	assert_false(blames_polling("nohz_full=3 idle=halt", "cpu3 100 0 0 900\n"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -154,6 +174,7 @@ int main(void)
 		SCENE(calls_that_bring_block_work_are_completions),
 		SCENE(forced_switches_point_to_the_other_runnable_task),
 		SCENE(steal_time_is_graded_by_its_share),
+		SCENE(polling_keeps_the_tick_only_on_a_core_that_idles),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

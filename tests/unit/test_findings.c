@@ -557,6 +557,32 @@ TEST(corenoise_names_itself)
 	assert_false(mentions(finding_at(0), "taskset"));
 }
 
+static const char *findings_after_a_higher_task(const char *release, enum task_state leaves)
+{
+	static const struct actor urgent = { 650, "urgent", 0 };
+
+	scene_free(NULL);
+	scene_scan(&rt_app);
+	root_put(scene.root, "/proc/sys/kernel/osrelease", release, 0444);
+	switch_to(100, STATE_RUNNABLE, &urgent);
+	switch_to(110, leaves, &idle);
+	switch_to(112, STATE_RUNNABLE, &intruder);
+	switch_to(20100, STATE_RUNNABLE, &urgent);
+	switch_to(20110, STATE_SLEEPING, &rt_app);
+	scene_run(0, 1e5);
+	return finding_at(0)->id;
+}
+
+TEST(a_proxy_for_a_blocked_task_is_no_throttling)
+{
+	assert_string_equal(findings_after_a_higher_task("6.18.2", STATE_BLOCKED),
+			    "task-preemption");
+	assert_int_equal(finding_at(0)->culprit.tid, intruder.tid);
+	assert_string_equal(findings_after_a_higher_task("6.18.2", STATE_RUNNABLE),
+			    "rt-throttling");
+	assert_string_equal(findings_after_a_higher_task("6.1.0", STATE_BLOCKED), "rt-throttling");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -590,6 +616,7 @@ int main(void)
 		SCENE(many_small_causes_add_up_to_a_noisy_core),
 		SCENE(corenoise_names_itself),
 		SCENE(a_finding_and_the_audit_change_a_setting_alike),
+		SCENE(a_proxy_for_a_blocked_task_is_no_throttling),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

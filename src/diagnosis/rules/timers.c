@@ -5,6 +5,8 @@
 
 #include "diagnosis/fixes/common.h"
 
+#define NEVER_IDLE 0.99 /* busy for this share of the time */
+
 static const struct dependency {
 	enum tick_dependency bit;
 	const char *reason, *advice, *boot, *boot_value;
@@ -75,6 +77,23 @@ static void explain_dependency(struct finding_ctx *ctx, const struct dependency 
 			 "that dependency then goes");
 }
 
+/* do_idle() restarts the tick before it polls. A core that never idles is not affected. */
+static void explain_polling_idle(struct finding_ctx *ctx)
+{
+	const struct cpu *cpu = machine_cpu(ctx->machine, ctx->cpu);
+	struct fix *fix;
+
+	if (!streq(machine_boot_parameter(ctx->machine, "idle"), "poll") ||
+	    (cpu && cpu->busy_ns != UNMEASURED && cpu->busy_ns > cpu->total_ns * NEVER_IDLE))
+		return;
+	step_at(ctx, "/proc/cmdline", "idle=poll", "the tick runs whenever the core is idle");
+	fix = add_fix(
+		ctx,
+		"if the task sleeps, boot without idle=poll; one that spins is spared these ticks");
+	fix->risk = "waking from idle takes longer";
+	fix->reboot = true;
+}
+
 void explain_tick(struct finding_ctx *ctx)
 {
 	if (tick_is_normal(ctx->evidence, ctx->group)) {
@@ -89,6 +108,7 @@ void explain_tick(struct finding_ctx *ctx)
 		}
 	}
 	summarise(ctx, "Timer interrupts reach %s, which should be tickless", where_text(ctx));
+	explain_polling_idle(ctx);
 	if (is_timed(ctx->group->lead)) {
 		step(ctx,
 		     "no dependency keeps it: it fires for a timer, or just after the core leaves idle");
