@@ -103,8 +103,20 @@ static void parse_status(struct thread *thread, const char *text)
 	}
 }
 
+/* RHEL 7 prints cpuacct,cpu, but mounts that as cpu,cpuacct with a link named cpu. */
+static const char *cpu_mount(struct root *root, const char *controllers, const char *path)
+{
+	const char *const names[] = { controllers, "cpu,cpuacct", "cpu" };
+
+	array_for_each(name, names)
+		if (root_read(root, PATH(CGROUP_DIR "/%s%s/cpu.cfs_quota_us", *name, path)))
+			return *name;
+	return streq(controllers, "cpuacct,cpu") ? "cpu,cpuacct" : controllers;
+}
+
 /* Each line is ID:CONTROLLERS:PATH. A version 1 cpu controller outranks version 2. */
-static void parse_cgroup(struct thread *thread, const char *text, struct pool *pool)
+static void parse_cgroup(struct root *root, struct thread *thread, const char *text,
+			 struct pool *pool)
 {
 	static const char *const marks[NR_HIERARCHIES] = {
 		[HIERARCHY_SYSTEMD] = ",name=systemd,",
@@ -132,7 +144,8 @@ static void parse_cgroup(struct thread *thread, const char *text, struct pool *p
 			continue;
 		path += !path[1];
 		if (contains(list.text, marks[HIERARCHY_CPU]))
-			thread->cgroup = pool_printf(pool, CGROUP_DIR "/%s%s", controllers, path);
+			thread->cgroup = pool_printf(pool, CGROUP_DIR "/%s%s",
+						     cpu_mount(root, controllers, path), path);
 		else if (!*controllers && !thread->cgroup)
 			thread->cgroup = pool_printf(pool, CGROUP_DIR "%s", path);
 	}
@@ -159,7 +172,7 @@ static bool read_thread(struct root *root, file_reader *read, const char *direct
 		parse_status(thread, text);
 	text = thread->comm && !thread->kernel ? read(root, PATH("%s/cgroup", directory)) : NULL;
 	if (text)
-		parse_cgroup(thread, text, pool);
+		parse_cgroup(root, thread, text, pool);
 	return thread->comm;
 }
 

@@ -88,6 +88,31 @@ static void read_nodes(struct machine *machine, struct root *root)
 	}
 }
 
+/* In microseconds, or -1 if there is none. The file says 0 for none, and n/a for 0. */
+static int resume_latency_limit(struct root *root, const char *cpu)
+{
+	struct path path = make_path("%s/power/pm_qos_resume_latency_us", cpu);
+
+	return starts_with(root_read(root, path.text), "n/a") ? 0 : read_int(root, path.text) ?: -1;
+}
+
+static void read_idle_state(struct machine *machine, struct root *root, struct cpu *cpu, int index)
+{
+	struct path directory = make_path(CPU_DIR "/cpu%d", cpu->number);
+	struct path state = make_path("%s/cpuidle/state%d", directory.text, index);
+	const char *name = read_text(root, PATH("%s/name", state.text), &machine->pool);
+	int latency_us = read_int(root, PATH("%s/latency", state.text)), limit_us;
+
+	if (!name || latency_us < 0)
+		return;
+	limit_us = resume_latency_limit(root, directory.text);
+	*vec_push(&cpu->idle_states) =
+		(struct idle_state){ index, name, latency_us * NS_PER_US,
+				     .disabled = read_int(root, PATH("%s/disable", state.text)) > 0,
+				     .unused = !read_int(root, PATH("%s/usage", state.text)) ||
+					       (limit_us >= 0 && latency_us > limit_us) };
+}
+
 static void read_power(struct machine *machine, struct root *root, struct cpu *cpu)
 {
 	struct path directory = make_path(CPU_DIR "/cpu%d", cpu->number);
@@ -97,17 +122,8 @@ static void read_power(struct machine *machine, struct root *root, struct cpu *c
 				  &machine->pool);
 	cpu->capacity = read_int(root, PATH("%s/cpu_capacity", directory.text));
 	list_numbered(root, PATH("%s/cpuidle", directory.text), "state", &indexes);
-	vec_for_each(index, &indexes) {
-		struct path state = make_path("%s/cpuidle/state%d", directory.text, *index);
-		const char *name = read_text(root, PATH("%s/name", state.text), &machine->pool);
-		int latency_us = read_int(root, PATH("%s/latency", state.text));
-
-		if (name && latency_us >= 0)
-			*vec_push(&cpu->idle_states) =
-				(struct idle_state){ *index, name, latency_us * NS_PER_US,
-						     read_int(root,
-							      PATH("%s/disable", state.text)) > 0 };
-	}
+	vec_for_each(index, &indexes)
+		read_idle_state(machine, root, cpu, *index);
 }
 
 /* For old kernels and partial copies, which lack the lists. */

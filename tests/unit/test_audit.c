@@ -8,6 +8,10 @@
 #define SYSCTL "/proc/sys/kernel/"
 #define TUNING " skew_tick=1 tsc=reliable rcupdate.rcu_normal_after_boot=1"
 #define BOOT "isolcpus=managed_irq,domain," SYSROOT_ISOLATED " nohz_full=" SYSROOT_ISOLATED
+#define C6_ON                                               \
+	{                                                   \
+		SYS_CPU "/cpu3/cpuidle/state1/disable", "0" \
+	}
 #define SPINNER(id, cpu)                                                         \
 	{                                                                        \
 		id, .comm = "spin", .cpus = #cpu, .state = 'R', .last_cpu = cpu, \
@@ -47,7 +51,15 @@ static const struct fault {
 	  .command = "for cpu in 3; do echo performance > \"" SYS_CPU
 		     "/cpu$cpu/cpufreq/scaling_governor\"; done" },
 	{ "", .files = { { SYS_CPU "/cpu0/cpufreq/scaling_governor", "powersave" } } },
-	{ "idle-states", .files = { { SYS_CPU "/cpu3/cpuidle/state1/disable", "0" } } },
+	{ "idle-states", .files = { C6_ON } },
+	{ "idle-states", .files = { C6_ON,
+				    { SYS_CPU "/cpu3/cpuidle/state1/usage", "9000000000" },
+				    { "/dev/cpu_dma_latency", "170" },
+				    { SYS_CPU "/cpu3/power/pm_qos_resume_latency_us", "0" } } },
+	{ "", .files = { C6_ON, { SYS_CPU "/cpu3/cpuidle/state1/usage", "0" } } },
+	{ "", .files = { C6_ON, { "/dev/cpu_dma_latency", "3" } } },
+	{ "", .files = { C6_ON, { SYS_CPU "/cpu3/power/pm_qos_resume_latency_us", "n/a" } } },
+	{ "", .files = { C6_ON, { SYS_CPU "/cpu3/power/pm_qos_resume_latency_us", "20" } } },
 	{ "clocksource",
 	  .files = { { "/sys/devices/system/clocksource/clocksource0/current_clocksource",
 		       "hpet" } } },
@@ -96,12 +108,27 @@ static const struct fault {
 	  .threads = { { 5, .comm = "app", .cpus = "2", .cgroup = "3:cpu,cpuacct:/a" } },
 	  .files = { { "/sys/fs/cgroup/cpu,cpuacct/a/cpu.cfs_quota_us", "5000" } },
 	  .command = "echo -1 > /sys/fs/cgroup/cpu,cpuacct/a/cpu.cfs_quota_us" },
+	{ "cgroup-quota",
+	  .threads = { { 5, .comm = "app", .cpus = "2", .cgroup = "3:cpuacct,cpu:/a/b" } },
+	  .files = { { "/sys/fs/cgroup/cpu,cpuacct/a/cpu.cfs_quota_us", "5000" } },
+	  .command = "echo -1 > /sys/fs/cgroup/cpu,cpuacct/a/cpu.cfs_quota_us" },
+	{ "cgroup-quota",
+	  .threads = { { 5, .comm = "app", .cpus = "2", .cgroup = "3:cpuacct,cpu:/a" } },
+	  .files = { { "/sys/fs/cgroup/cpu/a/cpu.cfs_quota_us", "5000" } },
+	  .command = "echo -1 > /sys/fs/cgroup/cpu/a/cpu.cfs_quota_us" },
 	{ "swap", .threads = { { 5, .comm = "app", .cpus = "2" } },
 	  .files = { { "/proc/swaps", "Filename\n/swap file\n" } } },
 	{ "", .threads = { { 5, .comm = "app", .cpus = "2" } },
 	  .files = { { "/proc/swaps", "Filename\n" } } },
 	{ "rt-limit", .threads = { SPINNER(5, 2) },
 	  .undo = "echo 950000 > " SYSCTL "sched_rt_runtime_us" },
+	{ "", .threads = { SPINNER(5, 2) }, .files = { { SYSCTL "osrelease", "6.12.1" } } },
+	{ "rt-limit", .threads = { SPINNER(5, 2) },
+	  .files = { { SYSCTL "osrelease", "6.12.1" },
+		     { "/sys/fs/cgroup/cpu,cpuacct/cpu.rt_runtime_us", "950000" } } },
+	{ "kthread-starvation", .threads = { SPINNER(5, 2) },
+	  .files = { { SYSCTL "osrelease", "6.12.1" },
+		     { "/sys/kernel/debug/sched/fair_server/cpu2/runtime", "0" } } },
 	{ "kthread-starvation", .threads = { SPINNER(5, 2) },
 	  .files = { { SYSCTL "sched_rt_runtime_us", "-1" } } },
 	{ "fair-server", .threads = { SPINNER(5, 2) },

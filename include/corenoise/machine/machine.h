@@ -15,6 +15,7 @@ struct idle_state {
 	const char *name;
 	u64 exit_latency_ns;
 	bool disabled;
+	bool unused; /* never entered since boot, or slower to leave than this CPU may be */
 };
 
 struct cpu {

@@ -12,6 +12,7 @@
 #define CLOCKSOURCES "/sys/devices/system/clocksource/clocksource0/available_clocksource"
 #define COMPACTION "/proc/sys/vm/compaction_proactiveness"
 #define CONSOLES "/sys/class/tty/console/active"
+#define CPU_LATENCY_LIMIT "/dev/cpu_dma_latency" /* in a root, as text: microseconds */
 #define FAIR_SERVER "/sys/kernel/debug/sched/fair_server"
 #define HUGE_PAGES "/sys/kernel/mm/transparent_hugepage/enabled"
 #define KSM_RUN "/sys/kernel/mm/ksm/run"
@@ -20,6 +21,7 @@
 #define NMI_WATCHDOG "/proc/sys/kernel/nmi_watchdog"
 #define NUMA_BALANCING "/proc/sys/kernel/numa_balancing"
 #define PRINTK_LEVELS "/proc/sys/kernel/printk"
+#define RT_GROUP_RUNTIME "/sys/fs/cgroup/cpu*/cpu.rt_runtime_us"
 #define RT_PERIOD "/proc/sys/kernel/sched_rt_period_us"
 #define RT_RUNTIME "/proc/sys/kernel/sched_rt_runtime_us"
 #define SOFT_WATCHDOG "/proc/sys/kernel/soft_watchdog"

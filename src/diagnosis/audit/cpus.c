@@ -114,9 +114,15 @@ void check_governor(struct finding_ctx *ctx)
 	}
 }
 
-static bool is_slow(const struct idle_state *state)
+static bool is_slow(const struct finding_ctx *ctx, const struct idle_state *state)
 {
-	return !state->disabled && state->exit_latency_ns > SLOW_EXIT_NS;
+	u64 limit_us;
+
+	/* tuned's latency profiles hold this down, and leave the states enabled. */
+	if (parse_u64(machine_setting(ctx->machine, CPU_LATENCY_LIMIT) ?: "", &limit_us) &&
+	    state->exit_latency_ns / NS_PER_US > limit_us)
+		return false;
+	return !state->disabled && !state->unused && state->exit_latency_ns > SLOW_EXIT_NS;
 }
 
 static void report_idle_state(struct finding_ctx *ctx, const struct idle_state *slow)
@@ -126,7 +132,7 @@ static void report_idle_state(struct finding_ctx *ctx, const struct idle_state *
 
 	vec_for_each(cpu, &ctx->machine->cpus)
 		vec_for_each(state, &cpu->idle_states)
-			if (state->index == slow->index && is_slow(state))
+			if (state->index == slow->index && is_slow(ctx, state))
 				cpuset_add(&cpus, cpu->number);
 	cpuset_and(&cpus, &ctx->protect);
 	audit_found(
@@ -145,7 +151,7 @@ void check_idle_states(struct finding_ctx *ctx)
 		if (!cpuset_has(&ctx->protect, cpu->number))
 			continue;
 		vec_for_each(state, &cpu->idle_states) {
-			if (is_slow(state) && !int_vec_has(&reported, state->index)) {
+			if (is_slow(ctx, state) && !int_vec_has(&reported, state->index)) {
 				*vec_push(&reported) = state->index;
 				report_idle_state(ctx, state);
 			}

@@ -28,6 +28,15 @@ static bool throttling_is_off(const struct machine *machine)
 	return streq(runtime, "-1") || streq(runtime, machine_setting(machine, RT_PERIOD));
 }
 
+/* From 6.12 it is built only with CONFIG_RT_GROUP_SCHED, which a file of cgroups gives away. */
+static bool can_throttle(const struct machine *machine)
+{
+	vec_for_each(setting, &machine->settings)
+		if (matches(RT_GROUP_RUNTIME, setting->path))
+			return true;
+	return !machine->kernel || kernel_is_before(machine, 6, 12);
+}
+
 static const char *fair_server_runtime(const struct machine *machine, int cpu)
 {
 	return machine_setting(machine, label_printf(FAIR_SERVER "/cpu%d/runtime", cpu).text);
@@ -56,7 +65,8 @@ void check_rt_limit(struct finding_ctx *ctx)
 	const char *runtime = machine_setting(ctx->machine, RT_RUNTIME);
 	struct cpuset cpus = spinning_cpus(ctx);
 
-	if (!runtime || throttling_is_off(ctx->machine) || cpuset_empty(&cpus))
+	if (!runtime || throttling_is_off(ctx->machine) || !can_throttle(ctx->machine) ||
+	    cpuset_empty(&cpus))
 		return;
 	audit_found(
 		ctx, &cpus, NULL,
@@ -107,12 +117,13 @@ void check_starvation(struct finding_ctx *ctx)
 	vec_for_each(thread, &machine->threads)
 		if (streq(thread->comm, "stalld"))
 			return;
-	if (cpuset_empty(&cpus) || !throttling_is_off(machine))
+	if (cpuset_empty(&cpus) || (can_throttle(machine) && !throttling_is_off(machine)))
 		return;
 	audit_found(
 		ctx, &cpus, NULL,
 		"Nothing takes the core from its real-time thread, so work queued there can wait for ever");
-	audit_show(ctx, "throttling", RT_RUNTIME);
+	if (can_throttle(machine))
+		audit_show(ctx, "throttling", RT_RUNTIME);
 	add_fix(ctx,
 		"run stalld, or raise that core's kworkers and ksoftirqd above the application");
 }

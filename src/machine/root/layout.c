@@ -42,6 +42,7 @@ static const char *const wanted_names[] = {
 	"online",
 	"osrelease",
 	"physical_package_id",
+	"pm_qos_resume_latency_us",
 	"possible",
 	"present",
 	"rps_cpus",
@@ -57,6 +58,7 @@ static const char *const wanted_names[] = {
 	"thread_siblings",
 	"thread_siblings_list",
 	"uptime",
+	"usage",
 	"xps_cpus",
 };
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What libraries know of the live machine, put as files so that a capture holds it too. */
+/* What libraries and devices know of the live machine, put as files so that a capture holds it too.
+ */
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "machine/read.h"
@@ -60,7 +62,8 @@ static bool cpupower_read(const char *path, char **content)
 		return false;
 	if (streq(path, "/cpufreq/scaling_governor"))
 		*content = read_governor(cpu);
-	else if (take_numbered(&path, "/cpuidle/state", &state))
+	/* The library gives 0 for a count that it cannot read, which would mean "never". */
+	else if (take_numbered(&path, "/cpuidle/state", &state) && !streq(path, "/usage"))
 		*content = read_idle_state(cpu, state, path);
 	else
 		return false;
@@ -74,10 +77,29 @@ static bool cpupower_read(const char *path __unused, char **content __unused)
 }
 #endif
 
+/* The strictest request of all. Opening it adds one that asks for nothing, so no CPU is woken. */
+static char *read_latency_limit(void)
+{
+	int fd = open(CPU_LATENCY_LIMIT, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	char *content = NULL;
+	int32_t limit_us;
+
+	if (fd < 0)
+		return NULL;
+	if (read(fd, &limit_us, sizeof(limit_us)) == sizeof(limit_us))
+		content = xasprintf("%d\n", limit_us);
+	close(fd);
+	return content;
+}
+
 bool library_read(const char *path, char **content)
 {
 	if (streq(path, USER_HZ_PATH)) {
 		*content = xasprintf("%ld\n", sysconf(_SC_CLK_TCK));
+		return true;
+	}
+	if (streq(path, CPU_LATENCY_LIMIT)) {
+		*content = read_latency_limit();
 		return true;
 	}
 	return cpupower_read(path, content);
