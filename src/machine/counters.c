@@ -143,7 +143,7 @@ struct counters *counters_subtract(const struct counters *after, const struct co
 		row = vec_push(&delta->rows);
 		*row = (struct counter_row){ pool_strdup(&delta->pool, fresh->id),
 					     pool_strdup(&delta->pool, fresh->name), fresh->kind,
-					     fresh->irq, NULL };
+					     fresh->irq, .chip = fresh->chip };
 		if (!fresh->counts || (old && !old->counts) || !delta->columns.len)
 			continue;
 		row->counts = pool_zalloc(&delta->pool, delta->columns.len * sizeof(u64));

@@ -41,6 +41,20 @@ static const struct known_row {
 	{ "*", "arm-pmu", ROW_OTHER },
 };
 
+/* Against a row's text before its handlers. The first match decides. */
+static const struct {
+	const char *pattern;
+	enum chip chip;
+} chips[] = {
+	{ "", CHIP_UNKNOWN },
+	/* A GIC's hardware numbers 16-31, and 1056-1119, are private to each CPU. */
+	{ "GIC?(v[23]|-0)+( )@(1[6-9]|2[0-9]|3[01]|105[6-9]|10[6-9][0-9]|11[01][0-9]) *",
+	  CHIP_PER_CPU },
+	{ "*HPET*", CHIP_WIRED },
+	{ "*@(MSI|msi)*", CHIP_MSI },
+	{ "*", CHIP_WIRED },
+};
+
 static const char *const softirqs[] = { "HI",	 "TIMER",	 "NET_TX",   "NET_RX",
 					"BLOCK", "BLOCK_IOPOLL", "IRQ_POLL", "TASKLET",
 					"SCHED", "HRTIMER",	 "RCU" };
@@ -89,7 +103,7 @@ static enum row_kind classify(const struct counter_row *row)
 		array_for_each(known, numbered_rows)
 			if (row_is(row, known))
 				return known->kind;
-		return ROW_DEVICE;
+		return row->chip == CHIP_PER_CPU ? ROW_OTHER : ROW_DEVICE;
 	}
 	array_for_each(known, named_rows)
 		if (row_is(row, known))
@@ -137,6 +151,17 @@ static const char *skip_to_handlers(const char *text)
 	for (at = next_word(text); word_matches(at, "+([0-9])");)
 		at = next_word(at);
 	return at;
+}
+
+static void take_chip(struct counter_row *row)
+{
+	const char *text = row->name;
+	size_t i = 0;
+
+	row->name = skip_to_handlers(text);
+	while (!matches_len(chips[i].pattern, text, row->name - text))
+		i++;
+	row->chip = chips[i].chip;
 }
 
 /* Most of a large machine's table is padding, so this loop sets the speed. */
@@ -187,7 +212,7 @@ static void parse_row(struct counters *table, const char *at, const char *end, u
 	row->irq = numbered(id.text, "");
 	row->name = trim(pool_adopt(&table->pool, xstrndup(at, end - at)));
 	if (row->irq >= 0)
-		row->name = skip_to_handlers(row->name);
+		take_chip(row);
 	row->kind = classify(row);
 	if (cells == table->columns.len && !counter_is_global(id.text))
 		row->counts = memcpy(pool_adopt(&table->pool, xmalloc(size)), counts, size);

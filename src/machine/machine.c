@@ -107,6 +107,7 @@ struct machine *machine_read(struct root *before, struct root *after)
 	sum_up_isolation(machine);
 	read_irqs(machine, fullest);
 	read_devices(machine, fullest);
+	judge_irqs(machine);
 	read_settings(machine, fullest);
 	root_free(empty);
 	return machine;

@@ -80,6 +80,7 @@ void read_threads(struct machine *machine, struct root *since, struct root *root
 void read_cgroups(struct machine *machine, struct root *since, struct root *root);
 void read_irqs(struct machine *machine, struct root *root);
 void read_devices(struct machine *machine, struct root *root);
+void judge_irqs(struct machine *machine);
 void read_settings(struct machine *machine, struct root *root);
 
 void sample_thread(struct root *root, const struct machine *machine, int tid);

@@ -179,6 +179,12 @@ enum hard_kind hard_kind_by_name(const char *name)
 		{ "irq_work", HARD_IRQ_WORK },
 		{ "IRQ work interrupts", HARD_IRQ_WORK },
 		{ "IPI", HARD_IPI_WRAPPER },
+		/* arm64 numbers these like a device's, but each CPU has its own. */
+		{ "arm-pmu", HARD_OTHER },
+		{ "arm_spe_pmu", HARD_OTHER },
+		{ "vgic", HARD_OTHER },
+		{ "kvm guest ptimer", HARD_OTHER },
+		{ "kvm guest vtimer", HARD_OTHER },
 		{ "x86_platform_ipi", HARD_OTHER },
 		{ "spurious_apic", HARD_OTHER },
 		{ "error_apic", HARD_OTHER },

@@ -23,6 +23,7 @@ static const struct fault {
 	const char *files[4][2];
 	struct fake_thread threads[2];
 	const char *irq;	    /* a handler on CPU 2 */
+	bool tied;		    /* it is read-only, and no MSI */
 	const char *protect;	    /* as by -c */
 	const char *command, *undo; /* of the first finding's first runnable fix */
 } faults[] = {
@@ -69,6 +70,7 @@ static const struct fault {
 	  .undo = "echo 2 > /proc/irq/30/smp_affinity_list" },
 	{ "", .irq = "nvme0q3" },
 	{ "managed-irq", .irq = "nvme0q3", .files = { { "/proc/cmdline", TUNING } } },
+	{ "unmovable-irq", .irq = "uart", .tied = true, .files = { { "/proc/cmdline", TUNING } } },
 	{ "irq-default-affinity", .files = { { "/proc/irq/default_smp_affinity", "000f" } },
 	  .command = "echo 3 > /proc/irq/default_smp_affinity",
 	  .undo = "echo 000f > /proc/irq/default_smp_affinity" },
@@ -172,6 +174,11 @@ static void stage(const struct fault *fault, struct evidence *evidence)
 			sysroot_thread(root, *thread);
 	if (fault->irq)
 		sysroot_irq(root, 30, fault->irq, 2, 0, 5000);
+	if (fault->tied) {
+		root_put(root, "/proc/interrupts", "CPU0 CPU2\n30: 0 50 gpio 4 Edge uart\n", 0444);
+		root_put(root, "/proc/irq/30/smp_affinity_list", "2", 0444);
+		root_put(root, "/proc/irq/31/smp_affinity_list", "0", 0644);
+	}
 	evidence_init(evidence);
 	evidence->machine = machine_read(root, NULL);
 	assert_int_equal(

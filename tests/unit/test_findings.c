@@ -583,6 +583,30 @@ TEST(a_proxy_for_a_blocked_task_is_no_throttling)
 	assert_string_equal(findings_after_a_higher_task("6.1.0", STATE_BLOCKED), "rt-throttling");
 }
 
+TEST(a_per_cpu_interrupt_is_not_moved)
+{
+	scene_scan(&app);
+	hard_in(100, "arm-pmu", 23);
+	hard_out(400);
+	scene_run(0, 1e5);
+	assert_string_equal(finding_at(0)->subject, "arm-pmu");
+	assert_true(mentions(finding_at(0), "profiler"));
+	assert_false(mentions(finding_at(0), "smp_affinity"));
+}
+
+TEST(an_irq_that_is_only_read_only_is_not_called_managed)
+{
+	scene_scan(&app);
+	root_put(scene.root, "/proc/interrupts", "CPU0 CPU3\n30: 0 50 gpio 4 Edge uart\n", 0444);
+	root_put(scene.root, "/proc/irq/30/smp_affinity_list", "0-15", 0444);
+	root_put(scene.root, "/proc/irq/31/smp_affinity_list", "0", 0644);
+	hard_in(100, "uart", 30);
+	hard_out(400);
+	scene_run(0, 1e5);
+	assert_true(mentions(finding_at(0), "cannot move"));
+	assert_false(mentions(finding_at(0), "managed"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -617,6 +641,8 @@ int main(void)
 		SCENE(corenoise_names_itself),
 		SCENE(a_finding_and_the_audit_change_a_setting_alike),
 		SCENE(a_proxy_for_a_blocked_task_is_no_throttling),
+		SCENE(a_per_cpu_interrupt_is_not_moved),
+		SCENE(an_irq_that_is_only_read_only_is_not_called_managed),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

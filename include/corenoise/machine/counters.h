@@ -18,12 +18,21 @@ enum row_kind {
 	ROW_SOFTIRQ,
 };
 
+/* What a numbered row says of the way that its interrupt arrives. */
+enum chip {
+	CHIP_UNKNOWN,
+	CHIP_MSI, /* a device's own vector */
+	CHIP_WIRED,
+	CHIP_PER_CPU,
+};
+
 struct counter_row {
 	const char *id;	  /* the label: "47", "CAL", "BLOCK" */
 	const char *name; /* the handlers, "ehci_hcd:usb1, nouveau", or a named row's text */
 	enum row_kind kind;
 	int irq;     /* -1 unless the label is a number */
 	u64 *counts; /* one for each column; NULL in a row that is not per CPU, such as ERR */
+	enum chip chip;
 };
 
 struct counters {

@@ -44,7 +44,8 @@ struct irq {
 	const char *name;	       /* its handlers, as in struct counter_row */
 	const struct counter_row *row; /* in the machine's interrupts, or NULL */
 	struct cpuset affinity, effective;
-	enum certainty managed; /* PROBABLY: a guess from the driver's name */
+	enum certainty managed; /* PROBABLY: by the driver's name, or by how its vectors lie */
+	bool tied;		/* not managed, but it cannot be moved either */
 	int node;
 };
 
@@ -248,7 +249,7 @@ static inline bool irq_is_device(const struct irq *irq)
 
 static inline bool irq_is_movable(const struct irq *irq)
 {
-	return irq->managed == UNKNOWN || irq->managed == NO;
+	return !irq->tied && (irq->managed == UNKNOWN || irq->managed == NO);
 }
 
 /* "other", "fifo"...; NULL for POLICY_UNKNOWN. */

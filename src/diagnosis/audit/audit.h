@@ -19,6 +19,7 @@
 	CHECK("mitigations-off", NOTHING, check_mitigations) \
 	CHECK("no-housekeeping", PROTECTED, check_housekeeping) \
 	CHECK("first-core", PROTECTED, check_first_core) \
+	CHECK("unmovable-irq", HOUSEKEEPING, check_tied_irqs) \
 	CHECK("smt-shared", PROTECTED, check_siblings) \
 	CHECK("cpu-governor", NOTHING, check_governor) \
 	CHECK("idle-states", PROTECTED, check_idle_states) \

@@ -64,6 +64,29 @@ void check_first_core(struct finding_ctx *ctx)
 	add_old_completion_rule(ctx);
 }
 
+void check_tied_irqs(struct finding_ctx *ctx)
+{
+	const struct counters *table = ctx->machine->interrupts;
+
+	vec_for_each(irq, &ctx->machine->irqs) {
+		struct cpuset cpus = { 0 };
+
+		if (!irq->tied || !irq_is_device(irq) || irq_is_expected(ctx->evidence, irq))
+			continue;
+		/* Its affinity is often every CPU, and says nothing. */
+		for_each_cpu(cpu, &ctx->protect)
+			if (counter_get(table, irq->row, cpu))
+				cpuset_add(&cpus, cpu);
+		if (cpuset_empty(&cpus))
+			continue;
+		audit_found(ctx, &cpus, irq->name,
+			    "IRQ %d (%s) fires there, %s, and the kernel cannot move it",
+			    irq->number, irq->name,
+			    format_flow(ctx->machine, counter_total(table, irq->row)).text);
+		add_fix(ctx, "leave its device idle");
+	}
+}
+
 void check_siblings(struct finding_ctx *ctx)
 {
 	const struct machine *machine = ctx->machine;

@@ -7,7 +7,8 @@
 
 static bool lands_on_protected(const struct finding_ctx *ctx, const struct irq *irq)
 {
-	return irq && irq_is_device(irq) && cpuset_intersects(irq_targets(irq), &ctx->protect) &&
+	return irq && irq_is_device(irq) && !irq->tied &&
+	       cpuset_intersects(irq_targets(irq), &ctx->protect) &&
 	       !irq_is_expected(ctx->evidence, irq);
 }
 

@@ -225,7 +225,9 @@ static void fix_submitter(struct finding_ctx *ctx, const struct route *route)
 
 static void fix_route(struct finding_ctx *ctx, const struct route *route)
 {
-	bool managed = route->irq >= 0 && irq_is_managed(ctx->machine, route->irq, route->irq_name);
+	const struct irq *irq = machine_irq(ctx->machine, route->irq);
+	bool managed = route->irq >= 0 && !(irq && irq->tied) &&
+		       irq_is_managed(ctx->machine, route->irq, route->irq_name);
 
 	if (route->irq_cpu == ctx->cpu) {
 		fix_irq_here(ctx, route);

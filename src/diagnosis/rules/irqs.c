@@ -2,9 +2,35 @@
 /* device-irq, softirq-noise and ksoftirqd-preemption: a device's work, and deferred work. */
 #include "diagnosis/fixes/common.h"
 
+/* Interrupts that each CPU has its own of, so that only their cause can go. */
+static const struct {
+	const char *name, *advice;
+} per_cpu_handlers[] = {
+	{ "arm?(_spe)[-_]pmu",
+	  "stop what samples this core: a profiler, or the hard-lockup detector" },
+	{ "@(vgic|kvm guest ?timer)", "keep the threads of virtual machines off this core" },
+};
+
+static bool fix_tied_irq(struct finding_ctx *ctx, int number, const char *name)
+{
+	const struct irq *irq = machine_irq(ctx->machine, number);
+
+	array_for_each(handler, per_cpu_handlers) {
+		if (name && matches(handler->name, name)) {
+			add_fix(ctx, "%s", handler->advice);
+			return true;
+		}
+	}
+	if (!irq || !irq->tied)
+		return false;
+	add_fix(ctx, "leave its device idle, or use another core: the kernel cannot move this IRQ");
+	return true;
+}
+
 static void fix_irq(struct finding_ctx *ctx, int irq, const char *name)
 {
-	if (irq < 0 || fix_move_irq(ctx, irq, name) || !irq_is_managed(ctx->machine, irq, name))
+	if (fix_tied_irq(ctx, irq, name) || irq < 0 || fix_move_irq(ctx, irq, name) ||
+	    !irq_is_managed(ctx->machine, irq, name))
 		return;
 	add_fix(ctx,
 		"do this device's I/O from housekeeping cores only: a queue interrupts the CPUs that use it");
