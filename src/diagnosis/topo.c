@@ -7,8 +7,9 @@ enum flaw {
 	FLAW_STRAY_IRQS,
 	FLAW_TICK,
 	FLAW_OPEN_SIBLING,
+	FLAW_BUSY_IRQS, /* these can be moved, or kept off by isolcpus=managed_irq */
 	FLAW_FIRST_CORE,
-	FLAW_BUSY_IRQS,
+	FLAW_TIED_IRQS,
 	FLAW_SLOW,
 	FLAW_NOT_ISOLATED,
 	FLAW_FAR,
@@ -22,11 +23,13 @@ struct pick_candidate {
 	u64 flaws, interrupts;
 };
 
+typedef VEC(struct pick_candidate) candidate_vec;
+
 /* What is worked out once for all the candidates. */
 struct picker {
 	struct topo *topo;
 	const struct machine *machine;
-	struct cpuset first_cores, slow;
+	struct cpuset first_cores, slow, tied;
 };
 
 static int by_cpu(const void *left, const void *right)
@@ -144,6 +147,8 @@ static void check_topology(const struct picker *picker, struct pick_candidate *c
 	note_flaw(candidate, FLAW_FIRST_CORE, cpuset_has(&picker->first_cores, cpu->number),
 		  cpu->socket_leader == NO_CPU ? NULL : "not a socket's first core",
 		  "a socket's first core");
+	note_flaw(candidate, FLAW_TIED_IRQS, cpuset_has(&picker->tied, cpu->number), NULL,
+		  "a busy IRQ that cannot be moved");
 	note_flaw(candidate, FLAW_SLOW, cpuset_has(&picker->slow, cpu->number), NULL,
 		  "a slower core");
 }
@@ -210,17 +215,27 @@ static int best_first(const void *left, const void *right)
 	       COMPARE(a->interrupts, b->interrupts) ?: COMPARE(a->cpu->number, b->cpu->number);
 }
 
-int topo_pick(struct topo *topo, const struct cpuset *cpus, u64 count, const char *near,
-	      struct error *err)
+static struct cpuset cores_with_tied_irqs(const struct machine *machine)
+{
+	struct cpuset cpus = { 0 };
+
+	vec_for_each(irq, &machine->irqs)
+		if (irq->tied && irq_is_device(irq))
+			for_each_cpu(cpu, &machine->online)
+				if (is_steady_flow(machine,
+						   counter_get(machine->interrupts, irq->row, cpu)))
+					cpuset_add(&cpus, cpu);
+	return machine_cores_of(machine, &cpus);
+}
+
+/* Best first. The caller frees the picks too. */
+static candidate_vec rank(struct topo *topo, const struct cpuset *cpus)
 {
 	const struct machine *machine = topo->evidence->machine;
 	const struct picker picker = { topo, machine, machine_first_cores(machine),
-				       slow_cpus(machine) };
-	VEC(struct pick_candidate) candidates __autofree = { 0 };
-	struct cpuset cores_taken = { 0 };
+				       slow_cpus(machine), cores_with_tied_irqs(machine) };
+	candidate_vec candidates = { 0 };
 
-	if (near && find_near(topo, near, err))
-		return -1;
 	vec_for_each(cpu, &machine->cpus) {
 		struct pick_candidate candidate = { cpu, .pick.cpu = cpu->number };
 
@@ -231,6 +246,35 @@ int topo_pick(struct topo *topo, const struct cpuset *cpus, u64 count, const cha
 		*vec_push(&candidates) = candidate;
 	}
 	vec_sort(&candidates, best_first);
+	return candidates;
+}
+
+struct cpuset topo_better_than(struct topo *topo, int cpu)
+{
+	const struct machine *machine = topo->evidence->machine;
+	candidate_vec candidates __autofree = rank(topo, &machine->online);
+	const struct cpu *own = machine_cpu(machine, cpu);
+	struct cpuset better = { 0 };
+	bool passed = !own;
+
+	vec_for_each(candidate, &candidates) {
+		passed |= candidate->cpu == own;
+		if (!passed && candidate->cpu->node == own->node)
+			cpuset_add(&better, candidate->cpu->number);
+		free_pick(&candidate->pick);
+	}
+	return better;
+}
+
+int topo_pick(struct topo *topo, const struct cpuset *cpus, u64 count, const char *near,
+	      struct error *err)
+{
+	candidate_vec candidates __autofree = { 0 };
+	struct cpuset cores_taken = { 0 };
+
+	if (near && find_near(topo, near, err))
+		return -1;
+	candidates = rank(topo, cpus);
 	vec_for_each(candidate, &candidates) {
 		if (topo->picks.len < count &&
 		    !cpuset_has(&cores_taken, candidate->cpu->core_leader))

@@ -31,6 +31,8 @@ void topo_init(struct topo *topo, const struct evidence *evidence);
 /* One CPU from each of the best cores among the candidates. near may be NULL. */
 int topo_pick(struct topo *topo, const struct cpuset *candidates, u64 count, const char *near,
 	      struct error *err);
+/* The CPUs of its own node that topo_pick() puts before this one, whatever it is to be near. */
+struct cpuset topo_better_than(struct topo *topo, int cpu);
 void topo_free(struct topo *topo);
 
 #endif

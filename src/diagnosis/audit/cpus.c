@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which cores were chosen, and how their hardware is set. */
+#include <corenoise/diagnosis/topo.h>
+
 #include "audit.h"
 
 #define BIG_MACHINE_CPUS 32
@@ -50,17 +52,43 @@ static void add_old_completion_rule(struct finding_ctx *ctx)
 	}
 }
 
+/* Those of the CPUs in whose place topo would pick a core that is not protected yet. */
+static struct cpuset replaceable(const struct finding_ctx *ctx, const struct cpuset *cpus)
+{
+	struct cpuset no_gain = machine_cores_of(ctx->machine, &ctx->protect), found = { 0 };
+	struct cpuset firsts = machine_first_cores(ctx->machine);
+	struct topo topo;
+
+	cpuset_or(&no_gain, &firsts);
+	topo_init(&topo, ctx->evidence);
+	for_each_cpu(cpu, cpus) {
+		struct cpuset better = topo_better_than(&topo, cpu);
+
+		if (!cpuset_subset(&better, &no_gain))
+			cpuset_add(&found, cpu);
+	}
+	topo_free(&topo);
+	return found;
+}
+
 void check_first_core(struct finding_ctx *ctx)
 {
 	struct cpuset firsts = machine_first_cores(ctx->machine);
-	struct cpuset cpus = protected_in(ctx, &firsts);
+	struct cpuset cpus = protected_in(ctx, &firsts), avoid;
 
 	if (cpuset_empty(&cpus) || cpuset_empty(&ctx->housekeeping))
 		return;
 	audit_found(
 		ctx, &cpus, NULL,
 		"The first core of a socket gets the work for which a driver takes the first CPU it finds");
-	add_fix(ctx, "keep the application off it: `corenoise topo --pick N` names better cores");
+	avoid = replaceable(ctx, &cpus);
+	if (cpuset_empty(&avoid))
+		remark(ctx,
+		       "No core that is left on its node is better, so give it the thread that matters least.");
+	else
+		add_fix(ctx,
+			"keep the application off %s: `corenoise topo --pick N` names better cores",
+			cpuset_equal(&avoid, &cpus) ? "it" : format_cpus(&avoid).text);
 	add_old_completion_rule(ctx);
 }
 
