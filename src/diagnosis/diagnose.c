@@ -151,5 +151,10 @@ struct report *diagnose(const struct evidence *evidence)
 	if (!evidence->measurement && evidence->machine->basis != BASIS_DELTA &&
 	    evidence->machine->settings.len)
 		report_add_audit(report);
+	if (report->unread.len)
+		add_blind_spot(
+			report, BLIND_SETTINGS, NULL,
+			"what %zu of the checks of settings need: `corenoise audit` lists it",
+			count_unchecked(report));
 	return report;
 }

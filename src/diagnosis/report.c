@@ -36,6 +36,7 @@ void report_free(struct report *report)
 	vec_free(&report->tasks);
 	vec_free(&report->findings);
 	vec_free(&report->blind_spots);
+	vec_free(&report->unread);
 	vec_free(&report->notes);
 	pool_free(&report->pool);
 	free(report);

@@ -2,15 +2,16 @@
 /* Putting the machine together from one snapshot, or from two. */
 #include <ctype.h>
 
-#include <ctype.h>
-
 #include "read.h"
 
 #define MAX_UPTIME_SECONDS 1e10
+/* A shorter one cannot be timed by uptimes that are good to a minute or two. */
+#define LEAST_ROUGH_INTERVAL_NS (1800 * NS_PER_SEC)
 
 static u64 read_uptime(struct root *root)
 {
-	const char *text = root ? root_read(root, "/proc/uptime") : NULL;
+	const char *text =
+		root ? root_read(root, "/proc/uptime") ?: root_read(root, ROUGH_UPTIME_PATH) : NULL;
 	double seconds = text && isdigit((u8)*text) ? strtod(text, NULL) : -1;
 
 	if (seconds < 0 || seconds > MAX_UPTIME_SECONDS)
@@ -92,9 +93,13 @@ struct machine *machine_read(struct root *before, struct root *after)
 	if (machine->basis == BASIS_SINCE_BOOT)
 		since = NULL;
 	machine->interval_ns = since ? count_between(began, machine->uptime_ns) : UNMEASURED;
+	if (machine->interval_ns < LEAST_ROUGH_INTERVAL_NS &&
+	    !(root_has(since, "/proc/uptime") && root_has(latest, "/proc/uptime")))
+		machine->interval_ns = UNMEASURED;
 	if (since && root_read(latest, INTERVAL_PATH))
 		machine->interval_ns = field_number(root_read(latest, INTERVAL_PATH), "");
 
+	machine->read_in_place = root_read(fullest, USER_HZ_PATH);
 	read_identity(machine, fullest);
 	if (machine->interrupts)
 		machine->interrupts->calls_omit_tlb = kernel_is_before(machine, 4, 8);

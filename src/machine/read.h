@@ -12,6 +12,12 @@
 /* In a table of counters, a line that stands for rows that a paste lacks. */
 #define LEFT_OUT_ROWS "..."
 #define USER_HZ_PATH DERIVED "/user_hz"
+/* What sos ran: uptime, in seconds but to the minute; and ps, as lines of a thread's status. */
+#define ROUGH_UPTIME_PATH DERIVED "/rough_uptime"
+#define PS_PREFIX "ps_"
+#define PS_POLICY PS_PREFIX "policy:"
+#define PS_RT_PRIORITY PS_PREFIX "rt_priority:"
+#define PS_CPU PS_PREFIX "cpu:"
 
 struct path {
 	char text[1024];

@@ -81,6 +81,19 @@ static char *copy_field(const char *text, const char *key)
 	return value ? xstrndup(value, strcspn(value, "\n")) : NULL;
 }
 
+static void parse_ps_lines(struct thread *thread, const char *text)
+{
+	const char *name = find_field(text, PS_POLICY);
+	u64 cpu = field_number(text, PS_CPU);
+
+	for (enum policy policy = POLICY_OTHER; policy <= POLICY_DEADLINE; policy++)
+		if (starts_with(name, policy_name(policy)))
+			thread->policy = policy;
+	if (thread->policy == POLICY_FIFO || thread->policy == POLICY_RR)
+		thread->rt_priority = MIN(field_number(text, PS_RT_PRIORITY), 99ULL);
+	thread->last_cpu = cpu < MAX_CPUS ? (int)cpu : NO_CPU;
+}
+
 static void parse_status(struct thread *thread, const char *text)
 {
 	char *name __autofree = copy_field(text, "Name:"),
@@ -100,6 +113,7 @@ static void parse_status(struct thread *thread, const char *text)
 		thread->parent = parent <= INT32_MAX ? parent : 0;
 		thread->kernel = thread->pid == KTHREADD_PID || parent == KTHREADD_PID;
 		thread->bound = thread->kernel && cpuset_count(&thread->affinity) == 1;
+		parse_ps_lines(thread, text);
 	}
 }
 
@@ -195,6 +209,13 @@ void sample_thread(struct root *root, const struct machine *machine, int tid)
 		thread_read(root, pid, tid, &thread, &pool);
 }
 
+static void note_missing_threads(struct machine *machine, struct root *root, const char *directory)
+{
+	u64 count = field_number(root_read(root, PATH("%s/status", directory)), "Threads:");
+
+	machine->lacks_threads |= count != UNMEASURED && count > 1;
+}
+
 static void read_process(struct machine *machine, struct root *root, int pid, thread_vec *threads)
 {
 	size_t known = threads->len;
@@ -208,10 +229,13 @@ static void read_process(struct machine *machine, struct root *root, int pid, th
 				&machine->pool))
 			*vec_push(threads) = thread;
 	}
+	if (tids.len == 1)
+		note_missing_threads(machine, root, PATH("/proc/%d/task/%d", pid, *tids.items));
 	/* Some copies leave out the task directories. /proc also answers for a mere thread. */
 	if (threads->len > known ||
 	    field_number(root_read(root, PATH("/proc/%d/status", pid)), "Tgid:") != (u64)pid)
 		return;
+	note_missing_threads(machine, root, PATH("/proc/%d", pid));
 	thread = (struct thread){ .pid = pid, .tid = pid };
 	if (read_thread(root, root_read, PATH("/proc/%d", pid), &thread, &machine->pool))
 		*vec_push(threads) = thread;

@@ -156,6 +156,7 @@ const struct tunable tunables[] = {
 	{ .path = CPU_DIR "/smt/control" },
 	{ .path = CPU_DIR "/vulnerabilities/*" },
 	{ .path = CGROUP_DIR "/cgroup.subtree_control" },
+	{ .path = CGROUP_DIR "/cpu,cpuacct/cpu.cfs_period_us" },
 	{ .path = CGROUP_DIR "/cpuset.cpus.isolated" },
 	{ .path = FAIR_SERVER "/cpu*/period" },
 };

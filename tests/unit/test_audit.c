@@ -213,6 +213,7 @@ TEST(each_fault_gives_its_finding)
 		report = audit(&evidence);
 		vec_for_each(finding, &report->findings) {
 			assert_true((*finding)->setting);
+			assert_true(!(*finding)->severity || audit_may_warn((*finding)->id));
 			strbuf_separate(&ids, " ");
 			strbuf_printf(&ids, "%s%s", (*finding)->id,
 				      (*finding)->severity ? "!" : "");

@@ -125,6 +125,14 @@ struct task_report {
 	u64 switches, migrations;
 };
 
+/* Something that checks of settings needed, and could not read. */
+struct unread_input {
+	const char *name, *text; /* the latter says of which CPUs or threads, too */
+	struct cpuset cpus;	 /* empty unless it is of some */
+	string_vec checks;	 /* their ids */
+	bool is_tunable;	 /* so its name is its path */
+};
+
 struct report {
 	const struct evidence *evidence;
 	const char *headline;	       /* the verdict, in a sentence or three */
@@ -132,6 +140,7 @@ struct report {
 	VEC(struct task_report) tasks;
 	VEC(struct finding *) findings; /* worst first */
 	blind_spot_vec blind_spots;
+	VEC(struct unread_input) unread;
 	string_vec notes;
 	struct check *check;   /* or NULL; see budget.h */
 	struct moment *moment; /* or NULL; see moment.h */
@@ -144,6 +153,9 @@ struct report *diagnose(const struct evidence *evidence);
 struct report *audit(const struct evidence *evidence);
 /* Adds what audit() finds to a report, and sorts it again. */
 void report_add_audit(struct report *report);
+/* How many of its checks lacked something. */
+size_t count_unchecked(const struct report *report);
+#define BLIND_SETTINGS "settings-missing"
 
 struct report *report_new(const struct evidence *evidence);
 void report_free(struct report *report);
@@ -173,6 +185,8 @@ extern const char *const finding_ids[];
 extern const size_t nr_finding_ids;
 /* Those about settings alone. Counts from 0, and gives NULL after the last. */
 const char *audit_id(size_t index);
+/* Whether such a finding can be more than info. */
+bool audit_may_warn(const char *id);
 
 /* What --expect covers. */
 bool name_is_expected(const struct evidence *evidence, const char *kind, const char *name, int irq);

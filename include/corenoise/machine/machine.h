@@ -161,6 +161,8 @@ struct machine {
 	const char *kernel, *hostname; /* kernel is the release, as in uname -r */
 	bool preempt_rt;
 	u64 uptime_ns;
+	bool read_in_place; /* by corenoise, so a file is absent only if it could not be read there
+			     */
 
 	VEC(struct cpu) cpus; /* indexed by CPU number */
 	int_vec nodes;	      /* those without CPUs too */
@@ -176,6 +178,7 @@ struct machine {
 	VEC(struct disk) disks;
 	VEC(struct nic) nics;
 	thread_vec threads; /* by tid */
+	bool lacks_threads; /* of some process, only the first was seen */
 	VEC(struct cgroup) cgroups;
 	VEC(struct setting) settings; /* by path */
 

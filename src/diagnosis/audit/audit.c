@@ -27,10 +27,19 @@ const char *audit_id(size_t index)
 	return NULL;
 }
 
+bool audit_may_warn(const char *id)
+{
+	static const char *const ids[] = { "boot-not-granted", "not-isolated", "not-pinned",
+					   "rt-everywhere", "shared-core" };
+
+	return is_one_of(id, ids);
+}
+
 void report_add_audit(struct report *report)
 {
 	struct finding_ctx ctx = finding_ctx(report, NULL);
 	size_t first = report->findings.len;
+	string_vec ran __autofree = { 0 };
 	enum need met = NOTHING;
 
 	/* diagnose() may have added them already. */
@@ -44,8 +53,10 @@ void report_add_audit(struct report *report)
 		met = cpuset_empty(&ctx.housekeeping) ? PROTECTED : HOUSEKEEPING;
 	array_for_each(check, checks) {
 		ctx.id = check->id;
-		if (check->need <= met)
-			check->run(&ctx);
+		if (check->need > met)
+			continue;
+		check->run(&ctx);
+		*vec_push(&ran) = check->id;
 	}
 	for_each_tunable(row) {
 		ctx.id = row->id;
@@ -53,50 +64,51 @@ void report_add_audit(struct report *report)
 			check_tunable(&ctx, row);
 	}
 	close_findings(report, first);
+	report->unread.len = 0;
+	find_unread(&ctx, &ran);
 }
 
-static bool knows_irqs(const struct machine *machine)
+static void say_what_is_missing(struct report *report)
 {
-	vec_for_each(irq, &machine->irqs)
-		if (!cpuset_empty(&irq->affinity))
-			return true;
-	return false;
+	struct strbuf lone __autofree = { 0 };
+
+	vec_for_each(unread, &report->unread) {
+		struct strbuf ids __autofree = { 0 };
+
+		vec_for_each_ptr(id, &unread->checks)
+			strbuf_item(unread->is_tunable ? &lone : &ids, ", ", "%s", id);
+		if (ids.len)
+			add_blind_spot(report, BLIND_SETTINGS, &unread->cpus, "%s, for %s",
+				       unread->text, ids.text);
+	}
+	if (lone.len)
+		add_blind_spot(report, BLIND_SETTINGS, NULL, "the setting for each of %s",
+			       lone.text);
+	if (!report->unread.len)
+		return;
+	if (report->evidence->machine->read_in_place)
+		add_note(report, "Only root, outside any container, can read every setting.");
+	else
+		add_note(
+			report,
+			"`corenoise audit --save FILE` on the machine keeps all that it can read.");
 }
 
-/* Returns whether anything is missing. */
-static bool say_what_is_missing(struct report *report)
+size_t count_unchecked(const struct report *report)
 {
-	const struct machine *machine = report->evidence->machine;
-	const struct cpu *first = machine_cpu(machine, cpuset_first(&machine->online));
-	const struct {
-		bool known;
-		const char *name;
-	} parts[] = {
-		{ machine->boot.text, "the boot line" },
-		{ machine_setting(machine, CPU_DIR "/isolated"), "the isolation that was granted" },
-		{ first && first->core_leader != NO_CPU, "the topology" },
-		{ knows_irqs(machine), "IRQ affinities" },
-		{ machine->threads.len, "threads" },
-		{ machine_setting(machine, VMSTAT_INTERVAL), "sysctls" },
-	};
-	struct strbuf missing __autofree = { 0 };
+	string_vec ids __autofree = { 0 };
 
-	array_for_each(part, parts)
-		if (!part->known)
-			strbuf_item(&missing, ", ", "%s", part->name);
-	if (!missing.len)
-		return false;
-	add_blind_spot(
-		report, "settings-missing", NULL,
-		"%s: `corenoise audit --save FILE` on the machine keeps all that it can read",
-		missing.text);
-	return true;
+	vec_for_each(unread, &report->unread)
+		vec_for_each_ptr(id, &unread->checks)
+			if (!string_vec_has(&ids, id))
+				*vec_push(&ids) = id;
+	return ids.len;
 }
 
-static void write_verdict(struct report *report, bool partial)
+static void write_verdict(struct report *report)
 {
 	struct cpuset protect = protected_cpus(report->evidence);
-	size_t warnings = 0, infos;
+	size_t warnings = 0, infos, unchecked = count_unchecked(report);
 	struct strbuf line = { 0 };
 
 	vec_for_each_ptr(finding, &report->findings)
@@ -107,13 +119,16 @@ static void write_verdict(struct report *report, bool partial)
 			      warnings > 1 ? "s are" : " is");
 	else
 		strbuf_printf(&line, "No setting %sis plainly wrong",
-			      partial ? "that could be read " : "");
+			      unchecked ? "that could be read " : "");
 	if (!cpuset_empty(&protect))
 		strbuf_printf(&line, " for %s", format_cpus(&protect).text);
 	strbuf_putc(&line, '.');
 	if (infos)
 		strbuf_printf(&line, " %zu %s%s worth knowing about.", infos,
 			      warnings ? "more " : "", infos > 1 ? "are" : "is");
+	if (unchecked)
+		strbuf_printf(&line, " %zu check%s could not be made in full.", unchecked,
+			      plural(unchecked));
 	report->headline = pool_take(&report->pool, &line);
 }
 
@@ -122,7 +137,8 @@ struct report *audit(const struct evidence *evidence)
 	struct report *report = report_new(evidence);
 
 	report_add_audit(report);
-	write_verdict(report, say_what_is_missing(report));
+	say_what_is_missing(report);
+	write_verdict(report);
 	add_blind_spot(
 		report, "settings-only", NULL,
 		"noise itself, and firmware settings: `sudo corenoise` measures what really interrupts a core");

@@ -52,6 +52,17 @@ void fix_isolcpus(struct finding_ctx *ctx, const char *effect);
 /* Whether systemd starts everything off the protected CPUs. */
 bool systemd_keeps_off(const struct finding_ctx *ctx);
 
+/* cpus.c: the protected CPUs or, with none, all. */
+struct cpuset cpus_that_matter(const struct finding_ctx *ctx);
+#define BIG_MACHINE_CPUS 32
+
+/* inputs.c: fills report->unread, for the checks that ran. */
+void find_unread(struct finding_ctx *ctx, const string_vec *ran);
+
+/* realtime.c: those of the CPUs that matter on which a real-time thread was running. */
+struct cpuset spinning_cpus(const struct finding_ctx *ctx);
+const char *fair_server_runtime(const struct machine *machine, int cpu);
+
 /* sysctls.c */
 void check_tunable(struct finding_ctx *ctx, const struct tunable *tunable);
 /* The hex mask of the set's housekeeping CPUs; of them all, if it has none. */

@@ -4,7 +4,6 @@
 
 #include "audit.h"
 
-#define BIG_MACHINE_CPUS 32
 #define SLOW_EXIT_NS (100 * NS_PER_US)
 
 void check_housekeeping(struct finding_ctx *ctx)
@@ -135,7 +134,7 @@ void check_siblings(struct finding_ctx *ctx)
 		true;
 }
 
-static struct cpuset cpus_that_matter(const struct finding_ctx *ctx)
+struct cpuset cpus_that_matter(const struct finding_ctx *ctx)
 {
 	return cpuset_empty(&ctx->protect) ? ctx->machine->online : ctx->protect;
 }

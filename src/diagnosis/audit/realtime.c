@@ -14,7 +14,7 @@ static struct cpuset realtime_cpus(const struct finding_ctx *ctx)
 	return cpus;
 }
 
-static struct cpuset spinning_cpus(const struct finding_ctx *ctx)
+struct cpuset spinning_cpus(const struct finding_ctx *ctx)
 {
 	struct cpuset cpus = realtime_cpus(ctx);
 
@@ -37,7 +37,7 @@ static bool can_throttle(const struct machine *machine)
 	return !machine->kernel || kernel_is_before(machine, 6, 12);
 }
 
-static const char *fair_server_runtime(const struct machine *machine, int cpu)
+const char *fair_server_runtime(const struct machine *machine, int cpu)
 {
 	return machine_setting(machine, label_printf(FAIR_SERVER "/cpu%d/runtime", cpu).text);
 }

@@ -72,11 +72,11 @@ bool path_is_wanted(const char *path)
 	const char *name = strrchr(path, '/') + 1;
 
 	if (!path_is_in_system(path))
-		return false;
+		return path_is_command_output(path);
 	if (streq(name, "cmdline"))
 		return ends_with(path, "/proc/cmdline");
 	return is_one_of(name, wanted_names) || contains(path, "/msi_irqs/") ||
-	       path_may_be_setting(path);
+	       path_may_be_setting(path) || path_is_command_output(path);
 }
 
 bool name_is_archive(const char *name)

@@ -24,6 +24,8 @@ struct root *root_from_source(struct root_source *source)
 	struct root *root = root_new();
 
 	root->source = source;
+	if (!source->follows_links)
+		put_command_output(root);
 	return root;
 }
 
@@ -95,6 +97,18 @@ static char *source_path(struct root *root, const char *path)
 					   : follow(root, path, &(int){ MAX_LINKS });
 }
 
+static char *read_source(struct root *root, const char *path, int *mode)
+{
+	char *real __autofree = source_path(root, path);
+
+	return real ? root->source->read(root->source, real, mode) : NULL;
+}
+
+char *root_peek(struct root *root, const char *path)
+{
+	return read_source(root, path, &(int){ -1 });
+}
+
 static const char *remember(struct root *root, const char *path, char *content, int mode)
 {
 	struct node *node = tree_create(&root->files, path);
@@ -122,15 +136,13 @@ void root_put(struct root *root, const char *path, const char *content, int mode
 
 const char *root_read_again(struct root *root, const char *path)
 {
-	char *real, *content;
+	char *content;
 	int mode = -1;
 
 	if (!root->source)
 		return root_read(root, path);
 	tree_node(&root->files, path)->asked = true;
-	real = source_path(root, path);
-	content = real ? root->source->read(root->source, real, &mode) : NULL;
-	free(real);
+	content = read_source(root, path, &mode);
 	return content ? remember(root, path, content, mode) : NULL;
 }
 

@@ -59,7 +59,7 @@ static const struct kept_lines {
 } kept_lines[] = {
 	{ "/proc/*/status",
 	  { "Name:", "State:", "Tgid:", "PPid:", "VmLck:", "Cpus_allowed_list:",
-	    "voluntary_ctxt_switches:", "nonvoluntary_ctxt_switches:" } },
+	    "voluntary_ctxt_switches:", "nonvoluntary_ctxt_switches:", "Threads:", PS_PREFIX } },
 	{ "/proc/stat", { "cpu" } },
 	{ "/etc/*/irqbalance", { "IRQBALANCE_BANNED_CPU", "export IRQBALANCE_BANNED_CPU" } },
 	{ "/etc/systemd/system.conf*", { "CPUAffinity" } },

@@ -24,6 +24,11 @@ struct root_source {
 
 /* Takes over the source. */
 struct root *root_from_source(struct root_source *source);
+/* A file of the source, to free(), which is neither stripped nor remembered; or NULL. */
+char *root_peek(struct root *root, const char *path);
+/* sos.c: puts in the root what a sosreport's commands say of the files that it lacks. */
+void put_command_output(struct root *root);
+bool path_is_command_output(const char *path);
 /* What libcpupower and the C library say in place of a file. False if the path is not theirs. */
 bool library_read(const char *path, char **content);
 
