@@ -93,7 +93,7 @@ static int load_baseline(const struct options *options, struct run **baseline, s
 	return *baseline ? 0 : error_context(err, "--baseline");
 }
 
-static struct label today(void)
+struct label today(void)
 {
 	time_t now = time(NULL);
 	struct label date;
@@ -104,7 +104,7 @@ static struct label today(void)
 }
 
 /* Still a report, or a monitoring system would go on reading the last one, which passed. */
-static int report_unmeasured(const struct options *options, const struct error *why)
+int report_unmeasured(const struct options *options, const struct error *why)
 {
 	struct options plain = *options;
 	struct evidence nothing;
@@ -127,20 +127,26 @@ static int report_unmeasured(const struct options *options, const struct error *
 	return status;
 }
 
-static int judge(const struct options *options, struct evidence *evidence, struct budget *budget,
-		 const struct run *baseline, struct error *err)
+enum exit_status status_of(const struct check *check)
 {
 	static const enum exit_status statuses[NR_RESULTS] = {
 		[RESULT_UNKNOWN] = EXIT_CANNOT_MEASURE,
 		[RESULT_FAIL] = EXIT_BREACH,
 	};
+
+	return statuses[check->result];
+}
+
+static int judge(const struct options *options, struct evidence *evidence, struct budget *budget,
+		 const struct run *baseline, struct error *err)
+{
 	struct report *report = prepare_report(options, evidence, budget, err);
 	int status;
 
 	if (!report)
 		return -1;
 	check_report(report, budget, baseline, today().text);
-	status = statuses[report->check->result];
+	status = status_of(report->check);
 	if (deliver_report(options, report, err))
 		status = -1;
 	else if (report->check->only_command_failed && !options->inputs.len)

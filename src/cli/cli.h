@@ -52,6 +52,12 @@ struct recording recording_for(const struct options *options);
 int apply_redaction(const struct options *options, struct evidence *evidence,
 		    const struct rename **renames, struct error *err);
 
+/* check.c, for audit too. The date is in UTC, as a waiver's is. */
+struct label today(void);
+enum exit_status status_of(const struct check *check);
+/* Says why nothing could be judged, in a report too; returns the exit status. */
+int report_unmeasured(const struct options *options, const struct error *why);
+
 void favour_first_question(const struct options *options, struct recording *recording);
 int answer_times(const struct options *options, struct report *report, struct error *err);
 int answer_spikes(const struct options *options, struct report *report, struct error *err);

@@ -86,6 +86,10 @@ static const struct option_spec {
 	  "critical (the default), warning or never" },
 	{ "budget", 0, "FILE", set_text, AT(budget), CHECK,
 	  "take limits and waivers from this JSON file" },
+	{ "fail-on", 0, "SEVERITY", set_text, AT(fail_on), AUDIT,
+	  "critical, warning, info or never" },
+	{ "budget", 0, "FILE", set_text, AT(budget), AUDIT,
+	  "take waivers and isolated CPUs from this JSON file" },
 	{ "baseline", 0, "FILE", set_text, AT(baseline), CHECK,
 	  "fail on a regression against this capture or report" },
 	{ "on-gap", 0, "DURATION", set_span, AT(on_gap_ns), MONITOR,
@@ -136,6 +140,17 @@ static const struct option_spec *spec_by_code(int code)
 		if (code_of(spec) == code)
 			return spec;
 	return NULL;
+}
+
+/* Rows may share a name, each for its own commands. */
+static const struct option_spec *spec_by_name(const char *name, enum command_id command)
+{
+	const struct option_spec *found = NULL;
+
+	array_for_each(spec, specs)
+		if (streq(spec->name, name) && (!found || spec->commands & BIT(command)))
+			found = spec;
+	return found;
 }
 
 static int unknown_option(const struct options *options, const char *word, struct error *err)
@@ -193,7 +208,8 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 	set_defaults(options);
 	array_for_each(spec, specs) {
 		longs[spec - specs] =
-			(struct option){ spec->name, !!spec->argument, NULL, code_of(spec) };
+			(struct option){ spec->name, !!spec->argument, NULL,
+					 code_of(spec_by_name(spec->name, options->command)) };
 		if (spec->letter)
 			*end++ = spec->letter;
 		if (spec->letter && spec->argument)

@@ -5,13 +5,10 @@
 #include "read.h"
 
 #define MAX_UPTIME_SECONDS 1e10
-/* A shorter one cannot be timed by uptimes that are good to a minute or two. */
-#define LEAST_ROUGH_INTERVAL_NS (1800 * NS_PER_SEC)
 
-static u64 read_uptime(struct root *root)
+static u64 read_uptime(struct root *root, const char *path)
 {
-	const char *text =
-		root ? root_read(root, "/proc/uptime") ?: root_read(root, ROUGH_UPTIME_PATH) : NULL;
+	const char *text = root ? root_read(root, path) : NULL;
 	double seconds = text && isdigit((u8)*text) ? strtod(text, NULL) : -1;
 
 	if (seconds < 0 || seconds > MAX_UPTIME_SECONDS)
@@ -77,12 +74,12 @@ struct machine *machine_read(struct root *before, struct root *after)
 	struct machine *machine = xcalloc(1, sizeof(*machine));
 	struct root *empty = root_new(), *latest = after ?: before ?: empty;
 	struct root *since = after ? before : NULL, *fullest = latest;
-	u64 began = read_uptime(since);
+	u64 began = read_uptime(since, "/proc/uptime");
 	struct cpuset counted;
 
 	machine->before = before;
 	machine->after = after;
-	machine->uptime_ns = read_uptime(latest);
+	machine->uptime_ns = read_uptime(latest, "/proc/uptime");
 	/* The second snapshot may be no more than the counters. */
 	if (since && !describes_machine(latest) && describes_machine(since))
 		fullest = since;
@@ -93,11 +90,11 @@ struct machine *machine_read(struct root *before, struct root *after)
 	if (machine->basis == BASIS_SINCE_BOOT)
 		since = NULL;
 	machine->interval_ns = since ? count_between(began, machine->uptime_ns) : UNMEASURED;
-	if (machine->interval_ns < LEAST_ROUGH_INTERVAL_NS &&
-	    !(root_has(since, "/proc/uptime") && root_has(latest, "/proc/uptime")))
-		machine->interval_ns = UNMEASURED;
 	if (since && root_read(latest, INTERVAL_PATH))
 		machine->interval_ns = field_number(root_read(latest, INTERVAL_PATH), "");
+	/* Only now, as it is too rough to time an interval. */
+	if (machine->uptime_ns == UNMEASURED)
+		machine->uptime_ns = read_uptime(latest, ROUGH_UPTIME_PATH);
 
 	machine->read_in_place = root_read(fullest, USER_HZ_PATH);
 	read_identity(machine, fullest);

@@ -60,6 +60,14 @@ void judge_apply_waivers(struct judge *judge, const char *today)
 				 waiver->id ?: waiver->key, waiver->expires);
 }
 
+bool judge_waives_id(const struct judge *judge, const char *id, const char *today)
+{
+	vec_for_each(waiver, &judge->budget->waivers)
+		if (!has_expired(waiver, today) && streq(waiver->id, id))
+			return true;
+	return false;
+}
+
 bool judge_is_graded(const struct judge *judge, const struct finding *finding)
 {
 	vec_for_each(waived, &judge->check->waived)

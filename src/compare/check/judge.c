@@ -217,7 +217,7 @@ static void judge_waits(struct judge *judge)
 	}
 }
 
-static void judge_conditions(struct judge *judge)
+static void judge_isolation(struct judge *judge)
 {
 	const struct machine *machine = judge->evidence->machine;
 	bool known = machine_knows_isolation(machine);
@@ -229,10 +229,15 @@ static void judge_conditions(struct judge *judge)
 		judge_record(judge, judgement, !judgement.actual,
 			     known ? NULL : "the input does not say which cores are isolated");
 	}
-	judgement = (struct judgement){ .metric = METRIC_MIN_DURATION,
-					.cpu = NO_CPU,
-					.limit = judge->budget->min_duration_ns,
-					.actual = figure(judge->evidence->window_ns) };
+}
+
+static void judge_duration(struct judge *judge)
+{
+	struct judgement judgement = { .metric = METRIC_MIN_DURATION,
+				       .cpu = NO_CPU,
+				       .limit = judge->budget->min_duration_ns,
+				       .actual = figure(judge->evidence->window_ns) };
+
 	/* Too short a window makes the result unknown: the machine breached nothing. */
 	if (judgement.limit >= 0)
 		judge_record(judge, judgement, false,
@@ -278,7 +283,8 @@ void check_report(struct report *report, const struct budget *budget, const stru
 	judge_apply_waivers(&judge, today);
 	judge_watched_cores(&judge);
 	judge_waits(&judge);
-	judge_conditions(&judge);
+	judge_isolation(&judge);
+	judge_duration(&judge);
 	judge_command(&judge);
 	judge_finish(&judge);
 	judge.check->default_failed = budget->fail_on == FAIL_ON_DEFAULT &&
@@ -286,6 +292,68 @@ void check_report(struct report *report, const struct budget *budget, const stru
 	vec_for_each(judgement, &judge.check->judgements)
 		if (judgement->result == RESULT_FAIL && judgement->metric != METRIC_FAIL_ON)
 			judge.check->default_failed = false;
+}
+
+/* What was not read matters if a check that needs it could have failed, and is not waived. */
+static void judge_unread(struct judge *judge, const char *today)
+{
+	string_vec excused __autofree = { 0 };
+
+	vec_for_each(unread, &judge->report->unread) {
+		struct judgement judgement = { .metric = METRIC_COVERAGE,
+					       .cpu = NO_CPU,
+					       .subject = unread->name,
+					       .limit = -1,
+					       .actual = -1 };
+		bool matters = false;
+
+		vec_for_each_ptr(id, &unread->checks) {
+			if (level_of(judge->budget) > SEVERITY_INFO && !audit_may_warn(id))
+				continue;
+			if (!judge_waives_id(judge, id, today))
+				matters = true;
+			else if (!string_vec_has(&excused, id))
+				*vec_push(&excused) = id;
+		}
+		if (matters)
+			judge_record(judge, judgement, false,
+				     report_text(judge->report, "could not read %s", unread->text));
+	}
+	vec_for_each_ptr(id, &excused)
+		add_note(judge->report, "%s could not be checked in full, but is waived.", id);
+}
+
+static void judge_settings(struct judge *judge, const char *today)
+{
+	struct judgement judgement = { .metric = METRIC_FAIL_ON,
+				       .cpu = NO_CPU,
+				       .limit = level_of(judge->budget),
+				       .actual = -1 };
+
+	judge_other_findings(judge, &(struct cpuset){ 0 });
+	judge_unread(judge, today);
+	if (judge->check->judgements.len)
+		return;
+	vec_for_each_ptr(finding, &judge->report->findings)
+		if (judge_is_graded(judge, finding))
+			judgement.actual = MAX(judgement.actual, (double)finding->severity);
+	judge_record(judge, judgement, false, NULL);
+}
+
+void check_audit(struct report *report, const struct budget *budget, const char *today)
+{
+	struct judge judge = start(report);
+
+	judge.budget = budget;
+	judge_apply_waivers(&judge, today);
+	if (level_of(budget) != FAIL_ON_NEVER)
+		judge_settings(&judge, today);
+	judge_isolation(&judge);
+	judge_finish(&judge);
+	if (level_of(budget) == SEVERITY_CRITICAL)
+		add_note(
+			report,
+			"No setting alone is critical: `--fail-on warning` fails on those that are plainly wrong.");
 }
 
 void check_unmeasured(struct report *report, const char *reason)

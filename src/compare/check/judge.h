@@ -33,6 +33,7 @@ struct longest_wait {
 
 /* core_totals.c */
 void judge_apply_waivers(struct judge *judge, const char *today);
+bool judge_waives_id(const struct judge *judge, const char *id, const char *today);
 /* False of what is expected or waived. */
 bool judge_is_graded(const struct judge *judge, const struct finding *finding);
 struct core_totals judge_totals(const struct judge *judge, const struct core_report *core);

@@ -82,8 +82,7 @@ static void say_what_is_missing(struct report *report)
 				       unread->text, ids.text);
 	}
 	if (lone.len)
-		add_blind_spot(report, BLIND_SETTINGS, NULL, "the setting for each of %s",
-			       lone.text);
+		add_blind_spot(report, BLIND_SETTINGS, NULL, "the setting behind %s", lone.text);
 	if (!report->unread.len)
 		return;
 	if (report->evidence->machine->read_in_place)
