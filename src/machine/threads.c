@@ -81,6 +81,19 @@ static char *copy_field(const char *text, const char *key)
 	return value ? xstrndup(value, strcspn(value, "\n")) : NULL;
 }
 
+static void parse_ps_lines(struct thread *thread, const char *text)
+{
+	const char *name = find_field(text, PS_POLICY);
+	u64 cpu = field_number(text, PS_CPU);
+
+	for (enum policy policy = POLICY_OTHER; policy <= POLICY_DEADLINE; policy++)
+		if (starts_with(name, policy_name(policy)))
+			thread->policy = policy;
+	if (thread->policy == POLICY_FIFO || thread->policy == POLICY_RR)
+		thread->rt_priority = MIN(field_number(text, PS_RT_PRIORITY), 99ULL);
+	thread->last_cpu = cpu < MAX_CPUS ? (int)cpu : NO_CPU;
+}
+
 static void parse_status(struct thread *thread, const char *text)
 {
 	char *name __autofree = copy_field(text, "Name:"),
@@ -100,11 +113,24 @@ static void parse_status(struct thread *thread, const char *text)
 		thread->parent = parent <= INT32_MAX ? parent : 0;
 		thread->kernel = thread->pid == KTHREADD_PID || parent == KTHREADD_PID;
 		thread->bound = thread->kernel && cpuset_count(&thread->affinity) == 1;
+		parse_ps_lines(thread, text);
 	}
 }
 
+/* RHEL 7 prints cpuacct,cpu, but mounts that as cpu,cpuacct with a link named cpu. */
+static const char *cpu_mount(struct root *root, const char *controllers, const char *path)
+{
+	const char *const names[] = { controllers, "cpu,cpuacct", "cpu" };
+
+	array_for_each(name, names)
+		if (root_read(root, PATH(CGROUP_DIR "/%s%s/cpu.cfs_quota_us", *name, path)))
+			return *name;
+	return streq(controllers, "cpuacct,cpu") ? "cpu,cpuacct" : controllers;
+}
+
 /* Each line is ID:CONTROLLERS:PATH. A version 1 cpu controller outranks version 2. */
-static void parse_cgroup(struct thread *thread, const char *text, struct pool *pool)
+static void parse_cgroup(struct root *root, struct thread *thread, const char *text,
+			 struct pool *pool)
 {
 	static const char *const marks[NR_HIERARCHIES] = {
 		[HIERARCHY_SYSTEMD] = ",name=systemd,",
@@ -132,7 +158,8 @@ static void parse_cgroup(struct thread *thread, const char *text, struct pool *p
 			continue;
 		path += !path[1];
 		if (contains(list.text, marks[HIERARCHY_CPU]))
-			thread->cgroup = pool_printf(pool, CGROUP_DIR "/%s%s", controllers, path);
+			thread->cgroup = pool_printf(pool, CGROUP_DIR "/%s%s",
+						     cpu_mount(root, controllers, path), path);
 		else if (!*controllers && !thread->cgroup)
 			thread->cgroup = pool_printf(pool, CGROUP_DIR "%s", path);
 	}
@@ -159,7 +186,7 @@ static bool read_thread(struct root *root, file_reader *read, const char *direct
 		parse_status(thread, text);
 	text = thread->comm && !thread->kernel ? read(root, PATH("%s/cgroup", directory)) : NULL;
 	if (text)
-		parse_cgroup(thread, text, pool);
+		parse_cgroup(root, thread, text, pool);
 	return thread->comm;
 }
 
@@ -182,6 +209,13 @@ void sample_thread(struct root *root, const struct machine *machine, int tid)
 		thread_read(root, pid, tid, &thread, &pool);
 }
 
+static void note_missing_threads(struct machine *machine, struct root *root, const char *directory)
+{
+	u64 count = field_number(root_read(root, PATH("%s/status", directory)), "Threads:");
+
+	machine->lacks_threads |= count != UNMEASURED && count > 1;
+}
+
 static void read_process(struct machine *machine, struct root *root, int pid, thread_vec *threads)
 {
 	size_t known = threads->len;
@@ -195,10 +229,13 @@ static void read_process(struct machine *machine, struct root *root, int pid, th
 				&machine->pool))
 			*vec_push(threads) = thread;
 	}
+	if (tids.len == 1)
+		note_missing_threads(machine, root, PATH("/proc/%d/task/%d", pid, *tids.items));
 	/* Some copies leave out the task directories. /proc also answers for a mere thread. */
 	if (threads->len > known ||
 	    field_number(root_read(root, PATH("/proc/%d/status", pid)), "Tgid:") != (u64)pid)
 		return;
+	note_missing_threads(machine, root, PATH("/proc/%d", pid));
 	thread = (struct thread){ .pid = pid, .tid = pid };
 	if (read_thread(root, root_read, PATH("/proc/%d", pid), &thread, &machine->pool))
 		*vec_push(threads) = thread;

@@ -134,6 +134,8 @@ const struct tunable tunables[] = {
 	{ CLOCKSOURCES, .content = CONTENT_NAMES },
 	{ CONSOLES, .content = CONTENT_NAMES },
 	{ CPU_DIR "/cpuidle/current_driver", .content = CONTENT_NAME },
+	{ .path = CPU_LATENCY_LIMIT },
+	{ .path = RT_GROUP_RUNTIME },
 	{ .path = RT_PERIOD },
 	{ .path = SOFT_WATCHDOG },
 	{ .path = TCP_RMEM },
@@ -163,6 +165,7 @@ const struct tunable tunables[] = {
 	{ .path = CPU_DIR "/smt/control" },
 	{ .path = CPU_DIR "/vulnerabilities/*" },
 	{ .path = CGROUP_DIR "/cgroup.subtree_control" },
+	{ .path = CGROUP_DIR "/cpu,cpuacct/cpu.cfs_period_us" },
 	{ .path = CGROUP_DIR "/cpuset.cpus.isolated" },
 	{ .path = FAIR_SERVER "/cpu*/period" },
 };

@@ -8,6 +8,10 @@
 #define SYSCTL "/proc/sys/kernel/"
 #define TUNING " skew_tick=1 tsc=reliable rcupdate.rcu_normal_after_boot=1"
 #define BOOT "isolcpus=managed_irq,domain," SYSROOT_ISOLATED " nohz_full=" SYSROOT_ISOLATED
+#define C6_ON                                               \
+	{                                                   \
+		SYS_CPU "/cpu3/cpuidle/state1/disable", "0" \
+	}
 #define SPINNER(id, cpu)                                                         \
 	{                                                                        \
 		id, .comm = "spin", .cpus = #cpu, .state = 'R', .last_cpu = cpu, \
@@ -19,6 +23,7 @@ static const struct fault {
 	const char *files[4][2];
 	struct fake_thread threads[2];
 	const char *irq;	    /* a handler on CPU 2 */
+	bool tied;		    /* it is read-only, and no MSI */
 	const char *protect;	    /* as by -c */
 	const char *command, *undo; /* of the first finding's first runnable fix */
 } faults[] = {
@@ -47,7 +52,15 @@ static const struct fault {
 	  .command = "for cpu in 3; do echo performance > \"" SYS_CPU
 		     "/cpu$cpu/cpufreq/scaling_governor\"; done" },
 	{ "", .files = { { SYS_CPU "/cpu0/cpufreq/scaling_governor", "powersave" } } },
-	{ "idle-states", .files = { { SYS_CPU "/cpu3/cpuidle/state1/disable", "0" } } },
+	{ "idle-states", .files = { C6_ON } },
+	{ "idle-states", .files = { C6_ON,
+				    { SYS_CPU "/cpu3/cpuidle/state1/usage", "9000000000" },
+				    { "/dev/cpu_dma_latency", "170" },
+				    { SYS_CPU "/cpu3/power/pm_qos_resume_latency_us", "0" } } },
+	{ "", .files = { C6_ON, { SYS_CPU "/cpu3/cpuidle/state1/usage", "0" } } },
+	{ "", .files = { C6_ON, { "/dev/cpu_dma_latency", "3" } } },
+	{ "", .files = { C6_ON, { SYS_CPU "/cpu3/power/pm_qos_resume_latency_us", "n/a" } } },
+	{ "", .files = { C6_ON, { SYS_CPU "/cpu3/power/pm_qos_resume_latency_us", "20" } } },
 	{ "clocksource",
 	  .files = { { "/sys/devices/system/clocksource/clocksource0/current_clocksource",
 		       "hpet" } } },
@@ -57,6 +70,7 @@ static const struct fault {
 	  .undo = "echo 2 > /proc/irq/30/smp_affinity_list" },
 	{ "", .irq = "nvme0q3" },
 	{ "managed-irq", .irq = "nvme0q3", .files = { { "/proc/cmdline", TUNING } } },
+	{ "unmovable-irq", .irq = "uart", .tied = true, .files = { { "/proc/cmdline", TUNING } } },
 	{ "irq-default-affinity", .files = { { "/proc/irq/default_smp_affinity", "000f" } },
 	  .command = "echo 3 > /proc/irq/default_smp_affinity",
 	  .undo = "echo 000f > /proc/irq/default_smp_affinity" },
@@ -96,12 +110,27 @@ static const struct fault {
 	  .threads = { { 5, .comm = "app", .cpus = "2", .cgroup = "3:cpu,cpuacct:/a" } },
 	  .files = { { "/sys/fs/cgroup/cpu,cpuacct/a/cpu.cfs_quota_us", "5000" } },
 	  .command = "echo -1 > /sys/fs/cgroup/cpu,cpuacct/a/cpu.cfs_quota_us" },
+	{ "cgroup-quota",
+	  .threads = { { 5, .comm = "app", .cpus = "2", .cgroup = "3:cpuacct,cpu:/a/b" } },
+	  .files = { { "/sys/fs/cgroup/cpu,cpuacct/a/cpu.cfs_quota_us", "5000" } },
+	  .command = "echo -1 > /sys/fs/cgroup/cpu,cpuacct/a/cpu.cfs_quota_us" },
+	{ "cgroup-quota",
+	  .threads = { { 5, .comm = "app", .cpus = "2", .cgroup = "3:cpuacct,cpu:/a" } },
+	  .files = { { "/sys/fs/cgroup/cpu/a/cpu.cfs_quota_us", "5000" } },
+	  .command = "echo -1 > /sys/fs/cgroup/cpu/a/cpu.cfs_quota_us" },
 	{ "swap", .threads = { { 5, .comm = "app", .cpus = "2" } },
 	  .files = { { "/proc/swaps", "Filename\n/swap file\n" } } },
 	{ "", .threads = { { 5, .comm = "app", .cpus = "2" } },
 	  .files = { { "/proc/swaps", "Filename\n" } } },
 	{ "rt-limit", .threads = { SPINNER(5, 2) },
 	  .undo = "echo 950000 > " SYSCTL "sched_rt_runtime_us" },
+	{ "", .threads = { SPINNER(5, 2) }, .files = { { SYSCTL "osrelease", "6.12.1" } } },
+	{ "rt-limit", .threads = { SPINNER(5, 2) },
+	  .files = { { SYSCTL "osrelease", "6.12.1" },
+		     { "/sys/fs/cgroup/cpu,cpuacct/cpu.rt_runtime_us", "950000" } } },
+	{ "kthread-starvation", .threads = { SPINNER(5, 2) },
+	  .files = { { SYSCTL "osrelease", "6.12.1" },
+		     { "/sys/kernel/debug/sched/fair_server/cpu2/runtime", "0" } } },
 	{ "kthread-starvation", .threads = { SPINNER(5, 2) },
 	  .files = { { SYSCTL "sched_rt_runtime_us", "-1" } } },
 	{ "fair-server", .threads = { SPINNER(5, 2) },
@@ -145,6 +174,11 @@ static void stage(const struct fault *fault, struct evidence *evidence)
 			sysroot_thread(root, *thread);
 	if (fault->irq)
 		sysroot_irq(root, 30, fault->irq, 2, 0, 5000);
+	if (fault->tied) {
+		root_put(root, "/proc/interrupts", "CPU0 CPU2\n30: 0 50 gpio 4 Edge uart\n", 0444);
+		root_put(root, "/proc/irq/30/smp_affinity_list", "2", 0444);
+		root_put(root, "/proc/irq/31/smp_affinity_list", "0", 0644);
+	}
 	evidence_init(evidence);
 	evidence->machine = machine_read(root, NULL);
 	assert_int_equal(
@@ -179,6 +213,7 @@ TEST(each_fault_gives_its_finding)
 		report = audit(&evidence);
 		vec_for_each(finding, &report->findings) {
 			assert_true((*finding)->setting);
+			assert_true(!(*finding)->severity || audit_may_warn((*finding)->id));
 			strbuf_separate(&ids, " ");
 			strbuf_printf(&ids, "%s%s", (*finding)->id,
 				      (*finding)->severity ? "!" : "");

@@ -15,6 +15,7 @@ struct idle_state {
 	const char *name;
 	u64 exit_latency_ns;
 	bool disabled;
+	bool unused; /* never entered since boot, or slower to leave than this CPU may be */
 };
 
 struct cpu {
@@ -43,7 +44,8 @@ struct irq {
 	const char *name;	       /* its handlers, as in struct counter_row */
 	const struct counter_row *row; /* in the machine's interrupts, or NULL */
 	struct cpuset affinity, effective;
-	enum certainty managed; /* PROBABLY: a guess from the driver's name */
+	enum certainty managed; /* PROBABLY: by the driver's name, or by how its vectors lie */
+	bool tied;		/* not managed, but it cannot be moved either */
 	int node;
 };
 
@@ -175,6 +177,8 @@ struct machine {
 	const char *kernel, *hostname; /* kernel is the release, as in uname -r */
 	bool preempt_rt;
 	u64 uptime_ns;
+	bool read_in_place; /* by corenoise, so a file is absent only if it could not be read there
+			     */
 
 	VEC(struct cpu) cpus; /* indexed by CPU number */
 	int_vec nodes;	      /* those without CPUs too */
@@ -190,6 +194,7 @@ struct machine {
 	VEC(struct disk) disks;
 	VEC(struct nic) nics;
 	thread_vec threads; /* by tid */
+	bool lacks_threads; /* of some process, only the first was seen */
 	VEC(struct cgroup) cgroups;
 	VEC(struct setting) settings; /* by path */
 
@@ -286,7 +291,7 @@ static inline bool irq_is_device(const struct irq *irq)
 
 static inline bool irq_is_movable(const struct irq *irq)
 {
-	return irq->managed == UNKNOWN || irq->managed == NO;
+	return !irq->tied && (irq->managed == UNKNOWN || irq->managed == NO);
 }
 
 /* "other", "fifo"...; NULL for POLICY_UNKNOWN. */

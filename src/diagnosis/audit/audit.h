@@ -19,6 +19,7 @@
 	CHECK("mitigations-off", NOTHING, check_mitigations) \
 	CHECK("no-housekeeping", PROTECTED, check_housekeeping) \
 	CHECK("first-core", PROTECTED, check_first_core) \
+	CHECK("unmovable-irq", HOUSEKEEPING, check_tied_irqs) \
 	CHECK("smt-shared", PROTECTED, check_siblings) \
 	CHECK("cpu-governor", NOTHING, check_governor) \
 	CHECK("idle-states", PROTECTED, check_idle_states) \
@@ -49,6 +50,17 @@ CHECKS(CHECK_FUNCTION)
 /* boot.c */
 /* Whether systemd starts everything off the protected CPUs. */
 bool systemd_keeps_off(const struct finding_ctx *ctx);
+
+/* cpus.c: the protected CPUs or, with none, all. */
+struct cpuset cpus_that_matter(const struct finding_ctx *ctx);
+#define BIG_MACHINE_CPUS 32
+
+/* inputs.c: fills report->unread, for the checks that ran. */
+void find_unread(struct finding_ctx *ctx, const string_vec *ran);
+
+/* realtime.c: those of the CPUs that matter on which a real-time thread was running. */
+struct cpuset spinning_cpus(const struct finding_ctx *ctx);
+const char *fair_server_runtime(const struct machine *machine, int cpu);
 
 /* sysctls.c */
 void check_tunable(struct finding_ctx *ctx, const struct tunable *tunable);

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which cores were chosen, and how their hardware is set. */
+#include <corenoise/diagnosis/topo.h>
+
 #include "audit.h"
 
-#define BIG_MACHINE_CPUS 32
 #define SLOW_EXIT_NS (100 * NS_PER_US)
 
 void check_housekeeping(struct finding_ctx *ctx)
@@ -50,18 +51,67 @@ static void add_old_completion_rule(struct finding_ctx *ctx)
 	}
 }
 
+/* Those of the CPUs in whose place topo would pick a core that is not protected yet. */
+static struct cpuset replaceable(const struct finding_ctx *ctx, const struct cpuset *cpus)
+{
+	struct cpuset no_gain = machine_cores_of(ctx->machine, &ctx->protect), found = { 0 };
+	struct cpuset firsts = machine_first_cores(ctx->machine);
+	struct topo topo;
+
+	cpuset_or(&no_gain, &firsts);
+	topo_init(&topo, ctx->evidence);
+	for_each_cpu(cpu, cpus) {
+		struct cpuset better = topo_better_than(&topo, cpu);
+
+		if (!cpuset_subset(&better, &no_gain))
+			cpuset_add(&found, cpu);
+	}
+	topo_free(&topo);
+	return found;
+}
+
 void check_first_core(struct finding_ctx *ctx)
 {
 	struct cpuset firsts = machine_first_cores(ctx->machine);
-	struct cpuset cpus = protected_in(ctx, &firsts);
+	struct cpuset cpus = protected_in(ctx, &firsts), avoid;
 
 	if (cpuset_empty(&cpus) || cpuset_empty(&ctx->housekeeping))
 		return;
 	audit_found(
 		ctx, &cpus, NULL,
 		"The first core of a socket gets the work for which a driver takes the first CPU it finds");
-	add_fix(ctx, "keep the application off it: `corenoise topo --pick N` names better cores");
+	avoid = replaceable(ctx, &cpus);
+	if (cpuset_empty(&avoid))
+		remark(ctx,
+		       "No core that is left on its node is better, so give it the thread that matters least.");
+	else
+		add_fix(ctx,
+			"keep the application off %s: `corenoise topo --pick N` names better cores",
+			cpuset_equal(&avoid, &cpus) ? "it" : format_cpus(&avoid).text);
 	add_old_completion_rule(ctx);
+}
+
+void check_tied_irqs(struct finding_ctx *ctx)
+{
+	const struct counters *table = ctx->machine->interrupts;
+
+	vec_for_each(irq, &ctx->machine->irqs) {
+		struct cpuset cpus = { 0 };
+
+		if (!irq->tied || !irq_is_device(irq) || irq_is_expected(ctx->evidence, irq))
+			continue;
+		/* Its affinity is often every CPU, and says nothing. */
+		for_each_cpu(cpu, &ctx->protect)
+			if (counter_get(table, irq->row, cpu))
+				cpuset_add(&cpus, cpu);
+		if (cpuset_empty(&cpus))
+			continue;
+		audit_found(ctx, &cpus, irq->name,
+			    "IRQ %d (%s) fires there, %s, and the kernel cannot move it",
+			    irq->number, irq->name,
+			    format_flow(ctx->machine, counter_total(table, irq->row)).text);
+		add_fix(ctx, "leave its device idle");
+	}
 }
 
 void check_siblings(struct finding_ctx *ctx)
@@ -84,7 +134,7 @@ void check_siblings(struct finding_ctx *ctx)
 		true;
 }
 
-static struct cpuset cpus_that_matter(const struct finding_ctx *ctx)
+struct cpuset cpus_that_matter(const struct finding_ctx *ctx)
 {
 	return cpuset_empty(&ctx->protect) ? ctx->machine->online : ctx->protect;
 }
@@ -114,9 +164,15 @@ void check_governor(struct finding_ctx *ctx)
 	}
 }
 
-static bool is_slow(const struct idle_state *state)
+static bool is_slow(const struct finding_ctx *ctx, const struct idle_state *state)
 {
-	return !state->disabled && state->exit_latency_ns > SLOW_EXIT_NS;
+	u64 limit_us;
+
+	/* tuned's latency profiles hold this down, and leave the states enabled. */
+	if (parse_u64(machine_setting(ctx->machine, CPU_LATENCY_LIMIT) ?: "", &limit_us) &&
+	    state->exit_latency_ns / NS_PER_US > limit_us)
+		return false;
+	return !state->disabled && !state->unused && state->exit_latency_ns > SLOW_EXIT_NS;
 }
 
 static void report_idle_state(struct finding_ctx *ctx, const struct idle_state *slow)
@@ -126,7 +182,7 @@ static void report_idle_state(struct finding_ctx *ctx, const struct idle_state *
 
 	vec_for_each(cpu, &ctx->machine->cpus)
 		vec_for_each(state, &cpu->idle_states)
-			if (state->index == slow->index && is_slow(state))
+			if (state->index == slow->index && is_slow(ctx, state))
 				cpuset_add(&cpus, cpu->number);
 	cpuset_and(&cpus, &ctx->protect);
 	audit_found(
@@ -145,7 +201,7 @@ void check_idle_states(struct finding_ctx *ctx)
 		if (!cpuset_has(&ctx->protect, cpu->number))
 			continue;
 		vec_for_each(state, &cpu->idle_states) {
-			if (is_slow(state) && !int_vec_has(&reported, state->index)) {
+			if (is_slow(ctx, state) && !int_vec_has(&reported, state->index)) {
 				*vec_push(&reported) = state->index;
 				report_idle_state(ctx, state);
 			}
