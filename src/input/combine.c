@@ -36,10 +36,12 @@ static int different_machines(const struct input *a, const struct input *b, cons
 	if (a == b)
 		return fail(
 			err,
-			"%s: holds tables from different machines (%s), which make no interval; give each a file, and compare them with corenoise diff",
+			"%s: holds tables from different machines (%s), which make no interval; compare them with corenoise fleet",
 			a->name, why);
-	return fail(err, "%s and %s are from different machines (%s); to compare them, use diff",
-		    a->name, b->name, why);
+	return fail(
+		err,
+		"%s and %s are from different machines (%s); to compare them, use diff or fleet",
+		a->name, b->name, why);
 }
 
 static bool files_differ(const struct combination *all, const char *path)
@@ -88,7 +90,7 @@ static bool devices_differ(const struct counters *a, const struct counters *b)
 }
 
 /* No other input may show a CPU that this one rules out. */
-static int check_cpus(const struct combination *all, const struct inputs *inputs,
+static int check_cpus(const struct combination *all, const input_vec *inputs,
 		      const struct input *owner, const struct cpuset *cpus, struct error *err)
 {
 	const struct snapshot *interrupts = &all->histories[TABLE_INTERRUPTS].last;
@@ -109,7 +111,7 @@ static int check_cpus(const struct combination *all, const struct inputs *inputs
 	return 0;
 }
 
-static int check_hosts(const struct inputs *inputs, struct error *err)
+static int check_hosts(const input_vec *inputs, struct error *err)
 {
 	const struct input *first = NULL;
 
@@ -131,7 +133,7 @@ static int check_hosts(const struct inputs *inputs, struct error *err)
 }
 
 /* Fails only where they plainly are from different machines. */
-static int check_one_machine(const struct combination *all, const struct inputs *inputs,
+static int check_one_machine(const struct combination *all, const input_vec *inputs,
 			     struct error *err)
 {
 	const struct history *interrupts = &all->histories[TABLE_INTERRUPTS];
@@ -264,7 +266,7 @@ static int parse_snapshot(struct snapshot *snapshot, struct error *err)
 	return 0;
 }
 
-static int gather(struct combination *all, struct inputs *inputs, struct error *err)
+static int gather(struct combination *all, input_vec *inputs, struct error *err)
 {
 	vec_for_each(input, inputs) {
 		if (input->root && all->older)
@@ -346,7 +348,7 @@ static struct root *take_root(struct input *input)
 }
 
 /* Pasted text goes into the roots, so that it is read like any other. */
-static struct machine *build(struct combination *all, struct inputs *inputs)
+static struct machine *build(struct combination *all, input_vec *inputs)
 {
 	struct root *before = take_root(all->older), *after = take_root(all->newer) ?: root_new();
 	const struct history *timed = NULL;
@@ -375,7 +377,7 @@ static struct machine *build(struct combination *all, struct inputs *inputs)
 	return before ? machine_read(before, after) : machine_read(after, NULL);
 }
 
-int combine_inputs(struct inputs *inputs, struct evidence *evidence, struct error *err)
+int combine_inputs(input_vec *inputs, struct evidence *evidence, struct error *err)
 {
 	struct combination all = { 0 };
 	int failed = gather(&all, inputs, err) || check_one_machine(&all, inputs, err);

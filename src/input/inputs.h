@@ -8,8 +8,10 @@
 #include <corenoise/trace/text_trace.h>
 #include <corenoise/trace/tracedat.h>
 
+#include "tidy.h"
+
 #define KINDS_OF_INPUT \
-	"a capture, a sosreport or other dump, a trace, /proc/interrupts or /proc/softirqs"
+	"a capture, a sosreport or other dump, a trace, /proc/interrupts or another paste that corenoise-report(1) lists"
 
 /* One file or directory. Text may hold a trace and tables at once. */
 struct input {
@@ -21,18 +23,30 @@ struct input {
 	struct paste paste;
 	struct cpuset traced; /* the CPUs that it has events of */
 	bool has_more;	      /* events that are not yet read */
+	bool is_foreign;      /* of no known kind */
+	struct tidy tidy;
+	/* Only for a file out of an archive or a folder, which has a copy in place of a path. */
+	char *inner_name;
+	int file;
+	bool is_capture;
 };
 
-struct inputs {
-	struct input *items;
-	size_t len;
-};
+typedef VEC(struct input) input_vec;
+
+/* load.c */
+bool is_archive(const char *bytes, size_t len);
+bool is_perf_data(const char *bytes, size_t len);
+
+/* members.c: sets input->root if the archive or folder holds a dump, and lists its other files. */
+int open_container(struct input *input, input_vec *members, struct error *err);
+struct stream *member_open(const struct input *member, struct error *err);
+void member_free(struct input *member);
 
 /* combine.c: sets evidence->machine from all that has been read so far. */
-int combine_inputs(struct inputs *inputs, struct evidence *evidence, struct error *err);
+int combine_inputs(input_vec *inputs, struct evidence *evidence, struct error *err);
 
 /* trace_loader.c: it combines the inputs only once it needs the machine. */
-struct trace_loader *trace_loader_new(const struct input_config *config, struct inputs *inputs,
+struct trace_loader *trace_loader_new(const struct input_config *config, input_vec *inputs,
 				      struct evidence *evidence);
 void trace_loader_free(struct trace_loader *loader);
 void trace_loader_put(struct trace_loader *loader, const struct event *event);

@@ -12,9 +12,11 @@ struct input_loader {
 	const struct input_config *config;
 	struct evidence *evidence;
 	struct run **run; /* NULL unless a JSON report will do */
-	struct inputs inputs;
+	input_vec inputs;
+	input_vec members; /* of archives and folders, not yet among the inputs */
 	struct input *reading;
 	struct trace_loader *trace;
+	size_t given;
 	bool is_whole; /* a capture or a report, to which nothing is added */
 };
 
@@ -38,13 +40,13 @@ static int read_dat(struct input_loader *loader, struct input *input, struct err
 	return got;
 }
 
-static bool is_archive(const char *bytes, size_t len)
+bool is_archive(const char *bytes, size_t len)
 {
 	return starts_with(bytes, "PK\3\4") ||
 	       (len > TAR_MAGIC_AT && starts_with(bytes + TAR_MAGIC_AT, "ustar"));
 }
 
-static bool is_perf_data(const char *bytes, size_t len __unused)
+bool is_perf_data(const char *bytes, size_t len __unused)
 {
 	return starts_with(bytes, "PERFILE");
 }
@@ -58,7 +60,7 @@ static bool is_json_report(const char *bytes, size_t len)
 
 static int open_capture(struct input_loader *loader, struct input *input, struct error *err)
 {
-	if (loader->inputs.len > 1)
+	if (loader->given > 1)
 		return fail(err,
 			    "%s: is a capture, which is whole in itself; give it alone, or "
 			    "compare it with corenoise diff",
@@ -74,15 +76,12 @@ static int open_directory(struct input_loader *loader, struct input *input, stru
 {
 	if (capture_recognise_directory(input->path))
 		return open_capture(loader, input, err);
-	input->root = root_open_directory(input->path, err);
-	return input->root ? 0 : -1;
+	return open_container(input, &loader->members, err);
 }
 
-static int open_archive(struct input_loader *loader __unused, struct input *input,
-			struct error *err)
+static int open_archive(struct input_loader *loader, struct input *input, struct error *err)
 {
-	input->root = root_open_archive(input->stream, err);
-	return input->root ? 0 : -1;
+	return open_container(input, &loader->members, err);
 }
 
 static int open_dat(struct input_loader *loader __unused, struct input *input, struct error *err)
@@ -104,6 +103,7 @@ static int open_text(struct input_loader *loader, struct input *input, struct er
 
 	if (is_text < 0)
 		return -1;
+	input->is_foreign = !is_text;
 	if (!is_text)
 		return fail(
 			err,
@@ -136,17 +136,19 @@ static int open_input(struct input_loader *loader, struct input *input, struct e
 	const char *bytes;
 	ssize_t len;
 
-	input->name = input->path;
-	if (!streq(input->path, "-") && !stat(input->path, &status) && S_ISDIR(status.st_mode))
+	input->name = input->name ?: input->path;
+	if (input->path && !streq(input->path, "-") && !stat(input->path, &status) &&
+	    S_ISDIR(status.st_mode))
 		return open_directory(loader, input, err);
-	input->stream = stream_open(input->path, err);
+	input->stream = input->path ? stream_open(input->path, err) : member_open(input, err);
 	len = input->stream ? stream_peek(input->stream, CAPTURE_PEEK, &bytes, err) : -1;
 	if (len < 0)
 		return -1;
-	input->name = stream_name(input->stream);
+	if (input->path)
+		input->name = stream_name(input->stream);
 	if (!len)
 		return fail(err, "%s: is empty", input->name);
-	if (loader->run && starts_like_json(bytes, len))
+	if (loader->run && input->path && starts_like_json(bytes, len))
 		return open_report(loader, input, err);
 	array_for_each(kind, kinds)
 		if (kind->recognise(bytes, len))
@@ -156,7 +158,7 @@ static int open_input(struct input_loader *loader, struct input *input, struct e
 }
 
 /* Traces combine only as the per-CPU parts of one. */
-static int check_disjoint(const struct inputs *inputs, const struct input *input, struct error *err)
+static int check_disjoint(const input_vec *inputs, const struct input *input, struct error *err)
 {
 	vec_for_each(other, inputs)
 		if (other != input && cpuset_intersects(&other->traced, &input->traced))
@@ -165,6 +167,67 @@ static int check_disjoint(const struct inputs *inputs, const struct input *input
 				    "itself, or compare them with corenoise diff",
 				    other->name, input->name);
 	return 0;
+}
+
+static void close_input(struct input *input)
+{
+	root_free(input->root);
+	tracedat_close(input->dat);
+	text_trace_free(input->text);
+	paste_free(&input->paste);
+	tidy_free(&input->tidy);
+	stream_close(input->stream);
+	member_free(input);
+}
+
+/* A capture is whole in itself, so then nothing beside it is read. */
+static void adopt_members(struct input_loader *loader)
+{
+	bool has_capture = false;
+
+	vec_for_each(member, &loader->members)
+		has_capture |= member->is_capture;
+	vec_for_each(member, &loader->members) {
+		if (member->is_capture == has_capture)
+			*vec_push(&loader->inputs) = *member;
+		else
+			member_free(member);
+	}
+	vec_free(&loader->members);
+}
+
+/* People pack notes and pictures with their evidence. One that fails spoils no other. */
+static int open_members(struct input_loader *loader, struct error *err)
+{
+	const struct input *first = loader->inputs.items;
+	size_t kept = loader->given;
+	bool has_any = false;
+	struct error why;
+
+	for (size_t i = 0; i < loader->given; i++)
+		has_any |= first[i].root || first[i].text || first[i].dat;
+	error_set(err, false, "%s: holds no copy of /proc or /sys, and no other input",
+		  first->name);
+	for (size_t i = loader->given; i < loader->inputs.len; i++) {
+		struct input *member = &loader->inputs.items[kept];
+		int status;
+
+		*member = loader->inputs.items[i];
+		status = open_input(loader, member, &why);
+		if (status < 0 && !member->is_foreign)
+			*err = why;
+		if (status < 0 && !member->is_foreign && !member->is_capture)
+			add_blind_spot(loader->evidence, "unread-file", NULL, "%s", why.text);
+		if (status < 0)
+			close_input(member);
+		else
+			loader->inputs.items[kept++].has_more = status;
+		has_any |= status >= 0;
+		if (status < 0 && member->is_capture)
+			has_any = false;
+	}
+	loader->inputs.len = kept;
+	return has_any ? 0 : -1;
 }
 
 /* Traces come last, as a long one's analysis starts before its end, and needs the machine. */
@@ -177,6 +240,9 @@ static int read_inputs(struct input_loader *loader, struct error *err)
 			return -1;
 		input->has_more = status;
 	}
+	adopt_members(loader);
+	if (loader->inputs.len > loader->given && open_members(loader, err))
+		return -1;
 	if (loader->is_whole)
 		return 0;
 	vec_for_each(input, &loader->inputs) {
@@ -197,23 +263,18 @@ static int read_inputs(struct input_loader *loader, struct error *err)
 static int load(const struct input_config *config, const string_vec *paths,
 		struct evidence *evidence, struct run **run, struct error *err)
 {
-	struct inputs inputs = { xcalloc(paths->len, sizeof(struct input)), paths->len };
-	struct input_loader loader = { config, evidence, run, .inputs = inputs };
+	struct input_loader loader = { config, evidence, run, .given = paths->len };
 	int failed;
 
-	for (size_t i = 0; i < paths->len; i++)
-		inputs.items[i].path = paths->items[i];
+	vec_for_each_ptr(path, paths)
+		vec_push(&loader.inputs)->path = path;
 	loader.trace = trace_loader_new(config, &loader.inputs, evidence);
 	failed = read_inputs(&loader, err);
 	trace_loader_free(loader.trace);
-	vec_for_each(input, &inputs) {
-		root_free(input->root);
-		tracedat_close(input->dat);
-		text_trace_free(input->text);
-		paste_free(&input->paste);
-		stream_close(input->stream);
-	}
-	free(inputs.items);
+	adopt_members(&loader);
+	vec_for_each(input, &loader.inputs)
+		close_input(input);
+	vec_free(&loader.inputs);
 	return failed;
 }
 

@@ -7,12 +7,15 @@
 #define MAX_LINES_WITHOUT_EVENT 5000000
 
 /* Fails, with the likeliest cause, if the text held nothing to report on. */
-static int explain_text(const struct input *input, struct error *err)
+static int explain_text(struct input *input, struct error *err)
 {
 	const struct text_tally *tally = text_trace_tally(input->text);
 	const struct paste *paste = &input->paste;
 	bool has_table = paste->counts[TABLE_INTERRUPTS] || paste->counts[TABLE_SOFTIRQS];
 
+	if (tally->cpu_past_limit)
+		return fail(err, "%s: has an event on CPU %llu, which is over the limit of %s CPUs",
+			    input->name, tally->cpu_past_limit, format_count(MAX_CPUS).text);
 	if (tally->events)
 		return 0;
 	if (paste->ends_in_a_row && (!has_table || stream_ended_mid_line(input->stream)))
@@ -38,6 +41,7 @@ static int explain_text(const struct input *input, struct error *err)
 			    input->name);
 	if (tally->has_header || paste->has_header || paste->boot_line || paste->has_empty_cpus)
 		return 0;
+	input->is_foreign = true;
 	if (!paste->state.lines)
 		return fail(err, "%s: is empty but for white space", input->name);
 	return fail(err, "%s: is text of no known kind; expected " KINDS_OF_INPUT, input->name);
@@ -63,11 +67,12 @@ static int take_line(struct input *input, char *rest, struct error *err)
 int input_read_text(struct input *input, const struct trace_loader *loader, struct error *err)
 {
 	u64 since_event = 0;
-	size_t len;
 	char *line;
 	int got;
 
-	while ((got = stream_line(input->stream, &line, &len, err)) > 0) {
+	while ((got = tidy_line(&input->tidy, input->stream, &line, err)) > 0) {
+		if (unlikely(*input->tidy.host.text))
+			paste_set_host(&input->paste, input->tidy.host.text);
 		got = take_line(input, line, err);
 		if (got < 0 || (loader ? trace_loader_failed(loader) : got))
 			return got;
@@ -82,6 +87,8 @@ int input_read_text(struct input *input, const struct trace_loader *loader, stru
 		return -1;
 	text_trace_finish(input->text);
 	paste_finish(&input->paste);
+	if (!text_trace_tally(input->text)->events)
+		paste_accept_bare_boot_line(&input->paste);
 	return explain_text(input, err);
 }
 

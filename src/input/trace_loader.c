@@ -13,7 +13,7 @@
 
 struct trace_loader {
 	const struct input_config *config;
-	struct inputs *inputs;
+	input_vec *inputs;
 	struct evidence *evidence;
 	struct prescan *prescan;
 	struct spool *spool;	/* NULL once the prescan is over */
@@ -25,7 +25,7 @@ struct trace_loader {
 	struct error error;
 };
 
-struct trace_loader *trace_loader_new(const struct input_config *config, struct inputs *inputs,
+struct trace_loader *trace_loader_new(const struct input_config *config, input_vec *inputs,
 				      struct evidence *evidence)
 {
 	struct trace_loader *loader = xcalloc(1, sizeof(*loader));
@@ -59,6 +59,11 @@ static int choose_focus(struct trace_loader *loader, struct error *err)
 
 	if (combine_inputs(loader->inputs, evidence, err))
 		return -1;
+	if (evidence->machine->boot.guesses_last_cpu)
+		add_blind_spot(
+			evidence, "last-cpu", NULL,
+			"which CPU the boot line's N is: CPU %d stands here for it and all between",
+			evidence->machine->boot.last_cpu);
 	return focus_choose(&evidence->focus, &loader->config->request, evidence->machine,
 			    loader->events ? loader->prescan : NULL, err);
 }

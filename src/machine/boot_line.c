@@ -57,17 +57,39 @@ static void parse_isolcpus(struct machine *machine, const char *value)
 	boot->isolates_managed_irq |= managed_irq;
 }
 
+/* One past the highest CPU that the lists name, which is the least that N can sensibly be. */
+static void guess_last_cpu(struct boot_line *boot)
+{
+	struct boot_word word;
+	int last = 0;
+
+	for (const char *line = boot->text ?: ""; boot_next_word(&line, &word);) {
+		if (!word.value ||
+		    !matches("@(isolcpus|nohz_full|rcu_nocbs|irqaffinity)", word.name))
+			continue;
+		for (size_t i = 0; i < word.value_len; i++) {
+			boot->guesses_last_cpu |= word.value[i] == 'N';
+			if (isdigit((u8)word.value[i]) &&
+			    strtoul(word.value + i, NULL, 10) < MAX_CPUS - 1)
+				last = MAX(last, (int)strtoul(word.value + i, NULL, 10));
+		}
+	}
+	if (boot->guesses_last_cpu)
+		boot->last_cpu = last + 1;
+}
+
 void read_boot_line(struct machine *machine, struct root *root)
 {
 	struct boot_line *boot = &machine->boot;
 	struct cpuset possible;
 	struct boot_word word;
 	const char *value;
-	int last_cpu;
 
 	read_cpu_list(root, CPU_DIR "/possible", &possible);
-	boot->last_cpu = last_cpu = MAX(cpuset_last(&possible), (int)machine->cpus.len - 1);
+	boot->last_cpu = MAX(cpuset_last(&possible), (int)machine->cpus.len - 1);
 	boot->text = read_text(root, "/proc/cmdline", &machine->pool);
+	if (boot->last_cpu == NO_CPU)
+		guess_last_cpu(boot);
 	for (const char *line = boot->text ?: ""; boot_next_word(&line, &word);) {
 		value = pool_printf(&machine->pool, "%.*s", (int)word.value_len, word.value ?: "");
 		*vec_push(&boot->parameters) =
@@ -77,8 +99,9 @@ void read_boot_line(struct machine *machine, struct root *root)
 		else if (streq(word.name, "nohz_full"))
 			take_list(machine, value, &boot->nohz_full, &boot->second_nohz_full);
 	}
-	boot->rcu_nocbs = parse_list(machine_boot_parameter(machine, "rcu_nocbs"), last_cpu);
-	boot->irqaffinity = parse_list(machine_boot_parameter(machine, "irqaffinity"), last_cpu);
+	boot->rcu_nocbs = parse_list(machine_boot_parameter(machine, "rcu_nocbs"), boot->last_cpu);
+	boot->irqaffinity =
+		parse_list(machine_boot_parameter(machine, "irqaffinity"), boot->last_cpu);
 	value = machine_boot_parameter(machine, "tuned.non_isolcpus");
 	if (value && cpuset_parse_mask(&boot->tuned_housekeeping, value, NULL))
 		boot->tuned_housekeeping = (struct cpuset){ 0 };

@@ -8,6 +8,7 @@
 /* On fewer CPUs, vectors fall one to each by chance too often. */
 #define LEAST_TELLING_CPUS 4
 #define HIGH_IOPS_VECTORS 8
+#define LEAST_PILED 3
 
 /* Handlers of the drivers that leave the affinity of their queues to the kernel. */
 static const char *const managed_names[] = {
@@ -192,6 +193,30 @@ static void find_high_iops(const struct machine *machine, struct vector *family,
 			family[i].irq->managed = UNKNOWN;
 }
 
+/* No two managed vectors of a device share a CPU, so these are not, whatever their names. */
+static void find_piled(const struct machine *machine, struct vector *family, size_t count)
+{
+	const struct counters *table = machine->interrupts;
+	int pile = NO_CPU;
+	size_t piled = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct irq *irq = family[i].irq;
+		u64 total = irq->managed == PROBABLY ? counter_total(table, irq->row) : 0;
+
+		if (!total)
+			continue;
+		for_each_cpu(cpu, &table->cpus)
+			if (pile == NO_CPU && counter_get(table, irq->row, cpu) == total)
+				pile = cpu;
+		if (pile == NO_CPU || counter_get(table, irq->row, pile) != total)
+			return;
+		piled++;
+	}
+	for (size_t i = 0; piled >= LEAST_PILED && cpuset_count(&table->cpus) > 1 && i < count; i++)
+		family[i].irq->managed = UNKNOWN;
+}
+
 static void guess_managed(struct machine *machine)
 {
 	VEC(struct vector) vectors __autofree = { 0 };
@@ -210,6 +235,7 @@ static void guess_managed(struct machine *machine)
 		while (end < vectors.len &&
 		       streq(vectors.items[end].family.text, family->family.text))
 			end++;
+		find_piled(machine, family, end - first);
 		find_high_iops(machine, family, end - first);
 		find_one_for_each_cpu(machine, family, end - first);
 	}

@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	struct error err;
 	struct stream *stream = stream_open_memory("input", data, size, &err);
-	struct root *root = stream ? root_open_archive(stream, &err) : NULL;
+	struct root *root = stream ? root_open_archive(stream, NULL, &err) : NULL;
 
 	require(root || starts_with(err.text, "input"));
 	machine_free(machine_read(root, NULL));

@@ -34,7 +34,7 @@ static struct machine *load(const char *name)
 
 	if (starts_with(name, "sysroots/")) {
 		stream = stream_open(label_printf(CORPUS "%s", name).text, &err);
-		root = stream ? root_open_archive(stream, &err) : NULL;
+		root = stream ? root_open_archive(stream, NULL, &err) : NULL;
 		if (!root)
 			fail_msg("%s", err.text);
 		stream_close(stream);

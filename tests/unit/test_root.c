@@ -69,9 +69,9 @@ static struct root *open_root(const char *path, struct error *err)
 	struct root *root;
 
 	if (!contains(path, ".t"))
-		return root_open_directory(path, err);
+		return root_open_directory(path, NULL, err);
 	stream = stream_open(path, err);
-	root = stream ? root_open_archive(stream, err) : NULL;
+	root = stream ? root_open_archive(stream, NULL, err) : NULL;
 	stream_close(stream);
 	return root;
 }

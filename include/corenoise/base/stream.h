@@ -31,6 +31,8 @@ const char *stream_name(const struct stream *stream);
 ssize_t stream_peek(struct stream *stream, size_t want, const char **bytes, struct error *err);
 /* The next run of decompressed bytes, valid until the next call; 0 at the end. */
 ssize_t stream_read(struct stream *stream, const char **bytes, struct error *err);
+/* Copies the rest into a temporary file, and returns its descriptor, or -1. */
+int stream_to_scratch(struct stream *stream, struct error *err);
 
 /*
  * The next line as NUL-terminated UTF-8 without its line ending, which the caller may change

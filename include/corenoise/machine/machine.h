@@ -156,7 +156,8 @@ struct boot_line {
 	bool isolates_domain, isolates_tick, isolates_managed_irq; /* the flags of isolcpus= */
 	/* Of a word that is there twice, with another list. */
 	struct cpuset second_isolcpus, second_nohz_full;
-	int last_cpu; /* that a list may name */
+	int last_cpu;	       /* that a list may name */
+	bool guesses_last_cpu; /* a list ends in N, and nothing says which CPU that is */
 };
 
 struct irqbalance {

@@ -37,8 +37,9 @@ struct paste {
 	/* Only the first and the last table of each kind are kept. */
 	struct pasted_table tables[NR_TABLE_KINDS][2];
 	u64 counts[NR_TABLE_KINDS];
-	char *boot_line; /* the last */
-	bool boot_lines_differ;
+	char *boot_line;      /* the last */
+	char *bare_boot_line; /* parameters alone, which nothing says were booted with */
+	bool boot_lines_differ, bare_lines_differ;
 	struct label hosts[2]; /* the first two that tables are from */
 	bool has_header;       /* even if no row follows */
 	bool has_empty_cpus;   /* it is just "(null)", as cpu/isolated or cpu/nohz_full may be */
@@ -63,12 +64,17 @@ struct paste {
 /* Takes a line from markup_next_line(). */
 int paste_line(struct paste *paste, const char *line, struct error *err);
 void paste_finish(struct paste *paste);
+/* For a paste that is all that there is to go by. */
+void paste_accept_bare_boot_line(struct paste *paste);
+/* For the tables that follow. */
+void paste_set_host(struct paste *paste, const char *name);
 void paste_free(struct paste *paste);
 
 /* Sets one clock from a line of date, uptime, watch or /proc/uptime. False if it is none. */
 bool stamp_read(struct stamp *stamp, const char *line);
 /* Sets the host if this is a prompt, or a line of ssh, watch, Ansible and the like. */
 void host_read(struct label *host, const char *line);
+struct label host_short_name(const char *name, size_t len);
 /* UNMEASURED unless some clock moved forward. */
 u64 stamp_interval(const struct stamp *from, const struct stamp *to);
 

@@ -20,9 +20,19 @@ struct root;
  * so that a capture holds exactly what the diagnosis saw. This one reads this machine.
  */
 struct root *root_live(void);
-/* Both find the machine's root, however deep it lies. */
-struct root *root_open_directory(const char *path, struct error *err);
-struct root *root_open_archive(struct stream *stream, struct error *err);
+/* For whoever wants the other files that a directory or an archive holds near its top. */
+struct other_files {
+	/* The name starts with a slash. False leaves the stream unread, but for a peek. */
+	bool (*take)(struct other_files *others, const char *name, struct stream *stream);
+	/* Set by the search: how many copies of a machine it found, and the name of the last. */
+	size_t machines;
+	char *top; /* to free() */
+};
+
+/* Both find the machine's root, however deep it lies. "others" may be NULL. */
+struct root *root_open_directory(const char *path, struct other_files *others, struct error *err);
+struct root *root_open_archive(struct stream *stream, struct other_files *others,
+			       struct error *err);
 /* Empty, to be filled by root_put(). */
 struct root *root_new(void);
 void root_free(struct root *root);

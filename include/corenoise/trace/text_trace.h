@@ -8,12 +8,13 @@
 /* What the lines were. Those that are not events count only where they lie between events. */
 struct text_tally {
 	u64 events;
-	u64 damaged;	 /* event lines whose fields, or whose start, could not be read */
-	u64 elisions;	 /* "..." */
-	u64 other_lines; /* prose, or the rest of an event that spans lines */
-	u64 backwards;	 /* events dated before their CPU's previous one */
-	u64 untimed;	 /* event lines whose clock counts something other than time */
-	u64 overwritten; /* by the ring buffer before it was read, as the header says */
+	u64 damaged;	    /* event lines whose fields, or whose start, could not be read */
+	u64 elisions;	    /* "..." */
+	u64 other_lines;    /* prose, or the rest of an event that spans lines */
+	u64 backwards;	    /* events dated before their CPU's previous one */
+	u64 untimed;	    /* event lines whose clock counts something other than time */
+	u64 cpu_past_limit; /* that a line names; else 0 */
+	u64 overwritten;    /* by the ring buffer before it was read, as the header says */
 	/* Where the damaged and the backward lines are; one whose CPU cannot be read may be
 	 * anywhere. */
 	struct cpuset damaged_on, backwards_on;

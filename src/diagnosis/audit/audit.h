@@ -16,6 +16,7 @@
 	CHECK("no-nohz-full", PROTECTED, check_nohz_full) \
 	CHECK("rcu-not-offloaded", PROTECTED, check_rcu_offload) \
 	CHECK("boot-tuning", PROTECTED, check_boot_tuning) \
+	CHECK("irq-default-affinity", PROTECTED, check_boot_irqaffinity) \
 	CHECK("mitigations-off", NOTHING, check_mitigations) \
 	CHECK("no-housekeeping", PROTECTED, check_housekeeping) \
 	CHECK("first-core", PROTECTED, check_first_core) \

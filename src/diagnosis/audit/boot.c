@@ -210,6 +210,22 @@ void check_boot_tuning(struct finding_ctx *ctx)
 	}
 }
 
+/* Where /proc/irq/default_smp_affinity was read, its row of the tunables says more. */
+void check_boot_irqaffinity(struct finding_ctx *ctx)
+{
+	const struct cpuset *asked = &ctx->machine->boot.irqaffinity;
+	struct cpuset cpus = protected_in(ctx, asked), rest = cpuset_difference(asked, &cpus);
+
+	if (cpuset_empty(&cpus) || !cpuset_empty(&ctx->machine->default_irq_affinity))
+		return;
+	audit_found(ctx, &cpus, NULL, "irqaffinity=%s lets every IRQ land there",
+		    machine_boot_parameter(ctx->machine, "irqaffinity"));
+	/* irq_affinity_setup() adds the boot CPU in any case. */
+	cpuset_add(&rest, 0);
+	fix_boot(ctx, "irqaffinity", report_cpu_list(ctx->report, &rest),
+		 "IRQs start on the other CPUs");
+}
+
 void check_mitigations(struct finding_ctx *ctx)
 {
 	if (streq(machine_boot_parameter(ctx->machine, "mitigations"), "off"))

@@ -212,6 +212,13 @@ static void put_cpus(struct editor *editor, const struct cpu_word *word, const s
 	vec_for_each_ptr(flag, flags)
 		strbuf_printf(&value, "%s,", flag);
 	strbuf_add_cpu_list(&value, &word->cpus);
+	if (editor->machine->boot.guesses_last_cpu &&
+	    cpuset_last(&word->cpus) == editor->machine->boot.last_cpu) {
+		strbuf_truncate(&value,
+				value.len -
+					strlen(label_printf("%d", cpuset_last(&word->cpus)).text));
+		strbuf_putc(&value, 'N');
+	}
 	edit_of(editor, word->name)->new =
 		spell(editor, word->name, pool_take(&editor->report->pool, &value));
 }

@@ -25,7 +25,7 @@ static struct host_line {
 };
 
 /* A prompt gives only the first part of a name, but an address is nothing without the rest. */
-static struct label short_name(const char *name, size_t len)
+struct label host_short_name(const char *name, size_t len)
 {
 	bool is_address = strspn(name, "0123456789.") >= len;
 
@@ -47,7 +47,7 @@ void host_read(struct label *host, const char *line)
 		    regexec(&known->compiled, line, ARRAY_SIZE(groups), groups, 0))
 			continue;
 		last = &groups[known->compiled.re_nsub];
-		*host = short_name(line + last->rm_so, last->rm_eo - last->rm_so);
+		*host = host_short_name(line + last->rm_so, last->rm_eo - last->rm_so);
 		return;
 	}
 }

@@ -59,10 +59,13 @@ static size_t match_entity(const char *text, char *plain)
 	return 0;
 }
 
-static size_t match_colour(const char *text)
+/* Colours and their like, and the choice of a character set that tput sgr0 sends with them. */
+static size_t match_terminal_code(const char *text)
 {
 	size_t len = text[1] == '[' ? 2 + strspn(text + 2, "0123456789;?") : 0;
 
+	if (text[1] == '(' || text[1] == ')')
+		len = 2;
 	return len && text[len] ? len + 1 : 0;
 }
 
@@ -75,7 +78,7 @@ static size_t match_markup(const char *text, char *plain)
 	case '&':
 		return match_entity(text, plain);
 	case '\033':
-		return match_colour(text);
+		return match_terminal_code(text);
 	default:
 		return 1;
 	}
@@ -132,6 +135,23 @@ static char *strip_to_break(char *line, char **rest)
 	return to;
 }
 
+/* Markdown's, Jira's and BBCode's may share a line with the first or the last of what they hold. */
+static char *strip_fences(char *line, char **end)
+{
+	static const char *const fences[] = { "```",	    "~~~",    "{code}",
+					      "{noformat}", "[code]", "[/code]" };
+
+	array_for_each(fence, fences) {
+		size_t len = strlen(*fence);
+
+		if (*end - line >= (ptrdiff_t)len && !strncasecmp(*end - len, *fence, len))
+			*(*end -= len) = '\0';
+		if (!strncasecmp(line, *fence, len))
+			line += len + strspn(line + len, " `");
+	}
+	return line;
+}
+
 char *markup_next_line(char **rest, size_t *len)
 {
 	static const char script_ending[] = "\\n\\"; /* systrace, inside a JavaScript string */
@@ -145,6 +165,8 @@ char *markup_next_line(char **rest, size_t *len)
 	*end = '\0';
 	while (*line == ' ' || *line == '>')
 		line++;
+	if (unlikely(*line && (strchr("`~{[", *line) || strchr("`~}]", end[-1]))))
+		line = strip_fences(line, &end);
 	*len = end - line;
 	return line;
 }

@@ -69,20 +69,25 @@ static enum table_kind kind_of(const struct row *row)
 	return counter_is_softirq(row->label.text) ? TABLE_SOFTIRQS : TABLE_INTERRUPTS;
 }
 
-/* With no header to vouch for it, a row must use the kernel's words. */
-static bool speaks_for_itself(const struct row *row)
+static bool has_kernels_words(const char *text)
 {
 	static const char *const words[] = { "edge",   "level", "fasteoi",   "msi",	  "apic",
 					     "-event", "gic",	"interrupt", "shootdowns" };
 
-	if (!row->counts || row->counts > MAX_CPUS || counter_is_global(row->label.text))
+	array_for_each(word, words)
+		if (strcasestr(text, *word))
+			return true;
+	return false;
+}
+
+/* With no header to vouch for it, a row must use the kernel's words. */
+static bool speaks_for_itself(const struct row *row)
+{
+	if (!row->counts || counter_is_global(row->label.text))
 		return false;
 	if (kind_of(row) == TABLE_SOFTIRQS)
 		return !*row->text;
-	array_for_each(word, words)
-		if (strcasestr(row->text, *word))
-			return row->counts > 1 || !islower((u8)*row->text);
-	return false;
+	return has_kernels_words(row->text) && (row->counts > 1 || !islower((u8)*row->text));
 }
 
 static void add_column(struct paste *paste, int cpu)
@@ -170,16 +175,34 @@ static void settle_row(struct paste *paste)
 	strbuf_truncate(line, 0);
 }
 
+/* Whether a row that has all its counts plainly lacks the rest, and this line could be that. */
+static bool completes_text(const struct paste *paste, const struct row *held, const char *line)
+{
+	if (kind_of(held) == TABLE_SOFTIRQS || strpbrk(line, "$#") || markup_is_elision(line))
+		return false;
+	if (!*held->text)
+		return paste->state.wrapped || has_kernels_words(line);
+	if (!isdigit((u8)*held->label.text))
+		return false;
+	return matches("*@([Ee]dge|[Ll]evel|fasteoi|,)", held->text)
+		       ? matches("+([! ])*(, +([! ]))", label_printf("%s", line).text)
+		       : !strchr(held->text, ' ') &&
+				 matches("*([0-9])?( )?(-)@([Ee]dge|[Ll]evel|fasteoi) *",
+					 label_printf("%s", line).text);
+}
+
 /* A row is held until the next line shows whether a mailer wrapped it. */
 static bool take_tail(struct paste *paste, const char *line)
 {
 	__auto_type state = &paste->state;
 	struct row held;
 
-	if (!state->row.len || !state->wrapped || state->row.len > LONGEST_WRAPPED_ROW ||
-	    !split_row(state->row.text, &held) || *held.text || counter_is_global(held.label.text))
+	if (!state->row.len || state->row.len > LONGEST_WRAPPED_ROW ||
+	    !split_row(state->row.text, &held) || counter_is_global(held.label.text))
 		return false;
-	if (is_whole(paste, &held) ? kind_of(&held) == TABLE_SOFTIRQS : !skip_count(line))
+	if (is_whole(paste, &held) ? !completes_text(paste, &held, line)
+				   : *held.text || !skip_count(line) ||
+					     !(state->wrapped || has_kernels_words(line)))
 		return false;
 	strbuf_putc(&state->row, ' ');
 	strbuf_puts(&state->row, line);
@@ -214,7 +237,8 @@ static const char *next_column(const char *at, u64 *cpu)
 	if (!starts_with(at, "CPU") || !skip_count(at + 3))
 		return NULL;
 	*cpu = strtoull(at + 3, NULL, 10);
-	return *cpu < MAX_CPUS ? skip_count(at + 3) : NULL;
+	*cpu = MIN(*cpu, (u64)MAX_CPUS);
+	return skip_count(at + 3);
 }
 
 static bool take_header(struct paste *paste, const char *line)
@@ -238,7 +262,46 @@ static bool take_header(struct paste *paste, const char *line)
 	return true;
 }
 
-/* A line of bare options may be a proposal, so it counts only right after the command. */
+/* No prose: every word could be a parameter, and one isolates CPUs. GRUB's quotes may be around it.
+ */
+static void take_bare_boot_line(struct paste *paste, const char *line)
+{
+	char *words __autofree = NULL;
+	struct boot_word word;
+	size_t bare = 0, all = 0;
+
+	if (!contains(line, "isolcpus=") && !contains(line, "nohz_full=") &&
+	    !contains(line, "rcu_nocbs="))
+		return;
+	if (starts_with(line, "GRUB_CMDLINE_LINUX") && strpbrk(line, "\"'"))
+		line = strpbrk(line, "\"'") + 1;
+	words = xstrndup(line, strcspn(line, "\"'"));
+	for (const char *rest = words; boot_next_word(&rest, &word); all++)
+		bare += !word.value && matches("+([a-zA-Z,.])", word.name) &&
+			!matches("@(ro|rw|quiet|splash|rhgb|no*|threadirqs)", word.name);
+	if (4 * bare > all || *words == '#')
+		return;
+	paste->bare_lines_differ |= paste->bare_boot_line && !streq(paste->bare_boot_line, words);
+	free(paste->bare_boot_line);
+	paste->bare_boot_line = xstrdup(words);
+}
+
+void paste_accept_bare_boot_line(struct paste *paste)
+{
+	if (paste->boot_line || !paste->bare_boot_line || paste->counts[TABLE_INTERRUPTS] ||
+	    paste->counts[TABLE_SOFTIRQS])
+		return;
+	paste->boot_line = xstrdup(paste->bare_boot_line);
+	paste->boot_lines_differ = paste->bare_lines_differ;
+}
+
+void paste_set_host(struct paste *paste, const char *name)
+{
+	paste->state.host = host_short_name(name, strlen(name));
+}
+
+/* Beside other evidence, bare parameters may be a proposal, so they count only after the command.
+ */
 static void take_boot_line(struct paste *paste, const char *line)
 {
 	const char *logged = strstr(line, "ommand line: ");
@@ -285,10 +348,12 @@ int paste_line(struct paste *paste, const char *line, struct error *err)
 		host_read(&state->host, line);
 		take_stamp(paste, line);
 		take_boot_line(paste, line);
+		take_bare_boot_line(paste, line);
 	}
 	state->expects_boot_line = ends_with(line, "cat /proc/cmdline");
-	if (state->columns > MAX_CPUS)
-		return fail(err, "a table has more columns than the limit of %d", MAX_CPUS);
+	if (state->columns > MAX_CPUS || state->last_cpu >= MAX_CPUS)
+		return fail(err, "a table is over the limit of %s CPUs",
+			    format_count(MAX_CPUS).text);
 	if (state->table && state->table->text.len > MAX_TABLE_BYTES)
 		return fail(err, "a table is over the limit of %llu MiB", MAX_TABLE_BYTES >> 20);
 	return 0;
@@ -310,6 +375,7 @@ void paste_free(struct paste *paste)
 		array_for_each(table, paste->tables[kind])
 			strbuf_free(&table->text);
 	free(paste->boot_line);
+	free(paste->bare_boot_line);
 	strbuf_free(&paste->state.header);
 	strbuf_free(&paste->state.row);
 	*paste = (struct paste){ 0 };

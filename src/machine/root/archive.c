@@ -22,6 +22,7 @@ struct unpacked {
 	struct tree files;
 	const char *top; /* the machine's root among the files */
 	string_vec roots;
+	struct other_files *others;
 	u64 members, unpacked_bytes, kept_bytes;
 	bool over_limit;
 	struct pool pool;
@@ -206,6 +207,12 @@ static ssize_t read_outer_member(void *outer, void *buffer, size_t room)
 	return MAX(len, (la_ssize_t)-1);
 }
 
+static bool is_other_file(const struct unpacked *unpacked, const struct archive_reader *reader,
+			  const char *path)
+{
+	return unpacked->others && path_is_near_top(path + strlen(reader->prefix));
+}
+
 static int read_nested(struct unpacked *unpacked, struct archive_reader *outer, const char *path,
 		       struct error *err)
 {
@@ -213,7 +220,10 @@ static int read_nested(struct unpacked *unpacked, struct archive_reader *outer, 
 	struct archive_reader reader = { .stream = stream_open_source(path + 1, member, err),
 					 .prefix = path,
 					 .depth = outer->depth + 1 };
-	int failed = !reader.stream || read_archive(unpacked, &reader, err);
+	bool is_taken = reader.stream && is_other_file(unpacked, outer, path) &&
+			unpacked->others->take(unpacked->others, path, reader.stream);
+	int failed = !is_taken && name_is_archive(path) && outer->depth < MAX_NESTING &&
+		     (!reader.stream || read_archive(unpacked, &reader, err));
 
 	stream_close(reader.stream);
 	if (!failed)
@@ -240,7 +250,8 @@ static int read_member(struct unpacked *unpacked, struct archive_reader *reader,
 	} else if (archive_entry_filetype(entry) == AE_IFREG) {
 		if (path_is_wanted(path))
 			return keep_file(unpacked, reader, entry, path, err);
-		if (name_is_archive(path) && reader->depth < MAX_NESTING)
+		if ((name_is_archive(path) && reader->depth < MAX_NESTING) ||
+		    is_other_file(unpacked, reader, path))
 			return read_nested(unpacked, reader, path, err);
 	}
 	return 0;
@@ -325,16 +336,25 @@ static int choose_root(struct unpacked *unpacked, const char *input, struct erro
 			unpacked->top = *top;
 		}
 	}
+	if (unpacked->others) {
+		unpacked->others->machines = places.len;
+		unpacked->others->top = places.len ? xstrdup(unpacked->top) : NULL;
+	}
 	if (unpacked->broken && (!places.len || starts_with(unpacked->top, unpacked->broken)))
 		return fail(err, "%s: %s", input, unpacked->broken_reason.text);
 	return only_machine(input, &places, err) ? 0 : -1;
 }
 
-struct root *root_open_archive(struct stream *stream, struct error *err)
+struct root *root_open_archive(struct stream *stream, struct other_files *others, struct error *err)
 {
 	struct unpacked *unpacked = xcalloc(1, sizeof(*unpacked));
 	struct archive_reader reader = { .stream = stream, .prefix = "" };
 
+	unpacked->others = others;
+	/* Until the whole archive has been read, its damage must not pass for the lack of a root.
+	 */
+	if (others)
+		others->machines = SIZE_MAX;
 	unpacked->source = (struct root_source){ unpacked_read, unpacked_read_link, unpacked_list,
 						 unpacked_close, false };
 	if (!read_archive(unpacked, &reader, err) &&

@@ -123,6 +123,8 @@ struct root *root_live(void)
 }
 
 struct root_search {
+	struct other_files *others;
+	size_t top_len;
 	string_vec roots, archives;
 	struct pool pool;
 };
@@ -135,6 +137,22 @@ static bool is_root(struct root_search *search, const char *path)
 		if (!lstat(pool_printf(&search->pool, "%s%s", path, *marker), &status))
 			return true;
 	return false;
+}
+
+/* Returns whether the caller has taken the file. */
+static bool offer(struct root_search *search, const char *path)
+{
+	const char *name = path + search->top_len;
+	struct stream *stream;
+	struct error ignored;
+	bool is_taken;
+
+	if (!search->others || !path_is_near_top(name))
+		return false;
+	stream = stream_open(path, &ignored);
+	is_taken = stream && search->others->take(search->others, name, stream);
+	stream_close(stream);
+	return is_taken;
 }
 
 static void search_below(struct root_search *search, const char *path, int depth)
@@ -155,15 +173,15 @@ static void search_below(struct root_search *search, const char *path, int depth
 			continue;
 		if (S_ISDIR(status.st_mode) && depth < MAX_SEARCH_DEPTH)
 			search_below(search, below, depth + 1);
-		else if (S_ISREG(status.st_mode) && name_is_archive(name))
+		else if (S_ISREG(status.st_mode) && !offer(search, below) && name_is_archive(name))
 			*vec_push(&search->archives) = below;
 	}
 }
 
-static struct root *open_archive(const char *path, struct error *err)
+static struct root *open_archive(const char *path, struct other_files *others, struct error *err)
 {
 	struct stream *stream = stream_open(path, err);
-	struct root *root = stream ? root_open_archive(stream, err) : NULL;
+	struct root *root = stream ? root_open_archive(stream, others, err) : NULL;
 
 	stream_close(stream);
 	return root;
@@ -176,9 +194,9 @@ static int open_directory(const char *path, struct error *err)
 	return fd < 0 ? fail(err, "%s: %s", path, strerror(errno)) : fd;
 }
 
-struct root *root_open_directory(const char *path, struct error *err)
+struct root *root_open_directory(const char *path, struct other_files *others, struct error *err)
 {
-	struct root_search search = { 0 };
+	struct root_search search = { others, .top_len = strlen(path) - ends_with(path, "/") };
 	struct root *root = NULL;
 	int fd = open_directory(path, err);
 	const char *place;
@@ -189,8 +207,10 @@ struct root *root_open_directory(const char *path, struct error *err)
 	search_below(&search, path, 0);
 	/* An unpacked must-gather keeps each node in an archive of its own. */
 	place = only_machine(path, search.roots.len ? &search.roots : &search.archives, err);
+	if (others)
+		others->machines = search.roots.len ?: search.archives.len;
 	if (place && !search.roots.len) {
-		root = open_archive(place, err);
+		root = open_archive(place, others, err);
 	} else if (place) {
 		fd = open_directory(place, err);
 		root = fd < 0 ? NULL : root_at(fd, false);

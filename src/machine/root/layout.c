@@ -80,6 +80,11 @@ bool path_is_wanted(const char *path)
 	       path_may_be_setting(path) || path_is_command_output(path);
 }
 
+bool path_is_near_top(const char *path)
+{
+	return !path_is_in_system(path) && !matches("@(*/sos_*|*/.*|*/__MACOSX/*|/*/*/*/*)", path);
+}
+
 bool name_is_archive(const char *name)
 {
 	static const char *const endings[] = { ".tar",	  ".tgz",     ".txz",	 ".tar.gz",

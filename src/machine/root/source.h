@@ -37,6 +37,8 @@ char *scrub(const char *path, char *content);
 /* Whether a reader could ask for this member of an archive, through whatever links. */
 bool path_is_wanted(const char *path);
 bool path_is_in_system(const char *path);
+/* Where a person would put a file of their own, beside a dump or without one. */
+bool path_is_near_top(const char *path);
 bool name_is_archive(const char *name);
 
 /* Paths that show where a machine's root is, up to a NULL. */

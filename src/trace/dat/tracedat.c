@@ -49,34 +49,6 @@ static int open_plain(const char *path)
 	return file;
 }
 
-/* On a disk if there is one to write to, since the file may be bigger than memory. */
-static int open_scratch(void)
-{
-	int file = open(getenv("TMPDIR") ?: "/var/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-
-	return file >= 0 ? file : memfd_create("trace.dat", MFD_CLOEXEC);
-}
-
-static int copy_stream(struct stream *stream, struct error *err)
-{
-	int file = open_scratch();
-	ssize_t left = 0, written = 0;
-	const char *bytes;
-
-	while (file >= 0 && written >= 0 && (left = stream_read(stream, &bytes, err)) > 0)
-		for (; left && (written = write(file, bytes, left)) > 0; left -= written)
-			bytes += written;
-	if (file < 0 || written < 0)
-		error_set(err, false,
-			  "%s: cannot make a temporary copy: %s; point TMPDIR at more room",
-			  stream_name(stream), strerror(errno));
-	else if (!left && !lseek(file, 0, SEEK_SET))
-		return file;
-	if (file >= 0)
-		close(file);
-	return -1;
-}
-
 static int start_reader(struct tracedat *dat, int file)
 {
 	int ends[2];
@@ -99,7 +71,7 @@ struct tracedat *tracedat_open(const char *path, struct stream *stream, struct e
 	int file = open_plain(path);
 	struct tracedat *dat;
 
-	if (file < 0 && (file = copy_stream(stream, err)) < 0)
+	if (file < 0 && (file = stream_to_scratch(stream, err)) < 0)
 		return NULL;
 	dat = xcalloc(1, sizeof(*dat));
 	dat->name = xstrdup(stream_name(stream));

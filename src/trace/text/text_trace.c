@@ -352,6 +352,11 @@ static bool take_damaged_event(struct text_trace *trace, const char *line)
 	     word = skip_spaces(strchr(word, ' '))) {
 		const char *fields, *end = scan_text(scan_number(scan_text(word, "["), &cpu), "]");
 
+		/* A task's id is in brackets too, but a time or flags never follow it. */
+		if (end && cpu >= MAX_CPUS && cpu < 10 * MAX_CPUS && word > line &&
+		    matches(" *([.a-zA-Z0-9]) *( )+([0-9]).+([0-9]): *",
+			    label_printf("%s", end).text))
+			trace->tally.cpu_past_limit = cpu;
 		if (end && end - word == sizeof("[000]") - 1 && word > line) {
 			note_damage(trace, cpu);
 			return true;

@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <regex.h>
+#include <strings.h>
+
+#include <corenoise/base/json.h>
+
+#include "tidy.h"
+
+#define SAMPLE_LINES 48
+#define SAMPLE_BYTES (1 << 20)
+#define LONGEST_PREFIX 320
+
+#define HOST "([A-Za-z0-9][-A-Za-z0-9_.]*)"
+#define CLOCK "[0-9]{2}:[0-9]{2}:[0-9]{2}([.,][0-9]+)?"
+#define ISO_DATE "[0-9]{4}-[0-9]{2}-[0-9]{2}[T ]" CLOCK "(Z|[-+][0-9:]+)?"
+#define SYSLOG_TAG " [^ ]+: ?"
+
+/* The first that most lines start with is taken off. Its last group is the host, if it has one. */
+static struct line_prefix {
+	const char *pattern;
+	bool has_host;
+	bool repeats; /* it is so plain that it counts only where most lines have the same as
+			 another */
+	regex_t compiled;
+} prefixes[] = {
+	/* clang-format off */
+	{ "^[A-Z][a-z]{2} +[0-9]+ " CLOCK " " HOST SYSLOG_TAG, .has_host = true },	/* journalctl */
+	{ "^" ISO_DATE " (stdout|stderr) [FP] ?", .has_host = false },		/* a container's log */
+	{ "^" ISO_DATE " " HOST " [-A-Za-z0-9_.]+(\\[[0-9]+])?: ?", .has_host = true },	/* journalctl -o short-iso */
+	{ "^\\[?" ISO_DATE "]? ?", .has_host = false },				/* kubectl --timestamps, CI */
+	{ "^\\[pod/" HOST "/[^]]*] ?", .has_host = true },			/* kubectl --prefix */
+	{ "^" HOST " +\\| ?", true, .repeats = true },				/* docker compose */
+	{ "^[^ :]*(/[^ :]*|\\.txt|\\.log|\\.out|interrupts|softirqs|\\.stat):([0-9]+:)?", .repeats = true },	/* grep -H */
+	{ "^" HOST ":( |$)", true, .repeats = true },				/* pdsh, clush */
+	/* clang-format on */
+};
+
+/* These start every line of something that has no prefix. */
+static bool is_own_label(const char *label)
+{
+	return matches(
+		"@(+([0-9])|[A-Z]|[A-Z][A-Z][A-Z]|IPI[0-9]*|*_*|HI|TIMER|BLOCK|TASKLET|SCHED|HRTIMER|"
+		"ts|rcu|sched|perf|hrtimer|watchdog|INFO|CPU*)",
+		label);
+}
+
+/* Returns its length, or 0. The label is its host, or else all of it but a line number. */
+static size_t match_prefix(struct line_prefix *prefix, const char *line, struct label *label)
+{
+	char start[LONGEST_PREFIX];
+	regmatch_t groups[6];
+	const regmatch_t *host;
+
+	if (!prefix->compiled.re_nsub && regcomp(&prefix->compiled, prefix->pattern, REG_EXTENDED))
+		return 0;
+	copy_text(start, sizeof(start), line);
+	if (regexec(&prefix->compiled, start, ARRAY_SIZE(groups), groups, 0))
+		return 0;
+	for (host = &groups[prefix->compiled.re_nsub];
+	     host > groups && (host->rm_so < 0 || line[host->rm_so] == '[');)
+		host--;
+	*label = prefix->has_host ? label_printf("%.*s", (int)(host->rm_eo - host->rm_so),
+						 line + host->rm_so)
+				  : label_printf("%.*s", (int)strcspn(start, ":"), start);
+	return prefix->has_host && prefix->repeats && is_own_label(label->text) ? 0 : groups->rm_eo;
+}
+
+/* A prompt or two, and a fence, may stand among the lines. */
+static bool is_common(struct line_prefix *prefix, char *const *lines, size_t count)
+{
+	struct label labels[SAMPLE_LINES];
+	size_t matched = 0, repeated = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		bool is_repeat = false;
+
+		if (!match_prefix(prefix, lines[i], &labels[matched]))
+			continue;
+		for (size_t earlier = 0; earlier < matched; earlier++)
+			is_repeat |= streq(labels[earlier].text, labels[matched].text);
+		repeated += is_repeat;
+		matched++;
+	}
+	return matched && 3 * matched >= 2 * count &&
+	       (!prefix->repeats || count == 1 || 2 * repeated >= matched);
+}
+
+static void choose_prefixes(struct tidy *tidy, char **lines, size_t count)
+{
+	struct label label;
+
+	array_for_each(chosen, tidy->prefixes) {
+		struct line_prefix *prefix = prefixes;
+
+		while (prefix < prefixes + ARRAY_SIZE(prefixes) && !is_common(prefix, lines, count))
+			prefix++;
+		if (prefix == prefixes + ARRAY_SIZE(prefixes))
+			return;
+		*chosen = prefix;
+		for (size_t i = 0; i < count; i++)
+			lines[i] += match_prefix(prefix, lines[i], &label);
+	}
+}
+
+static int take_sample(struct tidy *tidy, struct stream *stream, struct error *err)
+{
+	char *lines[SAMPLE_LINES], *copy __autofree = NULL, *line;
+	size_t count = 0, len;
+	int got = 1;
+
+	tidy->has_sampled = true;
+	for (int i = 0; i < SAMPLE_LINES && tidy->sample.len < SAMPLE_BYTES &&
+			(got = stream_line(stream, &line, &len, err)) > 0;
+	     i++) {
+		strbuf_printf(&tidy->sample, "%s%s", i ? "\n" : "", line);
+		tidy->sample_rest = tidy->sample.text;
+	}
+	copy = xstrdup(strbuf_text(&tidy->sample));
+	for (char *rest = copy; (line = strsep(&rest, "\n"));)
+		if (line[strspn(line, " \t")])
+			lines[count++] = line;
+	choose_prefixes(tidy, lines, count);
+	return got < 0 ? -1 : 0;
+}
+
+static int strip_prefixes(struct tidy *tidy, char **line, struct error *err)
+{
+	struct label label;
+
+	array_for_each(prefix, tidy->prefixes) {
+		size_t len =
+			*prefix ? match_prefix((struct line_prefix *)*prefix, *line, &label) : 0;
+
+		*line += len;
+		if (!len || !(*prefix)->has_host ||
+		    (prefix > tidy->prefixes && prefix[-1]->has_host))
+			continue;
+		if (*tidy->host.text && strcasecmp(tidy->host.text, label.text) != 0)
+			return fail(
+				err,
+				"holds lines from several hosts (%s and %s); compare them with corenoise fleet",
+				tidy->host.text, label.text);
+		tidy->host = label;
+	}
+	return 0;
+}
+
+/* The string that starts at this quote, to free(); NULL if it is not one. */
+static char *json_string_at(const char *quote, const char **end)
+{
+	cJSON *json = cJSON_ParseWithOpts(quote, end, false);
+	char *text = cJSON_IsString(json) ? xstrdup(json->valuestring) : NULL;
+
+	cJSON_Delete(json);
+	return text;
+}
+
+/*
+ * Output as Ansible, Docker or journalctl -o json holds it: one string of many lines, or a string
+ * for each line. Ansible gives both, so after the former the latter is a repeat.
+ */
+static bool take_json_string(struct tidy *tidy, const char *line)
+{
+	const char *at = line + strspn(line, " \t"), *end;
+	bool is_wanted = *at == '"' && matches("*\"?(,)", at);
+
+	if (*at != '"' && *at != '{' && !contains(at, " => {"))
+		return false;
+	strbuf_truncate(&tidy->string, 0);
+	for (at = strchr(at, '"'); at; at = strchr(end, '"')) {
+		char *text __autofree = json_string_at(at, &end);
+		bool is_long = text && strchr(text, '\n') && strchr(text, '\n')[1];
+
+		if (!text)
+			return tidy->string.len;
+		if (end[strspn(end, " ")] == ':') {
+			is_wanted = matches("@(stdout|stdout_lines|log|MESSAGE|msg)", text);
+		} else if (is_long || (is_wanted && !tidy->had_long_string)) {
+			strbuf_item(&tidy->string, "\n", "%s", text);
+			tidy->had_long_string |= is_long;
+		}
+	}
+	return true;
+}
+
+/* ESC [ ROW ; COLUMN H moves the cursor, so the bytes are not in the order of the screen. */
+static bool moves_cursor(const char *line)
+{
+	for (const char *at = line; (at = strstr(at, "\033[")); at++)
+		if (at[2 + strspn(at + 2, "0123456789;")] == 'H' && strtoul(at + 2, NULL, 10) > 1)
+			return true;
+	return false;
+}
+
+static int next_line(struct tidy *tidy, struct stream *stream, char **line, struct error *err)
+{
+	size_t len;
+	int got = 1;
+
+	if (!tidy->has_sampled && take_sample(tidy, stream, err))
+		return -1;
+	if (tidy->sample_rest)
+		*line = strsep(&tidy->sample_rest, "\n");
+	else
+		got = stream_line(stream, line, &len, err);
+	if (got > 0 && *tidy->prefixes && strip_prefixes(tidy, line, err))
+		return error_context(err, stream_name(stream));
+	if (got > 0 && unlikely(strchr(*line, '\033')) && moves_cursor(*line))
+		return fail(
+			err,
+			"%s: is a recording of a terminal's screen, whose text is out of order; save the command's own output",
+			stream_name(stream));
+	return got;
+}
+
+int tidy_line(struct tidy *tidy, struct stream *stream, char **line, struct error *err)
+{
+	while (!tidy->string_rest) {
+		int got = next_line(tidy, stream, line, err);
+
+		if (got <= 0 || likely(!strchr(*line, '"')) || !take_json_string(tidy, *line))
+			return got;
+		tidy->string_rest = tidy->string.len ? tidy->string.text : NULL;
+	}
+	*line = strsep(&tidy->string_rest, "\r\n");
+	return 1;
+}
+
+void tidy_free(struct tidy *tidy)
+{
+	strbuf_free(&tidy->sample);
+	strbuf_free(&tidy->string);
+}
