@@ -45,6 +45,9 @@ struct analysis *analysis_new(const struct focus *focus, const struct machine *m
 	analysis->focus = focus;
 	analysis->machine = machine;
 	analysis->facts = *facts;
+	analysis->infers_handlers =
+		trace_has(facts, EVENT_SWITCH) && !trace_has(facts, EVENT_HARD_ENTRY);
+	analysis->has_marks = trace_has(facts, EVENT_STATED_LATENCY);
 	analysis->shortest_timer_ns = UNMEASURED;
 	analysis->result = xcalloc(1, sizeof(*analysis->result));
 	analysis->max_causes = MIN(768 + 24 * cpuset_count(&focus->cpus), 8192);
@@ -92,15 +95,6 @@ static void on_idle(struct analysis *analysis __unused, struct cpu_state *cpu,
 		cpu->watch->idle_state = event->idle.state;
 }
 
-static void on_stated_latency(struct analysis *analysis __unused, struct cpu_state *cpu,
-			      const struct event *event)
-{
-	if (!cpu->watch)
-		return;
-	cpu->watch->core->states_latency = true;
-	cpu->watch->core->stated_ns = MAX(cpu->watch->core->stated_ns, event->span.duration);
-}
-
 static void (*const handlers[NR_EVENT_TYPES])(struct analysis *, struct cpu_state *,
 					      const struct event *) = {
 	[EVENT_SWITCH] = on_switch,
@@ -142,6 +136,9 @@ static void (*const handlers[NR_EVENT_TYPES])(struct analysis *, struct cpu_stat
 	[EVENT_GAP_END] = on_gap_end,
 	[EVENT_NOISE_TOTALS] = on_noise_totals,
 	[EVENT_STATED_LATENCY] = on_stated_latency,
+	[EVENT_BOOST] = on_boost,
+	[EVENT_KERNEL_STALL] = on_kernel_stall,
+	[EVENT_HARDWARE_GAP] = on_hardware_gap,
 };
 
 /* A quiet core has no next event to end its episode, and the hook must not wait for one. */
@@ -164,11 +161,13 @@ static void close_settled(struct analysis *analysis)
 
 static void open_window(struct analysis *analysis, const struct event *event)
 {
-	/* These two are logged at the end of the time that they describe. */
+	/* These are logged at the end of the time that they describe. */
 	u64 span = event->type == EVENT_NOISE_TOTALS ? event->totals.runtime_us * NS_PER_US : 0;
 
-	if (event->type == EVENT_NMI)
+	if (event->type == EVENT_NMI || event->type == EVENT_HARDWARE_GAP)
 		span = event->span.duration;
+	if (event->type == EVENT_KERNEL_STALL)
+		span = event->stall.us * NS_PER_US;
 	analysis->started = true;
 	analysis->start = event->time - MIN(span, event->time);
 }
@@ -221,6 +220,8 @@ static void take_event(void *context, const struct event *event)
 
 	analysis->event_time = event->time;
 	note_running_task(analysis, cpu, event);
+	if (unlikely(analysis->infers_handlers) && cpu->watch)
+		frames_infer(analysis, cpu, event);
 	if (event->time > cpu->now || !cpu->now)
 		cpu->now = MAX(event->time, analysis->start);
 	if (event->pid && cpu->current && cpu->current->tid == event->task.tid)
@@ -235,6 +236,8 @@ static void take_event(void *context, const struct event *event)
 	/* A stack is of the event before it, unless only an interrupt came between. */
 	if (event->type != EVENT_STACK && !(event->flags & (FLAG_HARDIRQ | FLAG_SOFTIRQ)))
 		cpu->acted = EVENT_OTHER;
+	if (unlikely(analysis->has_marks) && cpu->watch)
+		note_for_mark(analysis, cpu, event);
 	if (handlers[event->type])
 		handlers[event->type](analysis, cpu, event);
 

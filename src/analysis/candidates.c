@@ -9,6 +9,7 @@ static void candidate_init(struct candidate *candidate, enum rank rank, enum mec
 			   const struct cpu_state *cpu, const struct timed_origin *from)
 {
 	candidate->rank = rank;
+	candidate->underlies = false;
 	candidate->stack = from->stack;
 	candidate->key =
 		(struct cause_key){ .mechanism = mechanism, .cpu = cpu->number, .irq = -1 };
@@ -85,6 +86,10 @@ void candidate_init_task(struct analysis *analysis, struct candidate *candidate,
 		       : task->moves > 1	? &task->mover
 						: &nobody);
 	candidate->key.displacer = task_who(task);
+	if (unlikely(task->booster.kind)) {
+		candidate->key.flags |= CAUSE_BOOSTED;
+		candidate->key.obstacle = task->booster;
+	}
 	switch (task->class) {
 	case TASK_KSOFTIRQD:
 		for (int vector = NR_SOFTIRQS; vector-- && !candidate->key.softirq;)
@@ -135,6 +140,7 @@ void candidate_add_task(struct analysis *analysis, struct cpu_state *cpu)
 	struct candidate new = { 0 }, *old = cpu->watch->facts.displacer.candidate;
 
 	candidate_init_task(analysis, &new, cpu, cpu->current);
+	new.underlies = old && old->underlies;
 	/* The time that a worker took to find its first item goes to that item. */
 	if (old && !old->key.function) {
 		new.ns = old->ns;
@@ -182,6 +188,8 @@ void candidate_init_handler(struct analysis *analysis, struct candidate *candida
 	} else if (frame->type == FRAME_NMI) {
 		key->mechanism = BY_NMI;
 		key->function = frame->name;
+	} else if (frame->kind == SOURCE_SOFTIRQ) {
+		key->mechanism = BY_SOFTIRQ;
 	} else if (frame->kind == SOURCE_TIMER) {
 		key->mechanism = BY_TICK;
 	} else if (frame->kind == SOURCE_IRQ) {
@@ -293,7 +301,7 @@ void candidate_add_frame(struct analysis *analysis, struct cpu_state *cpu, struc
 		   displacer->key.mechanism == BY_DEVICE_IRQ) {
 		frame->candidate = displacer;
 		candidate_raised(displacer, frame->subtype);
-	} else if (displacer) {
+	} else if (displacer && !displacer->underlies) {
 		frame->candidate = &watch->discarded;
 		candidate_init_handler(analysis, frame->candidate, cpu, frame);
 	} else if (frame->type != FRAME_SOFTIRQ ||

@@ -21,7 +21,8 @@ void episode_charge(struct cpu_state *cpu, u64 now)
 	watch->episode->noise_ns += ns;
 	if (top || !watch->facts.displacer.name)
 		watch->handler_ns += ns;
-	if (watch->facts.displacer.candidate)
+	if (watch->facts.displacer.candidate &&
+	    !(top && watch->facts.displacer.candidate->underlies))
 		watch->facts.displacer.candidate->ns += ns;
 	else if (top)
 		top->charged->ns += ns;
@@ -121,6 +122,9 @@ static void begin_displacement(struct analysis *analysis, struct cpu_state *cpu)
 		facts->displacer.name = task_who(task).comm ?: intern("unnamed task");
 		facts->displacer.kind = SOURCE_THREAD;
 		candidate_add_task(analysis, cpu);
+		facts->displacer.candidate->underlies |=
+			facts->began == BEGAN_WOKEN && !cpu->watch->episode->noise_ns &&
+			task->class != TASK_KSOFTIRQD && task->class != TASK_IRQ_THREAD;
 	}
 	facts->displacer.span =
 		add_span(analysis, cpu->watch, facts->displacer.kind, facts->displacer.name, 0,

@@ -60,6 +60,8 @@ struct candidate {
 	u64 ns;
 	const char *stack;
 	struct cause_key key;
+	bool underlies; /* a task that had the CPU before the victim woke; handlers over it are not
+			   its doing */
 };
 
 /* Reasons to expect that more of an episode follows a handler's exit; see holes.c. */
@@ -109,6 +111,7 @@ struct episode_facts {
 	} tick;
 	u64 hole_ns, unexplained_ns, idle_ns; /* charged to no frame and no task */
 	bool mostly_unexplained;
+	bool has_stall, has_buried_task;
 	int nr_candidates;
 };
 
@@ -118,6 +121,22 @@ struct nmi {
 	u64 start, end;
 	const char *first_handler, *handler;
 	u64 rank; /* that handler's nmi_handler_rank() */
+};
+
+struct timed_handler {
+	const char *name;
+	int irq;
+	enum hard_kind kind;
+	u64 start, end;
+};
+
+/* The victim's last wakeup by an interrupt. */
+struct timer_wake {
+	int tid;
+	u64 asleep_since, time;
+	struct who under; /* who had the CPU, and its work item */
+	const char *work;
+	struct timed_handler handlers[2];
 };
 
 struct watched_cpu {
@@ -137,7 +156,12 @@ struct watched_cpu {
 	struct episode_facts facts;
 	struct candidate candidates[MAX_CANDIDATES];
 	struct candidate discarded; /* a handler over a displacer, which outranks it */
+	struct candidate stall;	    /* the longest in the episode */
 	struct nmi nmi;
+	/* Only for saved traces: the last two interrupts, and the last event's flags. */
+	struct timed_handler handlers[2];
+	struct timer_wake timer_wake;
+	u8 last_flags;
 
 	u64 last_wakeup; /* of a task onto this CPU, other than by its own handlers */
 	u64 last_switch;
@@ -213,6 +237,12 @@ struct candidate *candidate_running(struct cpu_state *cpu);
 /* root_cause.c */
 void episode_attribute(struct analysis *analysis, struct cpu_state *cpu);
 void on_tick_stop(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
+
+/* stated_gaps.c */
+void note_for_mark(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
+void on_stated_latency(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
+void on_kernel_stall(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
+void on_hardware_gap(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 
 /* victims.c */
 void task_make_victim(struct task *task, int group);

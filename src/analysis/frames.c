@@ -66,6 +66,45 @@ static void leave_by_exit(struct analysis *analysis, struct cpu_state *cpu,
 		cpu->watch->facts.exit.need_resched = event->flags & FLAG_NEED_RESCHED;
 }
 
+/* The thread is called irq/NUMBER-HANDLER, and only its handler wakes it. */
+static void name_by_wakeup(struct frame *frame, const struct event *event)
+{
+	const char *comm = event->wake.task.comm;
+	char *dash;
+
+	if ((event->type != EVENT_WAKING && event->type != EVENT_WAKEUP) ||
+	    !name_is(comm, COMM_IRQ_THREAD))
+		return;
+	frame->irq = strtoul(comm + strlen("irq/"), &dash, 10) & INT32_MAX;
+	frame->name = intern(dash + (*dash == '-'));
+}
+
+/*
+ * With no events for handlers, the time between two lines that have a handler's flag is a
+ *handler's, if need_resched shows that the kernel did not return to the task in between:
+ *
+ *	kworker dN.h. sched_wakeup: comm=irq/70-lan1
+ *	kworker dN.h. sched_wakeup: comm=irq/71-lan1
+ */
+void frames_infer(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
+{
+	struct watched_cpu *watch = cpu->watch;
+	u8 both = watch->last_flags & event->flags;
+	struct frame frame = { FRAME_HARD, both & FLAG_HARDIRQ ? SOURCE_IRQ : SOURCE_SOFTIRQ,
+			       HARD_DEVICE, .irq = -1 };
+
+	watch->last_flags = event->flags;
+	if (!(both & FLAG_NEED_RESCHED) || !(both & (FLAG_HARDIRQ | FLAG_SOFTIRQ)) || cpu->depth ||
+	    watch->state != EPISODE_OPEN || !watch->facts.displacer.candidate ||
+	    event->time <= cpu->now)
+		return;
+	if (frame.kind == SOURCE_IRQ)
+		name_by_wakeup(&frame, event);
+	frame_enter(analysis, cpu, &frame, false);
+	cpu->now = event->time;
+	frames_leave(analysis, cpu, 0);
+}
+
 void on_hard_entry(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
 {
 	static const enum source_kind kinds[] = {

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <corenoise/analysis/kernel_names.h>
+#include <corenoise/base/names.h>
+#include <corenoise/trace/event.h>
 
 /* A star, at the end or at both ends, stands for any text: a CPU's number, or ".isra.0". */
 #define ANY_OF(...) ((const char *const[]){ __VA_ARGS__, NULL })
@@ -52,6 +54,12 @@ static const char *const *const patterns[NR_NAME_CLASSES] = {
 
 	[TIMER_FREES_VECTOR]	= ANY_OF("vector_cleanup_callback"),
 
+	[FRAME_IRQ_ENTRY] = ANY_OF(
+		"*sysvec_*", "*apic_timer_interrupt*", "*common_interrupt*", "el0_interrupt*", "el1_interrupt*",
+		"el0t_64_irq*", "el1h_64_irq*", "el1_irq*", "gic_handle_irq*", "hrtimer_interrupt*", "timerlat_irq*"),
+	[FRAME_PLUMBING] = ANY_OF(
+		"_raw_*", "__raw_*", "do_raw_*", "raw_spin_*", "trace_hardirqs_*", "tracer_*", "trace_preempt_*",
+		"preempt_count_*", "__local_bh_*", "irqentry_*"),
 	[STACK_SET_AFFINITY]	= ANY_OF("*sched_setaffinity*"),
 
 	[SLEEP_CHOSEN]		= ANY_OF("*set_cpus_allowed*", "*sched_exec*", "*wait_for_vfork_done*",
@@ -98,4 +106,17 @@ bool name_is(const char *name, enum name_class class)
 		if (matches_simply(name, *pattern))
 			return true;
 	return false;
+}
+
+const char *stack_holder(const char *stack)
+{
+	for (const char *frame = stack; frame; frame = strstr(frame, STACK_SEPARATOR)) {
+		const char *name;
+
+		frame += frame > stack ? strlen(STACK_SEPARATOR) : 0;
+		name = intern_len(frame, strcspn(frame, " "));
+		if (!name_is(name, FRAME_PLUMBING))
+			return name;
+	}
+	return NULL;
 }

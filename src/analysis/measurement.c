@@ -23,7 +23,7 @@ const char *const mechanism_names[NR_MECHANISMS] = {
 	[BY_QUOTA] = "quota",	    [BY_MIGRATION] = "migration",
 	[BY_HARDWARE] = "hardware", [BY_STOP] = "stop",
 	[BY_BLOCK] = "block",	    [BY_SYSCALL] = "syscall",
-	[BY_FAULT] = "fault",
+	[BY_FAULT] = "fault",	    [BY_KERNEL] = "kernel",
 };
 
 const char *const wait_names[NR_WAITS] = {

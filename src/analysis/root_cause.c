@@ -33,14 +33,40 @@ static bool beats(const struct watched_cpu *watch, const struct candidate *a,
 	return order ? order > 0 : a->ns > b->ns;
 }
 
-static const struct candidate *best_candidate(const struct watched_cpu *watch)
+/* Whether the task that the victim found on the CPU had less of it than the handlers over it. */
+static bool is_buried(const struct watched_cpu *watch, const struct candidate *task)
+{
+	u64 ns = 0;
+
+	for (int i = 0; task->underlies && i < watch->facts.nr_candidates; i++)
+		ns += watch->candidates[i].rank == RANK_HANDLER ? watch->candidates[i].ns : 0;
+	return task->underlies && ns > total_time(watch, task);
+}
+
+static const struct candidate *best_candidate(struct watched_cpu *watch)
 {
 	const struct candidate *best = NULL;
 
-	for (int i = 0; i < watch->facts.nr_candidates; i++)
-		if (!best || beats(watch, &watch->candidates[i], best))
+	for (int i = 0; i < watch->facts.nr_candidates; i++) {
+		if (is_buried(watch, &watch->candidates[i]))
+			watch->facts.has_buried_task = true;
+		else if (!best || beats(watch, &watch->candidates[i], best))
 			best = &watch->candidates[i];
+	}
+	if (watch->facts.has_stall && 2 * watch->stall.ns > watch->episode->noise_ns)
+		return &watch->stall;
 	return best;
+}
+
+/* With no events for wakeups, a kernel thread that follows a device's interrupt was woken by it. */
+static bool follows_interrupt(const struct analysis *analysis, const struct watched_cpu *watch,
+			      const struct candidate *root)
+{
+	return (root->key.mechanism == BY_KWORKER || root->key.mechanism == BY_KTHREAD) &&
+	       root->key.origin.kind == ORIGIN_UNKNOWN &&
+	       watch->candidates->key.mechanism == BY_DEVICE_IRQ &&
+	       !trace_has(&analysis->facts, EVENT_WAKING) &&
+	       !trace_has(&analysis->facts, EVENT_WAKEUP);
 }
 
 static const char *idle_state_name(const struct analysis *analysis, const struct watched_cpu *watch)
@@ -88,6 +114,8 @@ static bool is_throttled(const struct analysis *analysis, const struct watched_c
 /* Nothing but the way through try_to_wake_up() and the exit from idle held the victim up. */
 static bool only_waits_to_run(const struct watched_cpu *watch, const struct candidate *best)
 {
+	if (watch->facts.has_buried_task)
+		return false;
 	if (!best || best->rank == RANK_SYMPTOM || best->key.mechanism == BY_CALL)
 		return true;
 	if (best->key.mechanism == BY_SOFTIRQ && watch->facts.woken_by_handler)
@@ -202,6 +230,13 @@ void episode_attribute(struct analysis *analysis, struct cpu_state *cpu)
 	if (overriding_cause(analysis, watch, root, &other.key)) {
 		other.rank = watch->facts.throttled ? RANK_TASK : RANK_HANDLER;
 		other.stack = other.key.mechanism == BY_MIGRATION ? watch->facts.mover.stack : NULL;
+		root = &other;
+	} else if (follows_interrupt(analysis, watch, root)) {
+		const struct cause_key *irq = &watch->candidates->key;
+
+		other = *root;
+		other.key.origin =
+			(struct origin){ ORIGIN_IRQ, irq->cpu, irq->irq, .name = irq->handler };
 		root = &other;
 	}
 	cause = deeper_cause(analysis, watch, root);

@@ -377,6 +377,19 @@ void on_wake(struct analysis *analysis, struct cpu_state *cpu, const struct even
 		wake_other_task(analysis, cpu, event, task, analysis->cpus[target]);
 }
 
+void on_boost(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
+{
+	struct task *task = task_get(analysis, cpu, &event->boost.task);
+	bool is_raised = event->boost.new_prio < event->boost.old_prio;
+
+	if (task->class == TASK_IDLE)
+		return;
+	task->prio = event->boost.new_prio;
+	task->booster = is_raised ? (struct origin){ ORIGIN_TASK, cpu->number, -1,
+						     .task = task_who(cpu->current) }
+				  : (struct origin){ 0 };
+}
+
 void on_migrate(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)
 {
 	struct task *task = task_get(analysis, cpu, &event->wake.task);

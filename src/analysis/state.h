@@ -113,6 +113,7 @@ struct task {
 	const struct victim *as_pinned; /* in focus->pinned, until it first wants its core */
 	struct work_item work;		/* what a kworker runs, or was woken to run */
 	struct timed_origin waker;
+	struct origin booster;	   /* whose priority it has inherited */
 	bool blocked;		   /* it sleeps in the midst of its work, not for want of any */
 	enum task_state off_state; /* in which it left the CPU, or runnable once it is woken... */
 	u64 off_since;		   /* ...and since when */
@@ -211,6 +212,8 @@ struct analysis {
 	struct episode_hook hook;
 
 	bool started, windowed;
+	bool infers_handlers,
+		has_marks; /* the trace has flags but no events for them; a tool wrote in it */
 	u64 start, latest, next_sweep;
 	struct cpu_state *cpus[MAX_CPUS];
 	int nr_cpus;
@@ -252,6 +255,7 @@ void sched_note_busy(struct analysis *analysis, struct cpu_state *cpu, u64 now);
 void sched_forget(struct analysis *analysis, struct cpu_state *cpu);
 void on_switch(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 void on_wake(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
+void on_boost(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 void on_migrate(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 
 /* work.c */
@@ -286,6 +290,7 @@ void frame_enter(struct analysis *analysis, struct cpu_state *cpu, const struct 
 		 bool joins);
 void frames_leave(struct analysis *analysis, struct cpu_state *cpu, int depth);
 void frames_abandon(struct analysis *analysis, struct cpu_state *cpu);
+void frames_infer(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 void softirq_resume(struct analysis *analysis, struct cpu_state *cpu, enum softirq vector);
 void on_hard_entry(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 void on_hard_exit(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);

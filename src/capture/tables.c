@@ -11,9 +11,10 @@ static const char *const cause_flag_names[] = {
 	"unbound",   "via_ipi",	    "went_idle",   "rt_period",	  "dl_timer",
 	"by_victim", "block",	    "write",	   "phantom",	  "overflow",
 	"waker",     "after_stall", "maybe_input", "waker_slept", "waker_blocked",
+	"irqs_off",  "preempt_off", "late_timer",  "boosted",
 };
 
-_Static_assert(BIT(ARRAY_SIZE(cause_flag_names) - 1) == CAUSE_WAKER_BLOCKED, "a flag has no name");
+_Static_assert(BIT(ARRAY_SIZE(cause_flag_names) - 1) == CAUSE_BOOSTED, "a flag has no name");
 
 #define A_WHO A_RECORD(who_fields)
 #define AN_ORIGIN A_RECORD(origin_fields)
@@ -245,6 +246,23 @@ static const struct field blind_spot_fields[] = FIELDS(
 	MEMBER("text", text, A_TEXT));
 
 #undef RECORD
+#define RECORD struct statement
+static const struct field statement_fields[] = FIELDS(
+	MEMBER("witness", witness, ONE_OF(witness_names)),
+	MEMBER("key", key, A_RECORD(cause_key_fields)),
+	MEMBER("victim", victim, A_WHO),
+	MEMBER("stack", stack, A_NAME),
+	MEMBER("thread", thread, ANY_INT),
+	MEMBER("count", count, A_FIGURE_OR_UNMEASURED),
+	MEMBER("total_ns", total_ns, A_FIGURE_OR_UNMEASURED),
+	MEMBER("max_ns", max_ns, A_FIGURE_OR_UNMEASURED),
+	MEMBER("window_ns", window_ns, A_FIGURE_OR_UNMEASURED),
+	MEMBER("usual_ns", usual_ns, A_FIGURE_OR_UNMEASURED),
+	MEMBER("irq_ns", irq_ns, A_FIGURE_OR_UNMEASURED),
+	MEMBER("periods", periods, A_FIGURE_OR_UNMEASURED),
+	MEMBER("absent", absent, SOME_OF(source_kind_names)));
+
+#undef RECORD
 #define RECORD struct evidence
 const struct field evidence_fields[] = FIELDS(
 	MEMBER("engine", engine, ONE_OF(engine_names)),
@@ -265,6 +283,7 @@ const struct field evidence_fields[] = FIELDS(
 	MEMBER("cost_measured", cost.measured, A_BOOL),
 	MEMBER("arm_ipis", cost.arm_ipis, ANY_U64),
 	MEMBER("disarm_ipis", cost.disarm_ipis, ANY_U64),
+	MEMBER("statements", statements, A_VEC(struct statement, A_RECORD(statement_fields))),
 	MEMBER("focus", focus, A_RECORD(focus_fields)),
 	MEMBER("blind_spots", blind_spots, A_VEC(struct blind_spot, A_RECORD(blind_spot_fields))),
 	MEMBER("notes", notes, A_VEC(const char *, A_TEXT)));

@@ -158,6 +158,13 @@ static void find_in_counters(struct report *report)
 	const struct evidence *evidence = report->evidence;
 	const struct machine *machine = evidence->machine;
 
+	if (evidence->statements.len && !evidence->focus.from_prescan)
+		add_blind_spot(
+			report, "summary-only", NULL,
+			"each gap and its cause, which no summary or log holds; this records them: " COLLECT);
+	if ((evidence->statements.len || evidence->focus.from_prescan) && !machine->interrupts &&
+	    !machine->softirqs)
+		return;
 	if (machine->basis == BASIS_NONE || (!machine->interrupts && !machine->softirqs)) {
 		add_blind_spot(
 			report, "no-measurement", NULL,

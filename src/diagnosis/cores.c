@@ -35,6 +35,7 @@ static void grade_core(struct report *report, struct core_report *core, const gr
 	/* An ordinary tick counts against a budget, but not towards the severity. */
 	struct noise_totals budgeted = { 0 }, graded = { 0 };
 	bool has_expected = false;
+	u64 stated_ns = 0;
 
 	vec_for_each(group, groups) {
 		if (!cpuset_has(&group->cpus, core->cpu))
@@ -48,6 +49,10 @@ static void grade_core(struct report *report, struct core_report *core, const gr
 
 			if (cause->key.cpu != core->cpu || is_stall(&cause->key))
 				continue;
+			if (cause->statement) {
+				stated_ns = MAX(stated_ns, is_timed(cause) ? cause->max_ns : 0);
+				continue;
+			}
 			add_cause(&budgeted, cause, only_gap);
 			if (!tick_is_normal(report->evidence, group))
 				add_cause(&graded, cause, only_gap);
@@ -59,7 +64,7 @@ static void grade_core(struct report *report, struct core_report *core, const gr
 	}
 	core->graded_episodes = core->episodes == UNMEASURED ? UNMEASURED : budgeted.count;
 	core->graded_noise_ns = core->measured ? budgeted.total_ns : UNMEASURED;
-	core->graded_max_ns = core->measured ? budgeted.max_ns : UNMEASURED;
+	core->graded_max_ns = core->measured ? MAX(budgeted.max_ns, stated_ns) : core->max_ns;
 	core->severity =
 		grade(report->evidence, core->cpu, graded.count, graded.total_ns, graded.max_ns);
 	if (!core->victim.tid && !is_strict(report->evidence, core->cpu))
@@ -151,6 +156,7 @@ void judge_cores(struct report *report, const group_vec *groups)
 		const struct core *measured = has_times(evidence->measurement)
 						      ? measurement_core(evidence->measurement, cpu)
 						      : NULL;
+		const struct statement *stated = worst_statement(evidence, cpu);
 		struct core_report *core = vec_push(&report->cores);
 
 		core->cpu = cpu;
@@ -163,6 +169,8 @@ void judge_cores(struct report *report, const group_vec *groups)
 			take_times(core, measured);
 		else
 			take_counts(core, evidence->machine);
+		if (!measured && stated)
+			core->max_ns = stated->max_ns;
 		core->victim = with_process(evidence->machine, core->victim);
 		grade_core(report, core, groups);
 		core->verdict =

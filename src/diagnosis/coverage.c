@@ -19,6 +19,7 @@ const char *hiding_reason(const char *id)
 		{ "trace-excerpt", "part of the trace was cut out" },
 		{ "out-of-order", "the trace's events are out of order" },
 		{ "unpaired-events", "events are missing from the trace" },
+		{ "no-timestamps", "the trace has no time between its calls" },
 		{ "partial-snapshot", "only part of /proc/interrupts was given" },
 	};
 
@@ -48,7 +49,8 @@ bool has_times(const struct measurement *measurement)
 {
 	const u64 timing = BIT(EVENT_SWITCH) | BIT(EVENT_HARD_EXIT) | BIT(EVENT_SOFTIRQ_EXIT) |
 			   BIT(EVENT_TIMER_EXIT) | BIT(EVENT_WORK_END) | BIT(EVENT_NMI) |
-			   BIT(EVENT_GAP_BEGIN) | BIT(EVENT_NOISE_TOTALS);
+			   BIT(EVENT_GAP_BEGIN) | BIT(EVENT_NOISE_TOTALS) |
+			   BIT(EVENT_KERNEL_STALL) | BIT(EVENT_HARDWARE_GAP);
 
 	return measurement && measurement->facts.types & timing;
 }

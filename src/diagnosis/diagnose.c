@@ -64,13 +64,20 @@ static void remark_on_totals(struct finding_ctx *ctx, const struct group *group)
 		       "The trace shows only part of the worst gap, so it was at least that long.");
 	if (group->lead->key.flags & CAUSE_OVERFLOW)
 		remark(ctx, "There were too many different ones to name each.");
-	if (ctx->machine->basis == BASIS_SINCE_BOOT && !is_timed(group->lead))
+	if (ctx->machine->basis == BASIS_SINCE_BOOT && !is_timed(group->lead) &&
+	    !group->lead->statement)
 		remark(ctx, "The count is the total since boot, so it may not be happening now.");
 }
 
 /* What keeps the group's key apart from another's with the same rule and subject, or NULL. */
 static const char *qualifier(const group_vec *groups, const struct group *group)
 {
+	if (group->lead->statement)
+		vec_for_each(other, groups)
+			if (other < group && other->causes.len && other->rule == group->rule &&
+			    other->cpu == group->cpu &&
+			    streq(other->subject ?: "", group->subject ?: ""))
+				return "(stated)";
 	if (group->own || !group->expected)
 		return group->own ? "(own)" : NULL;
 	vec_for_each(other, groups)
@@ -106,10 +113,24 @@ static void explain_group(struct report *report, const group_vec *groups, const 
 	begin_with_action(&ctx);
 	rules[group->rule].explain(&ctx);
 	end_with_action(&ctx);
-	if (group->lead->stack && !report->evidence->hides_stacks)
+	end_with_statement(&ctx);
+	if (group->lead->stack && !report->evidence->hides_stacks && !group->lead->statement)
 		remark(&ctx, "Kernel stack of the %s: %s", finding->is_stall ? "victim" : "origin",
 		       group->lead->stack);
 	remark_on_totals(&ctx, group);
+}
+
+/* Nothing folds into these, nor they into anything: there are no times to match them by. */
+static void add_stated_groups(group_vec *groups, struct report *report)
+{
+	group_vec stated __autofree = { 0 };
+
+	groups_from_statements(&stated, report);
+	groups_choose_leads(&stated, report->evidence->machine);
+	vec_for_each(group, &stated) {
+		grade_group(report->evidence, group);
+		*vec_push(groups) = *group;
+	}
 }
 
 struct report *diagnose(const struct evidence *evidence)
@@ -124,6 +145,7 @@ struct report *diagnose(const struct evidence *evidence)
 	groups_choose_leads(&groups, evidence->machine);
 	groups_fold(&groups, evidence);
 	groups_merge_broadcasts(&groups);
+	add_stated_groups(&groups, report);
 	vec_for_each(group, &groups) {
 		vec_sort(&group->causes, most_time_first);
 		if (group->causes.len)

@@ -6,6 +6,11 @@ const char *const engine_names[NR_ENGINES] = {
 	[ENGINE_COUNTERS] = "counters", [ENGINE_SPIN] = "spin",
 };
 
+const char *const witness_names[NR_WITNESSES] = {
+	"cyclictest", "oslat",	 "sysjitter", "hwlatdetect", "timerlat",
+	"osnoise",    "hwnoise", "cpu.stat",  "dmesg",	     "cut_trace",
+};
+
 void evidence_init(struct evidence *evidence)
 {
 	*evidence = (struct evidence){
@@ -21,6 +26,7 @@ void evidence_free(struct evidence *evidence)
 	machine_free(evidence->machine);
 	measurement_free(evidence->measurement);
 	event_log_free(evidence->events);
+	vec_free(&evidence->statements);
 	focus_free(&evidence->focus);
 	vec_free(&evidence->blind_spots);
 	vec_free(&evidence->notes);

@@ -57,19 +57,25 @@ enum severity grade_gap(bool strict, u64 ns)
 	return severity;
 }
 
-enum severity grade(const struct evidence *evidence, int cpu, u64 count, u64 total_ns, u64 max_ns)
+enum severity grade_figures(bool strict, u64 window_ns, u64 count, u64 total_ns, u64 max_ns)
 {
-	u64 span = graded_span_ns(evidence);
-	enum severity severity, least = grade_gap(is_strict(evidence, cpu), max_ns);
+	u64 span = window_ns != UNMEASURED && window_ns >= NS_PER_SEC ? window_ns : 0;
+	enum severity severity, least = grade_gap(strict, max_ns);
 
 	for (severity = SEVERITY_CRITICAL; severity > least; severity--) {
-		const struct severity_limits *limit = &limits[is_strict(evidence, cpu)][severity];
+		const struct severity_limits *limit = &limits[strict][severity];
 
 		if ((total_ns != UNMEASURED && span && total_ns >= span * limit->share) ||
-		    (limit->rate && rate_of(evidence, count) >= limit->rate))
+		    (limit->rate && per_second(count, span) >= limit->rate))
 			break;
 	}
 	return severity;
+}
+
+enum severity grade(const struct evidence *evidence, int cpu, u64 count, u64 total_ns, u64 max_ns)
+{
+	return grade_figures(is_strict(evidence, cpu), graded_span_ns(evidence), count, total_ns,
+			     max_ns);
 }
 
 double harm_of(const struct evidence *evidence, const struct finding *finding)
@@ -148,6 +154,11 @@ void grade_group(const struct evidence *evidence, struct group *group)
 
 	if (group->expected || group->own)
 		return;
+	if (group->lead->statement) {
+		vec_for_each_ptr(cause, &group->causes)
+			group->severity = MAX(group->severity, grade_statement(cause->statement));
+		return;
+	}
 	/* The program asked for this time, so it is a warning only where a gap is critical. */
 	if (mechanism == BY_SYSCALL || mechanism == BY_FAULT) {
 		group->severity = grade_gap(is_strict(evidence, group->cpu), group->max_ns) ==

@@ -52,8 +52,8 @@ void groups_add(group_vec *groups, const struct evidence *evidence, const struct
 	for (size_t i = groups->len; !group && i-- && groups->items[i].cpu == key->cpu;) {
 		struct group *old = &groups->items[i];
 
-		if (old->rule == wanted.rule && old->own == wanted.own &&
-		    wanted.expected == old->expected &&
+		if (old->rule == wanted.rule && is_timed(old->lead) == is_timed(cause) &&
+		    old->own == wanted.own && wanted.expected == old->expected &&
 		    !((old->lead->key.flags ^ key->flags) & CAUSE_AFTER_STALL) &&
 		    streq(old->subject ?: "", wanted.subject ?: ""))
 			group = old;

@@ -38,7 +38,7 @@ static void add_summary(struct strbuf *out, const struct report *report,
 	if (start && !finding->opens_with_name)
 		out->text[start] = (char)tolower((u8)out->text[start]);
 	if (finding->total_ns == UNMEASURED && finding->count != UNMEASURED &&
-	    !finding->states_count)
+	    !finding->states_count && finding->count > 1)
 		strbuf_printf(out, ", %s times%s", format_count(finding->count).text,
 			      report->evidence->machine->basis == BASIS_SINCE_BOOT &&
 					      !report->evidence->measurement
@@ -73,7 +73,8 @@ static void describe_noise(struct strbuf *out, const struct report *report,
 	u64 window = report->evidence->window_ns;
 
 	strbuf_printf(out, "CPU %d is noisy: ", core->cpu);
-	if (finding && finding->severity && !finding->causes.len) {
+	if (finding && finding->severity &&
+	    (!finding->causes.len || finding->causes.items[0]->statement)) {
 		add_summary(out, report, finding);
 	} else if (!core->measured || !window) {
 		strbuf_printf(out, "%s interrupts reached it.",
@@ -109,13 +110,40 @@ static void describe_others(struct strbuf *out, const struct report *report, enu
 		    cpuset_count(&cpus) == 1 ? one : many);
 }
 
+/* None of which calls for a warning. */
+static void describe_statements(struct strbuf *out, const struct report *report)
+{
+	const struct statement *worst = worst_statement(report->evidence, NO_CPU);
+
+	if (report->findings.len && !report->findings.items[0]->setting) {
+		add_summary(out, report, report->findings.items[0]);
+		if (report->findings.items[0]->max_ns == UNMEASURED)
+			strbuf_puts(out, " Without times, nothing shows whether that hurts.");
+	} else if (worst && worst->witness == WITNESS_CPU_STAT) {
+		strbuf_puts(out, "The cgroup was never throttled, which rules out its CPU quota.");
+	} else if (worst && worst->max_ns != UNMEASURED && worst->max_ns) {
+		strbuf_printf(out, "Nothing calls for a warning: the worst that %s saw is %s.",
+			      witness_text(worst), format_duration(worst->max_ns).text);
+	} else if (worst) {
+		strbuf_printf(out, "Nothing calls for a warning: %s saw no gap over its threshold.",
+			      witness_text(worst));
+	} else {
+		strbuf_puts(
+			out,
+			"There is nothing to diagnose: the input shows nothing that took a watched core.");
+	}
+}
+
 static void describe_doubt(struct strbuf *out, const struct report *report)
 {
 	const struct finding *top = report->findings.len ? report->findings.items[0] : NULL;
 	const struct evidence *evidence = report->evidence;
 	bool has_counts = evidence->machine->interrupts || evidence->machine->softirqs;
 
-	if (!evidence->measurement && !has_counts) {
+	if (!evidence->measurement && (evidence->statements.len || evidence->focus.from_prescan) &&
+	    !has_counts) {
+		describe_statements(out, report);
+	} else if (!evidence->measurement && !has_counts) {
 		strbuf_puts(
 			out,
 			"There is nothing to diagnose: the input has settings, but no counters and no trace.");

@@ -101,13 +101,21 @@ struct finding *report_add_finding(struct report *report, const char *id, const 
 	return finding;
 }
 
+/* A wait that nobody asked about never comes before a warning about the victim. */
+static enum severity rank_of(const struct finding *finding)
+{
+	return finding->is_wait && finding->of_bystander
+		       ? MIN(finding->severity, (enum severity)SEVERITY_WARNING)
+		       : finding->severity;
+}
+
 static int worst_first(const void *left, const void *right)
 {
 	const struct finding *a = *(struct finding *const *)left;
 	const struct finding *b = *(struct finding *const *)right;
 
-	return COMPARE(b->severity, a->severity) ?: COMPARE(a->setting, b->setting) ?:
-	       COMPARE(a->of_bystander, b->of_bystander) ?:
+	return COMPARE(rank_of(b), rank_of(a)) ?: COMPARE(a->setting, b->setting) ?:
+	       COMPARE(a->of_bystander, b->of_bystander) ?: COMPARE(b->severity, a->severity) ?:
 	       COMPARE(a->repeats_a_wait, b->repeats_a_wait) ?: COMPARE(b->harm, a->harm) ?:
 	       COMPARE_MEASURED(b->total_ns, a->total_ns) ?: COMPARE_MEASURED(b->count, a->count) ?:
 	       strverscmp(a->key, b->key);

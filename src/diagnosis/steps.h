@@ -21,6 +21,11 @@ void groups_fold(group_vec *groups, const struct evidence *evidence);
 /* counted.c */
 void groups_from_counters(group_vec *groups, struct report *report);
 
+/* statements.c */
+void groups_from_statements(group_vec *groups, struct report *report);
+/* The one with the longest gap on this CPU or, for NO_CPU, on any; or NULL. */
+const struct statement *worst_statement(const struct evidence *evidence, int cpu);
+
 /* cores.c, victim_table.c, blind_spots.c, headline.c */
 void judge_cores(struct report *report, const group_vec *groups);
 void list_tasks(struct report *report);

@@ -8,6 +8,7 @@
 #include <corenoise/trace/text_trace.h>
 #include <corenoise/trace/tracedat.h>
 
+#include "summary.h"
 #include "tidy.h"
 
 #define KINDS_OF_INPUT \
@@ -21,6 +22,7 @@ struct input {
 	struct tracedat *dat;
 	struct text_trace *text;
 	struct paste paste;
+	struct summary summary;
 	struct cpuset traced; /* the CPUs that it has events of */
 	bool has_more;	      /* events that are not yet read */
 	bool is_foreign;      /* of no known kind */
@@ -58,6 +60,12 @@ int trace_loader_finish(struct trace_loader *loader, struct error *err);
 /* text.c: reads on to the end or, without a loader, only to the first event; then it returns 1. */
 int input_read_text(struct input *input, const struct trace_loader *loader, struct error *err);
 void input_text_blind_spots(const struct input *input, struct evidence *evidence);
+
+/* statements.c */
+void take_statements(input_vec *inputs, struct evidence *evidence);
+/* For a trace whose times were made up: its causes stay, as statements, and its measurement goes.
+ */
+void forget_times(struct evidence *evidence, bool knows_cpu);
 
 /* json.c */
 bool starts_like_json(const char *bytes, size_t len);

@@ -175,6 +175,7 @@ static void close_input(struct input *input)
 	tracedat_close(input->dat);
 	text_trace_free(input->text);
 	paste_free(&input->paste);
+	summary_free(&input->summary);
 	tidy_free(&input->tidy);
 	stream_close(input->stream);
 	member_free(input);
@@ -257,7 +258,13 @@ static int read_inputs(struct input_loader *loader, struct error *err)
 	vec_for_each(input, &loader->inputs)
 		if (input->text)
 			input_text_blind_spots(input, loader->evidence);
-	return trace_loader_finish(loader->trace, err);
+	if (trace_loader_finish(loader->trace, err))
+		return -1;
+	vec_for_each(input, &loader->inputs)
+		if (input->text && text_trace_tally(input->text)->lacks_columns &&
+		    loader->evidence->measurement)
+			forget_times(loader->evidence, !text_trace_tally(input->text)->lacks_cpu);
+	return 0;
 }
 
 static int load(const struct input_config *config, const string_vec *paths,

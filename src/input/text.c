@@ -16,7 +16,15 @@ static int explain_text(struct input *input, struct error *err)
 	if (tally->cpu_past_limit)
 		return fail(err, "%s: has an event on CPU %llu, which is over the limit of %s CPUs",
 			    input->name, tally->cpu_past_limit, format_count(MAX_CPUS).text);
-	if (tally->events)
+	if (input->summary.is_over_limit)
+		return fail(err, "%s: is over the limit of %s CPUs, or of %s figures", input->name,
+			    format_count(MAX_CPUS).text, format_count(MAX_STATEMENTS).text);
+	if (tally->mixes_cpus)
+		return fail(
+			err,
+			"%s: the trace's CPU column was cut, and its events are of several CPUs",
+			input->name);
+	if (tally->events || input->summary.statements.len)
 		return 0;
 	if (paste->ends_in_a_row && (!has_table || stream_ended_mid_line(input->stream)))
 		return fail(err, "%s: is truncated: its table ends in the middle of a row",
@@ -58,7 +66,8 @@ static int take_line(struct input *input, char *rest, struct error *err)
 
 		if (text_trace_line(input->text, line, len))
 			has_event = true;
-		else if (paste_line(&input->paste, line, err))
+		else if (!summary_line(&input->summary, line) &&
+			 paste_line(&input->paste, line, err))
 			return error_context(err, input->name);
 	}
 	return has_event;
@@ -76,6 +85,8 @@ int input_read_text(struct input *input, const struct trace_loader *loader, stru
 		got = take_line(input, line, err);
 		if (got < 0 || (loader ? trace_loader_failed(loader) : got))
 			return got;
+		if (unlikely(input->summary.is_over_limit))
+			break;
 		since_event = got ? 0 : since_event + 1;
 		if (since_event > MAX_LINES_WITHOUT_EVENT)
 			return fail(
@@ -83,11 +94,12 @@ int input_read_text(struct input *input, const struct trace_loader *loader, stru
 				"%s: is over the limit of %s successive lines that are not events",
 				input->name, format_count(MAX_LINES_WITHOUT_EVENT).text);
 	}
-	if (got)
+	if (got < 0)
 		return -1;
 	text_trace_finish(input->text);
 	paste_finish(&input->paste);
-	if (!text_trace_tally(input->text)->events)
+	summary_finish(&input->summary);
+	if (!text_trace_tally(input->text)->events && !input->summary.statements.len)
 		paste_accept_bare_boot_line(&input->paste);
 	return explain_text(input, err);
 }
@@ -122,6 +134,14 @@ void input_text_blind_spots(const struct input *input, struct evidence *evidence
 			add_blind_spot(evidence, spot->id, spot->cpus, "%s %s%s %s",
 				       format_count(spot->count).text, spot->noun,
 				       plural(spot->count), spot->text);
+	if (tally->lacks_columns)
+		add_blind_spot(evidence, "cut-columns", NULL,
+			       "how long anything took%s: that column of the trace was cut",
+			       tally->lacks_cpu ? ", and on which CPU" : "");
+	if (tally->lacks_clock)
+		add_blind_spot(
+			evidence, "no-timestamps", NULL,
+			"the time between calls, so gaps are lower bounds: set the option funcgraph-abstime");
 	if (input->paste.boot_lines_differ)
 		add_blind_spot(evidence, "several-boot-lines", NULL,
 			       "which of several boot lines is in force; the last is used");

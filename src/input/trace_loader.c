@@ -53,8 +53,19 @@ bool trace_loader_failed(const struct trace_loader *loader)
 	return loader->failed;
 }
 
+/* With nothing but statements, there is no machine to hold -c against. */
+static bool has_only_statements(const struct trace_loader *loader)
+{
+	bool any = false;
+
+	vec_for_each(input, loader->inputs)
+		any |= input->summary.statements.len;
+	return any && !loader->events && cpuset_empty(&loader->evidence->machine->online);
+}
+
 static int choose_focus(struct trace_loader *loader, struct error *err)
 {
+	struct request request = loader->config->request;
 	struct evidence *evidence = loader->evidence;
 
 	if (combine_inputs(loader->inputs, evidence, err))
@@ -64,8 +75,33 @@ static int choose_focus(struct trace_loader *loader, struct error *err)
 			evidence, "last-cpu", NULL,
 			"which CPU the boot line's N is: CPU %d stands here for it and all between",
 			evidence->machine->boot.last_cpu);
-	return focus_choose(&evidence->focus, &loader->config->request, evidence->machine,
+	if (has_only_statements(loader))
+		request.cpu_list = NULL;
+	return focus_choose(&evidence->focus, &request, evidence->machine,
 			    loader->events ? loader->prescan : NULL, err);
+}
+
+/* A tool that measures latency was run on the CPUs that matter. A trace has chosen its own. */
+static int focus_on_statements(struct trace_loader *loader, struct error *err)
+{
+	const char *list = loader->config->request.cpu_list;
+	struct evidence *evidence = loader->evidence;
+	struct cpuset stated = { 0 };
+
+	take_statements(loader->inputs, evidence);
+	vec_for_each(statement, &evidence->statements)
+		cpuset_add(&stated, statement->key.cpu);
+	if (loader->events || !evidence->statements.len)
+		return 0;
+	if (list &&
+	    cpuset_parse_list(&evidence->focus.cpus, list,
+			      MAX(cpuset_last(&stated), cpuset_last(&evidence->machine->online)),
+			      err))
+		return error_context(err, "--cpus");
+	if (!list)
+		cpuset_or(&evidence->focus.cpus, &stated);
+	cpuset_or(&evidence->focus.strict, list ? &evidence->focus.cpus : &stated);
+	return 0;
 }
 
 static int start_analysis(struct trace_loader *loader, struct error *err)
@@ -118,7 +154,7 @@ static int finish_without_events(struct trace_loader *loader, struct error *err)
 {
 	struct evidence *evidence = loader->evidence;
 
-	if (choose_focus(loader, err))
+	if (choose_focus(loader, err) || focus_on_statements(loader, err))
 		return -1;
 	evidence->engine = evidence->machine->interrupts || evidence->machine->softirqs
 				   ? ENGINE_COUNTERS
@@ -143,5 +179,5 @@ int trace_loader_finish(struct trace_loader *loader, struct error *err)
 	evidence->measurement = pipeline_finish(loader->pipeline, 0, &evidence->events);
 	evidence->window_ns = evidence->measurement->window_ns;
 	loader->pipeline = NULL;
-	return 0;
+	return focus_on_statements(loader, err);
 }

@@ -12,6 +12,7 @@ static const char *const state_names[] = { "runnable", "preempted", "sleeping", 
 static const char *const hard_kind_names[] = {
 	"device", "local_timer", "reschedule", "call_function", "irq_work", "ipi_wrapper", "other",
 };
+static const char *const stall_kind_names[] = { "spins", "irqs_off", "preempt_off" };
 
 /* clang-format off */
 #define OF(member) (((struct event *)NULL)->member)
@@ -55,7 +56,7 @@ static const char *const hard_kind_names[] = {
 	NUMBER("duration_ns", span.duration)
 #define SPAN MEMBERS(NAME("name", span.name, FUNCTION), SPAN_NUMBERS)
 
-/* Captures hold these names and keys, and those of the three lists above: none may ever change. */
+/* Captures hold these names and keys, and those of the lists above: none may ever change. */
 const struct event_type_desc event_types[NR_EVENT_TYPES] = {
 	[EVENT_OTHER] = { "other", { 0 } },
 	[EVENT_LOST] = { "lost", MEMBERS(NUMBER("count", lost.count)) },
@@ -108,6 +109,12 @@ const struct event_type_desc event_types[NR_EVENT_TYPES] = {
 		NUMBER("softirq", totals.softirq), NUMBER("thread", totals.thread)) },
 	[EVENT_SIGNAL] = { "signal", MEMBERS(TASK("comm", "pid", signal.task),
 		NUMBER("sig", signal.number)) },
+	[EVENT_BOOST] = { "boost", MEMBERS(TASK("comm", "pid", boost.task),
+		NUMBER("oldprio", boost.old_prio), NUMBER("newprio", boost.new_prio)) },
+	[EVENT_KERNEL_STALL] = { "kernel_stall", MEMBERS(NAME("function", stall.function, FUNCTION),
+		NAME("inner", stall.inner, FUNCTION), NAME("functions", stall.stack, STACK),
+		NUMBER("us", stall.us), ENUM("kind", stall.kind, stall_kind_names)) },
+	[EVENT_HARDWARE_GAP] = { "hardware_gap", SPAN },
 	[EVENT_IRQ_NOISE] = { "irq_noise", MEMBERS(HANDLER("name", span.name, span.number), SPAN_NUMBERS) },
 	[EVENT_SOFTIRQ_NOISE] = { "softirq_noise", SPAN },
 	[EVENT_THREAD_NOISE] = { "thread_noise", SPAN },

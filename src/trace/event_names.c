@@ -45,20 +45,32 @@ bool read_stated_latency(const char *text, struct event *event)
 		const char *words;
 		/* The greater of the numbers after these is the latency. */
 		const char *before_us[2];
+		enum event_type type;
+		int number;
 	} marks[] = {
-		{ "hit latency threshold", { "(" } }, /* cyclictest */
-		{ "Trace threshold", { " with " } },  /* oslat */
-		{ "stop tracing hit", { NULL } },     /* the osnoise and timerlat tracers */
-		{ "inner/outer(us)", { ":", "/" } },  /* the hwlat tracer */
+		{ "hit latency threshold",
+		  { "(" },
+		  EVENT_STATED_LATENCY,
+		  STATED_WAKEUP },					      /* cyclictest */
+		{ "Trace threshold", { " with " }, EVENT_STATED_LATENCY, 0 }, /* oslat */
+		{ "stop tracing hit",
+		  { NULL },
+		  EVENT_STATED_LATENCY,
+		  0 }, /* the osnoise and timerlat tracers */
+		{ "inner/outer(us)", { ":", "/" }, EVENT_HARDWARE_GAP, 0 }, /* the hwlat tracer */
 	};
 
 	array_for_each(mark, marks) {
-		const char *at = strstr(text, mark->words);
+		const char *at = strstr(text, mark->words),
+			   *nmis = at ? strstr(at, "nmi-total:") : NULL;
 
 		if (!at)
 			continue;
 		at += strlen(mark->words);
-		event->type = EVENT_STATED_LATENCY;
+		event->type = mark->type;
+		event->span.number =
+			nmis ? (int)(strtoul(nmis + strlen("nmi-total:"), NULL, 10) & INT32_MAX)
+			     : mark->number;
 		array_for_each(before, mark->before_us) {
 			const char *found = *before ? strstr(at, *before) : NULL;
 			u64 us = found ? (u32)strtoul(found + strlen(*before), NULL, 10) : 0;

@@ -36,6 +36,8 @@ enum name_class {
 	TIMER_FREES_VECTOR, /* on the CPU that an IRQ has left */
 
 	STACK_SET_AFFINITY,
+	FRAME_IRQ_ENTRY, /* the way from the interrupted code to a handler */
+	FRAME_PLUMBING,	 /* takes a lock, or turns interrupts or preemption off, for its caller */
 
 	/* Of a sleeper's stack or, failing that, of its system call. */
 	SLEEP_CHOSEN, /* uninterruptible, but what the program asked for */
@@ -58,6 +60,9 @@ enum name_class {
 
 /* NULL is of no class. */
 bool name_is(const char *name, enum name_class class);
+
+/* The innermost frame that is no plumbing; interned, or NULL. */
+const char *stack_holder(const char *stack);
 
 static inline bool comm_is_kernel(const char *comm)
 {

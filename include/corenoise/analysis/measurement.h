@@ -76,6 +76,7 @@ enum mechanism {
 	BY_QUOTA,      /* a normal victim gave way to nothing */
 	BY_MIGRATION,
 	BY_HARDWARE,
+	BY_KERNEL, /* it holds the CPU with interrupts or preemption off, or spins */
 	/* The victim's own stalls, which stand beside the noise. */
 	BY_STOP,
 	BY_BLOCK,
@@ -100,6 +101,10 @@ enum cause_flag {
 	CAUSE_MAYBE_INPUT = 4096,    /* a futex whose arguments were not traced */
 	CAUSE_WAKER_SLEPT = 8192,    /* for most of the stall, whoever ended it was asleep... */
 	CAUSE_WAKER_BLOCKED = 16384, /* ...or was in an uninterruptible sleep */
+	CAUSE_IRQS_OFF = 32768,
+	CAUSE_PREEMPT_OFF = 65536,
+	CAUSE_LATE_TIMER = 131072, /* the victim's timer fired late, which is all that shows it */
+	CAUSE_BOOSTED = 262144,	   /* the displacer had inherited the priority of the obstacle */
 };
 
 /* Episodes are filed together when they agree in all of this, thread ids apart. */
@@ -114,6 +119,7 @@ struct cause_key {
 		const char *workqueue;	/* BY_KWORKER */
 		const char *comm; /* BY_KTHREAD, BY_TASK, BY_OWN_THREAD; in a stall, the victim's */
 		const char *idle_state; /* BY_WAKEUP: the one that the CPU left */
+		const char *inner;	/* BY_KERNEL: the function in which the time went */
 		const char *name;	/* any of those, to hash, save, redact or print it */
 	};
 	union {
@@ -206,6 +212,7 @@ struct cause {
 	const char *stack;		   /* of the origin; causes are filed apart by this too */
 	struct who irq_mover;		   /* pointed the key's IRQ at this CPU, in the window */
 	struct who parent; /* of its task, if that was a process born in the window */
+	const struct statement *statement; /* if the cause was not measured, but stated */
 };
 
 /* The waits of one work function on one CPU, behind one task. */
@@ -277,9 +284,14 @@ struct measurement {
 };
 
 /* A latency holds a little more than its gap: the way into the kernel and out of it. */
+static inline bool explains_latency(u64 gap_ns, u64 latency_ns)
+{
+	return latency_ns <= gap_ns + gap_ns / 4 + NS_PER_US;
+}
+
 static inline bool is_stated_but_unfound(const struct core *core)
 {
-	return core->stated_ns > core->max_ns + core->max_ns / 4 + NS_PER_US;
+	return !explains_latency(core->max_ns, core->stated_ns);
 }
 
 const struct core *measurement_core(const struct measurement *measurement, int cpu);

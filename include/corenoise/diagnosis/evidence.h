@@ -4,6 +4,7 @@
 #define CORENOISE_DIAGNOSIS_EVIDENCE_H
 
 #include <corenoise/analysis/event_log.h>
+#include <corenoise/diagnosis/statement.h>
 
 enum engine {
 	ENGINE_NONE,
@@ -35,6 +36,7 @@ struct evidence {
 	struct machine *machine;	 /* never NULL, but it may know nothing */
 	struct measurement *measurement; /* NULL without a trace or a spinner */
 	struct event_log *events;	 /* or NULL */
+	statement_vec statements;
 	struct focus focus;
 	enum engine engine;
 	bool live;	/* corenoise did the watching, now or before saving a capture */

@@ -60,7 +60,10 @@ enum event_type {
 	EVENT_IRQ_AFFINITY, /* call; a kprobe on irq_set_affinity(); one for each CPU of the mask */
 	EVENT_SYSCALL_ENTRY, /* syscall */
 	EVENT_SYSCALL_EXIT,
-	EVENT_PAGE_MAPPED, /* rss_stat, which is about the last thing that a fault logs */
+	EVENT_PAGE_MAPPED,  /* rss_stat, which is about the last thing that a fault logs */
+	EVENT_BOOST,	    /* boost; sched_pi_setprio */
+	EVENT_KERNEL_STALL, /* stall; logged at its end, and made from a trace of functions */
+	EVENT_HARDWARE_GAP, /* span; one of the hwlat tracer's, with the microseconds of its NMIs */
 	/* These are logged at their end. The osnoise stage turns them into the events above. */
 	EVENT_IRQ_NOISE,      /* span */
 	EVENT_SOFTIRQ_NOISE,  /* span */
@@ -131,6 +134,15 @@ enum tlb_reason {
 	TLB_SEND_IPI
 };
 
+enum stall_kind {
+	STALL_SPINS,
+	STALL_IRQS_OFF,
+	STALL_PREEMPT_OFF,
+};
+
+/* The number of an EVENT_STATED_LATENCY whose writer had slept on a timer. */
+#define STATED_WAKEUP 1
+
 struct event_task {
 	s32 tid;
 	char comm[COMM_LEN]; /* padded with NULs; empty where the source does not say */
@@ -165,6 +177,16 @@ struct event {
 			struct event_task task;
 			s32 number;
 		} signal;
+		struct {
+			struct event_task task;
+			s16 old_prio, new_prio;
+		} boost;
+		struct {
+			/* What held the CPU, where the time went, and the stack at its end. */
+			const char *function, *inner, *stack;
+			u32 us;
+			u8 kind;
+		} stall;
 		struct {
 			const char *name; /* "ahci", "local_timer"; NULL in a device's exit */
 			s32 irq;	  /* -1 for a vector or an IPI */

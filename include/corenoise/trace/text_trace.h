@@ -19,7 +19,11 @@ struct text_tally {
 	 * anywhere. */
 	struct cpuset damaged_on, backwards_on;
 	bool damaged_anywhere;
-	bool has_header; /* it is a trace, even if it has no events */
+	/* With a column cut off, the events come with made-up times, and maybe on CPU 0. */
+	bool lacks_columns, lacks_cpu;
+	bool mixes_cpus;  /* ...so none come at all */
+	bool lacks_clock; /* function_graph without timestamps: its times are sums of durations */
+	bool has_header;  /* it is a trace, even if it has no events */
 };
 
 struct text_trace;

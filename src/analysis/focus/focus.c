@@ -69,7 +69,7 @@ static struct thread_candidate from_seen_task(const struct seen_task *seen,
 			(thread ? !thread->kernel : !comm_is_kernel(comm)),
 		.cpu = seen->moved || (thread && cpuset_count(&thread->affinity) > 1) ? NO_CPU
 										      : seen->cpu,
-		.priority = name_is(comm, COMM_SAMPLER)
+		.priority = name_is(comm, COMM_SAMPLER) || seen->marks
 				    ? 2 * FIRST_NORMAL_PRIO
 				    : MAX(FIRST_NORMAL_PRIO - 1 - seen->prio, 0),
 		/* A trace gives no ages, only who was there first. */

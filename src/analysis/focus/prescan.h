@@ -12,6 +12,7 @@ struct seen_task {
 	int cpu;    /* the only one it was seen on, or NO_CPU */
 	bool moved; /* it ran on more than one */
 	bool ran;
+	bool marks;  /* it wrote a latency into the trace */
 	u64 arrival; /* how many threads ran before it first did */
 	u64 cpus;    /* bit N stands for every CPU whose number is N modulo 64 */
 };

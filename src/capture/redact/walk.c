@@ -188,6 +188,11 @@ void walk_names(struct evidence *evidence, name_visitor *visitor, void *context)
 		visit(&walk, NAME_COMM, name);
 	if (evidence->measurement)
 		walk_measurement(&walk, evidence->measurement);
+	vec_for_each(statement, &evidence->statements) {
+		walk_key(&walk, &statement->key);
+		visit(&walk, NAME_COMM, &statement->victim.comm);
+		visit(&walk, NAME_STACK, &statement->stack);
+	}
 	if (!evidence->events)
 		return;
 	vec_for_each(kept, &evidence->events->episodes) {

@@ -110,7 +110,7 @@ const struct action *action_of(const struct cause *cause)
 	const struct origin *origin = &key->origin;
 	bool has_hops = origin->starter.tid && origin->starter.tid != origin->task.tid;
 
-	if (is_stall(key))
+	if (is_stall(key) || key->mechanism == BY_KERNEL)
 		return NULL;
 	if (cause->irq_mover.tid)
 		return action_named("move-irq");

@@ -21,6 +21,8 @@ const char *victim_text(struct finding_ctx *ctx)
 
 const char *where_text(struct finding_ctx *ctx)
 {
+	if (cpuset_empty(&ctx->finding->cpus))
+		return "a CPU";
 	return text_of(ctx, "%s", format_cpus(&ctx->finding->cpus).text);
 }
 
@@ -71,6 +73,8 @@ const char *origin_text(struct finding_ctx *ctx, const struct origin *origin)
 
 	if (origin->kind == ORIGIN_UNKNOWN)
 		return NULL;
+	if (origin->cpu == NO_CPU)
+		return text_of(ctx, "%s%s", actor_text(ctx, origin), has_clause ? "," : "");
 	return text_of(ctx, "%s on CPU %d%s", actor_text(ctx, origin), origin->cpu,
 		       has_clause ? "," : "");
 }
@@ -86,6 +90,22 @@ void blame(struct finding_ctx *ctx, const struct who *who, int cpu)
 void blame_origin(struct finding_ctx *ctx, const struct origin *origin)
 {
 	blame(ctx, &origin->task, origin->cpu);
+}
+
+static void step_boost(struct finding_ctx *ctx)
+{
+	const struct cause_key *key = ctx->key;
+	const char *lender = key->obstacle.task.tid
+				     ? text_of(ctx, "%s", format_who(&key->obstacle.task).text)
+				     : "a task";
+
+	if (!(key->flags & CAUSE_BOOSTED))
+		return;
+	step(ctx,
+	     "%s waits for a lock that %s holds, which so inherits its priority: a priority boost",
+	     lender, format_who(&key->displacer).text);
+	add_fix(ctx, "give %s a higher priority than %s, or move that off the core",
+		victim_text(ctx), lender);
 }
 
 void step_affinity(struct finding_ctx *ctx, const struct who *who)
@@ -160,6 +180,7 @@ void step_displacement(struct finding_ctx *ctx, const char *doing)
 {
 	const struct who *who = &ctx->key->displacer;
 
+	step_boost(ctx);
 	step(ctx, "%s runs on %s%s%s", who->tid ? format_who(who).text : "another task",
 	     where_text(ctx), in_place_of(ctx), doing);
 }

@@ -59,11 +59,15 @@ void explain_hardware(struct finding_ctx *ctx)
 			"rule out frequency changes and a busy SMT sibling; in a guest, suspect the host");
 	if (smis == UNMEASURED)
 		remark(ctx,
-		       "The SMI count could not be read: that takes an Intel CPU, root and the msr module.");
+		       ctx->evidence->live
+			       ? "The SMI count could not be read: that takes an Intel CPU, root and the msr module."
+			       : "The input has no SMI count: `sudo corenoise probe` reads it, on an Intel CPU.");
 }
 
 void explain_unattributed(struct finding_ctx *ctx)
 {
+	if (ctx->group->lead->statement && is_timed(ctx->group->lead))
+		return explain_summary(ctx);
 	if (is_timed(ctx->group->lead)) {
 		summarise(ctx, "%s has gaps that no recorded event explains", where_text(ctx));
 		step(ctx,

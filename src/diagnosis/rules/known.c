@@ -1,6 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "diagnosis/fixes/common.h"
 
+#define SPINS_ON_LOCK                             \
+	"spins on a lock that another CPU holds", \
+		.advice = "find the CPU that holds the lock: `perf lock contention -ab`"
+#define BUSY_WAITS                                     \
+	"busy-waits, as a driver does for its device", \
+		.advice =                              \
+			"use that device from a housekeeping core, or turn off its polling and power management"
+#define WRITES_CONSOLE                                                   \
+	"writes a kernel message to the console", .path = PRINTK_LEVELS, \
+						  "prints only errors there; dmesg keeps the rest"
+
 /* The first prefix that matches is taken. */
 /* clang-format off */
 static const struct known table[] = {
@@ -109,6 +120,22 @@ static const struct known table[] = {
 	  .advice = "see dmesg for who asks for the backtraces" },
 	{ .kind = KNOWN_NMI, "ghes_notify_nmi", "collects the firmware's error reports",
 	  .advice = "see dmesg and the firmware's log for hardware errors" },
+
+	{ .kind = KNOWN_STALL, "queued_spin_lock_slowpath", SPINS_ON_LOCK },
+	{ .kind = KNOWN_STALL, "native_queued_spin_lock", SPINS_ON_LOCK },
+	{ .kind = KNOWN_STALL, "__pv_queued_spin_lock", SPINS_ON_LOCK },
+	{ .kind = KNOWN_STALL, "delay_", BUSY_WAITS },
+	{ .kind = KNOWN_STALL, "__delay", BUSY_WAITS },
+	{ .kind = KNOWN_STALL, "__const_udelay", BUSY_WAITS },
+	{ .kind = KNOWN_STALL, "__udelay", BUSY_WAITS },
+	{ .kind = KNOWN_STALL, "__timer_delay", BUSY_WAITS },
+	{ .kind = KNOWN_STALL, "smp_call_function", "waits until other CPUs have answered its IPI",
+	  .advice = "scan the other CPUs for one that is slow to answer" },
+	{ .kind = KNOWN_STALL, "wait_for_xmitr", WRITES_CONSOLE },
+	{ .kind = KNOWN_STALL, "wait_for_lsr", WRITES_CONSOLE },
+	{ .kind = KNOWN_STALL, "console_", WRITES_CONSOLE },
+	{ .kind = KNOWN_STALL, "multi_cpu_stop", "stops every CPU, for stop_machine()",
+	  .advice = "avoid taking CPUs offline and loading modules meanwhile" },
 };
 /* clang-format on */
 

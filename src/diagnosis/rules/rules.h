@@ -68,6 +68,8 @@
 	     BIT(BY_BLOCK), 0, by_wait_and_holder, NULL) \
 	RULE(RULE_SLOW_SYSCALL, "slow-syscall", explain_syscall, no_op, \
 	     BIT(BY_SYSCALL), 0, by_function, NULL) \
+	RULE(RULE_KERNEL_STALL, "kernel-stall", explain_kernel_stall, no_op, \
+	     BIT(BY_KERNEL), 0, by_function, NULL) \
 	RULE(RULE_NMI, "nmi", explain_nmi, no_op, \
 	     BIT(BY_NMI), 0, by_name, "nmi") \
 	RULE(RULE_STEAL_TIME, "steal-time", no_op, find_steal_time, \
@@ -136,6 +138,9 @@ bool nothing_is_singled_out(const struct evidence *evidence);
 double rate_of(const struct evidence *evidence, u64 count);
 /* Any figure may be UNMEASURED. */
 enum severity grade_gap(bool strict, u64 ns);
+enum severity grade_figures(bool strict, u64 window_ns, u64 count, u64 total_ns, u64 max_ns);
+/* diagnosis/statements.c */
+enum severity grade_statement(const struct statement *statement);
 bool only_its_gap_counts(const struct group *group);
 bool tick_is_normal(const struct evidence *evidence, const struct group *group);
 /* So many strays on a core are one finding. */
@@ -143,6 +148,11 @@ bool tick_is_normal(const struct evidence *evidence, const struct group *group);
 bool is_stray(const struct evidence *evidence, const struct group *group);
 bool is_ordinary_load(const struct evidence *evidence, const struct group *group);
 void grade_group(const struct evidence *evidence, struct group *group);
+
+/* stated.c */
+const char *witness_text(const struct statement *statement);
+enum mechanism stated_mechanism(const struct statement *statement);
+finding_fn explain_summary, end_with_statement;
 
 /* describe.c */
 /* "TradeApp (31594)", or "any application" on a core with no victim. */
@@ -168,7 +178,8 @@ enum known_kind {
 	KNOWN_THREAD,
 	KNOWN_TIMER,
 	KNOWN_CALL,
-	KNOWN_NMI
+	KNOWN_NMI,
+	KNOWN_STALL
 };
 
 enum urgency {

@@ -71,6 +71,8 @@ void explain_kworker(struct finding_ctx *ctx)
 	if (key->function)
 		step(ctx, "%s queues %s%s", queuer ?: "something outside the trace", item,
 		     known_clause(ctx, known));
+	else if (queuer)
+		step(ctx, "%s comes first, and wakes the kworker", queuer);
 	if (key->flags & CAUSE_UNBOUND)
 		fix_unbound_pool(ctx);
 	else

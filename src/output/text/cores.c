@@ -132,8 +132,8 @@ void text_cores(const struct page *page, const struct report *report)
 
 	vec_for_each(core, &report->cores) {
 		columns.verdict |= core->verdict != VERDICT_UNKNOWN;
-		columns.times |= !!core->measured;
-		counted |= core_interruptions(core) != UNMEASURED;
+		columns.times |= core->max_ns != UNMEASURED;
+		counted |= columns.times || core_interruptions(core) != UNMEASURED;
 		if (page->style->verbose)
 			cpuset_add(&shown, core->cpu);
 	}

@@ -423,8 +423,9 @@ DECODER(decode_marker, buf)
 	return read_stated_latency(text.text, event) || ignore(event);
 }
 
-DECODER(decode_hwlat, duration, outer_duration)
+DECODER(decode_hwlat, duration, outer_duration, nmi_total_ts)
 {
+	event->span.number = field_bits(record, &f->nmi_total_ts) & INT32_MAX;
 	event->span.duration =
 		MAX(field_bits(record, &f->duration), field_bits(record, &f->outer_duration)) *
 		NS_PER_US;

@@ -17,9 +17,10 @@ struct line_head {
 	s32 pid;
 	u16 cpu;
 	u8 flags;
+	bool irqs_off, preempt_off;
 	bool short_comm; /* the layout may have cut the task's name */
 	u8 len;
-	char text[67];
+	char text[65];
 };
 
 /* All zeroes is an empty one. */
@@ -37,6 +38,11 @@ struct line_start {
 /* False if it is no event line. */
 bool parse_line_start(struct head_cache *cache, const char *line, size_t len,
 		      struct line_start *start);
+/* The same for a line that has no timestamp, from its start to here. NULL if it is no head. */
+const struct line_head *parse_line_head(struct head_cache *cache, const char *line,
+					const char *end);
+/* Sets what the column of flags says. */
+void parse_flags(struct line_head *head, const char *flags, const char *end);
 
 /* What the fields' parsers know beyond their own line. */
 struct text_context {

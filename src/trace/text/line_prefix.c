@@ -102,6 +102,16 @@ static u8 flags_from_text(const char *flags, const char *end)
 	return bits;
 }
 
+/* The function tracer can add one to the depth of preemption itself. PREEMPT_RT adds a column. */
+void parse_flags(struct line_head *head, const char *flags, const char *end)
+{
+	const char *depth = flags + (end - flags > 5 ? 4 : 3);
+
+	head->flags = flags_from_text(flags, end);
+	head->irqs_off = *flags == 'd' || *flags == 'D';
+	head->preempt_off = depth < end && *depth != '.' && *depth != '1';
+}
+
 static inline bool back_cpu_and_flags(struct leftwards *text, struct line_head *head, bool *joined)
 {
 	const char *end = text->at, *flags;
@@ -116,7 +126,7 @@ static inline bool back_cpu_and_flags(struct leftwards *text, struct line_head *
 		if (end - flags < FEWEST_FLAGS || end - flags > MOST_FLAGS ||
 		    !(*flags == '.' || *flags == 'd' || strchr("DbX", *flags)))
 			return false;
-		head->flags = flags_from_text(flags, end);
+		parse_flags(head, flags, end);
 	}
 	if (*joined) {
 		text->at = flags;
@@ -207,6 +217,16 @@ static const struct line_head *find_head(struct head_cache *cache, struct leftwa
 	head->len = len <= sizeof(head->text) ? len : 0;
 	memcpy(head->text, text.line, head->len);
 	return head;
+}
+
+const struct line_head *parse_line_head(struct head_cache *cache, const char *line, const char *end)
+{
+	struct leftwards text = { line, end };
+
+	back_char(&text, ' ');
+	back_char(&text, ':');
+	back_spaces(&text);
+	return find_head(cache, text);
 }
 
 bool parse_line_start(struct head_cache *cache, const char *line, size_t len,

@@ -3,39 +3,13 @@
  * Turns lines into events. Each event is held until the next one starts, as the lines between
  * may be its stack frames or its wrapped tail, and only the next can show that its time is wrong.
  */
-#include <corenoise/base/duration.h>
-#include <corenoise/base/names.h>
 #include <corenoise/machine/markup.h>
-#include <corenoise/trace/text_trace.h>
 
-#include "events.h"
+#include "reader.h"
 #include "trace/event_names.h"
 
 /* A time this far past those of the lines on both sides is damage. */
 #define WILD_LEAP_NS NS_PER_SEC
-#define REMEMBERED_TASKS 4096
-
-struct text_trace {
-	struct event_sink sink;
-	struct text_context context;
-	struct table known; /* struct tracepoint, by the hash of its name */
-	struct text_tally tally;
-	struct text_tally since_event; /* counts only if another event follows */
-
-	struct event pending, lost;
-	struct event stated; /* by the header, and put with the first event */
-	struct line_head pending_head;
-	bool has_pending, has_lost;
-	const struct tracepoint *unparsed; /* what the pending event would be, but for its fields */
-	struct strbuf fields;		   /* ...which are these */
-	struct strbuf stack;
-	bool stack_full;
-	struct table stacks;
-
-	struct head_cache heads;
-	u64 last_time, cpu_time[MAX_CPUS];
-	struct event_task full_names[REMEMBERED_TASKS];
-};
 
 struct text_trace *text_trace_new(struct event_sink sink)
 {
@@ -53,6 +27,9 @@ void text_trace_free(struct text_trace *trace)
 	if (!trace)
 		return;
 	table_free(&trace->known);
+	table_free_values(&trace->function_cpus);
+	table_free_values(&trace->graph_cpus);
+	free_cut_lines(trace);
 	table_free(&trace->stacks);
 	table_free(&trace->context.kinds);
 	strbuf_free(&trace->fields);
@@ -135,6 +112,8 @@ static void release_pending(struct text_trace *trace, u64 next_time)
 	}
 	if (event->type == EVENT_STACK && !(event->stack.functions = take_stack(trace)))
 		event->type = EVENT_OTHER;
+	if (unlikely(trace->section.is_open) && event->type == EVENT_STACK)
+		trace->section.stall.stall.stack = event->stack.functions;
 	if (event->type == EVENT_SWITCH)
 		trace->full_names[event->sched_switch.next.tid % REMEMBERED_TASKS] =
 			event->sched_switch.next;
@@ -156,10 +135,18 @@ static void release_lost(struct text_trace *trace, u64 time)
 	sink_put(&trace->sink, &trace->lost);
 }
 
-void text_trace_finish(struct text_trace *trace)
+static void release_all(struct text_trace *trace)
 {
 	release_pending(trace, trace->pending.time);
 	release_lost(trace, trace->last_time);
+}
+
+void text_trace_finish(struct text_trace *trace)
+{
+	replay_cut_lines(trace);
+	release_all(trace);
+	finish_section(trace);
+	release_all(trace);
 }
 
 static const struct tracepoint *look_up(const struct text_trace *trace, const char *name,
@@ -171,8 +158,8 @@ static const struct tracepoint *look_up(const struct text_trace *trace, const ch
 }
 
 /* "NAME: FIELDS", or from perf "[PERIOD] SYSTEM:NAME: FIELDS". */
-static const struct tracepoint *find_event(const struct text_trace *trace, const char *name,
-					   const char **fields)
+const struct tracepoint *find_event(const struct text_trace *trace, const char *name,
+				    const char **fields)
 {
 	const char *end = strchrnul(name, ':');
 	const struct tracepoint *known =
@@ -228,7 +215,7 @@ static bool parse_fields(struct text_trace *trace, const struct tracepoint *know
 	return false;
 }
 
-static void parse_body(struct text_trace *trace, const char *body)
+void parse_body(struct text_trace *trace, const char *body)
 {
 	struct text_context *context = &trace->context;
 	const char *fields;
@@ -244,7 +231,23 @@ static void parse_body(struct text_trace *trace, const char *body)
 		parse_timerlat_sample(context, body, &trace->pending);
 	} else if (is_digit(*body) && !parse_old_sched_tracer(context, body, &trace->pending)) {
 		parse_osnoise_summary(context, body, &trace->pending);
+	} else if (!is_digit(*body)) {
+		take_function(trace, body);
 	}
+}
+
+struct event *begin_event(struct text_trace *trace, const struct line_head *head, u64 time)
+{
+	release_pending(trace, time);
+	release_lost(trace, time);
+	trace->tally.elisions += trace->since_event.elisions;
+	trace->tally.other_lines += trace->since_event.other_lines;
+	trace->since_event.elisions = trace->since_event.other_lines = 0;
+	trace->context.nr_cpus = MAX(trace->context.nr_cpus, head->cpu + 1);
+	trace->has_pending = true;
+	trace->pending_head = *head;
+	reset_pending(trace, time);
+	return &trace->pending;
 }
 
 static void take_event_line(struct text_trace *trace, const struct line_start *start)
@@ -252,15 +255,7 @@ static void take_event_line(struct text_trace *trace, const struct line_start *s
 	/* trace-cmd report --ts-diff */
 	const char *gap = *start->body == '(' ? strchr(start->body, ')') : NULL;
 
-	release_pending(trace, start->time);
-	release_lost(trace, start->time);
-	trace->tally.elisions += trace->since_event.elisions;
-	trace->tally.other_lines += trace->since_event.other_lines;
-	trace->since_event.elisions = trace->since_event.other_lines = 0;
-	trace->context.nr_cpus = MAX(trace->context.nr_cpus, start->head->cpu + 1);
-	trace->has_pending = true;
-	trace->pending_head = *start->head;
-	reset_pending(trace, start->time);
+	begin_event(trace, start->head, start->time);
 	parse_body(trace, gap ? skip_spaces(gap + 1) : start->body);
 }
 
@@ -273,7 +268,7 @@ static bool take_lost_line(struct text_trace *trace, const char *line)
 	at = skip_spaces(scan_text(at, "LOST") ?: at);
 	if (!scan_word(scan_number(at, &count) ?: at, "EVENTS") || cpu >= MAX_CPUS)
 		return false;
-	text_trace_finish(trace);
+	release_all(trace);
 	trace->lost = (struct event){
 		.type = EVENT_LOST, .cpu = cpu, .task.tid = NO_TID, .lost.count = count
 	};
@@ -300,7 +295,12 @@ static bool take_header_line(struct text_trace *trace, const char *line)
 	const char *at = scan_word(line, "#"), *counts = find_field(at, "entries-in-buffer/");
 	u64 kept, written, cpus;
 
+	if (scan_word(at, "latency:")) {
+		release_all(trace);
+		finish_section(trace);
+	}
 	take_stated_latency(trace, at);
+	take_section_header(trace, at);
 	if (scan_number(find_field(at, "#P:") ?: scan_text(line, "cpus="), &cpus))
 		trace->context.nr_cpus = MIN(cpus, (u64)MAX_CPUS);
 	else if (!scan_word(at, "tracer:"))
@@ -375,8 +375,11 @@ static void take_other_line(struct text_trace *trace, const char *line)
 {
 	if (!*line || take_frame(trace, line) || is_perf_frame(line) ||
 	    take_lost_line(trace, line) || take_header_line(trace, line) ||
-	    take_wrapped_tail(trace, line) || take_damaged_event(trace, line) ||
-	    !trace->has_pending)
+	    take_wrapped_tail(trace, line))
+		return;
+	if (!trace->has_pending && !trace->tally.events)
+		keep_cut_line(trace, line);
+	if (take_damaged_event(trace, line) || !trace->has_pending)
 		return;
 	if (markup_is_elision(line))
 		trace->since_event.elisions++;
@@ -389,14 +392,17 @@ bool text_trace_line(struct text_trace *trace, const char *line, size_t len)
 	struct line_start start;
 
 	if (unlikely(!parse_line_start(&trace->heads, line, len, &start))) {
+		if (take_graph_line(trace, NULL, line))
+			return true;
 		take_other_line(trace, line);
 		return false;
 	}
-	if (likely(start.timed)) {
-		take_event_line(trace, &start);
-	} else {
+	if (unlikely(!start.timed)) {
 		trace->tally.untimed++;
 		cpuset_add(&trace->tally.damaged_on, start.head->cpu);
+	} else if (likely(!scan_text(start.body, "funcgraph_e")) ||
+		   !take_graph_line(trace, &start, start.body + strcspn(start.body, " "))) {
+		take_event_line(trace, &start);
 	}
 	return true;
 }

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+
+#include <corenoise/analysis/kernel_names.h>
+#include <corenoise/base/names.h>
+
+#include "summary.h"
+
+/* Three years, in nanoseconds. */
+#define LARGEST_FIGURE 1e17
+
+struct statement *summary_find(struct summary *summary, struct statement wanted)
+{
+	u64 about[] = { wanted.witness,
+			wanted.key.cpu,
+			wanted.thread,
+			wanted.key.mechanism,
+			(uintptr_t)wanted.key.function,
+			(uintptr_t)wanted.key.displacer.comm };
+	u64 hash = hash_bytes(about, sizeof(about));
+	size_t place = (uintptr_t)table_get(&summary->index, hash);
+
+	summary->is_over_limit |=
+		wanted.key.cpu >= MAX_CPUS || summary->statements.len > MAX_STATEMENTS;
+	if (!place) {
+		*vec_push(&summary->statements) = wanted;
+		place = summary->statements.len;
+		table_put(&summary->index, hash, (void *)place);
+	}
+	return &summary->statements.items[place - 1];
+}
+
+const char *scan_figure(const char *at, u64 unit, u64 *value)
+{
+	double figure, place = 1;
+
+	if (!at || !isdigit((u8) * (at += strspn(at, " "))))
+		return NULL;
+	for (figure = 0; isdigit((u8)*at); at++)
+		figure = figure * 10 + (*at - '0');
+	if (*at == '.')
+		for (at++; isdigit((u8)*at); at++)
+			figure += (*at - '0') * (place /= 10);
+	figure *= unit;
+	if (figure > LARGEST_FIGURE)
+		return NULL;
+	*value = (u64)(figure + 0.5);
+	return at;
+}
+
+u64 figure_after(const char *line, const char *label, u64 unit)
+{
+	const char *at = strstr(line, label);
+	u64 value;
+
+	return at && scan_figure(at + strlen(label), unit, &value) ? value : UNMEASURED;
+}
+
+struct who scan_who(const char *start, const char *end)
+{
+	const char *colon = memrchr(start, ':', end - start);
+	struct label comm;
+	u64 tid;
+
+	start += strspn(start, " ");
+	if (!colon || colon <= start || !scan_figure(colon + 1, 1, &tid) || tid > INT32_MAX)
+		return (struct who){ 0 };
+	comm = label_printf("%.*s", (int)MIN(colon - start, (ptrdiff_t)COMM_LEN - 1), start);
+	return (struct who){ intern_comm(comm.text), .tid = tid };
+}
+
+void key_for_task(struct cause_key *key, struct who task)
+{
+	char *dash;
+
+	key->displacer = task;
+	if (name_is(task.comm, COMM_KWORKER)) {
+		key->mechanism = BY_KWORKER;
+		key->flags |= name_is(task.comm, COMM_UNBOUND_KWORKER) ? CAUSE_UNBOUND : 0;
+	} else if (name_is(task.comm, COMM_KSOFTIRQD)) {
+		key->mechanism = BY_KSOFTIRQD;
+	} else if (name_is(task.comm, COMM_IRQ_THREAD)) {
+		key->mechanism = BY_DEVICE_IRQ;
+		key->irq = strtoul(task.comm + strlen("irq/"), &dash, 10) & INT32_MAX;
+		key->handler = intern(dash + (*dash == '-'));
+	} else {
+		key->mechanism = comm_is_kernel(task.comm) ? BY_KTHREAD : BY_TASK;
+		key->comm = task.comm;
+	}
+}
+
+bool summary_line(struct summary *summary, const char *line)
+{
+	static summary_reader *const readers[] = { read_rtla_analysis, read_rtla_table,
+						   read_tool_line, read_log_line };
+
+	if (*line && strnlen(line, LONGEST_SUMMARY_LINE) < LONGEST_SUMMARY_LINE)
+		array_for_each(reader, readers)
+			if ((*reader)(summary, line))
+				return true;
+	return false;
+}
+
+/* A table's worst figure, of which an analysis or a list of samples says more. */
+static bool is_superseded(const struct summary *summary, const struct statement *statement,
+			  const u64 *explained_ns)
+{
+	if (statement->witness == WITNESS_HWLATDETECT && statement->key.cpu == NO_CPU)
+		vec_for_each(other, &summary->statements)
+			if (other->witness == WITNESS_HWLATDETECT && other->key.cpu != NO_CPU)
+				return true;
+	return statement->key.mechanism == BY_UNKNOWN &&
+	       (statement->max_ns == UNMEASURED ||
+		(statement->key.cpu != NO_CPU && explained_ns[statement->key.cpu] &&
+		 explains_latency(explained_ns[statement->key.cpu], statement->max_ns)));
+}
+
+void summary_finish(struct summary *summary)
+{
+	u64 *explained_ns __autofree = NULL;
+	statement_vec kept = { 0 };
+
+	finish_rtla_analysis(summary);
+	table_free(&summary->index);
+	if (summary->is_over_limit || !summary->statements.len)
+		return;
+	explained_ns = xcalloc(MAX_CPUS, sizeof(u64));
+	vec_for_each(each, &summary->statements)
+		if (each->witness == WITNESS_TIMERLAT && each->key.mechanism != BY_UNKNOWN)
+			explained_ns[each->key.cpu] =
+				MAX(explained_ns[each->key.cpu], each->max_ns);
+	vec_for_each(each, &summary->statements)
+		if (!is_superseded(summary, each, explained_ns))
+			*vec_push(&kept) = *each;
+	vec_free(&summary->statements);
+	summary->statements = kept;
+}
+
+void summary_free(struct summary *summary)
+{
+	vec_free(&summary->statements);
+	table_free(&summary->index);
+	vec_free(&summary->tool.columns);
+	vec_free(&summary->rtla.columns);
+	strbuf_free(&summary->analysis.stack);
+}

@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Reading what other tools print at the end of a run, a cgroup's cpu.stat, and the kernel's log. */
+#ifndef CORENOISE_INPUT_SUMMARY_H
+#define CORENOISE_INPUT_SUMMARY_H
+
+#include <corenoise/base/table.h>
+#include <corenoise/diagnosis/evidence.h>
+
+#define MAX_STATEMENTS (4 * (size_t)MAX_CPUS)
+#define LONGEST_SUMMARY_LINE ((size_t)MAX_CPUS * 48)
+
+/* All zeroes is an empty one. */
+struct summary {
+	statement_vec statements;
+	struct table index; /* to a statement's place, plus one, by what it is about */
+	bool has_smis;
+	u64 smis;
+	bool is_over_limit;
+
+	struct {
+		struct cpuset cpus; /* that cyclictest's threads ran on, in order */
+		bool is_smp, is_ns;
+		u64 window_ns;	 /* of hwlatdetect; 0 until it is seen */
+		int_vec columns; /* the CPUs of oslat or sysjitter */
+		enum witness witness;
+	} tool;
+	struct {
+		enum witness witness; /* of the table that is being read; 0 outside one */
+		u64 unit_ns, window_ns;
+		string_vec columns; /* of a histogram */
+	} rtla;
+	struct rtla_analysis {
+		bool is_open, in_blocking, from_idle;
+		int cpu;
+		struct statement best, part;
+		u64 best_ns;
+		struct who blocker;
+		struct strbuf stack;
+	} analysis;
+	struct {
+		u64 periods, throttled;
+		bool awaits_cpu; /* an RCU stall, which names it on a later line */
+		size_t last;	 /* the place, plus one, of the stall that a backtrace may follow */
+		bool is_its_backtrace;
+	} log;
+};
+
+/* Takes a line from markup_next_line(). True if it was one of a summary's. */
+bool summary_line(struct summary *summary, const char *line);
+void summary_finish(struct summary *summary);
+void summary_free(struct summary *summary);
+
+/* What the readers share. */
+
+/* The one about the same thing as this, which is added if there is none. */
+struct statement *summary_find(struct summary *summary, struct statement wanted);
+/* A decimal number times the unit. Returns what follows it, or NULL. */
+const char *scan_figure(const char *at, u64 unit, u64 *value);
+/* The same after the first place where the line has the label; UNMEASURED if there is none. */
+u64 figure_after(const char *line, const char *label, u64 unit);
+/* Sets the mechanism and the names, for a task that ran in a victim's place. */
+void key_for_task(struct cause_key *key, struct who task);
+/* "COMM:PID", with spaces around it; nobody if it is not that. */
+struct who scan_who(const char *start, const char *end);
+
+typedef bool summary_reader(struct summary *summary, const char *line);
+summary_reader read_tool_line, read_rtla_table, read_rtla_analysis, read_log_line;
+void finish_rtla_analysis(struct summary *summary);
+
+#endif

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What the kernel itself says: lines of its log, and a cgroup's cpu.stat. */
+#include <corenoise/base/names.h>
+
+#include "summary.h"
+
+static const struct log_line {
+	const char *words;
+	enum mechanism mechanism;
+	unsigned int flags;
+	const char *before_cpu, *before_time; /* each may be NULL */
+	u64 unit_ns;
+	const char *function;
+} log_lines[] = {
+	{ "RT throttling activated", .mechanism = BY_THROTTLING },
+	{ "soft lockup - CPU#", BY_KERNEL, CAUSE_PREEMPT_OFF, "CPU#", "stuck for",
+	  .unit_ns = NS_PER_SEC },
+	{ "hard LOCKUP on cpu", BY_KERNEL, CAUSE_IRQS_OFF, .before_cpu = "on cpu" },
+	{ "took too long to run:", BY_NMI, .before_time = "to run:", NS_PER_MS },
+	{ "interrupt took too long (", BY_NMI, .before_time = "long (", 1,
+	  "perf_event_nmi_handler" },
+	{ "hrtimer: interrupt took", BY_TIMER, .before_time = "took", 1 },
+};
+
+static const char *name_between(const char *line, const char *before, const char *ends)
+{
+	const char *at = strstr(line, before);
+
+	if (!at)
+		return NULL;
+	at += strlen(before);
+	return strcspn(at, ends) ? intern_len(at, strcspn(at, ends)) : NULL;
+}
+
+static void count_line(struct summary *summary, struct statement wanted, u64 ns)
+{
+	struct statement *statement = summary_find(summary, wanted);
+
+	statement->count = statement->count == UNMEASURED ? 1 : statement->count + 1;
+	if (ns != UNMEASURED)
+		statement->max_ns =
+			statement->max_ns == UNMEASURED ? ns : MAX(statement->max_ns, ns);
+	summary->log.last =
+		wanted.key.mechanism == BY_KERNEL ? statement - summary->statements.items + 1 : 0;
+	summary->log.is_its_backtrace = false;
+}
+
+static void take_known_line(struct summary *summary, const char *line, const struct log_line *known)
+{
+	u64 cpu = known->before_cpu ? figure_after(line, known->before_cpu, 1) : UNMEASURED;
+	struct statement wanted =
+		statement_of(WITNESS_KERNEL_LOG, known->mechanism,
+			     cpu == UNMEASURED ? NO_CPU : (int)MIN(cpu, (u64)MAX_CPUS));
+	const char *task = strstr(line, "! [");
+
+	wanted.key.flags = known->flags;
+	wanted.key.function = intern(known->function) ?: name_between(line, "NMI handler (", ")+");
+	if (task)
+		wanted.key.displacer = scan_who(task + strlen("! ["), strchr(task, '\0'));
+	count_line(summary, wanted,
+		   known->before_time ? figure_after(strstr(line, known->words), known->before_time,
+						     known->unit_ns)
+				      : UNMEASURED);
+}
+
+/* "rcu:  3-...!: (5250 ticks this GP) ...", for each CPU under the line that says "stall". */
+static bool take_stalled_cpu(struct summary *summary, const char *line)
+{
+	const char *mark = strstr(line, ": ("), *at = mark;
+	u64 cpu;
+
+	if (!mark || (!contains(mark, "this GP") && !contains(mark, "GPs behind")))
+		return false;
+	while (at > line && at[-1] != ' ')
+		at--;
+	if (!scan_figure(at, 1, &cpu))
+		return false;
+	count_line(summary, statement_of(WITNESS_KERNEL_LOG, BY_KERNEL, MIN(cpu, (u64)MAX_CPUS)),
+		   UNMEASURED);
+	return true;
+}
+
+/* "CPU: 3 PID: 812 Comm: app ...", and then where it is: x86's RIP, or arm64's pc. */
+static bool take_backtrace(struct summary *summary, const char *line)
+{
+	struct cause_key *key =
+		summary->log.last ? &summary->statements.items[summary->log.last - 1].key : NULL;
+	const char *comm = name_between(line, " Comm: ", " ");
+	u64 tid = figure_after(line, " PID: ", 1);
+
+	if (key && comm && tid <= INT32_MAX) {
+		summary->log.is_its_backtrace = figure_after(line, "CPU: ", 1) == (u64)key->cpu;
+		if (summary->log.is_its_backtrace && !key->displacer.tid && tid)
+			key->displacer = (struct who){ intern_comm(comm), .tid = tid };
+		return true;
+	}
+	if (!key || !summary->log.is_its_backtrace ||
+	    (!contains(line, "RIP: ") && !contains(line, "pc : ")))
+		return false;
+	if (contains(line, "+0x"))
+		key->function =
+			name_between(line, "RIP: 0010:", "+") ?: name_between(line, "pc : ", "+");
+	summary->log.last = 0;
+	return true;
+}
+
+/* Of several, as from grep over all cgroups, the one that was throttled most. */
+static bool take_cpu_stat(struct summary *summary, const char *line)
+{
+	struct statement *statement;
+	u64 figure = figure_after(line, " ", starts_with(line, "throttled_usec") ? NS_PER_US : 1);
+
+	if (figure == UNMEASURED)
+		return false;
+	if (starts_with(line, "nr_periods ")) {
+		summary->log.periods = figure;
+		return true;
+	}
+	if (!starts_with(line, "nr_throttled ") && !starts_with(line, "throttled_usec ") &&
+	    !starts_with(line, "throttled_time "))
+		return false;
+	statement = summary_find(summary, statement_of(WITNESS_CPU_STAT, BY_QUOTA, NO_CPU));
+	if (*line == 'n')
+		summary->log.throttled = figure;
+	if (statement->count != UNMEASURED && summary->log.throttled < statement->count)
+		return true;
+	statement->count = summary->log.throttled;
+	statement->periods = summary->log.periods ?: UNMEASURED;
+	statement->total_ns = *line == 'n' ? UNMEASURED : figure;
+	return true;
+}
+
+bool read_log_line(struct summary *summary, const char *line)
+{
+	array_for_each(known, log_lines) {
+		if (contains(line, known->words)) {
+			take_known_line(summary, line, known);
+			return true;
+		}
+	}
+	if (contains(line, "INFO: rcu") && contains(line, " stall"))
+		return summary->log.awaits_cpu = true;
+	return (summary->log.awaits_cpu && take_stalled_cpu(summary, line)) ||
+	       take_backtrace(summary, line) || take_cpu_stat(summary, line);
+}

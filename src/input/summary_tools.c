@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The summaries of cyclictest, oslat, sysjitter and hwlatdetect. */
+#include <stddef.h>
+
+#include "summary.h"
+
+#define FIGURE(member) offsetof(struct statement, member)
+
+/* Rows with a column for each CPU or thread. */
+static const struct column_row {
+	const char *label;
+	enum witness witness;
+	size_t figure; /* 0 for the row that names the CPUs */
+	u64 unit;      /* 0 for cyclictest's */
+} column_rows[] = {
+	{ "# Max Latencies:", WITNESS_CYCLICTEST, FIGURE(max_ns), 0 },
+	{ "# Avg Latencies:", WITNESS_CYCLICTEST, FIGURE(usual_ns), 0 },
+	{ "Core:", WITNESS_OSLAT, 0, 1 },
+	{ "Maximum:", WITNESS_OSLAT, FIGURE(max_ns), NS_PER_US },
+	{ "Duration:", WITNESS_OSLAT, FIGURE(window_ns), NS_PER_SEC },
+	{ "core_i:", WITNESS_SYSJITTER, 0, 1 },
+	{ "runtime(s):", WITNESS_SYSJITTER, FIGURE(window_ns), NS_PER_SEC },
+	{ "int_n:", WITNESS_SYSJITTER, FIGURE(count), 1 },
+	{ "int_mean(ns):", WITNESS_SYSJITTER, FIGURE(usual_ns), 1 },
+	{ "int_max(ns):", WITNESS_SYSJITTER, FIGURE(max_ns), 1 },
+	{ "int_total(ns):", WITNESS_SYSJITTER, FIGURE(total_ns), 1 },
+};
+
+static u64 cyclictest_unit(const struct summary *summary)
+{
+	return summary->tool.is_ns ? 1 : NS_PER_US;
+}
+
+/* cyclictest prints no CPUs, so they are known only from its command line. */
+static struct statement *cyclictest_thread(struct summary *summary, u64 thread)
+{
+	struct statement wanted = statement_of(WITNESS_CYCLICTEST, BY_UNKNOWN, NO_CPU);
+	const struct cpuset *cpus = &summary->tool.cpus;
+
+	wanted.thread = MIN(thread, (u64)MAX_CPUS);
+	if (!cpuset_empty(cpus)) {
+		thread %= cpuset_count(cpus);
+		for (wanted.key.cpu = cpuset_first(cpus); thread--;)
+			wanted.key.cpu = cpuset_next(cpus, wanted.key.cpu);
+	} else if (summary->tool.is_smp) {
+		wanted.key.cpu = wanted.thread;
+	}
+	return summary_find(summary, wanted);
+}
+
+static bool read_command(struct summary *summary, const char *line)
+{
+	const char *command = strstr(line, "cyclictest -");
+	char *words __autofree = command ? xstrndup(command, strcspn(command, "|;&>")) : NULL;
+	__auto_type tool = &summary->tool;
+	bool wants_list = false;
+
+	if (!command)
+		return false;
+	tool->cpus = (struct cpuset){ 0 };
+	tool->is_smp = tool->is_ns = false;
+	for (char *rest = words, *word; (word = strsep(&rest, " "));) {
+		struct label option = label_printf("%s", word);
+		bool is_affinity = matches("@(-*([mqnN])a|--affinity)*(=)*([-0-9,])", option.text);
+		const char *list = is_affinity || wants_list ? strpbrk(word, "0123456789") : NULL;
+
+		if (list && (is_affinity || list == word) &&
+		    cpuset_parse_list(&tool->cpus, list, NO_CPU, NULL))
+			tool->cpus = (struct cpuset){ 0 };
+		wants_list = is_affinity && !list;
+		tool->is_smp |= wants_list || matches("@(-*([mqnN])S*|--smp)", option.text);
+		tool->is_ns |= matches("@(-*([mqnS])N*|--nsecs)", option.text);
+	}
+	/* Under taskset, the Nth thread is on the Nth CPU of a mask that is not known here. */
+	tool->is_smp &= !contains(line, "taskset") && !contains(line, "numactl");
+	return false;
+}
+
+/* "T: 0 ( 1234) P:95 I:1000 C:  10000 Min: 2 Act: 3 Avg: 3 Max: 45" */
+static bool read_thread(struct summary *summary, const char *line)
+{
+	u64 unit = cyclictest_unit(summary), max_ns = figure_after(line, " Max:", unit);
+	u64 thread = figure_after(line, "T:", 1);
+	struct statement *statement;
+
+	if (max_ns == UNMEASURED || thread == UNMEASURED || !contains(line, " Act:"))
+		return false;
+	statement = cyclictest_thread(summary, thread);
+	statement->max_ns = max_ns;
+	statement->usual_ns = figure_after(line, " Avg:", unit);
+	return true;
+}
+
+static bool read_columns(struct summary *summary, const char *line, const struct column_row *row)
+{
+	int_vec *cpus = &summary->tool.columns;
+	const char *at = line + strlen(row->label);
+	size_t column = 0;
+	u64 value;
+
+	if (!row->figure) {
+		cpus->len = 0;
+		summary->tool.witness = row->witness;
+	}
+	if (row->unit && summary->tool.witness != row->witness)
+		return false;
+	for (; (at = scan_figure(at, row->unit ?: cyclictest_unit(summary), &value)); column++) {
+		struct statement *statement;
+
+		if (!row->figure) {
+			*vec_push(cpus) = MIN(value, (u64)MAX_CPUS);
+			continue;
+		}
+		if (row->unit ? column >= cpus->len : column > MAX_CPUS)
+			break;
+		statement = row->unit ? summary_find(summary, statement_of(row->witness, BY_UNKNOWN,
+									   cpus->items[column]))
+				      : cyclictest_thread(summary, column);
+		*(u64 *)((char *)statement + row->figure) = value;
+	}
+	return column;
+}
+
+static struct statement *hardware_on(struct summary *summary, u64 cpu)
+{
+	struct statement wanted =
+		statement_of(WITNESS_HWLATDETECT, BY_HARDWARE,
+			     cpu == UNMEASURED ? NO_CPU : (int)MIN(cpu, (u64)MAX_CPUS));
+
+	wanted.window_ns = summary->tool.window_ns ?: UNMEASURED;
+	return summary_find(summary, wanted);
+}
+
+/* "ts: 1760000010.120400100, inner:255, outer:0, cpu:2". Old versions give no CPU. */
+static bool read_hardware_sample(struct summary *summary, const char *line)
+{
+	u64 inner = figure_after(line, "inner:", NS_PER_US),
+	    outer = figure_after(line, "outer:", NS_PER_US);
+	u64 ns = MAX(inner, outer);
+	struct statement *statement;
+
+	if (!starts_with(line, "ts: ") || ns == UNMEASURED)
+		return false;
+	statement = hardware_on(summary, figure_after(line, "cpu:", 1));
+	if (statement->total_ns == UNMEASURED)
+		statement->count = statement->total_ns = statement->max_ns = 0;
+	statement->count++;
+	statement->total_ns = MIN(statement->total_ns + ns, BIT(56));
+	statement->max_ns = MAX(statement->max_ns, ns);
+	return true;
+}
+
+static bool read_hwlatdetect(struct summary *summary, const char *line)
+{
+	u64 figure;
+
+	if (starts_with(line, "hwlatdetect:") &&
+	    (figure = figure_after(line, "duration", NS_PER_SEC)) != UNMEASURED) {
+		summary->tool.window_ns = figure;
+	} else if (starts_with(line, "SMIs during run:") &&
+		   (figure = figure_after(line, ":", 1)) != UNMEASURED) {
+		summary->smis = figure;
+		summary->has_smis = true;
+	} else if (streq(line, "Max Latency: Below threshold")) {
+		hardware_on(summary, UNMEASURED)->max_ns = 0;
+	} else if (starts_with(line, "Max Latency:") && ends_with(line, "us") &&
+		   (figure = figure_after(line, ":", NS_PER_US)) != UNMEASURED) {
+		hardware_on(summary, UNMEASURED)->max_ns = figure;
+	} else {
+		return read_hardware_sample(summary, line);
+	}
+	return true;
+}
+
+bool read_tool_line(struct summary *summary, const char *line)
+{
+	array_for_each(row, column_rows)
+		if (starts_with(line, row->label))
+			return read_columns(summary, line, row);
+	return read_command(summary, line) || read_thread(summary, line) ||
+	       read_hwlatdetect(summary, line);
+}

@@ -1,0 +1,291 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The function_graph tracer. Its comments are events, and so are the calls of interrupt handlers,
+ * softirqs and work items where no comment shows them. Most columns are optional:
+ *
+ *	12.000345 |  6)  COMM-TID  | d..1. | + 71.250 us  |  FUNCTION();
+ */
+#include "reader.h"
+
+#define MAX_DEPTH 96
+
+struct call {
+	const char *name;
+	u64 start;
+	u8 type; /* of the event that its entry made, or EVENT_OTHER */
+	u8 vector;
+};
+
+struct graph_cpu {
+	struct line_head head;
+	u64 now;
+	unsigned int depth;
+	struct call calls[MAX_DEPTH];
+	u64 made, logged; /* BIT() of each type of entry that a call has open, and that a comment
+			     has shown */
+};
+
+static const struct handler {
+	const char *function, *name;
+	int softirq; /* or -1 */
+} handlers[] = {
+	{ "__sysvec_apic_timer_interrupt", "local_timer", -1 },
+	{ "smp_apic_timer_interrupt", "local_timer", -1 },
+	{ "__sysvec_call_function_single", "call_function_single", -1 },
+	{ "smp_call_function_single_interrupt", "call_function_single", -1 },
+	{ "__sysvec_call_function", "call_function", -1 },
+	{ "smp_call_function_interrupt", "call_function", -1 },
+	{ "__sysvec_irq_work", "irq_work", -1 },
+	{ "run_timer_softirq", .softirq = SOFTIRQ_TIMER },
+	{ "net_tx_action", .softirq = SOFTIRQ_NET_TX },
+	{ "net_rx_action", .softirq = SOFTIRQ_NET_RX },
+	{ "blk_done_softirq", .softirq = SOFTIRQ_BLOCK },
+	{ "tasklet_action", .softirq = SOFTIRQ_TASKLET },
+	{ "run_rebalance_domains", .softirq = SOFTIRQ_SCHED },
+	{ "sched_balance_softirq", .softirq = SOFTIRQ_SCHED },
+	{ "rcu_core_si", .softirq = SOFTIRQ_RCU },
+};
+
+/* What process_one_work() and __handle_irq_event_percpu() call besides the item or the handler. */
+static const char helpers[] =
+	"@(_raw_*|raw_spin*|*cond_resched|*rcu_*|preempt_*|pwq_*|set_work_*|worker_*|wq_*|*wake_up*|kick_pool|"
+	"find_worker_*|move_linked_*|*strscpy|lock_*|debug_*|add_interrupt_*|note_interrupt|__irq_wake_*|irq_enter*|irq_exit*|*sysvec_*|*common_interrupt)";
+
+static const char *caller_of(const struct graph_cpu *cpu)
+{
+	return cpu->depth && cpu->depth <= MAX_DEPTH ? cpu->calls[cpu->depth - 1].name : NULL;
+}
+
+static void describe_entry(struct event *event, const struct graph_cpu *cpu, const char *name)
+{
+	const char *caller = caller_of(cpu);
+
+	array_for_each(handler, handlers) {
+		if (!streq(name, handler->function))
+			continue;
+		event->type = handler->name ? EVENT_HARD_ENTRY : EVENT_SOFTIRQ_ENTRY;
+		if (handler->name)
+			event->hard = (typeof(event->hard)){ intern(handler->name), -1,
+							     hard_kind_by_name(handler->name) };
+		else
+			event->softirq.vector = handler->softirq;
+		return;
+	}
+	if (streq(caller, "__handle_irq_event_percpu") && !matches(helpers, name)) {
+		event->type = EVENT_HARD_ENTRY;
+		event->hard = (typeof(event->hard)){ name, -1, HARD_DEVICE };
+	} else if ((streq(caller, "process_one_work") ||
+		    streq(caller, "process_scheduled_works")) &&
+		   !streq(name, "process_one_work") && !matches(helpers, name)) {
+		event->type = EVENT_WORK_START;
+		event->work = (typeof(event->work)){ .function = name, .target = NO_CPU };
+	}
+}
+
+static void enter(struct text_trace *trace, struct graph_cpu *cpu, const char *name)
+{
+	struct event *event = begin_event(trace, &cpu->head, cpu->now), entry = *event;
+
+	if (cpu->depth >= MAX_DEPTH) {
+		cpu->depth++;
+		return;
+	}
+	if (name)
+		describe_entry(&entry, cpu, name);
+	if (entry.type && !((cpu->made | cpu->logged) & BIT(entry.type))) {
+		*event = entry;
+		cpu->made |= BIT(entry.type);
+	}
+	cpu->calls[cpu->depth++] =
+		(struct call){ name, cpu->now, event->type, event->softirq.vector };
+}
+
+/* Each type of exit follows its entry's. */
+static void leave(struct text_trace *trace, struct graph_cpu *cpu, u64 ns, bool is_leaf)
+{
+	struct call call = { .start = cpu->now };
+	struct event *event;
+
+	if (cpu->depth && --cpu->depth < MAX_DEPTH) {
+		call = cpu->calls[cpu->depth];
+		cpu->now = MAX(cpu->now, call.start + ns);
+	}
+	if (is_leaf && ns >= LEAST_STALL_NS && !function_leaves_kernel(call.name) &&
+	    (function_spins(call.name) ||
+	     (cpu->head.irqs_off && !starts_with(call.name, "schedule")))) {
+		event = begin_event(trace, &cpu->head, cpu->now);
+		event->type = EVENT_KERNEL_STALL;
+		event->stall =
+			(typeof(event->stall)){ caller_of(cpu), call.name, NULL,
+						MIN(ns / NS_PER_US, (u64)UINT32_MAX),
+						cpu->head.irqs_off ? STALL_IRQS_OFF : STALL_SPINS };
+	}
+	if (!call.type)
+		return;
+	event = begin_event(trace, &cpu->head, cpu->now);
+	event->type = call.type + 1;
+	event->flags |= FLAG_SYNTHETIC;
+	cpu->made &= ~BIT(call.type);
+	if (call.type == EVENT_SOFTIRQ_ENTRY)
+		event->softirq.vector = call.vector;
+	else if (call.type == EVENT_HARD_ENTRY)
+		event->hard.irq = -1;
+	else
+		event->work.target = NO_CPU;
+}
+
+static void switch_to(struct graph_cpu *cpu, struct event_task next)
+{
+	cpu->head.task = next;
+	cpu->depth = cpu->made = 0;
+}
+
+static void take_comment(struct text_trace *trace, struct graph_cpu *cpu, const char *text,
+			 bool has_clock)
+{
+	char *body __autofree = xstrndup(text, strlen(text) - (ends_with(text, " */") ? 3 : 0));
+	struct event *event = begin_event(trace, &cpu->head, cpu->now);
+	u64 entries = BIT(EVENT_HARD_ENTRY) | BIT(EVENT_SOFTIRQ_ENTRY) | BIT(EVENT_WORK_START),
+	    kind;
+	bool is_remote;
+
+	parse_body(trace, body);
+	kind = BIT(event->type) & entries ?: BIT(event->type) >> 1 & entries;
+	is_remote = (event->type == EVENT_WAKING || event->type == EVENT_WAKEUP) &&
+		    event->wake.target != event->cpu;
+	/* Without timestamps, each CPU has a clock of its own. */
+	if (kind & cpu->made || (!has_clock && (is_remote || event->type == EVENT_WORK_QUEUE)))
+		event->type = EVENT_OTHER;
+	cpu->logged |= kind & ~cpu->made;
+	if (event->type == EVENT_SWITCH)
+		switch_to(cpu, event->sched_switch.next);
+}
+
+static bool scan_task(const char *start, const char *end, struct event_task *task)
+{
+	const char *dash = memrchr(start, '-', end - start);
+
+	start = skip_spaces(start);
+	if (!dash || dash <= start || skip_spaces(scan_int(dash + 1, &task->tid)) != end ||
+	    task->tid < 0)
+		return false;
+	set_comm(task, start, task->tid ? dash - start : 0);
+	return true;
+}
+
+static bool was_preempted(const struct graph_cpu *cpu)
+{
+	for (unsigned int i = 0; i < MIN(cpu->depth, (unsigned int)MAX_DEPTH); i++)
+		if (cpu->calls[i].name &&
+		    matches("@(preempt_schedule*|*exit_to_user_mode*|*cond_resched)",
+			    cpu->calls[i].name))
+			return true;
+	return false;
+}
+
+/* "COMM-TID => COMM-TID", which a comment may have said already. */
+static bool take_switch(struct text_trace *trace, struct graph_cpu *cpu, const char *line)
+{
+	const char *arrow = strstr(line, "=> ");
+	struct event_task prev = { 0 }, next = { 0 };
+	struct event *event;
+
+	if (!arrow || !scan_task(line, arrow, &prev) ||
+	    !scan_task(arrow + 3, strchr(arrow, '\0'), &next))
+		return false;
+	if (cpu->head.task.tid == next.tid)
+		return true;
+	if (cpu->head.task.tid != prev.tid)
+		cpu->head.task = prev;
+	event = begin_event(trace, &cpu->head, cpu->now);
+	event->type = EVENT_SWITCH;
+	event->sched_switch =
+		(typeof(event->sched_switch)){ next, DEFAULT_PRIO, DEFAULT_PRIO,
+					       !prev.tid || was_preempted(cpu) ? STATE_RUNNABLE
+									       : STATE_SLEEPING };
+	switch_to(cpu, next);
+	return true;
+}
+
+/* Reads up to the column of functions, and returns that; NULL if there is none. */
+static const char *take_columns(struct graph_cpu *cpu, const char *at, u64 *ns)
+{
+	const char *first = at;
+	struct event_task task = { 0 };
+
+	for (const char *bar; *(bar = at + strcspn(at, "|({}*")) == '|' ||
+			      (*bar == '*' && bar[-1] != '/' && (bar = strchr(bar, '|')));
+	     at = bar + 1) {
+		const char *text = skip_spaces(at), *digits = text + strspn(text, "+!#*@$ ");
+		size_t len = strcspn(text, " |");
+		char *end;
+		double us = is_digit(*digits) ? strtod(digits, &end) : -1;
+
+		if (us >= 0 && us < 1e12 && scan_word(end, "us"))
+			*ns = us * NS_PER_US;
+		else if (scan_task(at, bar, &task) && task.tid != cpu->head.task.tid)
+			cpu->head.task = task;
+		else if (len >= 4 && len <= 8 && strchr(".dDbX", *text) && !memchr(text, '-', len))
+			parse_flags(&cpu->head, text, text + len);
+	}
+	return at > first ? skip_spaces(at) : NULL;
+}
+
+static bool take_rest(struct text_trace *trace, struct graph_cpu *cpu, const char *at,
+		      bool has_clock)
+{
+	u64 ns = 0;
+	const char *body = take_columns(cpu, at, &ns), *name, *end = scan_function(body, &name);
+
+	if (!body)
+		return take_switch(trace, cpu, at);
+	if (scan_text(body, "/* ")) {
+		take_comment(trace, cpu, body + 3, has_clock);
+	} else if (*body == '}') {
+		leave(trace, cpu, ns, false);
+	} else if (end > body && strchr(end, '(')) {
+		enter(trace, cpu, name);
+		if (!strchr(end, '{'))
+			leave(trace, cpu, ns, true);
+	} else {
+		/* Around an interrupt, a line has only an arrow. */
+		return !*body && contains(at, "====");
+	}
+	return true;
+}
+
+static struct graph_cpu *graph_cpu(struct text_trace *trace, u64 number)
+{
+	struct graph_cpu *cpu = table_get(&trace->graph_cpus, number);
+
+	if (!cpu) {
+		cpu = xcalloc(1, sizeof(*cpu));
+		cpu->head = (struct line_head){ .task.tid = NO_TID, .cpu = number };
+		cpu->now = 1;
+		table_put(&trace->graph_cpus, number, cpu);
+	}
+	return cpu;
+}
+
+bool take_graph_line(struct text_trace *trace, const struct line_start *start, const char *line)
+{
+	u64 time = 0, number;
+	const char *after_time = start ? NULL : scan_word(scan_time(line, &time), "|");
+	const char *at =
+		start ? line
+		      : scan_text(scan_number(skip_spaces(after_time) ?: line, &number), ") ");
+	struct graph_cpu *cpu;
+
+	if (!at && !start && trace->graph_cpus.len && starts_with(line, "-----"))
+		return true;
+	if (!at || (!start && number >= MAX_CPUS))
+		return false;
+	cpu = graph_cpu(trace, start ? start->head->cpu : number);
+	if (start)
+		cpu->head = *start->head;
+	cpu->now = MAX(cpu->now, start ? start->time : after_time ? MIN(time, BIT(62)) : 0);
+	if (!take_rest(trace, cpu, at, start || after_time))
+		return false;
+	trace->tally.lacks_clock |= !start && !after_time && strchr(at, '|');
+	return true;
+}
