@@ -84,8 +84,12 @@ double harm_of(const struct evidence *evidence, const struct finding *finding)
 		cpuset_intersects(&evidence->focus.strict, &finding->cpus) ||
 		(finding->is_wait && string_vec_has(&evidence->focus.works, finding->subject));
 	const struct severity_limits *limit = &limits[strict][SEVERITY_WARNING];
+	const struct statement *stated =
+		finding->causes.len ? finding->causes.items[0]->statement : NULL;
 	double span = graded_span_ns(evidence) ?: NS_PER_SEC, harm = 0;
 
+	if (stated && stated->window_ns != UNMEASURED)
+		span = MAX(stated->window_ns, NS_PER_SEC);
 	if (finding->max_ns != UNMEASURED)
 		harm += (double)finding->max_ns / limit->gap_ns;
 	if (finding->total_ns != UNMEASURED && !finding->is_wait)

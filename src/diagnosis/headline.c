@@ -44,6 +44,9 @@ static void add_summary(struct strbuf *out, const struct report *report,
 					      !report->evidence->measurement
 				      ? " since boot"
 				      : "");
+	if (finding->causes.len && finding->causes.items[0]->statement &&
+	    finding->causes.items[0]->key.mechanism != BY_UNKNOWN)
+		strbuf_printf(out, ", for up to %s", format_duration(finding->max_ns).text);
 	strbuf_putc(out, '.');
 }
 
@@ -199,6 +202,14 @@ static void describe_stall(struct strbuf *out, const struct report *report,
 		    format_duration(stall->max_ns).text);
 }
 
+static void add_lead(struct strbuf *out, const struct report *report, const struct finding *top)
+{
+	if (report->evidence->statements.len && !report->evidence->measurement)
+		add_summary(out, report, top);
+	else
+		strbuf_printf(out, "%s.", top->summary);
+}
+
 void write_headline(struct report *report)
 {
 	const struct core_report *noisiest = noisiest_core(report);
@@ -215,7 +226,7 @@ void write_headline(struct report *report)
 	else if (top &&
 		 (top->severity > (noisiest ? noisiest->severity : SEVERITY_INFO) ||
 		  (top->severity && !cpuset_intersects(&top->cpus, &report->evidence->focus.cpus))))
-		strbuf_printf(&out, "%s.", top->summary);
+		add_lead(&out, report, top);
 	if (noisiest) {
 		strbuf_separate(&out, " ");
 		describe_noise(&out, report, noisiest);

@@ -13,25 +13,24 @@
 #define HOST "([A-Za-z0-9][-A-Za-z0-9_.]*)"
 #define CLOCK "[0-9]{2}:[0-9]{2}:[0-9]{2}([.,][0-9]+)?"
 #define ISO_DATE "[0-9]{4}-[0-9]{2}-[0-9]{2}[T ]" CLOCK "(Z|[-+][0-9:]+)?"
-#define SYSLOG_TAG " [^ ]+: ?"
+#define SYSLOG_TAG " (kernel|[^ ]+\\[[0-9]+]): ?"
 
-/* The first that most lines start with is taken off. Its last group is the host, if it has one. */
+/* The first that most lines start with is taken off. */
 static struct line_prefix {
 	const char *pattern;
-	bool has_host;
-	bool repeats; /* it is so plain that it counts only where most lines have the same as
-			 another */
+	int host;     /* the group that names it, or 0 */
+	bool repeats; /* so plain that it counts only where most lines have the same as another */
 	regex_t compiled;
 } prefixes[] = {
 	/* clang-format off */
-	{ "^[A-Z][a-z]{2} +[0-9]+ " CLOCK " " HOST SYSLOG_TAG, .has_host = true },	/* journalctl */
-	{ "^" ISO_DATE " (stdout|stderr) [FP] ?", .has_host = false },		/* a container's log */
-	{ "^" ISO_DATE " " HOST " [-A-Za-z0-9_.]+(\\[[0-9]+])?: ?", .has_host = true },	/* journalctl -o short-iso */
-	{ "^\\[?" ISO_DATE "]? ?", .has_host = false },				/* kubectl --timestamps, CI */
-	{ "^\\[pod/" HOST "/[^]]*] ?", .has_host = true },			/* kubectl --prefix */
-	{ "^" HOST " +\\| ?", true, .repeats = true },				/* docker compose */
-	{ "^[^ :]*(/[^ :]*|\\.txt|\\.log|\\.out|interrupts|softirqs|\\.stat):([0-9]+:)?", .repeats = true },	/* grep -H */
-	{ "^" HOST ":( |$)", true, .repeats = true },				/* pdsh, clush */
+	{ "^[A-Z][a-z]{2} +[0-9]+ " CLOCK " " HOST SYSLOG_TAG, .host = 2 },	/* journalctl */
+	{ "^" ISO_DATE " (stdout|stderr) [FP] ?", .host = 0 },			/* a container's log */
+	{ "^" ISO_DATE " " HOST SYSLOG_TAG, .host = 3 },			/* journalctl -o short-iso */
+	{ "^\\[?" ISO_DATE "]? ?", .host = 0 },					/* kubectl --timestamps, CI */
+	{ "^\\[pod/" HOST "/[^]]*] ?", .host = 1 },				/* kubectl --prefix */
+	{ "^" HOST " +\\| ?", 1, .repeats = true },				/* docker compose */
+	{ "^[^ :]*(/[^ :]*|\\.(txt|log|out|stat)|interrupts|softirqs):([0-9]+:)?", .repeats = true }, /* grep -H */
+	{ "^" HOST ":( |$)", 1, .repeats = true },				/* pdsh, clush */
 	/* clang-format on */
 };
 
@@ -39,8 +38,8 @@ static struct line_prefix {
 static bool is_own_label(const char *label)
 {
 	return matches(
-		"@(+([0-9])|[A-Z]|[A-Z][A-Z][A-Z]|IPI[0-9]*|*_*|HI|TIMER|BLOCK|TASKLET|SCHED|HRTIMER|"
-		"ts|rcu|sched|perf|hrtimer|watchdog|INFO|CPU*)",
+		"@(+([0-9])|[A-Z]|[A-Z][A-Z][A-Z]|IPI[0-9]*|NET_?X|IRQ_POLL|HI|TIMER|BLOCK|TASKLET|SCHED|HRTIMER|"
+		"@(sched|irq|softirq|timer|hrtimer|workqueue)_*|ts|rcu|sched|perf|hrtimer|watchdog|INFO|CPU*)",
 		label);
 }
 
@@ -56,13 +55,11 @@ static size_t match_prefix(struct line_prefix *prefix, const char *line, struct 
 	copy_text(start, sizeof(start), line);
 	if (regexec(&prefix->compiled, start, ARRAY_SIZE(groups), groups, 0))
 		return 0;
-	for (host = &groups[prefix->compiled.re_nsub];
-	     host > groups && (host->rm_so < 0 || line[host->rm_so] == '[');)
-		host--;
-	*label = prefix->has_host ? label_printf("%.*s", (int)(host->rm_eo - host->rm_so),
-						 line + host->rm_so)
-				  : label_printf("%.*s", (int)strcspn(start, ":"), start);
-	return prefix->has_host && prefix->repeats && is_own_label(label->text) ? 0 : groups->rm_eo;
+	host = &groups[prefix->host];
+	*label = prefix->host ? label_printf("%.*s", (int)(host->rm_eo - host->rm_so),
+					     line + host->rm_so)
+			      : label_printf("%.*s", (int)strcspn(start, ":"), start);
+	return prefix->host && prefix->repeats && is_own_label(label->text) ? 0 : groups->rm_eo;
 }
 
 /* A prompt or two, and a fence, may stand among the lines. */
@@ -132,8 +129,7 @@ static int strip_prefixes(struct tidy *tidy, char **line, struct error *err)
 			*prefix ? match_prefix((struct line_prefix *)*prefix, *line, &label) : 0;
 
 		*line += len;
-		if (!len || !(*prefix)->has_host ||
-		    (prefix > tidy->prefixes && prefix[-1]->has_host))
+		if (!len || !(*prefix)->host || (prefix > tidy->prefixes && prefix[-1]->host))
 			continue;
 		if (*tidy->host.text && strcasecmp(tidy->host.text, label.text) != 0)
 			return fail(

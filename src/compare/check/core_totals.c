@@ -209,6 +209,9 @@ struct core_totals judge_totals(const struct judge *judge, const struct core_rep
 				 ?: core_coverage(judge->evidence, core).unseen,
 	};
 
+	/* Another tool's worst figure can break a budget, but says nothing of what it left out. */
+	if (!core->measured && totals.max_ns >= 0)
+		totals.blind = totals.blind ?: "there is only another tool's summary";
 	if (judge->check->waived.len)
 		take_out_waived(judge, &totals);
 	return totals;

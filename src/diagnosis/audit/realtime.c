@@ -98,7 +98,7 @@ void check_fair_server(struct finding_ctx *ctx)
 	step_at(ctx, text_of(ctx, FAIR_SERVER "/cpu%d/runtime", cpuset_first(&cpus)), runtime,
 		"nanoseconds in each period");
 	add_fix(ctx, "keep normal tasks off the core");
-	add_fix(ctx, "turn it off there");
+	fix_fair_server(ctx, "turn it off there");
 	change_cpu_files(ctx, path, tunable_find(path)->good, runtime);
 }
 

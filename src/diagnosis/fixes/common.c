@@ -186,6 +186,14 @@ void fix_isolate_core(struct finding_ctx *ctx)
 	change_boot_list(ctx, "isolcpus", "domain", &ctx->finding->cpus);
 }
 
+/* Before 6.14, dl_server_apply_params() gives EBUSY unless admission control is off. */
+void fix_fair_server(struct finding_ctx *ctx, const char *effect)
+{
+	add_fix(ctx, "%s", effect);
+	if (kernel_is_before(ctx->machine, 6, 14))
+		change_tunable(ctx, RT_RUNTIME);
+}
+
 void fix_unbound_work(struct finding_ctx *ctx, const char *verb, const struct cpuset *to)
 {
 	if (cpuset_empty(to))

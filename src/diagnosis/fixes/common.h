@@ -32,6 +32,8 @@ void fix_move_displacers(struct finding_ctx *ctx, const struct who *who);
 /* Only for a user process that is not the victim's. */
 void fix_stop_process(struct finding_ctx *ctx, const struct who *who, const char *activity);
 void fix_isolate_core(struct finding_ctx *ctx);
+/* Starts the fix, with whatever must come before the write to the server's file. */
+void fix_fair_server(struct finding_ctx *ctx, const char *effect);
 /* "VERB unbound work to CPUs 0-1" */
 void fix_unbound_work(struct finding_ctx *ctx, const char *verb, const struct cpuset *to);
 /* "stops NUMA balancing, which HARM" */

@@ -160,6 +160,8 @@ const struct action actions[] = {
 	{ "set-priority", "changes a priority", "set_user_nice __sched_setscheduler",
 	  "setpriority sched_setscheduler sched_setattr sched_setparam", "",
 	  ADVICE("set priorities once, as the application starts") },
+	{ "remote-tick", "does the accounting of a tickless CPU", "sched_tick_remote",
+	  ADVICE("nothing turns that off, but its IPI is rare: make sure that it matters, on real hardware") },
 	{ "task-work", "hands work, such as an io_uring completion, to", "task_work_add",
 	  ADVICE("set up an io_uring with IORING_SETUP_COOP_TASKRUN or DEFER_TASKRUN, which send no IPI"),
 	  OF_VICTIM | ANY_IPI },

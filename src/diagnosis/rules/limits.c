@@ -9,8 +9,12 @@ static const char *fair_server_path(struct finding_ctx *ctx)
 
 static void explain_bandwidth(struct finding_ctx *ctx)
 {
-	summarise(ctx, "Real-time throttling takes %s from %s", where_text(ctx), victim_text(ctx));
-	step(ctx, "%s is a real-time task that does not sleep", victim_text(ctx));
+	summarise(ctx, "Real-time throttling takes %s from %s", where_text(ctx),
+		  ctx->finding->victim.tid ? victim_text(ctx) : "a real-time task");
+	if (ctx->finding->victim.tid)
+		step(ctx, "%s is a real-time task that does not sleep", victim_text(ctx));
+	else
+		step(ctx, "a real-time task does not sleep");
 	step_setting(ctx, RT_RUNTIME, "real-time throttling stops it for the rest of each period");
 	add_fix(ctx, "turns real-time throttling off");
 	change_tunable(ctx, RT_RUNTIME);
@@ -30,10 +34,10 @@ static void explain_fair_server(struct finding_ctx *ctx)
 	step_setting(ctx, path, "the fair server gives it a share of each second");
 	if (!thread || !thread->kernel)
 		fix_move_away(ctx, starved);
-	add_fix(ctx, "turns this core's fair server off; needs debugfs");
+	fix_fair_server(ctx, "turns this core's fair server off; needs debugfs");
 	change_tunable(ctx, path);
 	remark(ctx,
-	       "Setting sched_rt_runtime_us to -1 does not turn the fair server off, but do that first if the kernel refuses the write as busy.");
+	       "Setting sched_rt_runtime_us to -1 does not by itself turn the fair server off.");
 }
 
 static void explain_deadline(struct finding_ctx *ctx)
@@ -61,7 +65,8 @@ void explain_throttling(struct finding_ctx *ctx)
 		explain_deadline(ctx);
 		return;
 	}
-	if (flags & CAUSE_WENT_IDLE || (may_throttle && !has_server && flags & CAUSE_RT_PERIOD)) {
+	if (ctx->group->lead->statement || flags & CAUSE_WENT_IDLE ||
+	    (may_throttle && !has_server && flags & CAUSE_RT_PERIOD)) {
 		blame(ctx, &ctx->key->displacer, ctx->cpu);
 		explain_bandwidth(ctx);
 	} else if (has_server || !may_throttle || flags & CAUSE_DL_TIMER) {
@@ -86,11 +91,30 @@ void explain_throttling(struct finding_ctx *ctx)
 	}
 }
 
+static void explain_cpu_stat(struct finding_ctx *ctx, const struct statement *stat)
+{
+	const char *share = stat->periods == UNMEASURED
+				    ? ""
+				    : text_of(ctx, " of its %s", format_count(stat->periods).text);
+
+	summarise(ctx, "A CPU quota stopped the cgroup's tasks in %s%s periods",
+		  format_count(stat->count).text, share)
+		->states_count = true;
+	step(ctx, "the cgroup used its quota up in %s%s periods", format_count(stat->count).text,
+	     share);
+	step(ctx, "each time, all its tasks stop until the next period");
+	add_fix(ctx,
+		"remove the limit: write max to its cpu.max, or take out the unit's CPUQuota= or the pod's CPU limit");
+}
+
 void explain_quota(struct finding_ctx *ctx)
 {
 	const struct thread *victim = thread_of(ctx->machine, &ctx->finding->victim);
 	const struct cgroup *cgroup = victim ? victim->quota : NULL;
+	const struct statement *stated = ctx->group ? ctx->group->lead->statement : NULL;
 
+	if (stated && stated->witness == WITNESS_CPU_STAT)
+		return explain_cpu_stat(ctx, stated);
 	summarise(ctx, "A CPU quota stops %s", victim_text(ctx));
 	if (!cgroup) {
 		ctx->finding->inferred = true;

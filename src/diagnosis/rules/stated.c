@@ -144,10 +144,7 @@ void end_with_statement(struct finding_ctx *ctx)
 	if (lead->witness == WITNESS_CPU_STAT) {
 		finding->total_ns = lead->total_ns;
 		remark(ctx,
-		       "cpu.stat counts from the cgroup's start%s, so it may not be happening now.",
-		       lead->periods == UNMEASURED ? ""
-						   : text_of(ctx, ", %s periods ago",
-							     format_count(lead->periods).text));
+		       "cpu.stat counts from the cgroup's start, so it may not be happening now.");
 	} else if (lead->witness == WITNESS_KERNEL_LOG) {
 		remark(ctx,
 		       "This is from the kernel's log, which may be old, and repeats few such lines.");
@@ -155,5 +152,5 @@ void end_with_statement(struct finding_ctx *ctx)
 		remark(ctx, "This is on the word of %s.", witness_text(lead));
 	}
 	if (lead->stack && ctx->key->mechanism != BY_KERNEL && lead->witness == WITNESS_TIMERLAT)
-		step(ctx, "it is in the kernel, which lets no task in: %s", lead->stack);
+		step(ctx, "it stays in the kernel, where it is not preempted: %s", lead->stack);
 }

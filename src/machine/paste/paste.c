@@ -183,7 +183,9 @@ static bool completes_text(const struct paste *paste, const struct row *held, co
 	if (!*held->text)
 		return paste->state.wrapped || has_kernels_words(line);
 	if (!isdigit((u8)*held->label.text))
-		return false;
+		return !has_kernels_words(held->text) &&
+		       matches("?(+([a-zA-Z]) )@(interrupts|shootdowns)",
+			       label_printf("%s", line).text);
 	return matches("*@([Ee]dge|[Ll]evel|fasteoi|,)", held->text)
 		       ? matches("+([! ])*(, +([! ]))", label_printf("%s", line).text)
 		       : !strchr(held->text, ' ') &&

@@ -64,7 +64,8 @@ static struct cpuset cores_to_show(const struct report *report)
 
 /* Which columns have something to say. */
 struct columns {
-	bool verdict, times;
+	bool verdict, times, counts;
+	bool worst; /* which a summary may give without the other times */
 	bool rates; /* under a second, a rate or a share misleads */
 };
 
@@ -81,9 +82,11 @@ static void add_core(struct grid *grid, const struct evidence *evidence,
 	grid_add(grid, ink, columns->verdict ? verdict_names[core->verdict] : "");
 	grid_add(grid, INK_PLAIN, core->victim.comm ?: "");
 	grid_add(grid, INK_PLAIN, columns->times ? lost.text : "");
-	grid_add(grid, INK_PLAIN, columns->times ? phrase_duration(core->max_ns).text : "");
+	grid_add(grid, INK_PLAIN, columns->worst ? phrase_duration(core->max_ns).text : "");
 	grid_add(grid, INK_PLAIN, columns->times ? phrase_duration(core->p99_ns).text : "");
-	grid_add(grid, INK_PLAIN, columns->times && columns->rates ? "" : phrase_count(count).text);
+	grid_add(grid, INK_PLAIN,
+		 (columns->times && columns->rates) || !columns->counts ? ""
+									: phrase_count(count).text);
 	grid_add(grid, INK_PLAIN, columns->rates ? phrase_rate(evidence, count).text : "");
 	phrase_mostly(&mostly, core, columns->times ? MOSTLY_WIDTH : MOSTLY_WIDTH * 3 / 2);
 	grid_add(grid, INK_PLAIN, strbuf_text(&mostly));
@@ -128,16 +131,16 @@ void text_cores(const struct page *page, const struct report *report)
 					    evidence->window_ns >= NS_PER_SEC };
 	struct cpuset shown = cores_to_show(report);
 	struct grid grid = { .align = "rllrrrrrl" };
-	bool counted = false;
 
 	vec_for_each(core, &report->cores) {
 		columns.verdict |= core->verdict != VERDICT_UNKNOWN;
-		columns.times |= core->max_ns != UNMEASURED;
-		counted |= columns.times || core_interruptions(core) != UNMEASURED;
+		columns.times |= !!core->measured;
+		columns.worst |= core->max_ns != UNMEASURED;
+		columns.counts |= core_interruptions(core) != UNMEASURED;
 		if (page->style->verbose)
 			cpuset_add(&shown, core->cpu);
 	}
-	if (!counted)
+	if (!columns.counts && !columns.worst)
 		return;
 	grid_add_all(&grid, "CPU|verdict|task|lost|worst|p99");
 	grid_add(&grid, INK_PLAIN, count_heading(evidence->machine, &columns).text);

@@ -88,7 +88,8 @@ void replay_cut_lines(struct text_trace *trace)
 	u64 time = 0;
 	int cpu;
 
-	if (tally->events || trace->has_pending || trace->cut_lines.len < LEAST_CUT_LINES)
+	if (tally->events || tally->cpu_past_limit || trace->has_pending ||
+	    trace->cut_lines.len < LEAST_CUT_LINES)
 		return;
 	cpu = find_cpu(trace);
 	if (tally->mixes_cpus)

@@ -135,10 +135,12 @@ void take_section_header(struct text_trace *trace, const char *line)
 
 	if (line && contains(line, "off latency trace"))
 		section->is_preempt = contains(line, "preemptoff");
-	if (dash && scan_int(dash + 1, &section->task.tid) && section->task.tid > 0)
+	if (dash && scan_int(dash + 1, &section->task.tid) && section->task.tid > 0) {
 		set_comm(&section->task, task, dash - task);
-	else if (task)
+		trace->full_names[section->task.tid % REMEMBERED_TASKS] = section->task;
+	} else if (task) {
 		section->task = (struct event_task){ 0 };
+	}
 	if (!start || !trace->stated.type)
 		return;
 	scan_function(start, &function);
