@@ -4,12 +4,13 @@
 #include <corenoise/trace/event.h>
 
 /* A star, at the end or at both ends, stands for any text: a CPU's number, or ".isra.0". */
+/* function_graph keeps seven letters of a task's name, and the latency format eight. */
 #define ANY_OF(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
 /* clang-format off */
 static const char *const *const patterns[NR_NAME_CLASSES] = {
 	[COMM_KERNEL] = ANY_OF(
-		"kworker/*", "ksoftirqd*", "ktimer*", "irq/*", "irq_work/*", "migration/*",
+		"kworker/*", "kworker", "ksoftir*", "migrati", "migratio", "ktimer*", "irq/*", "irq_work/*", "migration/*",
 		"watchdog/*", "watchdogd*", "cpuhp/*", "idle_inject/*", "swapper*", "rcu_*", "rcuc/*",
 		"rcub/*", "rcuo*", "kthreadd*", "kcompactd*", "khugepaged*", "ksmd*", "kswapd*",
 		"khungtaskd*", "kauditd*", "kdevtmpfs*", "oom_reaper*", "jbd2/*", "xfsaild/*",
@@ -17,13 +18,13 @@ static const char *const *const patterns[NR_NAME_CLASSES] = {
 		"napi/*", "backlog_napi*", "posixcputmr/*", "sirq-*", "kondemand/*",
 		"cfinteractive*", "kipmi*", "kjournald*", "kinteractive*", "kdamond.*"),
 	[COMM_PER_CPU] = ANY_OF(
-		"backlog_napi/*", "cpuhp/*", "idle_inject/*", "irq_work/*", "ksoftirqd/*", "ktimer*/*",
+		"backlog_napi/*", "cpuhp/*", "idle_inject/*", "irq_work/*", "ksoftirqd/*", "ktimer*",
 		"kworker/*", "migration/*", "osnoise/*", "posixcputmr/*", "rcuc/*", "sirq-*",
 		"timerlat/*", "watchdog/*"),
-	[COMM_KSOFTIRQD]	= ANY_OF("ksoftirqd*", "ktimer*"),
-	[COMM_KWORKER]		= ANY_OF("kworker/*"),
+	[COMM_KSOFTIRQD]	= ANY_OF("ksoftir*", "ktimer*"),
+	[COMM_KWORKER]		= ANY_OF("kworker/*", "kworker"),
 	[COMM_UNBOUND_KWORKER]	= ANY_OF("kworker/u*"),
-	[COMM_STOPPER]		= ANY_OF("migration/*"),
+	[COMM_STOPPER]		= ANY_OF("migration/*", "migrati", "migratio"),
 	[COMM_IRQ_THREAD]	= ANY_OF("irq/*"),
 	[COMM_SERVES_ALL]	= ANY_OF("rcuo*", "rcuc/*", "rcub/*", "rcu_preempt", "rcu_sched",
 					 "rcu_tasks*", "kswapd*", "kcompactd*", "khugepaged", "ksmd"),

@@ -20,7 +20,9 @@ struct summary {
 	struct {
 		struct cpuset cpus; /* that cyclictest's threads ran on, in order */
 		bool is_smp, is_ns;
-		u64 window_ns;	 /* of hwlatdetect; 0 until it is seen */
+		u64 window_ns; /* of hwlatdetect; 0 until it is seen */
+		bool has_one_cpu;
+		u64 cpu;
 		int_vec columns; /* the CPUs of oslat or sysjitter */
 		enum witness witness;
 	} tool;

@@ -141,7 +141,9 @@ static bool read_hardware_sample(struct summary *summary, const char *line)
 
 	if (!starts_with(line, "ts: ") || ns == UNMEASURED)
 		return false;
-	statement = hardware_on(summary, figure_after(line, "cpu:", 1));
+	statement = hardware_on(summary, contains(line, "cpu:") || !summary->tool.has_one_cpu
+						 ? figure_after(line, "cpu:", 1)
+						 : summary->tool.cpu);
 	if (statement->total_ns == UNMEASURED)
 		statement->count = statement->total_ns = statement->max_ns = 0;
 	statement->count++;
@@ -157,6 +159,9 @@ static bool read_hwlatdetect(struct summary *summary, const char *line)
 	if (starts_with(line, "hwlatdetect:") &&
 	    (figure = figure_after(line, "duration", NS_PER_SEC)) != UNMEASURED) {
 		summary->tool.window_ns = figure;
+	} else if (starts_with(line, "CPU list:")) {
+		summary->tool.has_one_cpu =
+			streq(scan_figure(line + strlen("CPU list:"), 1, &summary->tool.cpu), "");
 	} else if (starts_with(line, "SMIs during run:") &&
 		   (figure = figure_after(line, ":", 1)) != UNMEASURED) {
 		summary->smis = figure;

@@ -74,10 +74,10 @@ TEST(every_key_and_name_is_in_a_fixture)
 		const char *key;
 		struct field record;
 	} records[] = {
-		{ MEMBER_MANIFEST, NULL, { A_RECORD(evidence_fields) } },
 		{ MEMBER_MANIFEST, "contents", { A_RECORD(contents_fields) } },
 		{ MEMBER_MEASUREMENT, NULL, { A_RECORD(measurement_fields) } },
 		{ MEMBER_EPISODES, NULL, { A_RECORD(log_fields) } },
+		{ MEMBER_MANIFEST, NULL, { A_RECORD(evidence_fields) } },
 	};
 	struct table seen = { 0 };
 

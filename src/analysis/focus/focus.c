@@ -361,10 +361,11 @@ static int choose_listed_cpus(struct focus *focus, const struct request *request
 }
 
 static void choose_default_cpus(struct focus *focus, const struct cpuset *known,
-				const struct cpuset *allowed, const struct machine *machine)
+				const struct cpuset *allowed, const struct machine *machine,
+				const struct prescan *prescan)
 {
-	struct cpuset pinned = { 0 };
-	const struct cpuset *choices[] = { &pinned, allowed, &machine->isolated, known };
+	struct cpuset pinned = { 0 }, marked = prescan ? prescan->marked : pinned;
+	const struct cpuset *choices[] = { &pinned, allowed, &marked, &machine->isolated, known };
 
 	vec_for_each(victim, &focus->victims)
 		cpuset_add(&pinned, victim->cpu);
@@ -410,7 +411,7 @@ int focus_choose(struct focus *focus, const struct request *request, const struc
 	if (failed)
 		goto out;
 	if (!request->cpu_list)
-		choose_default_cpus(focus, known, &allowed, machine);
+		choose_default_cpus(focus, known, &allowed, machine, prescan);
 	if (!focus->victims_named)
 		add_default_victims(focus, &candidates, machine);
 	focus->strict = focus->cpus;
@@ -418,6 +419,8 @@ int focus_choose(struct focus *focus, const struct request *request, const struc
 	    (!prescan || cpuset_empty(&machine->isolated) ||
 	     cpuset_intersects(&focus->cpus, &machine->isolated)))
 		cpuset_and(&focus->strict, &machine->isolated);
+	if (prescan && cpuset_subset(&prescan->marked, &focus->cpus))
+		cpuset_or(&focus->strict, &prescan->marked);
 out:
 	vec_free(&candidates);
 	return failed ? -1 : 0;

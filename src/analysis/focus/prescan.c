@@ -83,8 +83,11 @@ static void take_event(void *context, const struct event *event)
 		prescan->facts.sees_ticks = true;
 	if (event->task.tid != prescan->last_tid[event->cpu])
 		note_running(prescan, event, &event->task, NULL);
-	if (unlikely(event->type == EVENT_STATED_LATENCY) && note_task(prescan, &event->task))
-		note_task(prescan, &event->task)->marks = event->span.duration;
+	if (unlikely(event->type == EVENT_STATED_LATENCY) && event->span.duration &&
+	    note_task(prescan, &event->task)) {
+		note_task(prescan, &event->task)->marks = true;
+		cpuset_add(&prescan->marked, event->cpu);
+	}
 	/* A victim that is named, but starved all along, is only ever woken. */
 	if (event->type == EVENT_WAKEUP || event->type == EVENT_WAKING)
 		note_task(prescan, &event->wake.task);

@@ -19,7 +19,7 @@ struct seen_task {
 
 struct prescan {
 	struct trace_facts facts;
-	struct cpuset cpus;
+	struct cpuset cpus, marked; /* those with events, and those where a task wrote a latency */
 	struct table tasks;
 	u64 arrivals;
 	bool saw_plain_runnable;

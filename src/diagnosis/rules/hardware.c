@@ -41,7 +41,8 @@ void explain_hardware(struct finding_ctx *ctx)
 	u64 smis = ctx->evidence->smi_count, steal = steal_on(ctx->machine, ctx->cpu);
 	bool had_smis = smis && smis != UNMEASURED, was_stolen = steal && steal != UNMEASURED;
 
-	summarise(ctx, "%s stalls with no kernel event to explain it", where_text(ctx));
+	summarise(ctx, "%s stalls with no kernel event to explain it",
+		  ctx->cpu == NO_CPU ? "A CPU" : where_text(ctx));
 	step(ctx, "the spinner on %s stops, and the kernel logs nothing that explains it",
 	     where_text(ctx));
 	if (smis != UNMEASURED)

@@ -67,25 +67,22 @@ static void step_absent_sources(struct finding_ctx *ctx, const struct statement 
 		step(ctx, "its counts rule out %s", list.text);
 }
 
-/* Returns whether the delay came before the timer's interrupt, where no trace of events sees it. */
-static bool step_irq_latency(struct finding_ctx *ctx, const struct statement *statement)
+static void step_irq_latency(struct finding_ctx *ctx, const struct statement *statement)
 {
 	if (statement->irq_ns == UNMEASURED)
-		return false;
+		return;
 	if (2 * statement->irq_ns > statement->max_ns) {
 		step(ctx,
 		     "the timer's interrupt was itself %s late, which rules out other tasks and softirqs: suspect interrupts that were off, an idle state, or the firmware",
 		     format_duration(statement->irq_ns).text);
-		return true;
+		return;
 	}
 	step(ctx,
-	     "the timer's interrupt was at most %s late, which rules out the firmware, idle states and interrupts that were off: the delay came after it, from a task, a softirq or another interrupt",
+	     "the timer's interrupt was at most %s late, which rules out the firmware, idle states and interrupts that were off: most of the delay came after it, from a task, a softirq or another interrupt",
 	     format_duration(statement->irq_ns).text);
-	return false;
 }
 
-static void fix_by_looking(struct finding_ctx *ctx, const struct statement *statement,
-			   bool is_before_irq)
+static void fix_by_looking(struct finding_ctx *ctx, const struct statement *statement)
 {
 	const char *cpus =
 		ctx->cpu == NO_CPU
@@ -93,9 +90,9 @@ static void fix_by_looking(struct finding_ctx *ctx, const struct statement *stat
 			: text_of(ctx, "-c %s ", report_cpu_list(ctx->report, &ctx->finding->cpus));
 	unsigned long long us = MAX(statement->max_ns / 2 / NS_PER_US, 1ULL);
 
-	if (is_before_irq)
+	if (statement->witness == WITNESS_TIMERLAT)
 		add_fix(ctx,
-			"catch the next one, with the stack that held it up: `sudo rtla timerlat top %s-a %llu`",
+			"catch the next one, and give corenoise the analysis that this prints: `sudo rtla timerlat top %s-a %llu`",
 			cpus, us);
 	else if (witnesses[statement->witness].spins)
 		add_fix(ctx, "catch the next one, with its cause: `" PROBE "`", cpus, us);
@@ -123,7 +120,8 @@ void explain_summary(struct finding_ctx *ctx)
 	if (witnesses[statement->witness].rules_out)
 		step(ctx, "that tool rules out %s", witnesses[statement->witness].rules_out);
 	step_absent_sources(ctx, statement);
-	fix_by_looking(ctx, statement, step_irq_latency(ctx, statement));
+	step_irq_latency(ctx, statement);
+	fix_by_looking(ctx, statement);
 }
 
 /* A group adds up what it must to be graded. The finding gives only what was stated. */

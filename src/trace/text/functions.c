@@ -103,6 +103,10 @@ void take_function(struct text_trace *trace, const char *body)
 	u64 number = trace->pending.cpu;
 	struct function_cpu *cpu;
 
+	/* A wakeup tracer logs this just before its switch, which should be that CPU's first event.
+	 */
+	if (!arrow && trace->section.wakeup_ns && streq(body, "__schedule"))
+		trace->has_pending = false;
 	if (!arrow && !trace->section.is_open)
 		return;
 	scan_function(skip_spaces(scan_text(body, "function:")) ?: body, &function);
@@ -141,10 +145,15 @@ void take_section_header(struct text_trace *trace, const char *line)
 	} else if (task) {
 		section->task = (struct event_task){ 0 };
 	}
+	if (task && trace->stated.type) {
+		section->wakeup_ns = trace->stated.span.duration;
+		section->stall.cpu = trace->stated.cpu;
+	}
 	if (!start || !trace->stated.type)
 		return;
 	scan_function(start, &function);
 	section->is_open = true;
+	section->wakeup_ns = 0;
 	section->in_interrupt =
 		function &&
 		matches("@(irqentry_*|irq_enter*|*_interrupt|do_IRQ|el[01]*_irq*|__irq_*)",
@@ -165,9 +174,16 @@ void finish_section(struct text_trace *trace)
 					   (section.in_interrupt ? FLAG_HARDIRQ : 0) };
 	struct event *event;
 
+	if (section.wakeup_ns && trace->tally.events) {
+		/* The task that a wakeup tracer names is running at the end, and is the victim. */
+		event = begin_event(trace, &head, trace->last_time);
+		event->type = EVENT_STATED_LATENCY;
+		event->span.duration = section.wakeup_ns;
+	}
+	if (section.is_open || section.wakeup_ns)
+		trace->section = (struct section){ 0 };
 	if (!section.is_open)
 		return;
-	trace->section = (struct section){ 0 };
 	event = begin_event(trace, &head, MAX(ns, trace->cpu_time[head.cpu]));
 	event->type = EVENT_KERNEL_STALL;
 	event->stall = section.stall.stall;

@@ -19,6 +19,9 @@ struct call {
 struct graph_cpu {
 	struct line_head head;
 	u64 now;
+	int left; /* the task that a switch has just named, under which the lines go on for a while
+		   */
+	bool has_picked, has_dequeued; /* in this call of the scheduler */
 	unsigned int depth;
 	struct call calls[MAX_DEPTH];
 	u64 made, logged; /* BIT() of each type of entry that a call has open, and that a comment
@@ -90,6 +93,10 @@ static void enter(struct text_trace *trace, struct graph_cpu *cpu, const char *n
 		cpu->depth++;
 		return;
 	}
+	if (starts_with(name, "schedule") || starts_with(name, "preempt_schedule"))
+		cpu->has_picked = cpu->has_dequeued = false;
+	cpu->has_picked |= starts_with(name, "pick_next_task");
+	cpu->has_dequeued |= !cpu->has_picked && starts_with(name, "dequeue_task");
 	if (name)
 		describe_entry(&entry, cpu, name);
 	if (entry.type && !((cpu->made | cpu->logged) & BIT(entry.type))) {
@@ -136,7 +143,9 @@ static void leave(struct text_trace *trace, struct graph_cpu *cpu, u64 ns, bool 
 
 static void switch_to(struct graph_cpu *cpu, struct event_task next)
 {
+	cpu->left = cpu->head.task.tid;
 	cpu->head.task = next;
+	cpu->has_picked = cpu->has_dequeued = false;
 	cpu->depth = cpu->made = 0;
 }
 
@@ -157,8 +166,10 @@ static void take_comment(struct text_trace *trace, struct graph_cpu *cpu, const 
 	if (kind & cpu->made || (!has_clock && (is_remote || event->type == EVENT_WORK_QUEUE)))
 		event->type = EVENT_OTHER;
 	cpu->logged |= kind & ~cpu->made;
-	if (event->type == EVENT_SWITCH)
+	if (event->type == EVENT_SWITCH) {
+		cpu->head.task = event->task;
 		switch_to(cpu, event->sched_switch.next);
+	}
 }
 
 static bool scan_task(const char *start, const char *end, struct event_task *task)
@@ -173,8 +184,11 @@ static bool scan_task(const char *start, const char *end, struct event_task *tas
 	return true;
 }
 
+/* Where the graph is too shallow to show whether the task left its run queue, the callers tell. */
 static bool was_preempted(const struct graph_cpu *cpu)
 {
+	if (cpu->has_picked)
+		return !cpu->has_dequeued;
 	for (unsigned int i = 0; i < MIN(cpu->depth, (unsigned int)MAX_DEPTH); i++)
 		if (cpu->calls[i].name &&
 		    matches("@(preempt_schedule*|*exit_to_user_mode*|*cond_resched)",
@@ -193,6 +207,7 @@ static bool take_switch(struct text_trace *trace, struct graph_cpu *cpu, const c
 	if (!arrow || !scan_task(line, arrow, &prev) ||
 	    !scan_task(arrow + 3, strchr(arrow, '\0'), &next))
 		return false;
+	cpu->left = NO_TID;
 	if (cpu->head.task.tid == next.tid)
 		return true;
 	if (cpu->head.task.tid != prev.tid)
@@ -204,7 +219,17 @@ static bool take_switch(struct text_trace *trace, struct graph_cpu *cpu, const c
 					       !prev.tid || was_preempted(cpu) ? STATE_RUNNABLE
 									       : STATE_SLEEPING };
 	switch_to(cpu, next);
+	cpu->left = NO_TID;
 	return true;
+}
+
+static void take_task(struct graph_cpu *cpu, struct event_task task)
+{
+	if (task.tid == cpu->left)
+		return;
+	cpu->left = NO_TID;
+	if (task.tid != cpu->head.task.tid)
+		cpu->head.task = task;
 }
 
 /* Reads up to the column of functions, and returns that; NULL if there is none. */
@@ -223,8 +248,8 @@ static const char *take_columns(struct graph_cpu *cpu, const char *at, u64 *ns)
 
 		if (us >= 0 && us < 1e12 && scan_word(end, "us"))
 			*ns = us * NS_PER_US;
-		else if (scan_task(at, bar, &task) && task.tid != cpu->head.task.tid)
-			cpu->head.task = task;
+		else if (scan_task(at, bar, &task))
+			take_task(cpu, task);
 		else if (len >= 4 && len <= 8 && strchr(".dDbX", *text) && !memchr(text, '-', len))
 			parse_flags(&cpu->head, text, text + len);
 	}
@@ -262,6 +287,7 @@ static struct graph_cpu *graph_cpu(struct text_trace *trace, u64 number)
 		cpu = xcalloc(1, sizeof(*cpu));
 		cpu->head = (struct line_head){ .task.tid = NO_TID, .cpu = number };
 		cpu->now = 1;
+		cpu->left = NO_TID;
 		table_put(&trace->graph_cpus, number, cpu);
 	}
 	return cpu;
@@ -281,8 +307,13 @@ bool take_graph_line(struct text_trace *trace, const struct line_start *start, c
 	if (!at || (!start && number >= MAX_CPUS))
 		return false;
 	cpu = graph_cpu(trace, start ? start->head->cpu : number);
-	if (start)
+	if (start) {
+		struct event_task task = cpu->head.task;
+
 		cpu->head = *start->head;
+		cpu->head.task = task;
+		take_task(cpu, start->head->task);
+	}
 	cpu->now = MAX(cpu->now, start ? start->time : after_time ? MIN(time, BIT(62)) : 0);
 	if (!take_rest(trace, cpu, at, start || after_time))
 		return false;

@@ -19,6 +19,7 @@ struct section {
 	struct event_task task;
 	struct event stall; /* with its longest step so far as the inner function */
 	u64 longest_step;
+	u64 wakeup_ns; /* in its place, the latency that a wakeup tracer reports */
 };
 
 struct text_trace {
