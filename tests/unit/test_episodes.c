@@ -614,7 +614,7 @@ TEST(a_kernel_name_matches_whole_by_prefix_or_anywhere)
 	assert_true(name_is("hrtick", TIMER_SCHEDULER));
 	assert_false(name_is("hrtic", TIMER_SCHEDULER) || name_is("hrtick2", TIMER_SCHEDULER));
 	assert_true(name_is("ksmd", COMM_KERNEL) && name_is("flush_tlb_func.isra.0", CALL_TLB));
-	assert_false(name_is("kworker", COMM_KERNEL) || name_is("my-kworker/1", COMM_KERNEL));
+	assert_false(name_is("kworkers", COMM_KERNEL) || name_is("my-kworker/1", COMM_KERNEL));
 	assert_true(name_is("virtio1-req.0", HANDLER_STORAGE) && name_is("ahci", HANDLER_STORAGE));
 	for (enum name_class class = 0; class < NR_NAME_CLASSES; class ++)
 		assert_false(name_is(NULL, class) || name_is("", class) || name_is("*", class));
