@@ -145,6 +145,30 @@ TEST(only_safe_buffers_are_resized)
 	assert_null(strstr(strstr(script.text, "buffer_size_kb") + 1, "buffer_size_kb"));
 }
 
+TEST(any_machine_gets_larger_buffers_within_the_total)
+{
+	for (int cpus = 1; cpus <= 512; cpus *= 2) {
+		struct arming arming = { 0 };
+		u64 total_kb = 0, count = 0;
+
+		for (int cpu = 0; cpu < cpus; cpu++)
+			cpuset_add(&arming.safe, cpu);
+		strbuf_truncate(&script, 0);
+		assert_int_equal(arm_and_undo(arming), 0);
+		for (char *rest = script.text, *line; (line = strsep(&rest, "\n"));) {
+			if (!ends_with(line, "/buffer_size_kb"))
+				continue;
+			assert_in_range(strtoul(line + strlen("echo "), NULL, 10), 4096, 8192);
+			total_kb += strtoul(line + strlen("echo "), NULL, 10);
+			count++;
+		}
+		assert_int_equal(count, MIN(cpus, 64));
+		assert_in_range(total_kb, 8192, 256 << 10);
+		tear_down(NULL);
+		assert_int_equal(set_up(NULL), 0);
+	}
+}
+
 TEST(a_scan_of_the_armed_instance_arms_nothing)
 {
 	put(ARMED "trace_clock", "local [mono]");
@@ -296,6 +320,7 @@ int main(void)
 		ON_FIXTURE(kprobes_are_defined_first_and_removed_last),
 		ON_FIXTURE(expansion_is_forestalled_before_any_event),
 		ON_FIXTURE(only_safe_buffers_are_resized),
+		ON_FIXTURE(any_machine_gets_larger_buffers_within_the_total),
 		ON_FIXTURE(a_scan_of_the_armed_instance_arms_nothing),
 		ON_FIXTURE(the_sweep_takes_only_our_instances_that_nobody_holds),
 		ON_FIXTURE(osnoise_is_made_safe_first_and_restored_last),

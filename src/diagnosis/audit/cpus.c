@@ -130,8 +130,11 @@ void check_siblings(struct finding_ctx *ctx)
 		"Whatever runs on the other half of the core (%s) slows the task, and shows in no trace",
 		format_cpus(&open).text);
 	audit_show(ctx, "SMT", CPU_DIR "/smt/control");
-	add_fix(ctx, "isolate the siblings too and leave them empty, or boot with nosmt")->reboot =
-		true;
+	if (!cpuset_has(&open, 0) && !systemd_keeps_off(ctx)) {
+		add_fix(ctx, "isolates the siblings too, to be left empty");
+		change_boot_list(ctx, "isolcpus", "domain", &open);
+	}
+	add_fix(ctx, "keep everything off the siblings too, or boot with nosmt")->reboot = true;
 }
 
 struct cpuset cpus_that_matter(const struct finding_ctx *ctx)

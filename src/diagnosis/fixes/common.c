@@ -89,7 +89,7 @@ void fix_managed_irq(struct finding_ctx *ctx, int number)
 
 	remark(ctx,
 	       "IRQ %d is %s managed IRQ: the kernel ties it to its queue's CPUs, and refuses to move it.",
-	       number, irq && irq->managed == YES ? "a" : "by its name a");
+	       number, irq && irq->managed == YES ? "a" : "probably a");
 	if (!irq || !managed_flag_would_move(ctx, irq))
 		return;
 	add_fix(ctx, "the queue then interrupts its housekeeping CPUs");

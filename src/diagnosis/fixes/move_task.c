@@ -142,6 +142,9 @@ struct fix *fix_move_thread(struct finding_ctx *ctx, const struct who *who, cons
 
 	if (!who->tid || cpuset_empty(to) || is_per_cpu(thread, who->comm))
 		return NULL;
+	if ((!thread || cpuset_empty(&thread->affinity)) && comm_is_kernel(who->comm))
+		return add_fix(ctx, "move %s to other cores: `taskset -pc %s TID`", who->comm,
+			       report_cpu_list(ctx->report, to));
 	/* It has exited, or the id is only a trace's. */
 	if (!thread || cpuset_empty(&thread->affinity))
 		return add_fix(ctx, "keep %s on other cores: start it under `taskset -c %s`",

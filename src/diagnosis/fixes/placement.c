@@ -28,6 +28,7 @@ struct planner {
 	u64 *cpu_load, *core_load;	 /* the latter by the core's leader */
 	int *vectors;			 /* in use, by CPU */
 	struct cpuset full;
+	bool is_x86;
 };
 
 static int core_of(const struct planner *planner, int cpu)
@@ -60,9 +61,7 @@ static void take_vector(struct planner *planner, const struct cpuset *cpus)
 	for_each_cpu(other, cpus)
 		if (planner->vectors[other] < planner->vectors[cpu])
 			cpu = other;
-	/* Only x86 has a row for its local APIC. */
-	if (cpu != NO_CPU && ++planner->vectors[cpu] >= X86_VECTORS &&
-	    counters_find(planner->machine->interrupts, "LOC"))
+	if (cpu != NO_CPU && ++planner->vectors[cpu] >= X86_VECTORS && planner->is_x86)
 		cpuset_add(&planner->full, cpu);
 }
 
@@ -237,6 +236,8 @@ void place_irqs(struct placement *placement, const struct evidence *evidence)
 		return;
 	placement->protect = planner.protect;
 	placement->housekeeping = planner.housekeeping;
+	/* Only x86 has a row for its local APIC. */
+	planner.is_x86 = machine->interrupts && counters_find(machine->interrupts, "LOC");
 	planner.vectors = xcalloc(MAX_CPUS, sizeof(int));
 	planner.cpu_load = device_load(machine);
 	planner.core_load = xcalloc(MAX_CPUS, sizeof(u64));

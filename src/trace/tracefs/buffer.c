@@ -10,7 +10,8 @@
 
 #define NOT_YET_EXPANDED "(expanded:"
 #define LARGE_BUFFER_KB 8192
-#define EXTRA_MEMORY_KB 65536
+#define LEAST_LARGE_BUFFER_KB 4096
+#define ENLARGED_TOTAL_KB 262144
 
 static const char *size_file(struct tracing *tracing, int cpu)
 {
@@ -68,12 +69,14 @@ static int forestall_expansion(struct tracing *tracing, struct error *err)
 static void enlarge(struct tracing *tracing)
 {
 	const struct cpuset *safe = &tracing->arming.safe;
-	int kb = MIN(LARGE_BUFFER_KB, EXTRA_MEMORY_KB / MAX(cpuset_count(safe), 1));
+	int share = ENLARGED_TOTAL_KB / MAX(cpuset_count(safe), 1), left = ENLARGED_TOTAL_KB;
+	int kb =
+		share < LEAST_LARGE_BUFFER_KB ? LEAST_LARGE_BUFFER_KB : MIN(share, LARGE_BUFFER_KB);
 
-	if (kb < 2 * DEFAULT_BUFFER_KB)
-		return;
+	/* Where not all can have one, the first do: that is where IRQs and daemons gather. */
 	for_each_cpu(cpu, safe)
-		resize(tracing, cpu, kb, NULL);
+		if ((left -= kb) >= 0)
+			resize(tracing, cpu, kb, NULL);
 }
 
 int buffers_prepare(struct tracing *tracing, struct error *err)
