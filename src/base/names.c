@@ -3,8 +3,19 @@
 #include <corenoise/base/table.h>
 #include <corenoise/base/text.h>
 
+#define KERNEL_NAMES 65536
+#define TASK_NAMES 32768
+#define STACKS 65536
+
 static struct table names;
-static size_t kernel_names_left = 65536, task_names_left = 32768, stacks_left = 65536;
+static size_t kernel_names_left = KERNEL_NAMES, task_names_left = TASK_NAMES, stacks_left = STACKS;
+
+void intern_renew(void)
+{
+	kernel_names_left = KERNEL_NAMES;
+	task_names_left = TASK_NAMES;
+	stacks_left = STACKS;
+}
 
 static const char *find_or_add(const char *text, size_t len, size_t *left)
 {

@@ -155,6 +155,23 @@ struct stream *stream_open_source(const char *name, struct byte_source source, s
 	return start(name, -1, source, err);
 }
 
+static ssize_t read_run(void *context, void *buffer, size_t room)
+{
+	struct byte_run *run = context;
+	size_t len = MIN(room, run->len);
+
+	if (len) {
+		memcpy(buffer, run->at, len);
+		*run = (struct byte_run){ run->at + len, run->len - len };
+	}
+	return len;
+}
+
+struct stream *stream_open_bytes(const char *name, struct byte_run *run, struct error *err)
+{
+	return stream_open_source(name, (struct byte_source){ read_run, run }, err);
+}
+
 void stream_close(struct stream *stream)
 {
 	if (!stream)

@@ -68,6 +68,8 @@ static int load(struct unpacker *unpacker, struct evidence *evidence)
 	if (failed || load_machine(unpacker, evidence, &contents))
 		return -1;
 	if (contents.measurement) {
+		if (evidence->needs_no_events && format == CAPTURE_FORMAT)
+			contents.events = UNMEASURED;
 		evidence->measurement = xcalloc(1, sizeof(*evidence->measurement));
 		if (load_member(unpacker, MEMBER_MEASUREMENT, measurement_fields,
 				evidence->measurement, NULL) ||

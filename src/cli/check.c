@@ -4,8 +4,7 @@
 
 #include "cli.h"
 
-/* The file, and then the options, which override it. */
-static int make_budget(struct budget *budget, const struct options *options, struct error *err)
+int budget_from_options(struct budget *budget, const struct options *options, struct error *err)
 {
 	struct limits limits = {
 		.max_gap_ns = figure(options->max_gap_ns),
@@ -177,7 +176,7 @@ int cmd_check(const struct options *options, struct evidence *evidence, struct e
 	int status;
 
 	budget_init(&budget);
-	status = check_usage(options, err) ?: make_budget(&budget, options, err);
+	status = check_usage(options, err) ?: budget_from_options(&budget, options, err);
 	status = status ?: run_check(options, evidence, &budget, err);
 	budget_free(&budget);
 	return status;

@@ -19,7 +19,7 @@ enum exit_status {
 /* Each gets empty evidence, which main() frees, and returns its exit status, or -1. */
 typedef int command_fn(const struct options *options, struct evidence *evidence, struct error *err);
 command_fn cmd_scan, cmd_report, cmd_check, cmd_diff, cmd_audit, cmd_topo, cmd_plan, cmd_arm,
-	cmd_disarm, cmd_monitor;
+	cmd_disarm, cmd_monitor, cmd_fleet;
 
 /* One line on standard error, made printable. */
 void say(const char *format, ...) __printf(1, 2);
@@ -52,7 +52,20 @@ struct recording recording_for(const struct options *options);
 int apply_redaction(const struct options *options, struct evidence *evidence,
 		    const struct rename **renames, struct error *err);
 
-/* check.c, for audit too. The date is in UTC, as a waiver's is. */
+/* The map of --redact, which no other run can change while it is open. */
+struct aliases {
+	struct alias_map *map;
+	char *path;
+	int lock;
+};
+
+int aliases_open(struct aliases *aliases, const struct options *options, struct error *err);
+/* Saves the map, and frees it. */
+int aliases_close(struct aliases *aliases, struct error *err);
+
+/* check.c, for audit and fleet too. The budget is the file's, with the options over it. */
+int budget_from_options(struct budget *budget, const struct options *options, struct error *err);
+/* In UTC, as a waiver's date is. */
 struct label today(void);
 enum exit_status status_of(const struct check *check);
 /* Says why nothing could be judged, in a report too; returns the exit status. */

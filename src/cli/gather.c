@@ -4,7 +4,7 @@
 
 int load_inputs(const struct options *options, struct evidence *evidence, struct error *err)
 {
-	struct input_config config = { options->request, recording_for(options) };
+	struct input_config config = { options->request, recording_for(options), NULL };
 
 	return input_load(&config, &options->inputs, evidence, err);
 }
@@ -25,7 +25,7 @@ static struct run *diagnose_run(const struct options *options, const char *name,
 
 struct run *load_run(const struct options *options, const char *path, struct error *err)
 {
-	struct input_config config = { options->request, recording_for(options) };
+	struct input_config config = { options->request, recording_for(options), NULL };
 	const char *name = streq(path, "-") ? "standard input" : path;
 	struct evidence evidence;
 	struct run *run;

@@ -9,7 +9,7 @@
 #include "cli.h"
 
 #define ANY_NUMBER SIZE_MAX
-#define JUDGING_COMMANDS (BIT(CMD_REPORT) | BIT(CMD_CHECK) | BIT(CMD_DIFF))
+#define JUDGING_COMMANDS (BIT(CMD_REPORT) | BIT(CMD_CHECK) | BIT(CMD_DIFF) | BIT(CMD_FLEET))
 
 static const struct command {
 	const char *name;
@@ -26,6 +26,8 @@ static const struct command {
 			"hold a scan, a probe or saved files to budgets" },
 	[CMD_DIFF] = { "diff", cmd_diff, 2, 2, " BEFORE AFTER",
 		       "compare two runs: what changed, and which way" },
+	[CMD_FLEET] = { "fleet", cmd_fleet, 1, ANY_NUMBER, " INPUT...",
+			"compare many hosts: which is the odd one out, and in what" },
 	[CMD_AUDIT] = { "audit", cmd_audit, 0, ANY_NUMBER, " [INPUT...]",
 			"check the settings alone: instant, and without root" },
 	[CMD_TOPO] = { "topo", cmd_topo, 0, ANY_NUMBER, " [INPUT...]",

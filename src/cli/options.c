@@ -8,6 +8,7 @@
 #define REPORT BIT(CMD_REPORT)
 #define CHECK BIT(CMD_CHECK)
 #define DIFF BIT(CMD_DIFF)
+#define FLEET BIT(CMD_FLEET)
 #define AUDIT BIT(CMD_AUDIT)
 #define TOPO BIT(CMD_TOPO)
 #define PLAN BIT(CMD_PLAN)
@@ -17,7 +18,7 @@
 #define EVERY (BIT(NR_COMMANDS) - 1)
 #define WATCHERS (SCAN | CHECK | PROBE)
 #define VICTIMS (SCAN | REPORT | CHECK | DIFF | AUDIT | TOPO | PLAN)
-#define WRITERS (VICTIMS | PROBE)
+#define WRITERS (VICTIMS | PROBE | FLEET)
 
 #define AT(member) offsetof(struct options, member)
 #define FIRST_LONG_ONLY 256
@@ -36,17 +37,17 @@ static const struct option_spec {
 	  "the cores that matter, like 3 or 2-5,8" },
 	{ "pid", 'p', "PID", add_pid, AT(request.pids), VICTIMS | MONITOR,
 	  "a victim: all threads of this process (repeats)" },
-	{ "task", 0, "NAME", add_text, AT(request.tasks), VICTIMS | MONITOR,
+	{ "task", 0, "NAME", add_text, AT(request.tasks), VICTIMS | MONITOR | FLEET,
 	  "a victim: the threads of this name (repeats)" },
-	{ "cgroup", 0, "PATH", add_text, AT(request.cgroups), VICTIMS | MONITOR,
+	{ "cgroup", 0, "PATH", add_text, AT(request.cgroups), VICTIMS | MONITOR | FLEET,
 	  "a victim: a cgroup, service, container or pod (repeats)" },
 	{ "duration", 'd', "DURATION", set_span, AT(live.duration_ns), WATCHERS | PLAN | MONITOR,
 	  "how long to watch, like 500ms, 10s or 2h" },
 	{ "engine", 0, "ENGINE", set_engine, AT(live.engine), WATCHERS,
 	  "auto, trace, osnoise, counters or spin" },
-	{ "work", 0, "FUNCTION", add_text, AT(request.works), WATCHERS | REPORT | DIFF | PLAN,
+	{ "work", 0, "FUNCTION", add_text, AT(request.works), WATCHERS | REPORT | DIFF | FLEET | PLAN,
 	  "treat waits of this work item as the victim's (repeats)" },
-	{ "expect", 0, "KIND:NAME", add_expectation, AT(request.expects), WATCHERS | REPORT | DIFF | PLAN | MONITOR,
+	{ "expect", 0, "KIND:NAME", add_expectation, AT(request.expects), WATCHERS | REPORT | DIFF | FLEET | PLAN | MONITOR,
 	  "show but do not grade a source, like irq:eth0 (repeats)" },
 	{ "load", 0, "'COMMAND'", set_text, AT(live.load), WATCHERS,
 	  "run this disturbance on the housekeeping cores" },
@@ -72,19 +73,19 @@ static const struct option_spec {
 	  "spin under SCHED_FIFO at this priority, 1 to 99" },
 	{ "force", 0, NULL, set_flag, AT(live.force), PROBE | CHECK,
 	  "probe a core even though a task is pinned there" },
-	{ "max-gap", 0, "DURATION", set_duration, AT(max_gap_ns), CHECK,
+	{ "max-gap", 0, "DURATION", set_duration, AT(max_gap_ns), CHECK | FLEET,
 	  "fail on a longer gap" },
-	{ "max-noise", 0, "PERCENT", set_percent, AT(max_noise_percent), CHECK,
+	{ "max-noise", 0, "PERCENT", set_percent, AT(max_noise_percent), CHECK | FLEET,
 	  "fail if a core loses more of its time" },
-	{ "max-rate", 0, "N", set_number, AT(max_rate), CHECK,
+	{ "max-rate", 0, "N", set_number, AT(max_rate), CHECK | FLEET,
 	  "fail on more interruptions a second" },
-	{ "max-wait", 0, "DURATION", set_duration, AT(max_wait_ns), CHECK,
+	{ "max-wait", 0, "DURATION", set_duration, AT(max_wait_ns), CHECK | FLEET,
 	  "fail if a --work item waits longer" },
-	{ "max-stall", 0, "DURATION", set_duration, AT(max_stall_ns), CHECK,
+	{ "max-stall", 0, "DURATION", set_duration, AT(max_stall_ns), CHECK | FLEET,
 	  "fail if a victim is stopped or blocked for longer" },
-	{ "fail-on", 0, "LEVEL", set_text, AT(fail_on), CHECK,
+	{ "fail-on", 0, "LEVEL", set_text, AT(fail_on), CHECK | FLEET,
 	  "critical (the default), warning or never" },
-	{ "budget", 0, "FILE", set_text, AT(budget), CHECK,
+	{ "budget", 0, "FILE", set_text, AT(budget), CHECK | FLEET,
 	  "take limits and waivers from this JSON file" },
 	{ "fail-on", 0, "SEVERITY", set_text, AT(fail_on), AUDIT,
 	  "critical, warning, info or never" },

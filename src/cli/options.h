@@ -11,6 +11,7 @@ enum command_id {
 	CMD_REPORT,
 	CMD_CHECK,
 	CMD_DIFF,
+	CMD_FLEET,
 	CMD_AUDIT,
 	CMD_TOPO,
 	CMD_PLAN,

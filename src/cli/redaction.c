@@ -64,28 +64,6 @@ static void list_typed(const struct options *options, string_vec *typed)
 		*vec_push(typed) = *options->live.command;
 }
 
-static int redact_by_map(const struct options *options, struct evidence *evidence, const char *path,
-			 const struct rename **renames, struct error *err)
-{
-	int lock = lock_beside(path), failed = -1;
-	struct alias_map *map = alias_map_load(path, err);
-	string_vec typed __autofree = { 0 };
-
-	if (map) {
-		const struct rename *made;
-
-		list_typed(options, &typed);
-		made = redact_evidence(evidence, map, &typed);
-		if (renames)
-			*renames = made;
-		failed = alias_map_save(map, path, err);
-	}
-	alias_map_free(map);
-	if (lock >= 0)
-		close(lock);
-	return failed;
-}
-
 static char *map_path(const struct options *options, struct error *err)
 {
 	if (streq(options->alias_map, "-") || streq(options->alias_map, options->output) ||
@@ -111,21 +89,56 @@ int check_redaction(const struct options *options, struct error *err)
 	return failed;
 }
 
+static void aliases_free(struct aliases *aliases)
+{
+	alias_map_free(aliases->map);
+	if (aliases->lock >= 0)
+		close(aliases->lock);
+	free(aliases->path);
+}
+
+int aliases_open(struct aliases *aliases, const struct options *options, struct error *err)
+{
+	aliases->path = map_path(options, err);
+	if (!aliases->path)
+		return -1;
+	aliases->lock = lock_beside(aliases->path);
+	aliases->map = alias_map_load(aliases->path, err);
+	if (aliases->map)
+		return 0;
+	aliases_free(aliases);
+	return -1;
+}
+
+int aliases_close(struct aliases *aliases, struct error *err)
+{
+	static bool told;
+	int failed = alias_map_save(aliases->map, aliases->path, err);
+
+	if (!failed && !told)
+		say("the aliases and their real names are in %s; keep it to yourself",
+		    aliases->path);
+	told |= !failed;
+	aliases_free(aliases);
+	return failed;
+}
+
 int apply_redaction(const struct options *options, struct evidence *evidence,
 		    const struct rename **renames, struct error *err)
 {
-	static bool told;
-	char *path __autofree = NULL;
-	int failed;
+	string_vec typed __autofree = { 0 };
+	const struct rename *made;
+	struct aliases aliases;
 
 	if (renames)
 		*renames = NULL;
 	if (!options->redact)
 		return 0;
-	path = map_path(options, err);
-	failed = path ? redact_by_map(options, evidence, path, renames, err) : -1;
-	if (!failed && !told)
-		say("the aliases and their real names are in %s; keep it to yourself", path);
-	told |= !failed;
-	return failed;
+	if (aliases_open(&aliases, options, err))
+		return -1;
+	list_typed(options, &typed);
+	made = redact_evidence(evidence, aliases.map, &typed);
+	if (renames)
+		*renames = made;
+	return aliases_close(&aliases, err);
 }

@@ -140,7 +140,8 @@ static int open_input(struct input_loader *loader, struct input *input, struct e
 	if (input->path && !streq(input->path, "-") && !stat(input->path, &status) &&
 	    S_ISDIR(status.st_mode))
 		return open_directory(loader, input, err);
-	input->stream = input->path ? stream_open(input->path, err) : member_open(input, err);
+	input->stream = input->path ? loader->config->opened ?: stream_open(input->path, err)
+				    : member_open(input, err);
 	len = input->stream ? stream_peek(input->stream, CAPTURE_PEEK, &bytes, err) : -1;
 	if (len < 0)
 		return -1;

@@ -36,7 +36,7 @@ static struct line_prefix {
 };
 
 /* These start every line of something that has no prefix. */
-static bool is_own_label(const char *label)
+bool is_own_label(const char *label)
 {
 	return matches(
 		"@(+([0-9])|[A-Z]|[A-Z][A-Z][A-Z]|IPI[0-9]*|*_*|HI|TIMER|BLOCK|TASKLET|SCHED|HRTIMER|"

@@ -19,5 +19,7 @@ struct tidy {
 /* As stream_line(). Refuses lines from several hosts, and a screen that was drawn out of order. */
 int tidy_line(struct tidy *tidy, struct stream *stream, char **line, struct error *err);
 void tidy_free(struct tidy *tidy);
+/* Whether "LABEL: " starts lines that have no prefix, as LOC and rcu do. */
+bool is_own_label(const char *label);
 
 #endif

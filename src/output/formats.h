@@ -25,6 +25,10 @@ void text_core_details(const struct page *page, const struct report *report);
 void text_findings(const struct page *page, const struct report *report);
 void text_finding(const struct page *page, const struct report *report,
 		  const struct finding *finding);
+void text_fix(const struct page *page, const struct fix *fix);
+/* "-v lists 3 more cores.", unless the count is 0. */
+void text_rest(const struct page *page, size_t count, const char *what);
+extern const char *const severity_titles[NR_SEVERITIES];
 
 void text_boot_edit(const struct page *page, const struct boot_edit *boot);
 void text_spikes(const struct page *page, const struct report *report);
@@ -33,6 +37,7 @@ void text_moments(const struct page *page, const struct report *report);
 /* Adds the report's "machine" and "counters". */
 void json_add_machine(cJSON *root, const struct machine *machine);
 void json_add_counters(cJSON *root, const struct machine *machine);
+void json_add_tally(cJSON *json, const struct tally *tally);
 
 /* Adds "spike_log"; and the "spikes" as the last member of the printed report. */
 void json_add_spike_log(cJSON *root, const struct spikes *spikes);
@@ -43,6 +48,17 @@ struct label describe_spike(const struct spike *spike);
 struct label describe_run(const struct run *run);
 /* "2,510 a second, 2.1% of the time, worst 6.14 ms"; empty if nothing was measured. */
 struct label describe_tally(const struct tally *tally);
+/* These two give "-" for what is unknown; without a window, the rate is the bare count. */
+struct label describe_share(const struct tally *tally);
+struct label describe_rate(const struct tally *tally);
+/* "trace, 10.0 s" */
+struct label describe_host_basis(const struct host *host);
+/* The evidence that a difference goes with the noise; nothing if it does not. */
+void describe_tie(struct strbuf *out, const struct fleet_fact *fact);
+/* These two name at most so many hosts. */
+void describe_holders(struct strbuf *out, const struct fleet_fact *fact,
+		      const struct fact_value *value, size_t most);
+void describe_sightings(struct strbuf *out, const struct fleet_finding *finding, size_t most);
 
 /* A line that counts the machine's parts, and the grid of its cores. */
 void put_topo_summary(const struct page *page, const struct machine *machine);

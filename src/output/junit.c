@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* JUnit XML: a test case for each budget or, without budgets, for each core and other finding. */
+/* JUnit XML: a test case for each budget or, without budgets, for each core and other finding; or for each host. */
 #include <corenoise/compare/budget.h>
 
 #include "formats.h"
@@ -12,8 +12,10 @@ enum ending {
 	NR_ENDINGS
 };
 
+static const enum ending result_endings[NR_RESULTS] = { PASSED, ERRED, FAILED };
+
 struct suite {
-	const struct report *report;
+	const struct report *report; /* NULL for a fleet */
 	struct strbuf cases;
 	size_t endings[NR_ENDINGS];
 };
@@ -42,7 +44,7 @@ static void add_case(struct suite *suite, struct test_case *test)
 	suite->endings[test->ending]++;
 	strbuf_puts(out, "    <testcase");
 	put_attribute(out, "classname",
-		      test->cpu == NO_CPU ? "corenoise.machine"
+		      !suite->report ? "corenoise.fleet" : test->cpu == NO_CPU ? "corenoise.machine"
 					  : label_printf("corenoise.cpu%d", test->cpu).text);
 	put_attribute(out, "name", test->name);
 	if (test->ending == PASSED && !test->details.len) {
@@ -69,13 +71,12 @@ static void describe(const struct suite *suite, struct test_case *test,
 
 static void add_judgement(struct suite *suite, const struct judgement *judgement)
 {
-	static const enum ending endings[NR_RESULTS] = { PASSED, ERRED, FAILED };
 	char *name __autofree = xasprintf("%s%s%s", metrics[judgement->metric].name,
 					  judgement->subject ? " " : "", judgement->subject ?: "");
 	struct test_case test = { .cpu = judgement->cpu,
 				  .name = name,
 				  .message = judgement->reason,
-				  .ending = endings[judgement->result] };
+				  .ending = result_endings[judgement->result] };
 
 	strbuf_printf(&test.details, "limit %s, actual %s\n",
 		      format_metric(judgement->metric, judgement->limit).text,
@@ -146,7 +147,7 @@ static void add_findings(struct suite *suite)
 static void put_totals(struct strbuf *out, const struct suite *suite)
 {
 	const size_t *endings = suite->endings;
-	u64 window_ns = suite->report->evidence->window_ns;
+	u64 window_ns = suite->report ? suite->report->evidence->window_ns : UNMEASURED;
 
 	strbuf_printf(out, " name=\"corenoise\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"",
 		      endings[PASSED] + endings[FAILED] + endings[ERRED] + endings[SKIPPED],
@@ -155,10 +156,29 @@ static void put_totals(struct strbuf *out, const struct suite *suite)
 		strbuf_printf(out, " time=\"%.3f\"", (double)window_ns / NS_PER_SEC);
 }
 
+/* The text is the whole of it, for people. */
+static void put_suite(struct strbuf *out, struct suite *suite, const struct strbuf *text)
+{
+	const struct evidence *evidence = suite->report ? suite->report->evidence : NULL;
+
+	strbuf_puts(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites");
+	put_totals(out, suite);
+	strbuf_puts(out, ">\n  <testsuite");
+	put_totals(out, suite);
+	strbuf_printf(out, " skipped=\"%zu\"", suite->endings[SKIPPED]);
+	if (evidence && evidence->started_at)
+		put_attribute(out, "timestamp", phrase_utc(evidence->started_at).text);
+	if (evidence && evidence->machine->hostname)
+		put_attribute(out, "hostname", evidence->machine->hostname);
+	strbuf_printf(out, ">\n%s    <system-out>", strbuf_text(&suite->cases));
+	strbuf_add_xml(out, text->text);
+	strbuf_puts(out, "</system-out>\n  </testsuite>\n</testsuites>\n");
+	strbuf_free(&suite->cases);
+}
+
 void render_junit(struct strbuf *out, const struct report *report,
 		  const struct style *style __unused)
 {
-	const struct evidence *evidence = report->evidence;
 	struct suite suite = { .report = report };
 	struct strbuf text __autofree = { 0 };
 
@@ -175,18 +195,32 @@ void render_junit(struct strbuf *out, const struct report *report,
 						      .name = "report",
 						      .message = report->headline,
 						      .ending = SKIPPED });
-	strbuf_puts(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites");
-	put_totals(out, &suite);
-	strbuf_puts(out, ">\n  <testsuite");
-	put_totals(out, &suite);
-	strbuf_printf(out, " skipped=\"%zu\"", suite.endings[SKIPPED]);
-	if (evidence->started_at)
-		put_attribute(out, "timestamp", phrase_utc(evidence->started_at).text);
-	if (evidence->machine->hostname)
-		put_attribute(out, "hostname", evidence->machine->hostname);
-	strbuf_printf(out, ">\n%s    <system-out>", suite.cases.text);
 	render_text(&text, report, &(const struct style){ 0 });
-	strbuf_add_xml(out, text.text);
-	strbuf_puts(out, "</system-out>\n  </testsuite>\n</testsuites>\n");
-	strbuf_free(&suite.cases);
+	put_suite(out, &suite, &text);
+}
+
+void render_fleet_junit(struct strbuf *out, const struct fleet *fleet,
+			const struct style *style __unused)
+{
+	static const enum ending endings[NR_STANDINGS] = {
+		[STANDING_NOISY] = FAILED,    [STANDING_UNREADABLE] = ERRED,
+		[STANDING_UNKNOWN] = SKIPPED, [STANDING_IDLE] = SKIPPED,
+	};
+	struct suite suite = { 0 };
+	struct strbuf text __autofree = { 0 };
+
+	vec_for_each_ptr(host, &fleet->hosts) {
+		struct test_case test = { NO_CPU, host->name, host->summary,
+					  endings[host->standing], { 0 } };
+
+		if (fleet->gated && host->standing != STANDING_UNREADABLE) {
+			test.message = host->check_line;
+			test.ending = result_endings[host->result];
+		}
+		if (test.ending != PASSED)
+			strbuf_add_printable(&test.details, host->summary);
+		add_case(&suite, &test);
+	}
+	render_fleet_text(&text, fleet, &(const struct style){ 0 });
+	put_suite(out, &suite, &text);
 }

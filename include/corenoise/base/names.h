@@ -20,5 +20,7 @@ const char *intern_len(const char *text, size_t len);
 const char *intern_long(const char *text);
 /* For task names, which have a budget of their own, so that churn cannot crowd out the rest. */
 const char *intern_comm(const char *comm);
+/* Fills those budgets again, so that one machine's names do not crowd out the next one's. */
+void intern_renew(void);
 
 #endif

@@ -21,9 +21,17 @@ struct byte_source {
 	void *context;
 };
 
+/* Bytes in memory. Reading moves it on. */
+struct byte_run {
+	const char *at;
+	size_t len;
+};
+
 /* "-" is standard input. Every error from a stream begins with its name. */
 struct stream *stream_open(const char *path, struct error *err);
 struct stream *stream_open_source(const char *name, struct byte_source source, struct error *err);
+/* The run must outlive the stream. */
+struct stream *stream_open_bytes(const char *name, struct byte_run *run, struct error *err);
 void stream_close(struct stream *stream);
 const char *stream_name(const struct stream *stream);
 

@@ -16,6 +16,9 @@ struct report;
 struct alias_map *alias_map_load(const char *path, struct error *err);
 int alias_map_save(const struct alias_map *map, const char *path, struct error *err);
 void alias_map_free(struct alias_map *map);
+/* For names that are in no evidence. Each lives as long as the map, and NULL stays NULL. */
+const char *alias_of_host(struct alias_map *map, const char *name);
+const char *alias_of_file(struct alias_map *map, const char *path);
 
 /* A list of the evidence's names, changed or not. One name may have several aliases. */
 struct rename {

@@ -135,6 +135,8 @@ struct cpuset budget_cpus(const struct budget *budget);
 /* Sets report->check. The baseline may be NULL; today is a date like a waiver's. */
 void check_report(struct report *report, const struct budget *budget, const struct run *baseline,
 		  const char *today);
+/* The same for a JSON report. The result holds only the check, and must be freed before the run. */
+struct report *check_run(const struct run *run, const struct budget *budget, const char *today);
 /* The same for an audit, to which only the level, the waivers and the isolated CPUs apply. */
 void check_audit(struct report *report, const struct budget *budget, const char *today);
 /* Sets report->check to say that there was nothing to judge, and why. */

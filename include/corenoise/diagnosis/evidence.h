@@ -47,6 +47,7 @@ struct evidence {
 	bool marked;   /* ...and it was a mark, from SIGUSR1 */
 	bool monitored; /* the window is one of many, and the moment did not end the run */
 	bool redacted;
+	bool needs_no_events; /* set before loading: most of the time to open a capture is theirs */
 	bool hides_stacks; /* they were taken only to tell actions by, not for --stacks */
 	u64 smi_count;	   /* in the window, or UNMEASURED */
 	int own_pid;	   /* corenoise's, while it watched; else 0 */

@@ -13,6 +13,7 @@ struct stream;
 struct input_config {
 	struct request request;
 	struct recording recording; /* of a trace's events; a capture brings its own */
+	struct stream *opened;	    /* the only input, if it is open already; it is taken over */
 };
 
 /*

@@ -3,7 +3,7 @@
 #ifndef CORENOISE_OUTPUT_OUTPUT_H
 #define CORENOISE_OUTPUT_OUTPUT_H
 
-#include <corenoise/compare/diff.h>
+#include <corenoise/compare/fleet.h>
 #include <corenoise/diagnosis/topo.h>
 
 enum format {
@@ -52,5 +52,9 @@ void render_topo_json(struct strbuf *out, const struct topo *topo);
 typedef void diff_renderer(struct strbuf *out, const struct diff *diff, const struct style *style);
 
 diff_renderer render_diff_text, render_diff_json, render_diff_html;
+
+typedef void fleet_renderer(struct strbuf *out, const struct fleet *fleet, const struct style *style);
+
+fleet_renderer render_fleet_text, render_fleet_json, render_fleet_html, render_fleet_junit;
 
 #endif

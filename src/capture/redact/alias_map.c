@@ -41,6 +41,16 @@ const char *alias_for(struct alias_map *map, enum alias_kind kind, const char *n
 	return entry->string;
 }
 
+const char *alias_of_host(struct alias_map *map, const char *name)
+{
+	return name ? alias_for(map, ALIAS_HOST, name, strlen(name)) : NULL;
+}
+
+const char *alias_of_file(struct alias_map *map, const char *path)
+{
+	return path ? alias_for(map, ALIAS_FILE, path, strlen(path)) : NULL;
+}
+
 static bool index_entry(struct alias_map *map, cJSON *entry)
 {
 	u64 number;

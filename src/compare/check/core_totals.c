@@ -205,7 +205,7 @@ struct core_totals judge_totals(const struct judge *judge, const struct core_rep
 		.max_ns = figure(core->graded_max_ns),
 		.episodes = figure(core->graded_episodes),
 		.severity = core->severity,
-		.blind = window_shortfall(judge->evidence)
+		.blind = judge->saved ? judge_saved_shortfall(judge->saved, core) : window_shortfall(judge->evidence)
 				 ?: core_coverage(judge->evidence, core).unseen,
 	};
 

@@ -4,7 +4,7 @@
 
 static const char *why_no_times(const struct judge *judge)
 {
-	if (judge->evidence->machine->basis == BASIS_NONE)
+	if (judge->evidence->machine->basis == BASIS_NONE && !judge->saved)
 		return "the input holds no measurement";
 	return "there are only counters, which give no times";
 }
@@ -273,25 +273,31 @@ static struct judge start(struct report *report)
 			       .check = report->check };
 }
 
+void judge_report(struct judge *judge, const char *today)
+{
+	const struct budget *budget = judge->budget;
+
+	judge->evidence = judge->report->evidence;
+	judge->check = start(judge->report).check;
+	judge_apply_waivers(judge, today);
+	judge_watched_cores(judge);
+	judge_waits(judge);
+	judge_isolation(judge);
+	judge_duration(judge);
+	judge_command(judge);
+	judge_finish(judge);
+	judge->check->default_failed = budget->fail_on == FAIL_ON_DEFAULT &&
+				      !level_must_see(judge) && judge->check->result == RESULT_FAIL;
+	vec_for_each(judgement, &judge->check->judgements)
+		if (judgement->result == RESULT_FAIL && judgement->metric != METRIC_FAIL_ON)
+			judge->check->default_failed = false;
+}
+
 void check_report(struct report *report, const struct budget *budget, const struct run *baseline,
 		  const char *today)
 {
-	struct judge judge = start(report);
-
-	judge.budget = budget;
-	judge.baseline = baseline;
-	judge_apply_waivers(&judge, today);
-	judge_watched_cores(&judge);
-	judge_waits(&judge);
-	judge_isolation(&judge);
-	judge_duration(&judge);
-	judge_command(&judge);
-	judge_finish(&judge);
-	judge.check->default_failed = budget->fail_on == FAIL_ON_DEFAULT &&
-				      !level_must_see(&judge) && judge.check->result == RESULT_FAIL;
-	vec_for_each(judgement, &judge.check->judgements)
-		if (judgement->result == RESULT_FAIL && judgement->metric != METRIC_FAIL_ON)
-			judge.check->default_failed = false;
+	judge_report(&(struct judge){ .report = report, .budget = budget, .baseline = baseline },
+		     today);
 }
 
 /* What was not read matters if a check that needs it could have failed, and is not waived. */

@@ -13,6 +13,7 @@ struct judge {
 	const struct evidence *evidence;
 	const struct budget *budget;
 	const struct run *baseline; /* or NULL */
+	const struct run *saved;    /* the JSON report that the report was read from, or NULL */
 	struct check *check;
 };
 
@@ -30,6 +31,12 @@ struct longest_wait {
 	const struct finding *finding;
 	const char *blind;
 };
+
+/* judge.c: it needs the report and the budget, and fills in the rest. */
+void judge_report(struct judge *judge, const char *today);
+
+/* saved.c: why the figures of such a core are only a lower bound, or NULL. */
+const char *judge_saved_shortfall(const struct run *run, const struct core_report *core);
 
 /* core_totals.c */
 void judge_apply_waivers(struct judge *judge, const char *today);

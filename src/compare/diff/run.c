@@ -173,6 +173,8 @@ static int read_finding(struct run *run, const cJSON *json, struct error *err)
 		.max_ns = json_get_u64(json, "max_ns"),
 		.period_ns = json_get_u64(json, "period_ns"),
 		.setting = json_get_bool(json, "setting"),
+		.expected = json_get_bool(json, "expected"),
+		.is_stall = json_get_bool(json, "stall"),
 	};
 	if (!finding->id || !finding->key)
 		return fail(err, "entry %zu of \"findings\" has no id or no key",

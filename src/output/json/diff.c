@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A comparison as JSON. Every key is always there, and keys are never renamed or removed. */
-#include <corenoise/output/output.h>
-#include <corenoise/output/phrases.h>
+#include "output/formats.h"
 
 #define SCHEMA 1
 
@@ -17,7 +16,7 @@ static void add_run(cJSON *root, const char *key, const struct run *run)
 	json_add_bool(json, "since_boot", run->since_boot);
 }
 
-static void add_tally(cJSON *json, const struct tally *tally)
+void json_add_tally(cJSON *json, const struct tally *tally)
 {
 	json_add_u64(json, "count", tally->count);
 	json_add_u64(json, "total_ns", tally->total_ns);
@@ -34,7 +33,7 @@ static void add_core(cJSON *parent, const char *key, const struct core_report *c
 	if (!core)
 		return;
 	json_add_text(json, "verdict", verdict_names[core->verdict]);
-	add_tally(json, tally);
+	json_add_tally(json, tally);
 }
 
 static void add_finding(cJSON *parent, const char *key, const struct finding *finding,
@@ -48,7 +47,7 @@ static void add_finding(cJSON *parent, const char *key, const struct finding *fi
 	json_add_cpus(json, "cpus", &finding->cpus);
 	json_add_text(json, "severity", severity_names[finding->severity]);
 	json_add_text(json, "summary", finding->summary);
-	add_tally(json, tally);
+	json_add_tally(json, tally);
 }
 
 static void add_changes(cJSON *root, const struct diff *diff)

@@ -18,6 +18,25 @@ static void add_known_cpus(cJSON *json, const char *key, const struct cpuset *cp
 		json_add_cpus(json, key, cpus);
 }
 
+static const char *deepest_idle_state(const struct cpu *cpu)
+{
+	const char *name = NULL;
+
+	vec_for_each(state, &cpu->idle_states)
+		if (!state->disabled)
+			name = state->name;
+	return name;
+}
+
+/* A list of tasks that lacks the kernel's threads may lack any other. */
+static bool shows_all_tasks(const struct machine *machine)
+{
+	vec_for_each(thread, &machine->threads)
+		if (thread->kernel)
+			return true;
+	return false;
+}
+
 static void add_cpus(cJSON *list, const struct machine *machine)
 {
 	bool known = machine_knows_isolation(machine);
@@ -33,6 +52,8 @@ static void add_cpus(cJSON *list, const struct machine *machine)
 		json_add_int(json, "llc", cpu->llc);
 		add_flag(json, "isolated", known, cpuset_has(&machine->isolated, cpu->number));
 		add_flag(json, "nohz_full", known, cpuset_has(&machine->nohz_full, cpu->number));
+		json_add_text(json, "governor", cpu->governor);
+		json_add_text(json, "deepest_idle", deepest_idle_state(cpu));
 	}
 }
 
@@ -59,6 +80,8 @@ void json_add_machine(cJSON *root, const struct machine *machine)
 	json_add_text(json, "kernel", machine->kernel);
 	json_add_text(json, "hostname", machine->hostname);
 	json_add_u64(json, "uptime_ns", machine->uptime_ns);
+	add_flag(json, "irqbalance", machine->irqbalance.running || shows_all_tasks(machine),
+		 machine->irqbalance.running);
 	add_cpus(json_add_array(json, "cpus"), machine);
 	list = json_add_array(json, "irqs");
 	vec_for_each(irq, &machine->irqs)

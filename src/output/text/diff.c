@@ -26,14 +26,12 @@ struct label describe_run(const struct run *run)
 	return label_printf("%s, %s", what, format_duration(run->window_ns).text);
 }
 
-/* This and the next give "-" for a figure that is unknown. */
-static struct label describe_share(const struct tally *tally)
+struct label describe_share(const struct tally *tally)
 {
 	return tally_share(tally) < 0 ? label_printf("-") : format_share(tally_share(tally));
 }
 
-/* So many a second or, where the window is unknown, the bare count. */
-static struct label describe_rate(const struct tally *tally)
+struct label describe_rate(const struct tally *tally)
 {
 	return tally_rate(tally) < 0 ? phrase_count(tally->count) : format_rate(tally_rate(tally));
 }
@@ -86,7 +84,7 @@ static void add_core(const struct page *page, struct grid *grid, const struct co
 	grid_add(grid, INK_DIM, change->reason ?: "");
 }
 
-static void put_rest(const struct page *page, size_t count, const char *what)
+void text_rest(const struct page *page, size_t count, const char *what)
 {
 	if (!count)
 		return;
@@ -119,7 +117,7 @@ static void put_cores(const struct page *page, const struct diff *diff)
 			add_core(page, &grid, change);
 	page_gap(page);
 	page_grid(page, 0, &grid);
-	put_rest(page, diff->cores.len - cpuset_count(&shown), "core");
+	text_rest(page, diff->cores.len - cpuset_count(&shown), "core");
 }
 
 static void put_entry(const struct page *page, const char *label, const char *text)
@@ -176,7 +174,7 @@ static void put_findings(const struct page *page, const struct diff *diff)
 		shown++;
 	}
 	page_gap(page);
-	put_rest(page, diff->findings.len - shown, "finding");
+	text_rest(page, diff->findings.len - shown, "finding");
 }
 
 static void put_setting(const struct page *page, const struct setting_change *change)
@@ -206,7 +204,7 @@ static void put_settings(const struct page *page, const struct diff *diff)
 	page_line(page, INK_BOLD, "Settings that differ");
 	for (size_t i = 0; i < shown; i++)
 		put_setting(page, &diff->settings.items[i]);
-	put_rest(page, count - shown, "setting");
+	text_rest(page, count - shown, "setting");
 }
 
 static void put_run(const struct page *page, const char *label, const struct run *run)

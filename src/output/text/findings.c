@@ -10,11 +10,11 @@
 #define BRIEF_INDENT 10
 #define SIDE_GAP 3
 
+const char *const severity_titles[NR_SEVERITIES] = { "info", "WARNING", "CRITICAL" };
+
 static void put_title(const struct page *page, const struct finding *finding)
 {
-	static const char *const titles[NR_SEVERITIES] = { "info", "WARNING", "CRITICAL" };
-
-	page_put(page, severity_ink(finding->severity), titles[finding->severity]);
+	page_put(page, severity_ink(finding->severity), severity_titles[finding->severity]);
 	page_pad(page, BRIEF_INDENT);
 	if (!cpuset_empty(&finding->cpus))
 		page_printf(page, INK_PLAIN, "%s  ", format_cpus(&finding->cpus).text);
@@ -119,6 +119,11 @@ static void put_fix(const struct page *page, size_t indent, const char *label,
 		page_pad(page, column);
 		page_line(page, INK_PLAIN, "undo: %s", fix->undo);
 	}
+}
+
+void text_fix(const struct page *page, const struct fix *fix)
+{
+	put_fix(page, BODY_INDENT, "fix", fix);
 }
 
 static void put_heading(const struct page *page, const struct report *report,
