@@ -93,7 +93,7 @@ struct noise_count {
 };
 
 struct fact_value {
-	const char *text; /* NULL for a word that is not on the boot line */
+	const char *text; /* of a boot word: NULL if it is absent, "" if no value is known */
 	size_t count;
 	host_vec hosts; /* worst first; empty for the usual value */
 	struct noise_count with;
@@ -162,7 +162,9 @@ void fleet_finish(struct fleet *fleet);
 
 /* "web1, web2 and 7 more" */
 void fleet_name_hosts(struct strbuf *out, const host_vec *hosts, size_t most);
-/* What stands for a value in prose: "(absent)", "(empty)" or its text. */
-const char *fleet_value_text(const struct fact_value *value);
+/* A value under its fact's name: "6.1.0", "(empty)", "mitigations=off", "no nosmt". */
+void fleet_say_value(struct strbuf *out, const struct fleet_fact *fact, const struct fact_value *value);
+/* The same by itself: "kernel 6.1.0", "mitigations=off on the boot line". */
+void fleet_say_setting(struct strbuf *out, const struct fleet_fact *fact, const struct fact_value *value);
 
 #endif

@@ -106,7 +106,7 @@ static const char *boot_value(struct pool *pool, const char *name, const char *v
 	struct cpuset cpus;
 
 	if (!value || streq(value, "(removed)"))
-		return "(present)";
+		return "";
 	list = isolcpus_list(value);
 	if (!matches(cpu_list_boot_words, name) || cpuset_parse_list(&cpus, list, NO_CPU, NULL))
 		return value;

@@ -162,9 +162,21 @@ void fleet_name_hosts(struct strbuf *out, const host_vec *hosts, size_t most)
 		strbuf_printf(out, " and %s more", format_count(hosts->len - named).text);
 }
 
-const char *fleet_value_text(const struct fact_value *value)
+void fleet_say_value(struct strbuf *out, const struct fleet_fact *fact, const struct fact_value *value)
 {
-	if (!value->text)
-		return "(absent)";
-	return *value->text ? value->text : "(empty)";
+	if (fact->kind != FACT_BOOT)
+		strbuf_puts(out, *value->text ? value->text : "(empty)");
+	else if (value->text)
+		strbuf_printf(out, "%s%s%s", fact->name, *value->text ? "=" : "", value->text);
+	else
+		strbuf_printf(out, "no %s", fact->name);
+}
+
+void fleet_say_setting(struct strbuf *out, const struct fleet_fact *fact, const struct fact_value *value)
+{
+	if (fact->kind != FACT_BOOT)
+		strbuf_printf(out, "%s%s", fact->name, fact->kind == FACT_KERNEL ? " " : " = ");
+	fleet_say_value(out, fact, value);
+	if (fact->kind == FACT_BOOT)
+		strbuf_puts(out, " on the boot line");
 }

@@ -168,7 +168,8 @@ static void say_noise(struct search *search)
 
 struct drift {
 	size_t count;
-	const struct fleet_fact *first;
+	const struct fleet_fact *fact; /* the first, and the host's value of it */
+	const struct fact_value *value;
 };
 
 static bool one_has_drifted(struct search *search)
@@ -177,12 +178,14 @@ static bool one_has_drifted(struct search *search)
 	struct drift *drifts __autofree = xcalloc(fleet->hosts.len + 1, sizeof(*drifts));
 	size_t most = 0;
 
-	if (search->noisy.len && search->calm.len)
+	/* Noise that only some hosts have matters more. */
+	if (search->noisy.len == 1 || (search->noisy.len && search->calm.len))
 		return false;
 	vec_for_each_ptr(fact, &fleet->differences) {
 		vec_for_each_ptr(value, &fact->values) {
 			vec_for_each_ptr(host, fact->usual ? &value->hosts : &(host_vec){ 0 }) {
-				drifts[host->rank].first = drifts[host->rank].first ?: fact;
+				if (!drifts[host->rank].count)
+					drifts[host->rank] = (struct drift){ 0, fact, value };
 				if (++drifts[host->rank].count > drifts[most].count)
 					most = host->rank;
 			}
@@ -194,11 +197,10 @@ static bool one_has_drifted(struct search *search)
 	if (!drifts[most].count)
 		return false;
 	name_odd(search, fleet->hosts.items[most]);
-	strbuf_printf(&search->line, "it differs from the rest in %s%s",
-		      drifts[most].first->kind == FACT_BOOT ? "the boot word " : "",
-		      drifts[most].first->name);
+	strbuf_puts(&search->line, "unlike the rest, it has ");
+	fleet_say_setting(&search->line, drifts[most].fact, drifts[most].value);
 	if (--drifts[most].count)
-		strbuf_printf(&search->line, " and %zu more setting%s", drifts[most].count,
+		strbuf_printf(&search->line, ", and %zu more difference%s", drifts[most].count,
 			      plural(drifts[most].count));
 	strbuf_putc(&search->line, '.');
 	say_noise(search);
@@ -246,10 +248,8 @@ static void say_tie(struct search *search)
 	}
 	if (!count)
 		return;
-	strbuf_printf(&search->line, " The noise %s with %s%s = %s",
-		      first->tie == TIE_LIKELY ? "goes" : "may go",
-		      first->kind == FACT_BOOT ? "the boot word " : "", first->name,
-		      fleet_value_text(first->tied));
+	strbuf_printf(&search->line, " The noise %s with ", first->tie == TIE_LIKELY ? "goes" : "may go");
+	fleet_say_setting(&search->line, first, first->tied);
 	if (--count)
 		strbuf_printf(&search->line, ", and with %zu more difference%s", count,
 			      plural(count));

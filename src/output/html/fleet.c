@@ -104,10 +104,11 @@ static void put_findings(struct strbuf *out, const struct fleet *fleet, size_t f
 static void put_value(struct strbuf *out, const struct fleet_fact *fact,
 		      const struct fact_value *value)
 {
-	struct strbuf hosts __autofree = { 0 };
+	struct strbuf hosts __autofree = { 0 }, text __autofree = { 0 };
 
+	fleet_say_value(&text, fact, value);
 	describe_holders(&hosts, fact, value, MOST_NAMED);
-	markup(out, "<p><code>%s</code> on %s</p>", fleet_value_text(value), hosts.text);
+	markup(out, "<p><code>%s</code> on %s</p>", text.text, hosts.text);
 	if (value->hosts.len <= MOST_NAMED + 1)
 		return;
 	strbuf_truncate(&hosts, 0);

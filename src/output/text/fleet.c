@@ -35,17 +35,16 @@ struct label describe_host_basis(const struct host *host)
 
 void describe_tie(struct strbuf *out, const struct fleet_fact *fact)
 {
-	if (fact->tie == TIE_POSSIBLE)
-		strbuf_printf(out,
-			      "Only the noisy host%s ha%s %s, but so few cannot rule out chance.",
-			      plural(fact->tied->with.noisy), fact->tied->with.noisy > 1 ? "ve" : "s",
-			      fleet_value_text(fact->tied));
-	else if (fact->tie == TIE_LIKELY)
-		strbuf_printf(out, "%s of %s hosts with %s are noisy, and %s of the other %s.",
-			      format_count(fact->tied->with.noisy).text,
-			      format_count(fact->tied->with.hosts).text, fleet_value_text(fact->tied),
-			      fact->without.noisy ? format_count(fact->without.noisy).text : "none",
-			      format_count(fact->without.hosts).text);
+	const struct noise_count *with = fact->tie ? &fact->tied->with : NULL;
+
+	if (!with)
+		return;
+	strbuf_printf(out, "Noisy: %s of %s with ", format_count(with->noisy).text,
+		      format_count(with->hosts).text);
+	fleet_say_value(out, fact, fact->tied);
+	strbuf_printf(out, ", and %s of the other %s.%s", format_count(fact->without.noisy).text,
+		      format_count(fact->without.hosts).text,
+		      fact->tie == TIE_POSSIBLE ? " So few hosts cannot rule out chance." : "");
 }
 
 void describe_holders(struct strbuf *out, const struct fleet_fact *fact,
@@ -59,11 +58,16 @@ void describe_holders(struct strbuf *out, const struct fleet_fact *fact,
 
 void describe_sightings(struct strbuf *out, const struct fleet_finding *finding, size_t most)
 {
-	host_vec hosts __autofree = { 0 };
+	for (int severity = NR_SEVERITIES - 1; severity >= 0; severity--) {
+		host_vec hosts __autofree = { 0 };
 
-	vec_for_each(sighting, &finding->sightings)
-		*vec_push(&hosts) = sighting->host;
-	fleet_name_hosts(out, &hosts, most);
+		vec_for_each(sighting, &finding->sightings)
+			if ((int)sighting->severity == severity)
+				*vec_push(&hosts) = sighting->host;
+		if (hosts.len && severity != (int)finding->sightings.items->severity)
+			strbuf_printf(out, "; as %s on ", severity ? "a warning" : "mere info");
+		fleet_name_hosts(out, &hosts, most);
+	}
 }
 
 static size_t limit(const struct page *page, size_t most)
@@ -162,14 +166,16 @@ static void put_finding(const struct page *page, const struct fleet_finding *fin
 {
 	const struct sighting *worst = finding->sightings.items;
 	struct strbuf text __autofree = { 0 };
-	size_t count = finding->sightings.len;
+	size_t count = finding->sightings.len, gravest = 0;
 
+	vec_for_each(sighting, &finding->sightings)
+		gravest += sighting->severity == worst->severity;
 	page_gap(page);
 	page_put(page, severity_ink(worst->severity), severity_titles[worst->severity]);
 	page_pad(page, TITLE_WIDTH);
 	page_put(page, INK_BOLD, finding->id);
 	page_line(page, INK_PLAIN, "%s%s  on %s host%s", *finding->subject ? " " : "",
-		  finding->subject, format_count(count).text, plural(count));
+		  finding->subject, format_count(gravest).text, plural(gravest));
 	describe_sightings(&text, finding, limit(page, MOST_NAMED));
 	if (count > 1)
 		put_entry(page, "hosts", text.text);
@@ -210,13 +216,14 @@ static void put_difference(const struct page *page, const struct fleet_fact *fac
 	size_t count = fact->values.len, shown = MIN(count, limit(page, MOST_VALUES));
 	struct strbuf text __autofree = { 0 };
 
-	page_printf(page, INK_BOLD, "  %s%s", fact->kind == FACT_BOOT ? "boot word " : "", fact->name);
+	page_printf(page, INK_BOLD, "  %s%s", fact->kind == FACT_BOOT ? "boot line: " : "", fact->name);
 	page_line(page, INK_WARNING, "%s", ties[fact->tie]);
 	/* The usual value comes last, as "the other". */
 	for (size_t i = 0; i < shown; i++) {
 		const struct fact_value *value = fact->values.items[(i + !!fact->usual) % shown];
 
-		strbuf_printf(&text, "%s on ", fleet_value_text(value));
+		fleet_say_value(&text, fact, value);
+		strbuf_puts(&text, " on ");
 		describe_holders(&text, fact, value, limit(page, MOST_NAMED));
 		page_pad(page, 4);
 		page_flow(page, value == fact->usual ? INK_DIM : INK_PLAIN, 6, text.text);
