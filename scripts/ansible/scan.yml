@@ -61,11 +61,16 @@
             state: directory
           register: scratch
 
-        - name: Unpack corenoise
-          ansible.builtin.unarchive:
+        - name: Copy the archive
+          ansible.builtin.copy:
             src: "{{ [here, archive] | path_join }}"
-            dest: "{{ scratch.path }}"
-            extra_opts: [--strip-components=1]
+            dest: "{{ scratch.path }}/portable.tar.gz"
+            mode: "0600"
+
+        - name: Unpack it
+          ansible.builtin.command:
+            chdir: "{{ scratch.path }}"
+            cmd: tar -xzf portable.tar.gz --strip-components=1 --no-same-owner
 
         - name: Scan
           ansible.builtin.command:

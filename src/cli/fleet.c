@@ -51,7 +51,8 @@ static void add_json_report(struct survey *survey, const struct loaded_host *hos
 	struct error why;
 
 	if (survey->aliases) {
-		error_set(&why, false, "%s: a JSON report cannot be redacted; give its capture instead",
+		error_set(&why, false,
+			  "%s: a JSON report cannot be redacted; give its capture instead",
 			  host->input);
 		add_failure(survey, host, &why);
 		return;

@@ -31,14 +31,14 @@ static const char prose_labels[] = "@(From|To|Cc|Subject|Date|Sent|Note|Warning)
 
 enum body {
 	BODY_LINES,
-	BODY_JSON,     /* from the heading's last character */
+	BODY_JSON,    /* from the heading's last character */
 	BODY_ESCAPED, /* the rest of the line, with \n for each end of line */
 };
 
 static struct heading {
 	const char *sign, *pattern; /* the sign spares most lines the pattern */
 	enum body body;
-	int host, failure;	    /* groups of the pattern; the latter matches only a failure */
+	int host, failure; /* groups of the pattern; the latter matches only a failure */
 	regex_t compiled;
 } headings[] = {
 	/* clang-format off */
@@ -158,7 +158,8 @@ static const cJSON *output_of(const cJSON *result)
 static void take_result(struct host_paste *paste, struct host_part *part, const cJSON *result,
 			bool failed)
 {
-	const char *message = json_get_text(result, "msg"), *errors = json_get_text(result, "stderr");
+	const char *message = json_get_text(result, "msg"),
+		   *errors = json_get_text(result, "stderr");
 
 	failed |= json_get_bool(result, "failed") || json_get_bool(result, "unreachable");
 	if (failed)
@@ -185,7 +186,8 @@ static void take_document(struct host_paste *paste, const cJSON *json)
 			const cJSON *hosts = json_get(task, "hosts");
 
 			json_for_each(host, cJSON_IsObject(hosts) ? hosts : NULL)
-				take_result(paste, find_part(paste, host->string, strlen(host->string)),
+				take_result(paste,
+					    find_part(paste, host->string, strlen(host->string)),
 					    host, false);
 		}
 	}
@@ -258,7 +260,15 @@ static bool take_heading(struct splitter *splitter, char *line)
 	return false;
 }
 
-/* dshbak and clush -b put a host, or a range and its size, between two rules. */
+/* "node7", or "node[1-3,5] (4)" */
+static bool is_host_range(const char *line)
+{
+	size_t len = strspn(line, HOST_CHARS "[],");
+
+	return len && (!line[len] || matches(" ([0-9]*)", line + len));
+}
+
+/* dshbak and clush -b put the hosts between two rules. */
 static bool take_ruled(struct splitter *splitter, const char *line)
 {
 	bool is_rule = strlen(line) >= 8 && !line[strspn(line, "-")];
@@ -267,9 +277,7 @@ static bool take_ruled(struct splitter *splitter, const char *line)
 	if (is_rule && splitter->ruled_lines == 2) {
 		splitter->headings++;
 		splitter->part = find_part(splitter->paste, name, strcspn(name, " \n"));
-	} else if (splitter->ruled_lines == 1
-			   ? !is_rule && matches("[A-Za-z0-9]*([][A-Za-z0-9_.,-])?( \\(*\\))", line)
-			   : is_rule) {
+	} else if (splitter->ruled_lines == 1 ? !is_rule && is_host_range(line) : is_rule) {
 		strbuf_printf(&splitter->ruled, "%s\n", line);
 		splitter->ruled_lines++;
 		return true;

@@ -73,7 +73,8 @@ static const char *search_folder(struct search *search, const char *path)
 	DIR *folder;
 
 	if (search->above.len == MAX_DEPTH)
-		return pool_printf(&search->pool, "is over the limit of %d folders deep", MAX_DEPTH);
+		return pool_printf(&search->pool, "is over the limit of %d folders deep",
+				   MAX_DEPTH);
 	folder = opendir(path);
 	if (!folder)
 		return pool_strdup(&search->pool, strerror(errno));

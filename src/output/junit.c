@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* JUnit XML: a test case for each budget or, without budgets, for each core and other finding; or for each host. */
+/* JUnit XML: a test case for each budget or, without budgets, for each core and other finding; or
+ * for each host. */
 #include <corenoise/compare/budget.h>
 
 #include "formats.h"
@@ -44,8 +45,9 @@ static void add_case(struct suite *suite, struct test_case *test)
 	suite->endings[test->ending]++;
 	strbuf_puts(out, "    <testcase");
 	put_attribute(out, "classname",
-		      !suite->report ? "corenoise.fleet" : test->cpu == NO_CPU ? "corenoise.machine"
-					  : label_printf("corenoise.cpu%d", test->cpu).text);
+		      !suite->report	    ? "corenoise.fleet"
+		      : test->cpu == NO_CPU ? "corenoise.machine"
+					    : label_printf("corenoise.cpu%d", test->cpu).text);
 	put_attribute(out, "name", test->name);
 	if (test->ending == PASSED && !test->details.len) {
 		strbuf_puts(out, "/>\n");
@@ -203,15 +205,18 @@ void render_fleet_junit(struct strbuf *out, const struct fleet *fleet,
 			const struct style *style __unused)
 {
 	static const enum ending endings[NR_STANDINGS] = {
-		[STANDING_NOISY] = FAILED,    [STANDING_UNREADABLE] = ERRED,
-		[STANDING_UNKNOWN] = SKIPPED, [STANDING_IDLE] = SKIPPED,
+		[STANDING_NOISY] = FAILED,
+		[STANDING_UNREADABLE] = ERRED,
+		[STANDING_UNKNOWN] = SKIPPED,
+		[STANDING_IDLE] = SKIPPED,
 	};
 	struct suite suite = { 0 };
 	struct strbuf text __autofree = { 0 };
 
 	vec_for_each_ptr(host, &fleet->hosts) {
-		struct test_case test = { NO_CPU, host->name, host->summary,
-					  endings[host->standing], { 0 } };
+		struct test_case test = {
+			NO_CPU, host->name, host->summary, endings[host->standing], { 0 }
+		};
 
 		if (fleet->gated && host->standing != STANDING_UNREADABLE) {
 			test.message = host->check_line;

@@ -13,7 +13,11 @@ capture() {
 		mkdir -p "$(dirname "one${setting%%=*}")"
 		echo "${setting#*=}" >"one${setting%%=*}"
 	done
-	interrupted "$2" "$3" "${DEVICE:-eth0}" "${TASK:-app}" >one.trace
+	{
+		interrupted "$2" "$3" "${DEVICE:-eth0}" "${TASK:-app}"
+		event '<idle>-0' 0 2000000 'local_timer_entry: vector=236'
+		event '<idle>-0' 0 2000000 'local_timer_exit: vector=236'
+	} >one.trace
 	"$CORENOISE" report one one.trace -c 2 --task "${TASK:-app}" --save "hosts/$name.tgz" >/dev/null 2>&1
 }
 

@@ -132,8 +132,8 @@ struct fleet {
 	enum oddity oddity;
 	host_vec odd, hosts; /* worst first */
 	size_t standings[NR_STANDINGS];
-	VEC(struct fleet_finding *) findings;	/* worst first */
-	VEC(struct fleet_fact *) differences;	/* those that go with the noise first */
+	VEC(struct fleet_finding *) findings; /* worst first */
+	VEC(struct fleet_fact *) differences; /* those that go with the noise first */
 	string_vec notes;
 
 	bool gated; /* by a budget; without one, the next three mean nothing */
@@ -163,8 +163,10 @@ void fleet_finish(struct fleet *fleet);
 /* "web1, web2 and 7 more" */
 void fleet_name_hosts(struct strbuf *out, const host_vec *hosts, size_t most);
 /* A value under its fact's name: "6.1.0", "(empty)", "mitigations=off", "no nosmt". */
-void fleet_say_value(struct strbuf *out, const struct fleet_fact *fact, const struct fact_value *value);
+void fleet_say_value(struct strbuf *out, const struct fleet_fact *fact,
+		     const struct fact_value *value);
 /* The same by itself: "kernel 6.1.0", "mitigations=off on the boot line". */
-void fleet_say_setting(struct strbuf *out, const struct fleet_fact *fact, const struct fact_value *value);
+void fleet_say_setting(struct strbuf *out, const struct fleet_fact *fact,
+		       const struct fact_value *value);
 
 #endif

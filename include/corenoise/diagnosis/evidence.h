@@ -48,10 +48,10 @@ struct evidence {
 	bool monitored; /* the window is one of many, and the moment did not end the run */
 	bool redacted;
 	bool needs_no_events; /* set before loading: most of the time to open a capture is theirs */
-	bool hides_stacks; /* they were taken only to tell actions by, not for --stacks */
-	u64 smi_count;	   /* in the window, or UNMEASURED */
-	int own_pid;	   /* corenoise's, while it watched; else 0 */
-	int child_status;  /* not 0 if COMMAND or the load failed */
+	bool hides_stacks;    /* they were taken only to tell actions by, not for --stacks */
+	u64 smi_count;	      /* in the window, or UNMEASURED */
+	int own_pid;	      /* corenoise's, while it watched; else 0 */
+	int child_status;     /* not 0 if COMMAND or the load failed */
 	struct own_cost cost;
 	blind_spot_vec blind_spots;
 	string_vec notes; /* what corenoise did to the machine, or wants said */

@@ -53,7 +53,8 @@ typedef void diff_renderer(struct strbuf *out, const struct diff *diff, const st
 
 diff_renderer render_diff_text, render_diff_json, render_diff_html;
 
-typedef void fleet_renderer(struct strbuf *out, const struct fleet *fleet, const struct style *style);
+typedef void fleet_renderer(struct strbuf *out, const struct fleet *fleet,
+			    const struct style *style);
 
 fleet_renderer render_fleet_text, render_fleet_json, render_fleet_html, render_fleet_junit;
 

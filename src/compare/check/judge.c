@@ -287,7 +287,8 @@ void judge_report(struct judge *judge, const char *today)
 	judge_command(judge);
 	judge_finish(judge);
 	judge->check->default_failed = budget->fail_on == FAIL_ON_DEFAULT &&
-				      !level_must_see(judge) && judge->check->result == RESULT_FAIL;
+				       !level_must_see(judge) &&
+				       judge->check->result == RESULT_FAIL;
 	vec_for_each(judgement, &judge->check->judgements)
 		if (judgement->result == RESULT_FAIL && judgement->metric != METRIC_FAIL_ON)
 			judge->check->default_failed = false;

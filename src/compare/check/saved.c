@@ -4,6 +4,12 @@
 
 #include "judge.h"
 
+/* The blind spots that hide a cause or a setting, but none of the time that a victim lost. */
+static const char *const harmless_spots[] = {
+	BLIND_FIRMWARE, BLIND_SETTINGS, BLIND_WORK_NOT_SEEN, "hypervisor",
+	"lost-origins", "no-settings",	"rare-events",	     "victim-guessed",
+};
+
 /* "quiet" has been through core_coverage(); of a noisy core, only the blind spots tell. */
 const char *judge_saved_shortfall(const struct run *run, const struct core_report *core)
 {
@@ -18,8 +24,8 @@ const char *judge_saved_shortfall(const struct run *run, const struct core_repor
 	if (core->verdict != VERDICT_NOISY || !core->victim.comm || core->measured->lost_events)
 		return "the report does not show all that a victim there felt";
 	vec_for_each(spot, &run->evidence.blind_spots)
-		if (hiding_reason(spot->id) || streq(spot->id, BLIND_MISSING_EVENTS))
-			return "the trace misses some of what can interrupt the core";
+		if (!is_one_of(spot->id, harmless_spots))
+			return "the report has a blind spot that may hide noise; give its capture";
 	return NULL;
 }
 
@@ -53,9 +59,10 @@ struct report *check_run(const struct run *run, const struct budget *budget, con
 	report->cores.len = report->findings.len = 0;
 	need = what_needs_evidence(budget, report->check);
 	if (need)
-		check_unmeasured(report,
-				 report_text(report,
-					     "a JSON report holds too little for %s; give its capture",
-					     need));
+		check_unmeasured(
+			report,
+			report_text(report,
+				    "a JSON report holds too little for %s; give its capture",
+				    need));
 	return report;
 }

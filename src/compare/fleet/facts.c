@@ -49,7 +49,8 @@ static const char own_boot_words[] =
 	"@(BOOT_IMAGE|BOOTIF|root|root@(flags|fstype|wait|delay)|resume*|initrd|ip|ifname|bond|vlan|"
 	"nameserver|netroot|nfsroot|boot|ostree|rd.*|rd_*|ignition.*|inst.*|ds|*hostname|"
 	"*machine_id|*uuid|*UUID|ro|rw|rhgb|splash|vt.handoff|LANG|KEYTABLE|SYSFONT)";
-static const char cpu_list_boot_words[] = "@(isolcpus|nohz_full|rcu_nocbs|irqaffinity|kthread_cpus)";
+static const char cpu_list_boot_words[] =
+	"@(isolcpus|nohz_full|rcu_nocbs|irqaffinity|kthread_cpus)";
 
 struct reading {
 	enum fact_kind kind;
@@ -74,8 +75,9 @@ static const char *plain_value(struct pool *pool, const char *text, enum value_f
 	struct cpuset cpus;
 
 	if (form == AS_CPU_MASK && !cpuset_parse_mask(&cpus, text, NULL))
-		return cpuset_empty(&cpus) ? "no CPU"
-					   : pool_printf(pool, "CPUs %s", pool_cpu_list(pool, &cpus));
+		return cpuset_empty(&cpus)
+			       ? "no CPU"
+			       : pool_printf(pool, "CPUs %s", pool_cpu_list(pool, &cpus));
 	/* Which choices there are depends on the kernel. */
 	if (close)
 		return pool_printf(pool, "%.*s", (int)(close - open - 1), open + 1);
@@ -156,7 +158,8 @@ static void read_tasks(struct readings *readings, const cJSON *report)
 	json_for_each(task, json_get(report, "tasks"))
 		if (json_get_text(task, "comm"))
 			add(readings, FACT_TASK,
-			    pool_printf(&readings->pool, "policy of %s", json_get_text(task, "comm")),
+			    pool_printf(&readings->pool, "policy of %s",
+					json_get_text(task, "comm")),
 			    json_get_text(task, "policy"));
 }
 
@@ -192,7 +195,8 @@ static void add_merged(struct fleet *fleet, struct host *host, struct readings *
 
 void gather_facts(struct fleet *fleet, struct host *host, const cJSON *report)
 {
-	const cJSON *machine = json_get(report, "machine"), *settings = json_get(machine, "settings");
+	const cJSON *machine = json_get(report, "machine"),
+		    *settings = json_get(machine, "settings");
 	const char *boot_line = json_get_text(settings, BOOT_LINE);
 	struct readings readings = { 0 };
 

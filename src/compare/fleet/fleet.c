@@ -162,7 +162,8 @@ void fleet_name_hosts(struct strbuf *out, const host_vec *hosts, size_t most)
 		strbuf_printf(out, " and %s more", format_count(hosts->len - named).text);
 }
 
-void fleet_say_value(struct strbuf *out, const struct fleet_fact *fact, const struct fact_value *value)
+void fleet_say_value(struct strbuf *out, const struct fleet_fact *fact,
+		     const struct fact_value *value)
 {
 	if (fact->kind != FACT_BOOT)
 		strbuf_puts(out, *value->text ? value->text : "(empty)");
@@ -172,7 +173,8 @@ void fleet_say_value(struct strbuf *out, const struct fleet_fact *fact, const st
 		strbuf_printf(out, "no %s", fact->name);
 }
 
-void fleet_say_setting(struct strbuf *out, const struct fleet_fact *fact, const struct fact_value *value)
+void fleet_say_setting(struct strbuf *out, const struct fleet_fact *fact,
+		       const struct fact_value *value)
 {
 	if (fact->kind != FACT_BOOT)
 		strbuf_printf(out, "%s%s", fact->name, fact->kind == FACT_KERNEL ? " " : " = ");

@@ -3,8 +3,6 @@
 #include "parts.h"
 
 #define MOST_NAMED 3
-/* Many machines have these, so they name none. */
-#define NO_NAME "@(|localhost|localhost.localdomain|\\(none\\))"
 #define FILE_SUFFIXES "+(.@(tar|tgz|txz|gz|xz|bz2|zst|lz4|zip|json|txt|log|dat|trace))"
 
 static struct tally tally_of(const struct run *run, const struct core_report *core)
@@ -64,7 +62,11 @@ void summarise_host(struct fleet *fleet, struct host *host, const struct run *ru
 
 static bool is_named(const struct host *host)
 {
-	return host->hostname && !matches(NO_NAME, host->hostname);
+	/* Many machines have these, so they name none. */
+	static const char *const defaults[] = { "", "(none)", "localhost",
+						"localhost.localdomain" };
+
+	return host->hostname && !is_one_of(host->hostname, defaults);
 }
 
 static const char *name_of_file(struct fleet *fleet, const char *path)
@@ -123,10 +125,10 @@ static void name_hosts(struct fleet *fleet)
 		if (named > 1)
 			*vec_push(&shared) = name;
 		for (size_t i = first; i < end && end - first > 1; i++)
-			hosts[i]->name = hosts[i]->hostname ? pool_printf(&fleet->pool, "%s (%s)",
-									  hosts[i]->hostname,
-									  hosts[i]->input)
-							    : hosts[i]->input;
+			hosts[i]->name = hosts[i]->hostname && *hosts[i]->hostname
+						 ? pool_printf(&fleet->pool, "%s (%s)",
+							       hosts[i]->hostname, hosts[i]->input)
+						 : hosts[i]->input;
 	}
 	note_shared_names(fleet, &shared);
 }

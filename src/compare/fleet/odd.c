@@ -218,7 +218,8 @@ static bool none_stands_out(struct search *search)
 
 static bool too_little_is_known(struct search *search)
 {
-	strbuf_printf(&search->line, "There is too little to tell which host is the odd one out: %s.",
+	strbuf_printf(&search->line,
+		      "There is too little to tell which host is the odd one out: %s.",
 		      search->fleet->hosts.len == 1 ? "there is only one"
 		      : search->compared	    ? "the noise of only one could be judged"
 						    : "the noise of none could be judged");
@@ -231,9 +232,12 @@ static const struct odd_rule {
 	enum oddity oddity;
 	bool (*holds)(struct search *search);
 } odd_rules[] = {
-	{ ODD_NOISY, few_are_noisy },	      { ODD_WORSE, one_is_far_worse },
-	{ ODD_CALM, one_is_calm },	      { ODD_FINDING, one_has_own_finding },
-	{ ODD_SETTINGS, one_has_drifted },    { ODD_NONE, none_stands_out },
+	{ ODD_NOISY, few_are_noisy },
+	{ ODD_WORSE, one_is_far_worse },
+	{ ODD_CALM, one_is_calm },
+	{ ODD_FINDING, one_has_own_finding },
+	{ ODD_SETTINGS, one_has_drifted },
+	{ ODD_NONE, none_stands_out },
 	{ ODD_UNKNOWN, too_little_is_known },
 };
 
@@ -248,7 +252,8 @@ static void say_tie(struct search *search)
 	}
 	if (!count)
 		return;
-	strbuf_printf(&search->line, " The noise %s with ", first->tie == TIE_LIKELY ? "goes" : "may go");
+	strbuf_printf(&search->line, " The noise %s with ",
+		      first->tie == TIE_LIKELY ? "goes" : "may go");
 	fleet_say_setting(&search->line, first, first->tied);
 	if (--count)
 		strbuf_printf(&search->line, ", and with %zu more difference%s", count,

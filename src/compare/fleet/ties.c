@@ -51,7 +51,8 @@ static size_t count_tries(const struct fleet *fleet)
 
 			/* One of two values is the other's complement. */
 			if (value->with.hosts < LEAST_HOSTS || !value->hosts.len ||
-			    (fact->values.len == 2 && !fact->usual && value->hosts.items[0]->rank != fact->rank))
+			    (fact->values.len == 2 && !fact->usual &&
+			     value->hosts.items[0]->rank != fact->rank))
 				continue;
 			vec_for_each_ptr(host, &value->hosts)
 				key = hash_u64(key + host->rank + 1);

@@ -152,7 +152,8 @@ void render_fleet_html(struct strbuf *out, const struct fleet *fleet,
 	for (enum standing standing = 0; standing < NR_STANDINGS; standing++)
 		if (fleet->standings[standing])
 			markup(out, "<li>%s <span>%s</span></li>",
-			       format_count(fleet->standings[standing]).text, standing_names[standing]);
+			       format_count(fleet->standings[standing]).text,
+			       standing_names[standing]);
 	markup(out, "</ul>\n");
 	if (fleet->gated)
 		markup(out, "<p><b>%s</b></p>\n", fleet->check_line);

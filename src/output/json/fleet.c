@@ -34,7 +34,8 @@ static void add_host(cJSON *json, const struct host *host)
 	json_add_text(json, "summary", is_read ? host->summary : NULL);
 	json_add_text(json, "error", is_read ? NULL : host->summary);
 	json_add_text(json, "engine", host->engine);
-	json_add_text(json, "started_at", host->started_at ? phrase_utc(host->started_at).text : NULL);
+	json_add_text(json, "started_at",
+		      host->started_at ? phrase_utc(host->started_at).text : NULL);
 	json_add_u64(json, "window_ns", host->tally.window_ns);
 	json_add_bool(json, "since_boot", host->since_boot);
 	json_add_int(json, "cpu", host->cpu);

@@ -86,9 +86,11 @@ static void add_host(struct grid *grid, const struct host *host)
 	bool is_rated = tally_rate(&host->tally) >= 0;
 
 	grid_add(grid, INK_BOLD, host->name);
-	grid_add(grid, host->severity ? severity_ink(host->severity) : standing_inks[host->standing],
+	grid_add(grid,
+		 host->severity ? severity_ink(host->severity) : standing_inks[host->standing],
 		 standing_names[host->standing]);
-	grid_add(grid, result_inks[host->result], host->check_line ? result_names[host->result] : "");
+	grid_add(grid, result_inks[host->result],
+		 host->check_line ? result_names[host->result] : "");
 	add_figure(grid, label_printf(host->cpu == NO_CPU ? "-" : "%d", host->cpu));
 	add_figure(grid, describe_share(&host->tally));
 	add_figure(grid, phrase_duration(host->tally.max_ns));
@@ -185,10 +187,9 @@ static void put_finding(const struct page *page, const struct fleet_finding *fin
 		strbuf_printf(&text, " (%s)", describe_tally(&worst->tally).text);
 	put_entry(page, count > 1 ? "worst" : "host", text.text);
 	if (worst->fix_text && (worst->severity || page->style->verbose))
-		text_fix(page,
-			 &(struct fix){ .text = worst->fix_text,
-					.command = worst->fix_command,
-					.risk = worst->fix_risk });
+		text_fix(page, &(struct fix){ .text = worst->fix_text,
+					      .command = worst->fix_command,
+					      .risk = worst->fix_risk });
 }
 
 /* Mere info that every host has tells none from another. */
@@ -216,7 +217,8 @@ static void put_difference(const struct page *page, const struct fleet_fact *fac
 	size_t count = fact->values.len, shown = MIN(count, limit(page, MOST_VALUES));
 	struct strbuf text __autofree = { 0 };
 
-	page_printf(page, INK_BOLD, "  %s%s", fact->kind == FACT_BOOT ? "boot line: " : "", fact->name);
+	page_printf(page, INK_BOLD, "  %s%s", fact->kind == FACT_BOOT ? "boot line: " : "",
+		    fact->name);
 	page_line(page, INK_WARNING, "%s", ties[fact->tie]);
 	/* The usual value comes last, as "the other". */
 	for (size_t i = 0; i < shown; i++) {
