@@ -67,6 +67,7 @@ struct splitter {
 	struct strbuf ruled;	/* a rule and the name after it, which may be dshbak's heading */
 	int ruled_lines;
 	size_t headings;
+	bool in_document;
 };
 
 static struct host_part *find_part(struct host_paste *paste, const char *name, size_t len)
@@ -311,14 +312,15 @@ static void splitter_free(struct splitter *splitter)
 	strbuf_free(&splitter->ruled);
 }
 
-static bool is_ansible_document(const char *text)
+/* The callback's may come after a prompt or a warning. */
+static bool is_document(const struct strbuf *start)
 {
-	static const char *const keys[] = { "\"plays\"", "\"custom_stats\"", "\"changed\"" };
+	const char *text = strbuf_text(start);
 
-	array_for_each(key, keys)
-		if (contains(text, *key) && !contains(text, "\"schema\""))
-			return true;
-	return false;
+	if (contains(text, "\"schema\""))
+		return false;
+	return contains(text, "\"plays\":") || contains(text, "\"custom_stats\":") ||
+	       (starts_like_json(text, start->len) && contains(text, "\"changed\":"));
 }
 
 /* Splits a copy of the start each way. A bare "word: " is a prefix only if lines share it. */
@@ -347,14 +349,33 @@ static enum layout layout_of(const char *bytes, size_t len)
 		take_headed(&by_heading, line);
 	}
 	stream_close(sample);
-	if (starts_like_json(text.text, text.len))
-		return is_ansible_document(text.text) ? LAYOUT_DOCUMENT : LAYOUT_NONE;
 	if (by_heading.headings)
 		return LAYOUT_HEADINGS;
+	if (is_document(&text))
+		return LAYOUT_DOCUMENT;
 	if (with_prefix && 3 * with_prefix >= 2 * lines &&
 	    (with_prefix >= 2 * prefixed.parts.len || 2 * whole > with_prefix))
 		return LAYOUT_PREFIXES;
 	return LAYOUT_NONE;
+}
+
+/* What comes before it is left as blank lines, so that an error's line number is the file's. */
+static void add_to_document(struct splitter *splitter, const char *line)
+{
+	splitter->in_document |= line[strspn(line, " \t")] == '{';
+	strbuf_printf(&splitter->json, "%s\n", splitter->in_document ? line : "");
+}
+
+static int end_document(struct splitter *splitter, const char *name, struct error *err)
+{
+	const char *text = strbuf_text(&splitter->json), *end = strrchr(text, '}');
+	cJSON *json = json_parse(text, end ? (size_t)(end + 1 - text) : splitter->json.len, err);
+
+	if (!json)
+		return error_context(err, name);
+	take_document(splitter->paste, json);
+	cJSON_Delete(json);
+	return 0;
 }
 
 static int split(struct splitter *splitter, struct stream *stream, enum layout layout,
@@ -371,28 +392,21 @@ static int split(struct splitter *splitter, struct stream *stream, enum layout l
 			return fail(err, "%s: is over the limit of %d MB for a paste of many hosts",
 				    stream_name(stream), MAX_PASTE_MB);
 		drop_colours(line);
-		if (layout == LAYOUT_HEADINGS)
+		if (layout == LAYOUT_DOCUMENT)
+			add_to_document(splitter, line);
+		else if (layout == LAYOUT_HEADINGS)
 			take_headed(splitter, line);
 		else if (!take_prefixed(splitter, line))
 			splitter->part = NULL;
 	}
+	if (layout == LAYOUT_DOCUMENT)
+		return got ?: end_document(splitter, stream_name(stream), err);
 	end_result(splitter);
 	/* So that the host's own reader can tell that it was cut short. */
 	last = splitter->part ? &splitter->part->text : NULL;
 	if (last && last->len && stream_ended_mid_line(stream))
 		strbuf_truncate(last, last->len - 1);
 	return got;
-}
-
-static int read_document(struct host_paste *paste, struct stream *stream, struct error *err)
-{
-	cJSON *json = read_json(stream, err);
-
-	if (!json)
-		return -1;
-	take_document(paste, json);
-	cJSON_Delete(json);
-	return 0;
 }
 
 int host_paste_read(struct host_paste *paste, struct stream *stream, struct error *err)
@@ -405,8 +419,7 @@ int host_paste_read(struct host_paste *paste, struct stream *stream, struct erro
 
 	if (layout == LAYOUT_NONE)
 		return len < 0 ? -1 : 0;
-	if (layout == LAYOUT_DOCUMENT ? read_document(paste, stream, err)
-				      : split(&splitter, stream, layout, err))
+	if (split(&splitter, stream, layout, err))
 		return -1;
 	return paste->parts.len ? 1 : fail(err, "%s: holds no host's output", stream_name(stream));
 }

@@ -61,7 +61,6 @@ void input_text_blind_spots(const struct input *input, struct evidence *evidence
 
 /* json.c */
 bool starts_like_json(const char *bytes, size_t len);
-struct cJSON *read_json(struct stream *stream, struct error *err);
 /* Keeps only the cores of the list, unless that is NULL. */
 struct run *read_json_report(struct stream *stream, const char *cpu_list, struct error *err);
 

@@ -39,7 +39,7 @@ static int read_whole(struct stream *stream, size_t limit, struct strbuf *text, 
 	return got;
 }
 
-cJSON *read_json(struct stream *stream, struct error *err)
+static cJSON *read_json(struct stream *stream, struct error *err)
 {
 	struct strbuf text __autofree = { 0 };
 	int status = read_whole(stream, MAX_REPORT_MB * BIT(20), &text, err);
