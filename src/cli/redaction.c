@@ -20,7 +20,7 @@ static const char *own_directory(const char *variable)
 	const char *path = getenv(variable);
 	struct stat status;
 
-	if (!starts_with(path, "/"))
+	if (!path || *path != '/')
 		return NULL;
 	return !stat(path, &status) && status.st_uid != geteuid() ? NULL : path;
 }

@@ -273,9 +273,10 @@ static bool is_host_range(const char *line)
 static bool take_ruled(struct splitter *splitter, const char *line)
 {
 	bool is_rule = strlen(line) >= 8 && !line[strspn(line, "-")];
-	const char *name = splitter->ruled.len ? strchr(splitter->ruled.text, '\n') + 1 : NULL;
 
 	if (is_rule && splitter->ruled_lines == 2) {
+		const char *name = strchrnul(strbuf_text(&splitter->ruled), '\n') + 1;
+
 		splitter->headings++;
 		splitter->part = find_part(splitter->paste, name, strcspn(name, " \n"));
 	} else if (splitter->ruled_lines == 1 ? !is_rule && is_host_range(line) : is_rule) {

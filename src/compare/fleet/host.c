@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Each host's verdict, its name and its place in the order. */
+#include <corenoise/diagnosis/coverage.h>
+
 #include "parts.h"
 
 #define MOST_NAMED 3
@@ -47,6 +49,8 @@ void summarise_host(struct fleet *fleet, struct host *host, const struct run *ru
 	host->started_at = run->evidence.started_at;
 	take_worst_core(host, run, verdicts);
 	host->sight = sight_of(host, run);
+	if (!damage_on(&run->evidence, NO_CPU))
+		host->tables = run->capabilities & (SEES_INTERRUPTS | SEES_SOFTIRQS);
 	host->has_noisy_core = verdicts[VERDICT_NOISY];
 	/* A stall, or work that waits elsewhere, leaves the cores quiet but not the host. */
 	vec_for_each_ptr(finding, &run->findings)
@@ -146,16 +150,23 @@ static int worst_first(const void *left, const void *right)
 static void choose_compared(struct fleet *fleet)
 {
 	size_t noisy[SIGHT_TIMES + 1] = { 0 };
+	unsigned int needed = 0;
 	struct table seen __cleanup(table_free) = { 0 };
 
-	vec_for_each_ptr(host, &fleet->hosts)
-		noisy[host->sight] += host->standing == STANDING_NOISY;
+	vec_for_each_ptr(host, &fleet->hosts) {
+		if (host->standing != STANDING_NOISY)
+			continue;
+		noisy[host->sight]++;
+		/* Nearly every rule on counts reads /proc/interrupts. */
+		needed |= host->tables & SEES_INTERRUPTS ?: host->tables;
+	}
 	vec_for_each_ptr(host, &fleet->hosts) {
 		u64 key = hash_u64((uintptr_t)host->hostname) + host->facts_hash + host->standing;
 
-		host->compared =
-			host->standing == STANDING_NOISY || host->standing == STANDING_QUIET ||
-			(host->sight == SIGHT_COUNTS && noisy[SIGHT_COUNTS] && !noisy[SIGHT_TIMES]);
+		host->compared = host->standing == STANDING_NOISY ||
+				 host->standing == STANDING_QUIET ||
+				 (host->sight == SIGHT_COUNTS && noisy[SIGHT_COUNTS] &&
+				  !noisy[SIGHT_TIMES] && host->tables && !(needed & ~host->tables));
 		host->repeats = is_named(host) && table_get(&seen, key);
 		table_put(&seen, key, host);
 	}

@@ -50,7 +50,7 @@ void describe_tie(struct strbuf *out, const struct fleet_fact *fact)
 void describe_holders(struct strbuf *out, const struct fleet_fact *fact,
 		      const struct fact_value *value, size_t most)
 {
-	if (value == fact->usual)
+	if (fact->usual && value == fact->usual)
 		strbuf_printf(out, "the other %s", format_count(value->count).text);
 	else
 		fleet_name_hosts(out, &value->hosts, most);
