@@ -107,6 +107,7 @@ TEST(the_odd_host_follows_from_the_evidence)
 		/* The others could not have shown it. */
 		{ "ncc", NULL, ODD_UNKNOWN, "There is too little" },
 		{ "nui", "aab", ODD_UNKNOWN, "There is too little" },
+		{ "nnuuu", NULL, ODD_UNKNOWN, "There is too little" },
 		{ "q", NULL, ODD_UNKNOWN, "There is too little" },
 	};
 

@@ -43,7 +43,7 @@ struct host {
 	const char *check_line;
 
 	size_t rank;
-	unsigned int tables; /* of counters that it has whole, as enum capability */
+	bool has_interrupts, is_whole; /* of its tables of counters */
 	bool has_boot_line;
 	u64 facts_hash;
 	bool compared; /* it is noisy, or could have shown the noise that others have */

@@ -49,8 +49,8 @@ void summarise_host(struct fleet *fleet, struct host *host, const struct run *ru
 	host->started_at = run->evidence.started_at;
 	take_worst_core(host, run, verdicts);
 	host->sight = sight_of(host, run);
-	if (!damage_on(&run->evidence, NO_CPU))
-		host->tables = run->capabilities & (SEES_INTERRUPTS | SEES_SOFTIRQS);
+	host->has_interrupts = run->capabilities & SEES_INTERRUPTS;
+	host->is_whole = !damage_on(&run->evidence, NO_CPU);
 	host->has_noisy_core = verdicts[VERDICT_NOISY];
 	/* A stall, or work that waits elsewhere, leaves the cores quiet but not the host. */
 	vec_for_each_ptr(finding, &run->findings)
@@ -146,27 +146,29 @@ static int worst_first(const void *left, const void *right)
 	       compare_tallies(&a->tally, &b->tally) ?: by_name(left, right);
 }
 
-/* Counts that raise no warning can be set against counts that do, but not against a trace. */
+/* Counts that raise no warning can be set against like counts that do, but not against a trace. */
 static void choose_compared(struct fleet *fleet)
 {
-	size_t noisy[SIGHT_TIMES + 1] = { 0 };
-	unsigned int needed = 0;
+	bool by_times = false, by_counts = false, needs_interrupts = false, needs_whole = false;
 	struct table seen __cleanup(table_free) = { 0 };
 
 	vec_for_each_ptr(host, &fleet->hosts) {
 		if (host->standing != STANDING_NOISY)
 			continue;
-		noisy[host->sight]++;
-		/* Nearly every rule on counts reads /proc/interrupts. */
-		needed |= host->tables & SEES_INTERRUPTS ?: host->tables;
+		by_times |= host->sight == SIGHT_TIMES;
+		by_counts |= host->sight == SIGHT_COUNTS;
+		needs_interrupts |= host->has_interrupts;
+		needs_whole |= host->is_whole;
 	}
 	vec_for_each_ptr(host, &fleet->hosts) {
 		u64 key = hash_u64((uintptr_t)host->hostname) + host->facts_hash + host->standing;
+		bool has_like_counts = host->sight == SIGHT_COUNTS &&
+				       (host->has_interrupts || !needs_interrupts) &&
+				       (host->is_whole || !needs_whole);
 
 		host->compared = host->standing == STANDING_NOISY ||
 				 host->standing == STANDING_QUIET ||
-				 (host->sight == SIGHT_COUNTS && noisy[SIGHT_COUNTS] &&
-				  !noisy[SIGHT_TIMES] && host->tables && !(needed & ~host->tables));
+				 (has_like_counts && by_counts && !by_times);
 		host->repeats = is_named(host) && table_get(&seen, key);
 		table_put(&seen, key, host);
 	}

@@ -209,7 +209,7 @@ static bool one_has_drifted(struct search *search)
 
 static bool none_stands_out(struct search *search)
 {
-	if (search->compared < 2)
+	if (search->compared < 2 || 2 * search->compared < search->fleet->hosts.len)
 		return false;
 	strbuf_puts(&search->line, "No host stands out.");
 	say_noise(search);
@@ -218,11 +218,14 @@ static bool none_stands_out(struct search *search)
 
 static bool too_little_is_known(struct search *search)
 {
-	strbuf_printf(&search->line,
-		      "There is too little to tell which host is the odd one out: %s.",
-		      search->fleet->hosts.len == 1 ? "there is only one"
-		      : search->compared	    ? "the noise of only one could be judged"
-						    : "the noise of none could be judged");
+	strbuf_puts(&search->line, "There is too little to tell which host is the odd one out: ");
+	if (search->fleet->hosts.len == 1)
+		strbuf_puts(&search->line, "there is only one.");
+	else if (search->compared)
+		strbuf_printf(&search->line, "the noise of only %s could be judged.",
+			      format_count(search->compared).text);
+	else
+		strbuf_puts(&search->line, "the noise of none could be judged.");
 	say_noise(search);
 	return true;
 }
@@ -270,7 +273,7 @@ static void say_unjudged(struct search *search)
 		unjudged += !host->compared && host->standing != STANDING_UNREADABLE;
 		counted += host->sight == SIGHT_COUNTS && host->standing == STANDING_UNKNOWN;
 	}
-	if (unjudged && (search->compared || fleet->oddity != ODD_UNKNOWN))
+	if (unjudged && fleet->oddity != ODD_UNKNOWN)
 		strbuf_printf(&search->line, " The noise of %s host%s could not be judged.",
 			      format_count(unjudged).text, plural(unjudged));
 	if (unread)
