@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <corenoise/analysis/kernel_names.h>
+#include <corenoise/base/names.h>
+#include <corenoise/trace/event.h>
 
 /* A star, at the end or at both ends, stands for any text: a CPU's number, or ".isra.0". */
+/* function_graph keeps seven letters of a task's name, and the latency format eight. */
 #define ANY_OF(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
 /* clang-format off */
 static const char *const *const patterns[NR_NAME_CLASSES] = {
 	[COMM_KERNEL] = ANY_OF(
-		"kworker/*", "ksoftirqd*", "ktimer*", "irq/*", "irq_work/*", "migration/*",
+		"kworker/*", "kworker", "ksoftir*", "migrati", "migratio", "ktimer*", "irq/*", "irq_work/*", "migration/*",
 		"watchdog/*", "watchdogd*", "cpuhp/*", "idle_inject/*", "swapper*", "rcu_*", "rcuc/*",
 		"rcub/*", "rcuo*", "kthreadd*", "kcompactd*", "khugepaged*", "ksmd*", "kswapd*",
 		"khungtaskd*", "kauditd*", "kdevtmpfs*", "oom_reaper*", "jbd2/*", "xfsaild/*",
@@ -15,13 +18,13 @@ static const char *const *const patterns[NR_NAME_CLASSES] = {
 		"napi/*", "backlog_napi*", "posixcputmr/*", "sirq-*", "kondemand/*",
 		"cfinteractive*", "kipmi*", "kjournald*", "kinteractive*", "kdamond.*"),
 	[COMM_PER_CPU] = ANY_OF(
-		"backlog_napi/*", "cpuhp/*", "idle_inject/*", "irq_work/*", "ksoftirqd/*", "ktimer*/*",
+		"backlog_napi/*", "cpuhp/*", "idle_inject/*", "irq_work/*", "ksoftirqd/*", "ktimer*",
 		"kworker/*", "migration/*", "osnoise/*", "posixcputmr/*", "rcuc/*", "sirq-*",
 		"timerlat/*", "watchdog/*"),
-	[COMM_KSOFTIRQD]	= ANY_OF("ksoftirqd*", "ktimer*"),
-	[COMM_KWORKER]		= ANY_OF("kworker/*"),
+	[COMM_KSOFTIRQD]	= ANY_OF("ksoftir*", "ktimer*"),
+	[COMM_KWORKER]		= ANY_OF("kworker/*", "kworker"),
 	[COMM_UNBOUND_KWORKER]	= ANY_OF("kworker/u*"),
-	[COMM_STOPPER]		= ANY_OF("migration/*"),
+	[COMM_STOPPER]		= ANY_OF("migration/*", "migrati", "migratio"),
 	[COMM_IRQ_THREAD]	= ANY_OF("irq/*"),
 	[COMM_SERVES_ALL]	= ANY_OF("rcuo*", "rcuc/*", "rcub/*", "rcu_preempt", "rcu_sched",
 					 "rcu_tasks*", "kswapd*", "kcompactd*", "khugepaged", "ksmd"),
@@ -52,6 +55,12 @@ static const char *const *const patterns[NR_NAME_CLASSES] = {
 
 	[TIMER_FREES_VECTOR]	= ANY_OF("vector_cleanup_callback"),
 
+	[FRAME_IRQ_ENTRY] = ANY_OF(
+		"*sysvec_*", "*apic_timer_interrupt*", "*common_interrupt*", "el0_interrupt*", "el1_interrupt*",
+		"el0t_64_irq*", "el1h_64_irq*", "el1_irq*", "gic_handle_irq*", "hrtimer_interrupt*", "timerlat_irq*"),
+	[FRAME_PLUMBING] = ANY_OF(
+		"_raw_*", "__raw_*", "do_raw_*", "raw_spin_*", "trace_hardirqs_*", "tracer_*", "trace_preempt_*",
+		"preempt_count_*", "__local_bh_*", "irqentry_*"),
 	[STACK_SET_AFFINITY]	= ANY_OF("*sched_setaffinity*"),
 
 	[SLEEP_CHOSEN]		= ANY_OF("*set_cpus_allowed*", "*sched_exec*", "*wait_for_vfork_done*",
@@ -98,4 +107,17 @@ bool name_is(const char *name, enum name_class class)
 		if (matches_simply(name, *pattern))
 			return true;
 	return false;
+}
+
+const char *stack_holder(const char *stack)
+{
+	for (const char *frame = stack; frame; frame = strstr(frame, STACK_SEPARATOR)) {
+		const char *name;
+
+		frame += frame > stack ? strlen(STACK_SEPARATOR) : 0;
+		name = intern_len(frame, strcspn(frame, " "));
+		if (!name_is(name, FRAME_PLUMBING))
+			return name;
+	}
+	return NULL;
 }

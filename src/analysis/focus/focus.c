@@ -69,7 +69,7 @@ static struct thread_candidate from_seen_task(const struct seen_task *seen,
 			(thread ? !thread->kernel : !comm_is_kernel(comm)),
 		.cpu = seen->moved || (thread && cpuset_count(&thread->affinity) > 1) ? NO_CPU
 										      : seen->cpu,
-		.priority = name_is(comm, COMM_SAMPLER)
+		.priority = name_is(comm, COMM_SAMPLER) || seen->marks
 				    ? 2 * FIRST_NORMAL_PRIO
 				    : MAX(FIRST_NORMAL_PRIO - 1 - seen->prio, 0),
 		/* A trace gives no ages, only who was there first. */
@@ -361,10 +361,11 @@ static int choose_listed_cpus(struct focus *focus, const struct request *request
 }
 
 static void choose_default_cpus(struct focus *focus, const struct cpuset *known,
-				const struct cpuset *allowed, const struct machine *machine)
+				const struct cpuset *allowed, const struct machine *machine,
+				const struct prescan *prescan)
 {
-	struct cpuset pinned = { 0 };
-	const struct cpuset *choices[] = { &pinned, allowed, &machine->isolated, known };
+	struct cpuset pinned = { 0 }, marked = prescan ? prescan->marked : pinned;
+	const struct cpuset *choices[] = { &pinned, allowed, &marked, &machine->isolated, known };
 
 	vec_for_each(victim, &focus->victims)
 		cpuset_add(&pinned, victim->cpu);
@@ -410,7 +411,7 @@ int focus_choose(struct focus *focus, const struct request *request, const struc
 	if (failed)
 		goto out;
 	if (!request->cpu_list)
-		choose_default_cpus(focus, known, &allowed, machine);
+		choose_default_cpus(focus, known, &allowed, machine, prescan);
 	if (!focus->victims_named)
 		add_default_victims(focus, &candidates, machine);
 	focus->strict = focus->cpus;
@@ -418,6 +419,8 @@ int focus_choose(struct focus *focus, const struct request *request, const struc
 	    (!prescan || cpuset_empty(&machine->isolated) ||
 	     cpuset_intersects(&focus->cpus, &machine->isolated)))
 		cpuset_and(&focus->strict, &machine->isolated);
+	if (prescan && cpuset_subset(&prescan->marked, &focus->cpus))
+		cpuset_or(&focus->strict, &prescan->marked);
 out:
 	vec_free(&candidates);
 	return failed ? -1 : 0;

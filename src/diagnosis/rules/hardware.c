@@ -41,7 +41,8 @@ void explain_hardware(struct finding_ctx *ctx)
 	u64 smis = ctx->evidence->smi_count, steal = steal_on(ctx->machine, ctx->cpu);
 	bool had_smis = smis && smis != UNMEASURED, was_stolen = steal && steal != UNMEASURED;
 
-	summarise(ctx, "%s stalls with no kernel event to explain it", where_text(ctx));
+	summarise(ctx, "%s stalls with no kernel event to explain it",
+		  ctx->cpu == NO_CPU ? "A CPU" : where_text(ctx));
 	step(ctx, "the spinner on %s stops, and the kernel logs nothing that explains it",
 	     where_text(ctx));
 	if (smis != UNMEASURED)
@@ -59,11 +60,15 @@ void explain_hardware(struct finding_ctx *ctx)
 			"rule out frequency changes and a busy SMT sibling; in a guest, suspect the host");
 	if (smis == UNMEASURED)
 		remark(ctx,
-		       "The SMI count could not be read: that takes an Intel CPU, root and the msr module.");
+		       ctx->evidence->live
+			       ? "The SMI count could not be read: that takes an Intel CPU, root and the msr module."
+			       : "The input has no SMI count: `sudo corenoise probe` reads it, on an Intel CPU.");
 }
 
 void explain_unattributed(struct finding_ctx *ctx)
 {
+	if (ctx->group->lead->statement && is_timed(ctx->group->lead))
+		return explain_summary(ctx);
 	if (is_timed(ctx->group->lead)) {
 		summarise(ctx, "%s has gaps that no recorded event explains", where_text(ctx));
 		step(ctx,
