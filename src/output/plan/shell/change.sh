@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2034,SC2154
 
 complain() {
 	printf 'corenoise plan: %s\n' "$*" >&2
@@ -8,7 +8,7 @@ complain() {
 # holds KIND TARGET VALUE: 0 if so, 1 if not, 2 if it cannot be read, 3 if the task has exited.
 holds() {
 	now=$("get_$1" "$2" 2>&1 </dev/null) || return $(($? == 3 ? 3 : 2))
-	[ "$1" = mask ] && [ "${now#"${now%%[!0,]*}"}" = "${3#"${3%%[!0,]*}"}" ] || [ "$now" = "$3" ]
+	[ "$now" = "$3" ] || { [ "$1" = mask ] && [ "${now#"${now%%[!0,]*}"}" = "${3#"${3%%[!0,]*}"}" ]; }
 }
 
 put() {
@@ -72,12 +72,12 @@ main() {
 	case $mode in
 	apply | start)
 		(: >>"$saved") || { complain "cannot save the old values: run it as root" && exit 1; }
-		finish
+		finish 'an interrupted run'
 		steps
 		;;
 	verify) steps ;;
 	undo | stop)
-		finish
+		finish 'an interrupted run'
 		[ -e "$saved" ] || complain "nothing to undo: it has not run since the boot or the last undo"
 		restore "$saved" || status=1
 		;;

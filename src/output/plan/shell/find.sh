@@ -7,7 +7,7 @@ deadline=$(($(date +%s) + 10)) again=''
 search() {
 	for try in $(seq 10); do
 		found=$("$@")
-		[ -z "$found" ] && [ "$(date +%s)" -lt "$deadline" ] || break
+		if [ -n "$found" ] || [ "$(date +%s)" -ge "$deadline" ]; then break; fi
 		sleep 1
 		again=yes
 	done

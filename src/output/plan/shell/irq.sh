@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2034
 
 get_irq() {
 	cat "/proc/irq/$1/smp_affinity_list"
