@@ -99,15 +99,37 @@ static void choose_prefixes(struct tidy *tidy, char **lines, size_t count)
 	}
 }
 
+/* Ansible, grep and Docker colour the very prefix or JSON that is to be recognised. */
+static int read_line(struct stream *stream, char **line, struct error *err)
+{
+	size_t len;
+	int got = stream_line(stream, line, &len, err);
+	char *to = got > 0 ? *line : NULL;
+
+	if (!to || likely(to[strspn(to, " ")] != '\033') ||
+	    (!strstr(to, "\033[0m") && !strstr(to, "\033[m")))
+		return got;
+	for (const char *from = to; *from;) {
+		size_t code = starts_with(from, "\033[") ? 2 + strspn(from + 2, "0123456789;") : 0;
+
+		if (code && (from[code] == 'm' || from[code] == 'K'))
+			from += code + 1;
+		else
+			*to++ = *from++;
+	}
+	*to = '\0';
+	return got;
+}
+
 static int take_sample(struct tidy *tidy, struct stream *stream, struct error *err)
 {
 	char *lines[SAMPLE_LINES], *copy __autofree = NULL, *line;
-	size_t count = 0, len;
+	size_t count = 0;
 	int got = 1;
 
 	tidy->has_sampled = true;
 	for (int i = 0; i < SAMPLE_LINES && tidy->sample.len < SAMPLE_BYTES &&
-			(got = stream_line(stream, &line, &len, err)) > 0;
+			(got = read_line(stream, &line, err)) > 0;
 	     i++) {
 		strbuf_printf(&tidy->sample, "%s%s", i ? "\n" : "", line);
 		tidy->sample_rest = tidy->sample.text;
@@ -190,7 +212,6 @@ static bool moves_cursor(const char *line)
 
 static int next_line(struct tidy *tidy, struct stream *stream, char **line, struct error *err)
 {
-	size_t len;
 	int got = 1;
 
 	if (!tidy->has_sampled && take_sample(tidy, stream, err))
@@ -198,7 +219,7 @@ static int next_line(struct tidy *tidy, struct stream *stream, char **line, stru
 	if (tidy->sample_rest)
 		*line = strsep(&tidy->sample_rest, "\n");
 	else
-		got = stream_line(stream, line, &len, err);
+		got = read_line(stream, line, err);
 	if (got > 0 && *tidy->prefixes && strip_prefixes(tidy, line, err))
 		return error_context(err, stream_name(stream));
 	if (got > 0 && unlikely(strchr(*line, '\033')) && moves_cursor(*line))
