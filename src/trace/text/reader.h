@@ -33,8 +33,9 @@ struct text_trace {
 	struct event stated; /* by the header, and put with the first event */
 	struct line_head pending_head;
 	bool has_pending, has_lost;
-	const struct tracepoint *unparsed; /* what the pending event would be, but for its fields */
-	struct strbuf fields;		   /* ...which are these */
+	bool is_unparsed; /* the pending event is a known one, but its fields are not */
+	bool takes_tail, is_wrapped;
+	struct strbuf body; /* of the pending event, if it takes a tail */
 	struct strbuf stack;
 	bool stack_full;
 	struct table stacks;

@@ -10,6 +10,8 @@
 
 /* A time this far past those of the lines on both sides is damage. */
 #define WILD_LEAP_NS NS_PER_SEC
+/* A trace that no mailer has wrapped in this many events is spared a copy of each line. */
+#define WRAP_SAMPLE_EVENTS 1000
 
 struct text_trace *text_trace_new(struct event_sink sink)
 {
@@ -32,7 +34,7 @@ void text_trace_free(struct text_trace *trace)
 	free_cut_lines(trace);
 	table_free(&trace->stacks);
 	table_free(&trace->context.kinds);
-	strbuf_free(&trace->fields);
+	strbuf_free(&trace->body);
 	strbuf_free(&trace->stack);
 	free(trace);
 }
@@ -101,10 +103,9 @@ static void release_pending(struct text_trace *trace, u64 next_time)
 		return;
 	trace->has_pending = false;
 	settle_time(trace, event, next_time);
-	if (unlikely(trace->unparsed)) {
+	if (unlikely(trace->is_unparsed))
 		note_damage(trace, event->cpu);
-		trace->unparsed = NULL;
-	}
+	trace->is_unparsed = trace->takes_tail = false;
 	if (unlikely(trace->stated.type)) {
 		trace->stated.time = event->time;
 		sink_put(&trace->sink, &trace->stated);
@@ -221,13 +222,16 @@ void parse_body(struct text_trace *trace, const char *body)
 	const char *fields;
 	const struct tracepoint *known = find_event(trace, body, &fields);
 
-	if (known && unlikely(!parse_fields(trace, known, fields))) {
-		trace->unparsed = known;
-		strbuf_truncate(&trace->fields, 0);
-		strbuf_puts(&trace->fields, fields);
-	} else if (known || read_stated_latency(body, &trace->pending)) {
+	trace->is_unparsed = known && !parse_fields(trace, known, fields);
+	if (unlikely(trace->is_unparsed || trace->is_wrapped ||
+		     trace->tally.events < WRAP_SAMPLE_EVENTS)) {
+		trace->takes_tail = true;
+		strbuf_truncate(&trace->body, 0);
+		strbuf_puts(&trace->body, body);
+	}
+	if (known || read_stated_latency(body, &trace->pending))
 		return;
-	} else if (*body == '#') {
+	if (*body == '#') {
 		parse_timerlat_sample(context, body, &trace->pending);
 	} else if (is_digit(*body) && !parse_old_sched_tracer(context, body, &trace->pending)) {
 		parse_osnoise_summary(context, body, &trace->pending);
@@ -331,16 +335,38 @@ static bool is_perf_frame(const char *line)
 	return scan_text(scan_hex(line, &address), " ") && ends_with(line, ")");
 }
 
-/* Mailers wrap long lines at a space. */
+/* Only a work item's fields are not KEY=VALUE. */
+static bool starts_with_field(const char *line)
+{
+	return matches("@(+([a-z_])=|?(work )?(struct )?(+([0-9a-fx]): )function)*",
+		       label_printf("%s", line).text);
+}
+
+/* Mailers wrap long lines at a space. An event may parse without its last fields. */
 static bool take_wrapped_tail(struct text_trace *trace, const char *line)
 {
-	if (!trace->unparsed || trace->fields.len > NAME_MAX_LEN)
+	const struct tracepoint *known;
+	const char *fields;
+	bool is_tail = starts_with_field(line);
+
+	if (!trace->takes_tail || trace->body.len > 2 * NAME_MAX_LEN)
 		return false;
-	strbuf_separate(&trace->fields, " ");
-	strbuf_puts(&trace->fields, line);
-	if (parse_fields(trace, trace->unparsed, trace->fields.text))
-		trace->unparsed = NULL;
-	return !trace->unparsed;
+	strbuf_separate(&trace->body, " ");
+	strbuf_puts(&trace->body, line);
+	known = find_event(trace, trace->body.text, &fields);
+	if (known && (is_tail || trace->is_unparsed)) {
+		trace->is_unparsed = !parse_fields(trace, known, fields);
+		is_tail |= !trace->is_unparsed;
+	} else if (!known) {
+		struct event before = trace->pending;
+
+		if (read_stated_latency(trace->body.text, &trace->pending))
+			is_tail |= before.type != trace->pending.type ||
+				   before.span.duration != trace->pending.span.duration;
+	}
+	trace->is_wrapped |= is_tail;
+	trace->takes_tail = is_tail || trace->is_unparsed;
+	return is_tail;
 }
 
 /* It has a CPU column, or a known event's name before fields. */
