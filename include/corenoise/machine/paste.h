@@ -52,6 +52,7 @@ struct paste {
 		size_t columns;
 		int last_cpu;
 		bool headerless, in_header, wrapped, expects_boot_line;
+		char **open_boot_line; /* that the line before belongs to */
 		struct pasted_table *table;
 		enum table_kind kind;
 		struct stamp stamp;

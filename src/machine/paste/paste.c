@@ -7,6 +7,7 @@
 
 #include "machine/read.h"
 
+#define LONGEST_BOOT_LINE 4096 /* COMMAND_LINE_SIZE, at its largest */
 #define DIGITS "0123456789"
 #define LABEL_CHARS "ABCDEFGHIJKLMNOPQRSTUVWXYZ_/" DIGITS
 #define LONGEST_LABEL 16
@@ -264,28 +265,58 @@ static bool take_header(struct paste *paste, const char *line)
 	return true;
 }
 
-/* No prose: every word could be a parameter, and one isolates CPUs. GRUB's quotes may be around it.
- */
-static void take_bare_boot_line(struct paste *paste, const char *line)
+/* No prose: nearly every word could be a parameter. */
+static bool is_boot_words(const char *words)
 {
-	char *words __autofree = NULL;
 	struct boot_word word;
 	size_t bare = 0, all = 0;
 
-	if (!contains(line, "isolcpus=") && !contains(line, "nohz_full=") &&
-	    !contains(line, "rcu_nocbs="))
-		return;
-	if (starts_with(line, "GRUB_CMDLINE_LINUX") && strpbrk(line, "\"'"))
-		line = strpbrk(line, "\"'") + 1;
-	words = xstrndup(line, strcspn(line, "\"'"));
 	for (const char *rest = words; boot_next_word(&rest, &word); all++)
 		bare += !word.value && matches("+([a-zA-Z,.])", word.name) &&
 			!matches("@(ro|rw|quiet|splash|rhgb|no*|threadirqs)", word.name);
-	if (4 * bare > all || *words == '#')
+	return 4 * bare <= all && *words != '#';
+}
+
+/* One of its words isolates CPUs. GRUB's quotes, or backticks in a sentence, may be around it. */
+static void take_bare_boot_line(struct paste *paste, const char *line)
+{
+	char *words __autofree = NULL;
+	const char *quote = strpbrk(line, starts_with(line, "GRUB_CMDLINE_LINUX") ? "\"'" : "`");
+
+	words = quote ? xstrndup(quote + 1, strcspn(quote + 1, "\"'`"))
+		      : xstrndup(line, strcspn(line, "\"'"));
+	if ((!contains(words, "isolcpus=") && !contains(words, "nohz_full=") &&
+	     !contains(words, "rcu_nocbs=")) ||
+	    !is_boot_words(words))
 		return;
 	paste->bare_lines_differ |= paste->bare_boot_line && !streq(paste->bare_boot_line, words);
 	free(paste->bare_boot_line);
 	paste->bare_boot_line = xstrdup(words);
+	if (!paste->state.open_boot_line && !quote)
+		paste->state.open_boot_line = &paste->bare_boot_line;
+}
+
+/* Wrapped, or a parameter to a line. One that names a parameter again is another boot line. */
+static bool continue_boot_line(struct paste *paste, const char *line)
+{
+	char **open = paste->state.open_boot_line, *joined;
+	struct boot_word word, earlier;
+
+	paste->state.open_boot_line = NULL;
+	if (!open || strlen(*open) + strlen(line) > LONGEST_BOOT_LINE ||
+	    !matches("[a-z]*([-a-zA-Z0-9_.])?([= ]*)", label_printf("%s", line).text) ||
+	    !strchr(line, '=') || !is_boot_words(line))
+		return false;
+	for (const char *rest = line; boot_next_word(&rest, &word);)
+		for (const char *had = *open; boot_next_word(&had, &earlier);)
+			if (streq(word.name, earlier.name) &&
+			    !matches("@(console|hugepages*)", word.name))
+				return false;
+	joined = xasprintf("%s %s", *open, line);
+	free(*open);
+	*open = joined;
+	paste->state.open_boot_line = open;
+	return true;
 }
 
 void paste_accept_bare_boot_line(struct paste *paste)
@@ -319,6 +350,7 @@ static void take_boot_line(struct paste *paste, const char *line)
 	paste->boot_lines_differ |= paste->boot_line && !streq(paste->boot_line, line);
 	free(paste->boot_line);
 	paste->boot_line = xstrdup(line);
+	paste->state.open_boot_line = &paste->boot_line;
 }
 
 static void take_stamp(struct paste *paste, const char *line)
@@ -340,7 +372,7 @@ int paste_line(struct paste *paste, const char *line, struct error *err)
 {
 	__auto_type state = &paste->state;
 
-	if (!*line)
+	if (continue_boot_line(paste, line) || !*line)
 		return 0;
 	paste->has_empty_cpus = !state->lines++ && streq(line, "(null)");
 	state->in_header = take_header(paste, line);
