@@ -30,6 +30,13 @@ const char *isolcpus_list(const char *value)
 	return value;
 }
 
+bool kernel_knows_isolcpus_flag(const struct machine *machine, const char *flag)
+{
+	return streq(flag, "managed_irq")
+		       ? kernel_has(machine, HAS_MANAGED_IRQ_FLAG)
+		       : matches("@(domain|nohz)", flag) && kernel_has(machine, HAS_ISOLCPUS_FLAGS);
+}
+
 /* housekeeping_setup() ignores a second list that differs. Before it, the last one counted. */
 static bool take_list(const struct machine *machine, const char *text, struct cpuset *taken,
 		      struct cpuset *ignored)

@@ -217,6 +217,9 @@ struct cpuset machine_housekeeping(const struct machine *machine, const struct c
 	if (protect)
 		avoid_if_possible(&cpus, protect);
 	avoid_if_possible(&cpus, &machine->isolated);
+	/* The kernel may have refused these, but the corrected boot line will isolate them. */
+	avoid_if_possible(&cpus, &machine->boot.isolcpus);
+	avoid_if_possible(&cpus, &machine->boot.nohz_full);
 	if (protect) {
 		cores = machine_cores_of(machine, protect);
 		avoid_if_possible(&cpus, &cores);

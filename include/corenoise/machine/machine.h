@@ -234,6 +234,8 @@ const struct disk *machine_disk(const struct machine *machine, u32 dev);
 const char *machine_setting(const struct machine *machine, const char *path);
 /* Where the list of CPUs starts in a value of isolcpus=, after its flags. */
 const char *isolcpus_list(const char *value);
+/* Before 5.7, any other flag makes the kernel drop the whole of isolcpus=. */
+bool kernel_knows_isolcpus_flag(const struct machine *machine, const char *flag);
 /* The last value on the boot line; "" for a bare word. */
 const char *machine_boot_parameter(const struct machine *machine, const char *name);
 

@@ -2,6 +2,28 @@
 /* Isolation, and the boot line that asks for it. */
 #include "audit.h"
 
+static const char *unknown_flag(const struct finding_ctx *ctx)
+{
+	const char *value = machine_boot_parameter(ctx->machine, "isolcpus") ?: "";
+
+	for (const char *list = isolcpus_list(value); value < list;
+	     value = strchr(value, ',') + 1) {
+		const char *flag =
+			report_text(ctx->report, "%.*s", (int)strcspn(value, ","), value);
+
+		if (!kernel_knows_isolcpus_flag(ctx->machine, flag))
+			return flag;
+	}
+	return NULL;
+}
+
+static bool needs_equal_lists(const struct machine *machine)
+{
+	return !kernel_has(machine, HAS_HOUSEKEEPING_MASKS) &&
+	       kernel_has(machine, HAS_ISOLCPUS_FLAGS) && !cpuset_empty(&machine->boot.isolcpus) &&
+	       !cpuset_empty(&machine->boot.nohz_full);
+}
+
 static const char *why_refused(const struct finding_ctx *ctx, const char *path,
 			       const struct cpuset *asked, const struct cpuset *refused)
 {
@@ -17,9 +39,10 @@ static const char *why_refused(const struct finding_ctx *ctx, const char *path,
 	if (cpuset_intersects(refused, &boot->second_isolcpus) ||
 	    cpuset_intersects(refused, &boot->second_nohz_full))
 		return "the word is there twice, and the kernel takes the first list";
-	if (!kernel_has(machine, HAS_HOUSEKEEPING_MASKS) &&
-	    kernel_has(machine, HAS_ISOLCPUS_FLAGS) && !cpuset_empty(&boot->isolcpus) &&
-	    !cpuset_empty(&boot->nohz_full) && !cpuset_equal(&boot->isolcpus, &boot->nohz_full))
+	if (ends_with(path, "/isolated") && unknown_flag(ctx))
+		return report_text(ctx->report, "this kernel does not know the flag %s",
+				   unknown_flag(ctx));
+	if (needs_equal_lists(machine) && !cpuset_equal(&boot->isolcpus, &boot->nohz_full))
 		return "this kernel wants the same list in isolcpus= and nohz_full=";
 	return "`dmesg | grep -i housekeeping` gives the kernel's reason";
 }
@@ -57,8 +80,12 @@ static void check_request(struct finding_ctx *ctx, const char *parameter, const 
 			parameter, value);
 	else
 		return;
-	ctx->finding->severity = SEVERITY_WARNING;
 	audit_show(ctx, "what the kernel granted", path);
+	/* Without the boot CPU the lists would differ, so no line is better than this one. */
+	if (cpuset_last(&refused) == 0 && cpuset_has(&ctx->machine->domain_isolated, 0) &&
+	    needs_equal_lists(ctx->machine))
+		return;
+	ctx->finding->severity = SEVERITY_WARNING;
 	fix_request(ctx, parameter, path);
 }
 
@@ -210,16 +237,18 @@ void check_boot_tuning(struct finding_ctx *ctx)
 	}
 }
 
-/* Where /proc/irq/default_smp_affinity was read, its row of the tunables says more. */
+/* Each boot sets /proc/irq/default_smp_affinity from it again. */
 void check_boot_irqaffinity(struct finding_ctx *ctx)
 {
 	const struct cpuset *asked = &ctx->machine->boot.irqaffinity;
 	struct cpuset cpus = protected_in(ctx, asked), rest = cpuset_difference(asked, &cpus);
 
-	if (cpuset_empty(&cpus) || !cpuset_empty(&ctx->machine->default_irq_affinity))
+	if (cpuset_empty(&cpus))
 		return;
-	audit_found(ctx, &cpus, NULL, "irqaffinity=%s lets every IRQ land there",
+	audit_found(ctx, &cpus, "irqaffinity", "irqaffinity=%s lets every IRQ land there",
 		    machine_boot_parameter(ctx->machine, "irqaffinity"));
+	if (cpuset_empty(&rest))
+		rest = ctx->housekeeping;
 	/* irq_affinity_setup() adds the boot CPU in any case. */
 	cpuset_add(&rest, 0);
 	fix_boot(ctx, "irqaffinity", report_cpu_list(ctx->report, &rest),

@@ -156,8 +156,7 @@ static void keep_flags(struct editor *editor, const char *value)
 		const char *flag =
 			report_text(editor->report, "%.*s", (int)strcspn(value, ","), value);
 
-		if (trusted || kernel_has(machine, streq(flag, "managed_irq") ? HAS_MANAGED_IRQ_FLAG
-									      : HAS_ISOLCPUS_FLAGS))
+		if (trusted || kernel_knows_isolcpus_flag(machine, flag))
 			add_flag(editor, flag);
 		value += strlen(flag) + 1;
 	}

@@ -44,7 +44,8 @@ struct script {
 	struct strbuf steps, held, advice, fleeting;
 	size_t step_count, held_count;
 	u64 parts;
-	string_vec units; /* whose tasks it looks for */
+	string_vec units;	   /* whose tasks it looks for */
+	struct table irq_searches; /* the one IRQ that each finds, or the script if it finds more */
 	struct pool pool;
 };
 

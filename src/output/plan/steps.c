@@ -128,6 +128,25 @@ static void add_step(struct script *script, const struct plan_step *step)
 	*(held ? &script->held_count : &script->step_count) += 1;
 }
 
+/* Some drivers give all their vectors one name, and a search for it would herd them on one CPU. */
+static bool finds_one_irq(struct script *script, const char *search)
+{
+	struct table *searches = &script->irq_searches;
+
+	if (!searches->len) {
+		vec_for_each(irq, &script->machine->irqs) {
+			const char *own =
+				irq->name ? lasting_irq_search(script, irq, irq->name) : NULL;
+
+			if (own)
+				table_put(searches, hash_text(own),
+					  table_get(searches, hash_text(own)) ? (void *)script
+									      : (void *)irq);
+		}
+	}
+	return table_get(searches, hash_text(search)) != script;
+}
+
 static void add_move(struct script *script, const struct irq_move *move)
 {
 	const struct irq *irq = move->irq;
@@ -138,6 +157,12 @@ static void add_move(struct script *script, const struct irq_move *move)
 	/* clear_cpus takes the others, and does not mind if they are gone. */
 	if (script->lasting && (!search || !move->count))
 		return;
+	if (search && !finds_one_irq(script, search)) {
+		comment(&script->fleeting,
+			"%s, %s, gets no CPU of its own: other IRQs have that name too.", name,
+			format_flow(script->machine, move->count).text);
+		return;
+	}
 	if (search) {
 		strbuf_printf(&script->steps, "change irq \"$(search %s)\" %s; finish %s", search,
 			      to, name);
@@ -237,5 +262,6 @@ void script_free(struct script *script)
 	strbuf_free(&script->advice);
 	strbuf_free(&script->fleeting);
 	vec_free(&script->units);
+	table_free(&script->irq_searches);
 	pool_free(&script->pool);
 }
