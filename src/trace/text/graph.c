@@ -54,6 +54,9 @@ static const char helpers[] =
 	"@(_raw_*|raw_spin*|*cond_resched|*rcu_*|preempt_*|pwq_*|set_work_*|worker_*|wq_*|*wake_up*|kick_pool|"
 	"find_worker_*|move_linked_*|*strscpy|lock_*|debug_*|add_interrupt_*|note_interrupt|__irq_wake_*|irq_enter*|irq_exit*|*sysvec_*|*common_interrupt)";
 
+/* What calls a device's handler. A filter, or the compiler, can leave only the outer ones. */
+static const char irq_callers[] = "?(__)handle_irq_event?(_percpu)";
+
 static const char *caller_of(const struct graph_cpu *cpu)
 {
 	return cpu->depth && cpu->depth <= MAX_DEPTH ? cpu->calls[cpu->depth - 1].name : NULL;
@@ -74,7 +77,8 @@ static void describe_entry(struct event *event, const struct graph_cpu *cpu, con
 			event->softirq.vector = handler->softirq;
 		return;
 	}
-	if (streq(caller, "__handle_irq_event_percpu") && !matches(helpers, name)) {
+	if (caller && matches(irq_callers, caller) && !matches(irq_callers, name) &&
+	    !matches(helpers, name)) {
 		event->type = EVENT_HARD_ENTRY;
 		event->hard = (typeof(event->hard)){ name, -1, HARD_DEVICE };
 	} else if ((streq(caller, "process_one_work") ||
