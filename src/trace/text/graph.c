@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The function_graph tracer. Its comments are events, and so are the calls of interrupt handlers,
- * softirqs and work items where no comment shows them. Most columns are optional:
+ * IPIs' functions, softirqs and work items where no comment shows them. Most columns are optional:
  *
  *	12.000345 |  6)  COMM-TID  | d..1. | + 71.250 us  |  FUNCTION();
  */
@@ -57,6 +57,10 @@ static const char helpers[] =
 /* What calls a device's handler. A filter, or the compiler, can leave only the outer ones. */
 static const char irq_callers[] = "?(__)handle_irq_event?(_percpu)";
 
+/* What runs the functions that other CPUs have asked for, and what it calls besides. */
+static const char call_callers[] = "?(__)flush_smp_call_function_queue";
+static const char call_helpers[] = "@(llist_*|irq_work_*|csd_*|__csd_*)";
+
 static const char *caller_of(const struct graph_cpu *cpu)
 {
 	return cpu->depth && cpu->depth <= MAX_DEPTH ? cpu->calls[cpu->depth - 1].name : NULL;
@@ -81,6 +85,10 @@ static void describe_entry(struct event *event, const struct graph_cpu *cpu, con
 	    !matches(helpers, name)) {
 		event->type = EVENT_HARD_ENTRY;
 		event->hard = (typeof(event->hard)){ name, -1, HARD_DEVICE };
+	} else if (caller && matches(call_callers, caller) && !matches(call_callers, name) &&
+		   !matches(call_helpers, name) && !matches(helpers, name)) {
+		event->type = EVENT_CALL_ENTRY;
+		event->call.function = name;
 	} else if ((streq(caller, "process_one_work") ||
 		    streq(caller, "process_scheduled_works")) &&
 		   !streq(name, "process_one_work") && !matches(helpers, name)) {
@@ -141,7 +149,7 @@ static void leave(struct text_trace *trace, struct graph_cpu *cpu, u64 ns, bool 
 		event->softirq.vector = call.vector;
 	else if (call.type == EVENT_HARD_ENTRY)
 		event->hard.irq = -1;
-	else
+	else if (call.type == EVENT_WORK_START)
 		event->work.target = NO_CPU;
 }
 
@@ -158,7 +166,8 @@ static void take_comment(struct text_trace *trace, struct graph_cpu *cpu, const 
 {
 	char *body __autofree = xstrndup(text, strlen(text) - (ends_with(text, " */") ? 3 : 0));
 	struct event *event = begin_event(trace, &cpu->head, cpu->now);
-	u64 entries = BIT(EVENT_HARD_ENTRY) | BIT(EVENT_SOFTIRQ_ENTRY) | BIT(EVENT_WORK_START),
+	u64 entries = BIT(EVENT_HARD_ENTRY) | BIT(EVENT_SOFTIRQ_ENTRY) | BIT(EVENT_WORK_START) |
+		      BIT(EVENT_CALL_ENTRY),
 	    kind;
 	bool is_remote;
 
