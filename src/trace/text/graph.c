@@ -9,6 +9,13 @@
 
 #define MAX_DEPTH 96
 
+/* What a function shows of all that runs under it, down to the next that shows anything. */
+enum context {
+	IN_UNKNOWN,
+	IN_HARDIRQ,
+	IN_SOFTIRQ,
+};
+
 struct call {
 	const char *name;
 	u64 start;
@@ -60,6 +67,30 @@ static const char irq_callers[] = "?(__)handle_irq_event?(_percpu)";
 /* What runs the functions that other CPUs have asked for, and what it calls besides. */
 static const char call_callers[] = "?(__)flush_smp_call_function_queue";
 static const char call_helpers[] = "@(llist_*|irq_work_*|csd_*|__csd_*)";
+
+static const struct {
+	const char *functions;
+	enum context context;
+} contexts[] = {
+	/* The older entries run softirqs too, on their way out. */
+	{ "@(*do_softirq*|handle_softirqs|?(__)irq_exit*)", IN_SOFTIRQ },
+	{ "@(*sysvec_*|smp_*_interrupt|do_IRQ|*common_interrupt|gic_handle_irq|hrtimer_interrupt|"
+	  "?(__)handle_irq_event*)",
+	  IN_HARDIRQ },
+};
+
+/* One of these without its callees is a graph that was cut short, and names no culprit. */
+static const char dispatchers[] =
+	"@(__hrtimer_run_queues|tick_sched_@(timer|handle)|tick_nohz_*handler|update_process_times|"
+	"*smp_call_function*|handle_*_irq|generic_handle_*)";
+
+static enum context context_of(const char *name)
+{
+	array_for_each(row, contexts)
+		if (name && matches(row->functions, name))
+			return row->context;
+	return IN_UNKNOWN;
+}
 
 static const char *caller_of(const struct graph_cpu *cpu)
 {
@@ -119,6 +150,39 @@ static void enter(struct text_trace *trace, struct graph_cpu *cpu, const char *n
 		(struct call){ name, cpu->now, event->type, event->softirq.vector };
 }
 
+/* A device's handler and an IPI's function have findings of their own, which say more. */
+static bool holds_interrupt(const struct graph_cpu *cpu, const char *name)
+{
+	enum context context = IN_UNKNOWN;
+
+	if (!name || context_of(name) || matches(dispatchers, name))
+		return false;
+	for (unsigned int i = MIN(cpu->depth + 1, (unsigned int)MAX_DEPTH); i--;) {
+		const struct call *call = &cpu->calls[i];
+
+		if (call->name &&
+		    (matches(irq_callers, call->name) || matches(call_callers, call->name)))
+			return false;
+		context = context ?: context_of(call->name);
+	}
+	return context == IN_HARDIRQ;
+}
+
+static void put_stall(struct text_trace *trace, const struct line_head *head, u64 end,
+		      const char *caller, const char *name, u64 ns, enum context context)
+{
+	struct event *event = begin_event(trace, head, end);
+
+	event->type = EVENT_KERNEL_STALL;
+	event->flags |= context == IN_HARDIRQ	? FLAG_HARDIRQ
+			: context == IN_SOFTIRQ ? FLAG_SOFTIRQ
+						: 0;
+	event->stall =
+		(typeof(event->stall)){ caller, name, NULL, MIN(ns / NS_PER_US, (u64)UINT32_MAX),
+					head->irqs_off || context == IN_HARDIRQ ? STALL_IRQS_OFF
+										: STALL_SPINS };
+}
+
 /* Each type of exit follows its entry's. */
 static void leave(struct text_trace *trace, struct graph_cpu *cpu, u64 ns, bool is_leaf)
 {
@@ -129,15 +193,13 @@ static void leave(struct text_trace *trace, struct graph_cpu *cpu, u64 ns, bool 
 		call = cpu->calls[cpu->depth];
 		cpu->now = MAX(cpu->now, call.start + ns);
 	}
-	if (is_leaf && ns >= LEAST_STALL_NS && !function_leaves_kernel(call.name) &&
-	    (function_spins(call.name) ||
-	     (cpu->head.irqs_off && !starts_with(call.name, "schedule")))) {
-		event = begin_event(trace, &cpu->head, cpu->now);
-		event->type = EVENT_KERNEL_STALL;
-		event->stall =
-			(typeof(event->stall)){ caller_of(cpu), call.name, NULL,
-						MIN(ns / NS_PER_US, (u64)UINT32_MAX),
-						cpu->head.irqs_off ? STALL_IRQS_OFF : STALL_SPINS };
+	if (is_leaf && ns >= LEAST_STALL_NS && !function_leaves_kernel(call.name)) {
+		enum context context = holds_interrupt(cpu, call.name) ? IN_HARDIRQ : IN_UNKNOWN;
+
+		if (context || function_spins(call.name) ||
+		    (cpu->head.irqs_off && !starts_with(call.name, "schedule")))
+			put_stall(trace, &cpu->head, cpu->now, caller_of(cpu), call.name, ns,
+				  context);
 	}
 	if (!call.type)
 		return;
