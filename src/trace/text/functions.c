@@ -174,6 +174,7 @@ void finish_section(struct text_trace *trace)
 					   (section.in_interrupt ? FLAG_HARDIRQ : 0) };
 	struct event *event;
 
+	finish_graph(trace);
 	if (section.wakeup_ns && trace->tally.events) {
 		/* The task that a wakeup tracer names is running at the end, and is the victim. */
 		event = begin_event(trace, &head, trace->last_time);

@@ -8,12 +8,29 @@
 #include "reader.h"
 
 #define MAX_DEPTH 96
+#define OUTERMOST_INDENT 2
 
 /* What a function shows of all that runs under it, down to the next that shows anything. */
 enum context {
 	IN_UNKNOWN,
 	IN_HARDIRQ,
 	IN_SOFTIRQ,
+	IN_WAIT, /* the time may have been spent asleep */
+};
+
+/*
+ * Under tracing_thresh there are only the returns of long calls, each named, and before its
+ * caller's. These are the ones since the last outermost call.
+ */
+struct returns {
+	size_t indent; /* of the last; 0 if there is none */
+	struct line_head head;
+	bool has_clock;
+	/* Of the longest call that has no long callee: */
+	const char *name, *caller;
+	u64 ns, end;
+	size_t reached; /* the indent of its outermost caller so far */
+	enum context context;
 };
 
 struct call {
@@ -31,6 +48,8 @@ struct graph_cpu {
 	bool has_picked, has_dequeued; /* in this call of the scheduler */
 	unsigned int depth;
 	struct call calls[MAX_DEPTH];
+	struct returns returns;
+	bool has_returns;
 	u64 made, logged; /* BIT() of each type of entry that a call has open, and that a comment
 			     has shown */
 };
@@ -77,6 +96,9 @@ static const struct {
 	{ "@(*sysvec_*|smp_*_interrupt|do_IRQ|*common_interrupt|gic_handle_irq|hrtimer_interrupt|"
 	  "?(__)handle_irq_event*)",
 	  IN_HARDIRQ },
+	{ "@(*schedule?(_*)|*cond_resched*|*sleep*|*wait*|*mutex*|*rwsem*|down?(_*)|*futex*|*sync*|*idle*|"
+	  "*sys_*|*syscall*|vfs_*|*_fault|*_@(read|write)_iter|*@(recv|send)msg*)",
+	  IN_WAIT },
 };
 
 /* One of these without its callees is a graph that was cut short, and names no culprit. */
@@ -90,6 +112,11 @@ static enum context context_of(const char *name)
 		if (name && matches(row->functions, name))
 			return row->context;
 	return IN_UNKNOWN;
+}
+
+static bool is_interrupt(enum context context)
+{
+	return context == IN_HARDIRQ || context == IN_SOFTIRQ;
 }
 
 static const char *caller_of(const struct graph_cpu *cpu)
@@ -132,6 +159,7 @@ static void enter(struct text_trace *trace, struct graph_cpu *cpu, const char *n
 {
 	struct event *event = begin_event(trace, &cpu->head, cpu->now), entry = *event;
 
+	trace->graph_has_entries = true;
 	if (cpu->depth >= MAX_DEPTH) {
 		cpu->depth++;
 		return;
@@ -155,7 +183,7 @@ static bool holds_interrupt(const struct graph_cpu *cpu, const char *name)
 {
 	enum context context = IN_UNKNOWN;
 
-	if (!name || context_of(name) || matches(dispatchers, name))
+	if (!name || is_interrupt(context_of(name)) || matches(dispatchers, name))
 		return false;
 	for (unsigned int i = MIN(cpu->depth + 1, (unsigned int)MAX_DEPTH); i--;) {
 		const struct call *call = &cpu->calls[i];
@@ -163,7 +191,8 @@ static bool holds_interrupt(const struct graph_cpu *cpu, const char *name)
 		if (call->name &&
 		    (matches(irq_callers, call->name) || matches(call_callers, call->name)))
 			return false;
-		context = context ?: context_of(call->name);
+		if (!is_interrupt(context))
+			context = context_of(call->name);
 	}
 	return context == IN_HARDIRQ;
 }
@@ -213,6 +242,75 @@ static void leave(struct text_trace *trace, struct graph_cpu *cpu, u64 ns, bool 
 		event->hard.irq = -1;
 	else if (call.type == EVENT_WORK_START)
 		event->work.target = NO_CPU;
+}
+
+/* A call that slept would have the scheduler's return under it, unless a filter hid that. */
+static bool held_cpu(const struct returns *returns)
+{
+	if (returns->ns < LEAST_STALL_NS)
+		return false;
+	if (function_spins(returns->name) || is_interrupt(returns->context))
+		return true;
+	return returns->caller && !returns->context && returns->head.task.tid != IDLE_TID;
+}
+
+static void end_returns(struct text_trace *trace, struct graph_cpu *cpu)
+{
+	struct returns returns = cpu->returns;
+
+	cpu->returns = (struct returns){ 0 };
+	/* A whole graph starts with returns too, of calls whose callees were overwritten. */
+	if (!returns.indent || trace->graph_has_entries)
+		return;
+	if (!held_cpu(&returns)) {
+		begin_event(trace, &returns.head, returns.end);
+		return;
+	}
+	if (!returns.has_clock)
+		returns.end = cpu->now = MIN(cpu->now + returns.ns, BIT(62));
+	put_stall(trace, &returns.head, returns.end, returns.caller, returns.name, returns.ns,
+		  returns.context);
+}
+
+static void take_return(struct text_trace *trace, struct graph_cpu *cpu, const char *brace, u64 ns,
+			bool has_clock)
+{
+	struct returns *returns = &cpu->returns;
+	const char *name;
+	size_t indent = 0;
+
+	scan_function(skip_spaces(scan_word(brace + 1, "/*")), &name);
+	/* The column's bar ends this. */
+	while (*(brace - indent - 1) == ' ')
+		indent++;
+	if (!name || !indent)
+		return;
+	if (returns->indent <= OUTERMOST_INDENT || returns->head.task.tid != cpu->head.task.tid)
+		end_returns(trace, cpu);
+	if (!returns->indent)
+		*returns = (struct returns){ .head = cpu->head, .end = cpu->now };
+	if (indent >= returns->indent && ns > returns->ns && !function_leaves_kernel(name) &&
+	    (function_spins(name) || !(context_of(name) || matches(dispatchers, name)))) {
+		*returns = (struct returns){ .head = cpu->head,
+					     .has_clock = has_clock,
+					     .name = name,
+					     .ns = ns,
+					     .end = cpu->now,
+					     .reached = indent };
+	} else if (indent < returns->reached) {
+		returns->reached = indent;
+		returns->caller = returns->caller ?: name;
+		if (!is_interrupt(returns->context))
+			returns->context = context_of(name) ?: returns->context;
+	}
+	returns->indent = indent;
+	cpu->has_returns = true;
+}
+
+void finish_graph(struct text_trace *trace)
+{
+	table_for_each(slot, &trace->graph_cpus)
+		end_returns(trace, slot->value);
 }
 
 static void switch_to(struct graph_cpu *cpu, struct event_task next)
@@ -283,6 +381,9 @@ static bool take_switch(struct text_trace *trace, struct graph_cpu *cpu, const c
 	    !scan_task(arrow + 3, strchr(arrow, '\0'), &next))
 		return false;
 	cpu->left = NO_TID;
+	/* Among returns alone, it says only whose the next one is. */
+	if (cpu->has_returns && !trace->graph_has_entries)
+		cpu->head.task = next;
 	if (cpu->head.task.tid == next.tid)
 		return true;
 	if (cpu->head.task.tid != prev.tid)
@@ -340,7 +441,10 @@ static bool take_rest(struct text_trace *trace, struct graph_cpu *cpu, const cha
 	if (!body)
 		return take_switch(trace, cpu, at);
 	if (scan_text(body, "/* ")) {
+		end_returns(trace, cpu);
 		take_comment(trace, cpu, body + 3, has_clock);
+	} else if (*body == '}' && !trace->graph_has_entries) {
+		take_return(trace, cpu, body, ns, has_clock);
 	} else if (*body == '}') {
 		leave(trace, cpu, ns, false);
 	} else if (end > body && strchr(end, '(')) {

@@ -44,6 +44,7 @@ struct text_trace {
 	struct event_task full_names[REMEMBERED_TASKS];
 
 	struct table function_cpus, graph_cpus; /* each reader's own state, by CPU */
+	bool graph_has_entries;			/* which it lacks under tracing_thresh */
 	struct section section;
 	string_vec cut_lines;
 };
@@ -66,6 +67,7 @@ bool function_leaves_kernel(const char *name);
 
 /* graph.c. The start is trace-cmd's, or NULL. Returns whether it is a line of function_graph. */
 bool take_graph_line(struct text_trace *trace, const struct line_start *start, const char *line);
+void finish_graph(struct text_trace *trace);
 
 /* cut_lines.c */
 void keep_cut_line(struct text_trace *trace, const char *line);
