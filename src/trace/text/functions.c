@@ -40,6 +40,13 @@ static bool has_hash(const u64 *hashes, u64 hash)
 	return hashes[hash % CALLS_KEPT] == hash;
 }
 
+/* A depth of one may be the tracer's own, but a pending reschedule shows that none could happen. */
+static bool defers_switch(const struct line_head *before, const struct line_head *after)
+{
+	return (before->preempt_off && after->preempt_off) ||
+	       before->flags & after->flags & FLAG_NEED_RESCHED;
+}
+
 /*
  * A filter can hide all that lies between two calls, a return to the task included. So the second
  * must come from a function that was running before the first, and not just start that over:
@@ -51,8 +58,7 @@ static bool has_hash(const u64 *hashes, u64 hash)
 static bool is_stall(const struct function_cpu *cpu, const struct line_head *head,
 		     const char *function, const char *parent)
 {
-	bool is_held = (cpu->head.irqs_off && head->irqs_off) ||
-		       (cpu->head.preempt_off && head->preempt_off);
+	bool is_held = (cpu->head.irqs_off && head->irqs_off) || defers_switch(&cpu->head, head);
 	bool spins = function_spins(cpu->function);
 
 	if (cpu->head.task.tid != head->task.tid || !(is_held || spins) ||
@@ -85,11 +91,13 @@ static void note_step(struct text_trace *trace, struct function_cpu *cpu, const 
 		return;
 	if (parent && is_stall(cpu, head, function, parent)) {
 		event->type = EVENT_KERNEL_STALL;
-		event->stall = (typeof(event->stall)){ parent, cpu->function, NULL,
-						       MIN(ns / NS_PER_US, (u64)UINT32_MAX),
-						       cpu->head.irqs_off      ? STALL_IRQS_OFF
-						       : cpu->head.preempt_off ? STALL_PREEMPT_OFF
-									       : STALL_SPINS };
+		event->stall = (typeof(event->stall)){
+			parent, cpu->function, NULL, MIN(ns / NS_PER_US, (u64)UINT32_MAX),
+			cpu->head.irqs_off ? STALL_IRQS_OFF
+			: cpu->head.preempt_off || defers_switch(&cpu->head, head)
+				? STALL_PREEMPT_OFF
+				: STALL_SPINS
+		};
 	} else if (!function_spins(cpu->function)) {
 		cpu->burst++;
 	}
