@@ -4,6 +4,9 @@
 
 #include "steps.h"
 
+/* A tool takes up to this long to see a latency and stop the trace. */
+#define STOPPING_NS NS_PER_MS
+
 static const struct finding *worst_finding_on(const struct report *report, int cpu)
 {
 	vec_for_each_ptr(finding, &report->findings)
@@ -185,6 +188,38 @@ static void describe_unfound_latency(struct strbuf *out, const struct measuremen
 		    format_duration(worst->stated_ns).text, worst->cpu);
 }
 
+/* Its worst gap is as long as the stated latency, and just before the trace was stopped. */
+static bool explains_stop(const struct report *report, const struct finding *finding,
+			  const struct core *core)
+{
+	return core->states_latency && core->stated_ns && cpuset_has(&finding->cpus, core->cpu) &&
+	       !finding->is_stall && !finding->is_wait && finding->max_ns == core->max_ns &&
+	       explains_latency(finding->max_ns, core->stated_ns) &&
+	       explains_latency(core->stated_ns, finding->max_ns) &&
+	       finding->max_at_ns != UNMEASURED &&
+	       finding->max_at_ns + finding->max_ns + STOPPING_NS >= report->evidence->window_ns;
+}
+
+/* The user's own threshold stopped the trace, so its cause matters even if it is no warning. */
+static void describe_found_latency(struct strbuf *out, const struct report *report)
+{
+	if (!report->evidence->measurement)
+		return;
+	vec_for_each_ptr(finding, &report->findings) {
+		vec_for_each(core, &report->evidence->measurement->cores) {
+			if (!explains_stop(report, finding, core))
+				continue;
+			strbuf_printf(
+				out,
+				"A gap of %s explains %s of latency that the trace states on CPU %d: ",
+				format_duration(finding->max_ns).text,
+				format_duration(core->stated_ns).text, core->cpu);
+			add_summary(out, report, finding);
+			return;
+		}
+	}
+}
+
 static const struct finding *worst_stall(const struct report *report)
 {
 	vec_for_each_ptr(finding, &report->findings)
@@ -233,6 +268,8 @@ void write_headline(struct report *report)
 	}
 	if (stall && stall != top)
 		describe_stall(&out, report, stall);
+	if (!out.len)
+		describe_found_latency(&out, report);
 	describe_unfound_latency(&out, report->evidence->measurement);
 	if (all_unknown && !out.len) {
 		describe_doubt(&out, report);
