@@ -285,7 +285,11 @@ static void take_return(struct text_trace *trace, struct graph_cpu *cpu, const c
 		indent++;
 	if (!name || !indent)
 		return;
-	if (returns->indent <= OUTERMOST_INDENT || returns->head.task.tid != cpu->head.task.tid)
+	/* Other CPUs' too, as events far out of order would pass for damage. */
+	table_for_each(slot, &trace->graph_cpus)
+		if (((struct graph_cpu *)slot->value)->returns.indent <= OUTERMOST_INDENT)
+			end_returns(trace, slot->value);
+	if (returns->head.task.tid != cpu->head.task.tid)
 		end_returns(trace, cpu);
 	if (!returns->indent)
 		*returns = (struct returns){ .head = cpu->head, .end = cpu->now };
