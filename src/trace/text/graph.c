@@ -1,13 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The function_graph tracer. Its comments are events, and so are the calls of interrupt handlers,
- * softirqs and work items where no comment shows them. Most columns are optional:
+ * IPIs' functions, softirqs and work items where no comment shows them. Most columns are optional:
  *
  *	12.000345 |  6)  COMM-TID  | d..1. | + 71.250 us  |  FUNCTION();
  */
 #include "reader.h"
 
 #define MAX_DEPTH 96
+#define OUTERMOST_INDENT 2
+
+/* What a function shows of all that runs under it, down to the next that shows anything. */
+enum context {
+	IN_UNKNOWN,
+	IN_HARDIRQ,
+	IN_SOFTIRQ,
+	IN_WAIT, /* the time may have been spent asleep */
+};
+
+/*
+ * Under tracing_thresh there are only the returns of long calls, each named, and before its
+ * caller's. These are the ones since the last outermost call.
+ */
+struct returns {
+	size_t indent; /* of the last; 0 if there is none */
+	struct line_head head;
+	bool has_clock;
+	/* Of the longest call that has no long callee: */
+	const char *name, *caller;
+	u64 ns, end;
+	size_t reached; /* the indent of its outermost caller so far */
+	enum context context;
+};
 
 struct call {
 	const char *name;
@@ -24,6 +48,8 @@ struct graph_cpu {
 	bool has_picked, has_dequeued; /* in this call of the scheduler */
 	unsigned int depth;
 	struct call calls[MAX_DEPTH];
+	struct returns returns;
+	bool has_returns;
 	u64 made, logged; /* BIT() of each type of entry that a call has open, and that a comment
 			     has shown */
 };
@@ -54,6 +80,45 @@ static const char helpers[] =
 	"@(_raw_*|raw_spin*|*cond_resched|*rcu_*|preempt_*|pwq_*|set_work_*|worker_*|wq_*|*wake_up*|kick_pool|"
 	"find_worker_*|move_linked_*|*strscpy|lock_*|debug_*|add_interrupt_*|note_interrupt|__irq_wake_*|irq_enter*|irq_exit*|*sysvec_*|*common_interrupt)";
 
+/* What calls a device's handler. A filter, or the compiler, can leave only the outer ones. */
+static const char irq_callers[] = "?(__)handle_irq_event?(_percpu)";
+
+/* What runs the functions that other CPUs have asked for, and what it calls besides. */
+static const char call_callers[] = "?(__)flush_smp_call_function_queue";
+static const char call_helpers[] = "@(llist_*|irq_work_*|csd_*|__csd_*)";
+
+static const struct {
+	const char *functions;
+	enum context context;
+} contexts[] = {
+	/* The older entries run softirqs too, on their way out. */
+	{ "@(*do_softirq*|handle_softirqs|?(__)irq_exit*)", IN_SOFTIRQ },
+	{ "@(*sysvec_*|smp_*_interrupt|do_IRQ|*common_interrupt|gic_handle_irq|hrtimer_interrupt|"
+	  "?(__)handle_irq_event*)",
+	  IN_HARDIRQ },
+	{ "@(*schedule?(_*)|*cond_resched*|*sleep*|*wait*|*mutex*|*rwsem*|down?(_*)|*futex*|*sync*|*idle*|"
+	  "*sys_*|*syscall*|vfs_*|*_fault|*_@(read|write)_iter|*@(recv|send)msg*)",
+	  IN_WAIT },
+};
+
+/* One of these without its callees is a graph that was cut short, and names no culprit. */
+static const char dispatchers[] =
+	"@(__hrtimer_run_queues|tick_sched_@(timer|handle)|tick_nohz_*handler|update_process_times|"
+	"*smp_call_function*|handle_*_irq|generic_handle_*)";
+
+static enum context context_of(const char *name)
+{
+	array_for_each(row, contexts)
+		if (name && matches(row->functions, name))
+			return row->context;
+	return IN_UNKNOWN;
+}
+
+static bool is_interrupt(enum context context)
+{
+	return context == IN_HARDIRQ || context == IN_SOFTIRQ;
+}
+
 static const char *caller_of(const struct graph_cpu *cpu)
 {
 	return cpu->depth && cpu->depth <= MAX_DEPTH ? cpu->calls[cpu->depth - 1].name : NULL;
@@ -74,9 +139,14 @@ static void describe_entry(struct event *event, const struct graph_cpu *cpu, con
 			event->softirq.vector = handler->softirq;
 		return;
 	}
-	if (streq(caller, "__handle_irq_event_percpu") && !matches(helpers, name)) {
+	if (caller && matches(irq_callers, caller) && !matches(irq_callers, name) &&
+	    !matches(helpers, name)) {
 		event->type = EVENT_HARD_ENTRY;
 		event->hard = (typeof(event->hard)){ name, -1, HARD_DEVICE };
+	} else if (caller && matches(call_callers, caller) && !matches(call_callers, name) &&
+		   !matches(call_helpers, name) && !matches(helpers, name)) {
+		event->type = EVENT_CALL_ENTRY;
+		event->call.function = name;
 	} else if ((streq(caller, "process_one_work") ||
 		    streq(caller, "process_scheduled_works")) &&
 		   !streq(name, "process_one_work") && !matches(helpers, name)) {
@@ -89,6 +159,7 @@ static void enter(struct text_trace *trace, struct graph_cpu *cpu, const char *n
 {
 	struct event *event = begin_event(trace, &cpu->head, cpu->now), entry = *event;
 
+	trace->graph_has_entries = true;
 	if (cpu->depth >= MAX_DEPTH) {
 		cpu->depth++;
 		return;
@@ -107,6 +178,40 @@ static void enter(struct text_trace *trace, struct graph_cpu *cpu, const char *n
 		(struct call){ name, cpu->now, event->type, event->softirq.vector };
 }
 
+/* A device's handler and an IPI's function have findings of their own, which say more. */
+static bool holds_interrupt(const struct graph_cpu *cpu, const char *name)
+{
+	enum context context = IN_UNKNOWN;
+
+	if (!name || is_interrupt(context_of(name)) || matches(dispatchers, name))
+		return false;
+	for (unsigned int i = MIN(cpu->depth + 1, (unsigned int)MAX_DEPTH); i--;) {
+		const struct call *call = &cpu->calls[i];
+
+		if (call->name &&
+		    (matches(irq_callers, call->name) || matches(call_callers, call->name)))
+			return false;
+		if (!is_interrupt(context))
+			context = context_of(call->name);
+	}
+	return context == IN_HARDIRQ;
+}
+
+static void put_stall(struct text_trace *trace, const struct line_head *head, u64 end,
+		      const char *caller, const char *name, u64 ns, enum context context)
+{
+	struct event *event = begin_event(trace, head, end);
+
+	event->type = EVENT_KERNEL_STALL;
+	event->flags |= context == IN_HARDIRQ	? FLAG_HARDIRQ
+			: context == IN_SOFTIRQ ? FLAG_SOFTIRQ
+						: 0;
+	event->stall =
+		(typeof(event->stall)){ caller, name, NULL, MIN(ns / NS_PER_US, (u64)UINT32_MAX),
+					head->irqs_off || context == IN_HARDIRQ ? STALL_IRQS_OFF
+										: STALL_SPINS };
+}
+
 /* Each type of exit follows its entry's. */
 static void leave(struct text_trace *trace, struct graph_cpu *cpu, u64 ns, bool is_leaf)
 {
@@ -117,15 +222,13 @@ static void leave(struct text_trace *trace, struct graph_cpu *cpu, u64 ns, bool 
 		call = cpu->calls[cpu->depth];
 		cpu->now = MAX(cpu->now, call.start + ns);
 	}
-	if (is_leaf && ns >= LEAST_STALL_NS && !function_leaves_kernel(call.name) &&
-	    (function_spins(call.name) ||
-	     (cpu->head.irqs_off && !starts_with(call.name, "schedule")))) {
-		event = begin_event(trace, &cpu->head, cpu->now);
-		event->type = EVENT_KERNEL_STALL;
-		event->stall =
-			(typeof(event->stall)){ caller_of(cpu), call.name, NULL,
-						MIN(ns / NS_PER_US, (u64)UINT32_MAX),
-						cpu->head.irqs_off ? STALL_IRQS_OFF : STALL_SPINS };
+	if (is_leaf && ns >= LEAST_STALL_NS && !function_leaves_kernel(call.name)) {
+		enum context context = holds_interrupt(cpu, call.name) ? IN_HARDIRQ : IN_UNKNOWN;
+
+		if (context || function_spins(call.name) ||
+		    (cpu->head.irqs_off && !starts_with(call.name, "schedule")))
+			put_stall(trace, &cpu->head, cpu->now, caller_of(cpu), call.name, ns,
+				  context);
 	}
 	if (!call.type)
 		return;
@@ -137,8 +240,81 @@ static void leave(struct text_trace *trace, struct graph_cpu *cpu, u64 ns, bool 
 		event->softirq.vector = call.vector;
 	else if (call.type == EVENT_HARD_ENTRY)
 		event->hard.irq = -1;
-	else
+	else if (call.type == EVENT_WORK_START)
 		event->work.target = NO_CPU;
+}
+
+/* A call that slept would have the scheduler's return under it, unless a filter hid that. */
+static bool held_cpu(const struct returns *returns)
+{
+	if (returns->ns < LEAST_STALL_NS)
+		return false;
+	if (function_spins(returns->name) || is_interrupt(returns->context))
+		return true;
+	return returns->caller && !returns->context && returns->head.task.tid != IDLE_TID;
+}
+
+static void end_returns(struct text_trace *trace, struct graph_cpu *cpu)
+{
+	struct returns returns = cpu->returns;
+
+	cpu->returns = (struct returns){ 0 };
+	/* A whole graph starts with returns too, of calls whose callees were overwritten. */
+	if (!returns.indent || trace->graph_has_entries)
+		return;
+	if (!held_cpu(&returns)) {
+		begin_event(trace, &returns.head, returns.end);
+		return;
+	}
+	if (!returns.has_clock)
+		returns.end = cpu->now = MIN(cpu->now + returns.ns, BIT(62));
+	put_stall(trace, &returns.head, returns.end, returns.caller, returns.name, returns.ns,
+		  returns.context);
+}
+
+static void take_return(struct text_trace *trace, struct graph_cpu *cpu, const char *brace, u64 ns,
+			bool has_clock)
+{
+	struct returns *returns = &cpu->returns;
+	const char *name;
+	size_t indent = 0;
+
+	scan_function(skip_spaces(scan_word(brace + 1, "/*")), &name);
+	/* The column's bar ends this. */
+	while (*(brace - indent - 1) == ' ')
+		indent++;
+	if (!name || !indent)
+		return;
+	/* Other CPUs' too, as events far out of order would pass for damage. */
+	table_for_each(slot, &trace->graph_cpus)
+		if (((struct graph_cpu *)slot->value)->returns.indent <= OUTERMOST_INDENT)
+			end_returns(trace, slot->value);
+	if (returns->head.task.tid != cpu->head.task.tid)
+		end_returns(trace, cpu);
+	if (!returns->indent)
+		*returns = (struct returns){ .head = cpu->head, .end = cpu->now };
+	if (indent >= returns->indent && ns > returns->ns && !function_leaves_kernel(name) &&
+	    (function_spins(name) || !(context_of(name) || matches(dispatchers, name)))) {
+		*returns = (struct returns){ .head = cpu->head,
+					     .has_clock = has_clock,
+					     .name = name,
+					     .ns = ns,
+					     .end = cpu->now,
+					     .reached = indent };
+	} else if (indent < returns->reached) {
+		returns->reached = indent;
+		returns->caller = returns->caller ?: name;
+		if (!is_interrupt(returns->context))
+			returns->context = context_of(name) ?: returns->context;
+	}
+	returns->indent = indent;
+	cpu->has_returns = true;
+}
+
+void finish_graph(struct text_trace *trace)
+{
+	table_for_each(slot, &trace->graph_cpus)
+		end_returns(trace, slot->value);
 }
 
 static void switch_to(struct graph_cpu *cpu, struct event_task next)
@@ -154,7 +330,8 @@ static void take_comment(struct text_trace *trace, struct graph_cpu *cpu, const 
 {
 	char *body __autofree = xstrndup(text, strlen(text) - (ends_with(text, " */") ? 3 : 0));
 	struct event *event = begin_event(trace, &cpu->head, cpu->now);
-	u64 entries = BIT(EVENT_HARD_ENTRY) | BIT(EVENT_SOFTIRQ_ENTRY) | BIT(EVENT_WORK_START),
+	u64 entries = BIT(EVENT_HARD_ENTRY) | BIT(EVENT_SOFTIRQ_ENTRY) | BIT(EVENT_WORK_START) |
+		      BIT(EVENT_CALL_ENTRY),
 	    kind;
 	bool is_remote;
 
@@ -208,6 +385,9 @@ static bool take_switch(struct text_trace *trace, struct graph_cpu *cpu, const c
 	    !scan_task(arrow + 3, strchr(arrow, '\0'), &next))
 		return false;
 	cpu->left = NO_TID;
+	/* Among returns alone, it says only whose the next one is. */
+	if (cpu->has_returns && !trace->graph_has_entries)
+		cpu->head.task = next;
 	if (cpu->head.task.tid == next.tid)
 		return true;
 	if (cpu->head.task.tid != prev.tid)
@@ -265,7 +445,10 @@ static bool take_rest(struct text_trace *trace, struct graph_cpu *cpu, const cha
 	if (!body)
 		return take_switch(trace, cpu, at);
 	if (scan_text(body, "/* ")) {
+		end_returns(trace, cpu);
 		take_comment(trace, cpu, body + 3, has_clock);
+	} else if (*body == '}' && !trace->graph_has_entries) {
+		take_return(trace, cpu, body, ns, has_clock);
 	} else if (*body == '}') {
 		leave(trace, cpu, ns, false);
 	} else if (end > body && strchr(end, '(')) {
