@@ -8,13 +8,13 @@ const char *const member_names[NR_MEMBERS] = {
 };
 
 static const char *const cause_flag_names[] = {
-	"unbound",   "via_ipi",	    "went_idle",   "rt_period",	  "dl_timer",
-	"by_victim", "block",	    "write",	   "phantom",	  "overflow",
-	"waker",     "after_stall", "maybe_input", "waker_slept", "waker_blocked",
-	"irqs_off",  "preempt_off", "late_timer",  "boosted",
+	"unbound",     "via_ipi",     "went_idle",     "rt_period", "dl_timer",	   "by_victim",
+	"block",       "write",	      "phantom",       "overflow",  "waker",	   "after_stall",
+	"maybe_input", "waker_slept", "waker_blocked", "irqs_off",  "preempt_off", "late_timer",
+	"boosted",     "in_user",     "rcu_starved",
 };
 
-_Static_assert(BIT(ARRAY_SIZE(cause_flag_names) - 1) == CAUSE_BOOSTED, "a flag has no name");
+_Static_assert(BIT(ARRAY_SIZE(cause_flag_names) - 1) == CAUSE_RCU_STARVED, "a flag has no name");
 
 #define A_WHO A_RECORD(who_fields)
 #define AN_ORIGIN A_RECORD(origin_fields)

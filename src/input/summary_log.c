@@ -37,6 +37,7 @@ static void count_line(struct summary *summary, struct statement wanted, u64 ns)
 	struct statement *statement = summary_find(summary, wanted);
 
 	statement->count = statement->count == UNMEASURED ? 1 : statement->count + 1;
+	statement->key.flags |= wanted.key.flags;
 	if (ns != UNMEASURED)
 		statement->max_ns =
 			statement->max_ns == UNMEASURED ? ns : MAX(statement->max_ns, ns);
@@ -63,6 +64,15 @@ static void take_known_line(struct summary *summary, const char *line, const str
 				      : UNMEASURED);
 }
 
+static struct statement stall_on(u64 cpu, unsigned int flags)
+{
+	struct statement stall =
+		statement_of(WITNESS_KERNEL_LOG, BY_KERNEL, MIN(cpu, (u64)MAX_CPUS));
+
+	stall.key.flags = flags;
+	return stall;
+}
+
 /* "rcu:  3-...!: (5250 ticks this GP) ...", for each CPU under the line that says "stall". */
 static bool take_stalled_cpu(struct summary *summary, const char *line)
 {
@@ -75,9 +85,40 @@ static bool take_stalled_cpu(struct summary *summary, const char *line)
 		at--;
 	if (!scan_figure(at, 1, &cpu))
 		return false;
-	count_line(summary, statement_of(WITNESS_KERNEL_LOG, BY_KERNEL, MIN(cpu, (u64)MAX_CPUS)),
+	count_line(summary, stall_on(cpu, contains(mark, "(starved)") ? CAUSE_RCU_STARVED : 0),
 		   UNMEASURED);
 	return true;
+}
+
+/* In any state but 0 the thread is asleep, so it lacks a wakeup and not a CPU. */
+static bool take_starved_thread(struct summary *summary, const char *line)
+{
+	u64 cpu = figure_after(line, "->state=0x0 ->cpu=", 1);
+	struct statement *stall;
+
+	if (cpu == UNMEASURED || !contains(line, "kthread starved for"))
+		return false;
+	stall = summary_find(summary, stall_on(cpu, 0));
+	stall->key.flags |= CAUSE_RCU_STARVED;
+	if (stall->count != UNMEASURED)
+		return true;
+	stall->count = 1;
+	if (!summary->log.last)
+		summary->log.last = stall - summary->statements.items + 1;
+	return true;
+}
+
+/* x86's code segment tells the kernel from user space, and so does arm64's address. */
+static void take_place(struct cause_key *key, const char *line)
+{
+	if (key->function || key->flags & CAUSE_IN_USER)
+		return;
+	if (contains(line, "RIP: 0033:") || contains(line, "RIP: 0023:") ||
+	    contains(line, "pc : 0000"))
+		key->flags |= key->flags & (CAUSE_IRQS_OFF | CAUSE_PREEMPT_OFF) ? 0 : CAUSE_IN_USER;
+	else if (contains(line, "+0x"))
+		key->function =
+			name_between(line, "RIP: 0010:", "+") ?: name_between(line, "pc : ", "+");
 }
 
 /* "CPU: 3 PID: 812 Comm: app ...", and then where it is: x86's RIP, or arm64's pc. */
@@ -89,7 +130,10 @@ static bool take_backtrace(struct summary *summary, const char *line)
 	u64 tid = figure_after(line, " PID: ", 1);
 
 	if (key && comm && tid <= INT32_MAX) {
-		summary->log.is_its_backtrace = figure_after(line, "CPU: ", 1) == (u64)key->cpu;
+		/* A later stall of the same CPU may have found another task. */
+		summary->log.is_its_backtrace =
+			figure_after(line, "CPU: ", 1) == (u64)key->cpu &&
+			(!key->displacer.tid || (u64)key->displacer.tid == tid);
 		if (summary->log.is_its_backtrace && !key->displacer.tid && tid)
 			key->displacer = (struct who){ intern_comm(comm), .tid = tid };
 		return true;
@@ -97,9 +141,7 @@ static bool take_backtrace(struct summary *summary, const char *line)
 	if (!key || !summary->log.is_its_backtrace ||
 	    (!contains(line, "RIP: ") && !contains(line, "pc : ")))
 		return false;
-	if (contains(line, "+0x"))
-		key->function =
-			name_between(line, "RIP: 0010:", "+") ?: name_between(line, "pc : ", "+");
+	take_place(key, line);
 	summary->log.last = 0;
 	return true;
 }
@@ -141,5 +183,6 @@ bool read_log_line(struct summary *summary, const char *line)
 	if (contains(line, "INFO: rcu") && contains(line, " stall"))
 		return summary->log.awaits_cpu = true;
 	return (summary->log.awaits_cpu && take_stalled_cpu(summary, line)) ||
-	       take_backtrace(summary, line) || take_cpu_stat(summary, line);
+	       take_starved_thread(summary, line) || take_backtrace(summary, line) ||
+	       take_cpu_stat(summary, line);
 }

@@ -103,8 +103,10 @@ enum cause_flag {
 	CAUSE_WAKER_BLOCKED = 16384, /* ...or was in an uninterruptible sleep */
 	CAUSE_IRQS_OFF = 32768,
 	CAUSE_PREEMPT_OFF = 65536,
-	CAUSE_LATE_TIMER = 131072, /* the victim's timer fired late, which is all that shows it */
-	CAUSE_BOOSTED = 262144,	   /* the displacer had inherited the priority of the obstacle */
+	CAUSE_LATE_TIMER = 131072,   /* the victim's timer fired late, which is all that shows it */
+	CAUSE_BOOSTED = 262144,	     /* the displacer had inherited the priority of the obstacle */
+	CAUSE_IN_USER = 524288,	     /* an RCU stall's backtrace is in user space */
+	CAUSE_RCU_STARVED = 1048576, /* one of RCU's threads was runnable, and did not run */
 };
 
 /* Episodes are filed together when they agree in all of this, thread ids apart. */

@@ -10,7 +10,7 @@ static const char *how_text(const struct finding_ctx *ctx)
 		return " with interrupts off";
 	if (ctx->key->flags & CAUSE_PREEMPT_OFF)
 		return " with preemption off";
-	return ctx->group->lead->statement ? " until RCU reports a stall" : "";
+	return is_from_log(ctx->group) ? " until RCU reports a stall" : "";
 }
 
 static void fix_holder(struct finding_ctx *ctx)
@@ -26,8 +26,65 @@ static void fix_holder(struct finding_ctx *ctx)
 	else if (task->tid && task->tid == ctx->finding->victim.tid)
 		add_fix(ctx,
 			"keep the task from entering the kernel there: make that call from another thread, or never sleep");
-	else if (!comm_is_kernel(task->comm))
+	/* A log names whatever was running, which may be the very task that the core is for. */
+	else if (!comm_is_kernel(task->comm) && !is_from_log(ctx->group))
 		fix_move_away(ctx, task);
+}
+
+static void fix_starved_rcu(struct finding_ctx *ctx)
+{
+	fix_offload_rcu(ctx,
+			"threads that can run on other cores then take over its RCU callbacks");
+	add_fix(ctx,
+		"keep RCU's unbound threads (rcu_preempt or rcu_sched, and rcuo*) off %s, with taskset",
+		where_text(ctx));
+	add_fix(ctx,
+		"give RCU's threads a real-time priority above the task's, with chrt or rcutree.kthread_prio=")
+		->risk = "they then preempt the task";
+}
+
+/* This is a kworker-wait: the kernel holds nothing, and it is its own threads that wait. */
+void explain_starved_rcu(struct finding_ctx *ctx)
+{
+	const struct who *who = &ctx->key->displacer;
+	const char *task = who->tid ? text_of(ctx, "%s", format_who(who).text) : "a task";
+	bool is_stated = ctx->key->flags & CAUSE_RCU_STARVED;
+
+	blame(ctx, who, ctx->cpu);
+	summarise(ctx, "%s runs in user space on %s, and %s RCU's threads",
+		  who->tid ? task : "A task", where_text(ctx), is_stated ? "starves" : "may starve")
+		->opens_with_name = who->tid;
+	step(ctx, "%s is in user space on %s, so the kernel does not hold the core", task,
+	     where_text(ctx));
+	step(ctx, "%s",
+	     is_stated
+		     ? "RCU's threads wait behind it, until RCU reports a stall"
+		     : "RCU reports a stall: suspect that its threads wait behind that task, or that a hypervisor paused the CPU");
+	fix_starved_rcu(ctx);
+}
+
+/* With no backtrace, nothing shows that the kernel held the core. */
+static void explain_bare_rcu_stall(struct finding_ctx *ctx)
+{
+	const struct cause_key *key = ctx->key;
+
+	summarise(ctx, "RCU reports a stall on %s%s", where_text(ctx),
+		  key->displacer.tid
+			  ? text_of(ctx, ", where %s was running", format_who(&key->displacer).text)
+			  : "");
+	step(ctx, "%s", ctx->finding->summary);
+	if (key->flags & CAUSE_RCU_STARVED) {
+		step(ctx, "one of RCU's threads was runnable there, and did not get the CPU");
+		fix_starved_rcu(ctx);
+	} else {
+		step(ctx,
+		     "these lines do not say why: suspect a loop in the kernel, a real-time task that starves RCU's threads, or a hypervisor's pause");
+	}
+	add_fix(ctx,
+		"give corenoise the backtrace too, if the log has one: `sudo dmesg | corenoise report -`");
+	add_fix(ctx,
+		"catch the next one, with its cause: `sudo corenoise -c %d -d 10m --stop-on-gap 10ms`",
+		ctx->cpu);
 }
 
 void explain_kernel_stall(struct finding_ctx *ctx)
@@ -40,6 +97,9 @@ void explain_kernel_stall(struct finding_ctx *ctx)
 	bool has_inner = key->inner && !streq(key->inner, key->function);
 
 	blame(ctx, &key->displacer, ctx->cpu);
+	if (is_from_log(ctx->group) && !key->function &&
+	    !(key->flags & (CAUSE_IRQS_OFF | CAUSE_PREEMPT_OFF)))
+		return explain_bare_rcu_stall(ctx);
 	summarise(ctx, "%s holds %s%s%s%s", holder, where_text(ctx), how_text(ctx),
 		  has_inner ? ", in " : "", has_inner ? key->inner : "")
 		->opens_with_name = key->function || task;

@@ -40,8 +40,8 @@
 	     BIT(BY_KSOFTIRQD), 0, by_name, "softirq") \
 	RULE(RULE_KWORKER_PREEMPTION, "kworker-preemption", explain_kworker, no_op, \
 	     BIT(BY_KWORKER), 0, by_function, "thread") \
-	RULE(RULE_KWORKER_WAIT, "kworker-wait", no_op, find_work_waits, \
-	     0, 0, NULL, NULL) \
+	RULE(RULE_KWORKER_WAIT, "kworker-wait", explain_starved_rcu, find_work_waits, \
+	     BIT(BY_KERNEL), CAUSE_IN_USER, NULL, NULL) \
 	RULE(RULE_KTHREAD_PREEMPTION, "kthread-preemption", explain_kthread, no_op, \
 	     BIT(BY_KTHREAD), 0, by_thread_family, "thread") \
 	RULE(RULE_TASK_PREEMPTION, "task-preemption", explain_task, no_op, \
@@ -148,6 +148,11 @@ bool tick_is_normal(const struct evidence *evidence, const struct group *group);
 bool is_stray(const struct evidence *evidence, const struct group *group);
 bool is_ordinary_load(const struct evidence *evidence, const struct group *group);
 void grade_group(const struct evidence *evidence, struct group *group);
+
+static inline bool is_from_log(const struct group *group)
+{
+	return group->lead->statement && group->lead->statement->witness == WITNESS_KERNEL_LOG;
+}
 
 /* stated.c */
 const char *witness_text(const struct statement *statement);
