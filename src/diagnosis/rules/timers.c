@@ -118,6 +118,20 @@ void explain_tick(struct finding_ctx *ctx)
 	remark_how_to_trace(ctx, "which it is");
 }
 
+/* hrtimer_interrupt() prints this when it cannot catch up with the clock, whatever held it up. */
+static void explain_slow_interrupt(struct finding_ctx *ctx)
+{
+	unsigned long long us = MAX(ctx->group->max_ns / 2 / NS_PER_US, 1ULL);
+
+	summarise(ctx, "Something that the log does not name held up a timer interrupt");
+	step(ctx, "a timer interrupt ran long, and the line names no timer, no owner and no CPU");
+	step(ctx, "slow timers give that line, but so does an SMI or a hypervisor's pause");
+	add_fix(ctx, "catch the next one, with its cause: `sudo corenoise -d 10m%s`",
+		is_timed(ctx->group->lead) ? text_of(ctx, " --stop-on-gap %lluus", us) : "");
+	add_fix(ctx,
+		"look for SMIs and a hypervisor's pauses, on a spare core: `sudo corenoise probe -d 10m`");
+}
+
 void explain_timer(struct finding_ctx *ctx)
 {
 	const char *function = ctx->key->function;
@@ -126,6 +140,8 @@ void explain_timer(struct finding_ctx *ctx)
 		function ? text_of(ctx, "timer %s", function) : "timer of a function with no name";
 	bool is_victims = focus_victim(&ctx->evidence->focus, ctx->group->culprit.tid);
 
+	if (is_from_log(ctx->group))
+		return explain_slow_interrupt(ctx);
 	if (ctx->group->own) {
 		summarise(ctx, "The timer of %s fires before it has fallen asleep",
 			  victim_text(ctx));
