@@ -122,6 +122,11 @@ static void describe_statements(struct strbuf *out, const struct report *report)
 		add_summary(out, report, report->findings.items[0]);
 		if (report->findings.items[0]->max_ns == UNMEASURED)
 			strbuf_puts(out, " Without times, nothing shows whether that hurts.");
+	} else if (worst && worst->key.flags & CAUSE_INTERVAL) {
+		strbuf_printf(
+			out,
+			"The cgroup was throttled earlier, but in none of the %s periods between the readings, which rules out its CPU quota for that time.",
+			format_count(worst->periods).text);
 	} else if (worst && worst->witness == WITNESS_CPU_STAT) {
 		strbuf_puts(out, "The cgroup was never throttled, which rules out its CPU quota.");
 	} else if (worst && worst->max_ns != UNMEASURED && worst->max_ns) {

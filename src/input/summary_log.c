@@ -146,29 +146,49 @@ static bool take_backtrace(struct summary *summary, const char *line)
 	return true;
 }
 
-/* Of several, as from grep over all cgroups, the one that was throttled most. */
+/* Skips grep's "DIRECTORY/cpu.stat:", and returns the last part of that directory, or NULL. */
+static const char *take_cgroup(const char **line)
+{
+	const char *end = strstr(*line, "/cpu.stat:"), *start = end;
+
+	if (!end)
+		return NULL;
+	while (start > *line && start[-1] != '/')
+		start--;
+	*line = end + strlen("/cpu.stat:");
+	*line += strspn(*line, "0123456789:");
+	return start == end || starts_with(start, "./") ? NULL : intern_len(start, end - start);
+}
+
+/* Each reading is a statement, until take_statements() chooses among them. */
 static bool take_cpu_stat(struct summary *summary, const char *line)
 {
-	struct statement *statement;
-	u64 figure = figure_after(line, " ", starts_with(line, "throttled_usec") ? NS_PER_US : 1);
+	struct statement wanted = statement_of(WITNESS_CPU_STAT, BY_QUOTA, NO_CPU), *last;
+	u64 figure;
 
+	wanted.key.name = take_cgroup(&line);
+	figure = figure_after(line, " ", starts_with(line, "throttled_usec") ? NS_PER_US : 1);
 	if (figure == UNMEASURED)
 		return false;
 	if (starts_with(line, "nr_periods ")) {
 		summary->log.periods = figure;
 		return true;
 	}
-	if (!starts_with(line, "nr_throttled ") && !starts_with(line, "throttled_usec ") &&
-	    !starts_with(line, "throttled_time "))
-		return false;
-	statement = summary_find(summary, statement_of(WITNESS_CPU_STAT, BY_QUOTA, NO_CPU));
-	if (*line == 'n')
-		summary->log.throttled = figure;
-	if (statement->count != UNMEASURED && summary->log.throttled < statement->count)
+	if (starts_with(line, "nr_throttled ")) {
+		wanted.count = figure;
+		wanted.periods = summary->log.periods ?: UNMEASURED;
+		summary->log.periods = 0;
+		summary->is_over_limit |= summary->statements.len > MAX_STATEMENTS;
+		*vec_push(&summary->statements) = wanted;
 		return true;
-	statement->count = summary->log.throttled;
-	statement->periods = summary->log.periods ?: UNMEASURED;
-	statement->total_ns = *line == 'n' ? UNMEASURED : figure;
+	}
+	if (!summary->statements.len ||
+	    (!starts_with(line, "throttled_usec ") && !starts_with(line, "throttled_time ")))
+		return false;
+	last = &summary->statements.items[summary->statements.len - 1];
+	if (last->witness == WITNESS_CPU_STAT && last->key.name == wanted.key.name &&
+	    last->total_ns == UNMEASURED)
+		last->total_ns = figure;
 	return true;
 }
 

@@ -107,6 +107,7 @@ enum cause_flag {
 	CAUSE_BOOSTED = 262144,	     /* the displacer had inherited the priority of the obstacle */
 	CAUSE_IN_USER = 524288,	     /* an RCU stall's backtrace is in user space */
 	CAUSE_RCU_STARVED = 1048576, /* one of RCU's threads was runnable, and did not run */
+	CAUSE_INTERVAL = 2097152,    /* a quota's figures are of the time between two readings */
 };
 
 /* Episodes are filed together when they agree in all of this, thread ids apart. */
@@ -122,7 +123,7 @@ struct cause_key {
 		const char *comm; /* BY_KTHREAD, BY_TASK, BY_OWN_THREAD; in a stall, the victim's */
 		const char *idle_state; /* BY_WAKEUP: the one that the CPU left */
 		const char *inner;	/* BY_KERNEL: the function in which the time went */
-		const char *name;	/* any of those, to hash, save, redact or print it */
+		const char *name;	/* any of those, or a stated quota's cgroup */
 	};
 	union {
 		const char *raised;   /* BY_DEVICE_IRQ, BY_WAKEUP: the softirq that ran with it */

@@ -59,6 +59,7 @@ static enum name_kind kind_of_subject(const struct cause_key *key)
 			       : NAME_HANDLER;
 	case BY_KWORKER:
 	case BY_WAKEUP:
+	case BY_QUOTA:
 		return NAME_DEVICE;
 	case BY_TICK:
 		return NAME_LABEL;

@@ -93,15 +93,17 @@ void explain_throttling(struct finding_ctx *ctx)
 
 static void explain_cpu_stat(struct finding_ctx *ctx, const struct statement *stat)
 {
+	const char *name = stat->key.name;
 	const char *share = stat->periods == UNMEASURED
 				    ? ""
 				    : text_of(ctx, " of its %s", format_count(stat->periods).text);
 
-	summarise(ctx, "A CPU quota stopped the cgroup's tasks in %s%s periods",
+	summarise(ctx, "A CPU quota stopped %s in %s%s periods",
+		  name ? text_of(ctx, "the tasks of %s", name) : "the cgroup's tasks",
 		  format_count(stat->count).text, share)
 		->states_count = true;
-	step(ctx, "the cgroup used its quota up in %s%s periods", format_count(stat->count).text,
-	     share);
+	step(ctx, "%s used its quota up in %s%s periods", name ?: "the cgroup",
+	     format_count(stat->count).text, share);
 	step(ctx, "each time, all its tasks stop until the next period");
 	add_fix(ctx,
 		"remove the limit: write max to its cpu.max, or take out the unit's CPUQuota= or the pod's CPU limit");
