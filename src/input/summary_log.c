@@ -90,6 +90,92 @@ static bool take_stalled_cpu(struct summary *summary, const char *line)
 	return true;
 }
 
+/* A stall's list of CPUs and tasks: "3", "3-...." or "P812/1:b..l", with spaces between. */
+static bool take_stall_list(struct summary *summary, const char *at, unsigned int flags)
+{
+	bool has_any = false;
+	u64 number;
+
+	for (; at; at = strchr(at, ' ')) {
+		struct statement stall;
+
+		at += strspn(at, " ");
+		if (!scan_figure(at + (*at == 'P'), 1, &number) || number > INT32_MAX)
+			break;
+		stall = stall_on(number, flags);
+		if (*at == 'P') {
+			stall.key.cpu = NO_CPU;
+			stall.key.flags |= CAUSE_RCU_READER;
+			stall.key.displacer.tid = stall.thread = number;
+		}
+		count_line(summary, stall, UNMEASURED);
+		has_any = true;
+		at += strcspn(at, " }");
+		if (*at == '}')
+			break;
+	}
+	return has_any;
+}
+
+/* Old kernels, and expedited stalls, have the list on this line. */
+static bool take_stall_heading(struct summary *summary, const char *line)
+{
+	const char *list = strchr(line, '{');
+
+	summary->log.awaits_cpu = true;
+	summary->log.last = 0;
+	return list && take_stall_list(summary, list + 1,
+				       contains(line, "expedited") ? CAUSE_EXPEDITED : 0);
+}
+
+static bool take_blocked_tasks(struct summary *summary, const char *line)
+{
+	const char *at = strstr(line, "Tasks blocked on level-");
+
+	at = at ? strstr(at, "):") : NULL;
+	return at && take_stall_list(summary, at + strlen("):"), 0);
+}
+
+/* "task:app state:R ... pid:812", or before 5.10 "app R  running task 0 812 1". */
+static struct who dumped_task(const char *line)
+{
+	const char *state = strstr(line, " R  running task"), *start = strstr(line, "] ");
+	const char *comm = name_between(line, "task:", " ");
+	u64 tid = contains(line, " state:") ? figure_after(line, " pid:", 1) : UNMEASURED, stack;
+
+	if (state) {
+		start = start && start < state ? start + 1 : line;
+		start += strspn(start, " ");
+		comm = intern_len(start, strcspn(start, " "));
+		scan_figure(scan_figure(state + strlen(" R  running task"), 1, &stack), 1, &tid);
+	}
+	return comm && tid && tid <= INT32_MAX ? (struct who){ intern_comm(comm), .tid = tid }
+					       : (struct who){ 0 };
+}
+
+/* It names a task that the stall gave by its id, or the one on the CPU that its heading names. */
+static bool take_task_dump(struct summary *summary, const char *line)
+{
+	u64 cpu = figure_after(line, "Task dump for CPU", 1);
+	struct cause_key *key;
+	struct who task;
+
+	if (!summary->log.last)
+		return false;
+	key = &summary->statements.items[summary->log.last - 1].key;
+	if (cpu != UNMEASURED) {
+		summary->log.is_its_backtrace = cpu == (u64)key->cpu;
+		return true;
+	}
+	task = dumped_task(line);
+	if (!task.tid)
+		return false;
+	if (key->displacer.tid == task.tid ||
+	    (!key->displacer.tid && summary->log.is_its_backtrace))
+		key->displacer = task;
+	return true;
+}
+
 /* In any state but 0 the thread is asleep, so it lacks a wakeup and not a CPU. */
 static bool take_starved_thread(struct summary *summary, const char *line)
 {
@@ -201,8 +287,9 @@ bool read_log_line(struct summary *summary, const char *line)
 		}
 	}
 	if (contains(line, "INFO: rcu") && contains(line, " stall"))
-		return summary->log.awaits_cpu = true;
+		return take_stall_heading(summary, line);
 	return (summary->log.awaits_cpu && take_stalled_cpu(summary, line)) ||
+	       take_blocked_tasks(summary, line) || take_task_dump(summary, line) ||
 	       take_starved_thread(summary, line) || take_backtrace(summary, line) ||
 	       take_cpu_stat(summary, line);
 }

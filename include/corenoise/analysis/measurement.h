@@ -108,6 +108,8 @@ enum cause_flag {
 	CAUSE_IN_USER = 524288,	     /* an RCU stall's backtrace is in user space */
 	CAUSE_RCU_STARVED = 1048576, /* one of RCU's threads was runnable, and did not run */
 	CAUSE_INTERVAL = 2097152,    /* a quota's figures are of the time between two readings */
+	CAUSE_RCU_READER = 4194304,  /* RCU waits for the displacer, and not for a CPU */
+	CAUSE_EXPEDITED = 8388608,   /* the grace period that stalled was an expedited one */
 };
 
 /* Episodes are filed together when they agree in all of this, thread ids apart. */

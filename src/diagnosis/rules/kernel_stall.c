@@ -63,12 +63,32 @@ void explain_starved_rcu(struct finding_ctx *ctx)
 	fix_starved_rcu(ctx);
 }
 
+/* A preempted reader is as likely to be the one that suffers, so it is not blamed. */
+static void explain_rcu_reader(struct finding_ctx *ctx)
+{
+	struct label task = format_who(&ctx->key->displacer);
+	size_t others = ctx->group->causes.len - 1;
+
+	summarise(ctx, "RCU reports a stall, as it waits for %s%s", task.text,
+		  others ? text_of(ctx, " and %zu other task%s", others, plural(others)) : "");
+	step(ctx, "%s was preempted, or blocked on a lock, inside an RCU read-side section",
+	     task.text);
+	step(ctx,
+	     "no grace period ends until it leaves that: suspect a real-time task that keeps it from running");
+	add_fix(ctx,
+		"see its CPU, and what outranks it there: `ps -eLo psr,tid,cls,rtprio,stat,comm --sort=psr`");
+	add_fix(ctx,
+		"in a kernel with CONFIG_RCU_BOOST, set rcutree.kthread_prio= above that task's priority")
+		->risk = "RCU's threads, and the readers that they boost, then preempt that task";
+}
+
 /* With no backtrace, nothing shows that the kernel held the core. */
 static void explain_bare_rcu_stall(struct finding_ctx *ctx)
 {
 	const struct cause_key *key = ctx->key;
 
-	summarise(ctx, "RCU reports a stall on %s%s", where_text(ctx),
+	summarise(ctx, "RCU reports %s on %s%s",
+		  key->flags & CAUSE_EXPEDITED ? "an expedited stall" : "a stall", where_text(ctx),
 		  key->displacer.tid
 			  ? text_of(ctx, ", where %s was running", format_who(&key->displacer).text)
 			  : "");
@@ -96,6 +116,8 @@ void explain_kernel_stall(struct finding_ctx *ctx)
 	const char *holder = key->function ?: task ?: "The kernel";
 	bool has_inner = key->inner && !streq(key->inner, key->function);
 
+	if (key->flags & CAUSE_RCU_READER)
+		return explain_rcu_reader(ctx);
 	blame(ctx, &key->displacer, ctx->cpu);
 	if (is_from_log(ctx->group) && !key->function &&
 	    !(key->flags & (CAUSE_IRQS_OFF | CAUSE_PREEMPT_OFF)))
