@@ -70,7 +70,8 @@ static void explain_rcu_reader(struct finding_ctx *ctx)
 	size_t others = ctx->group->causes.len - 1;
 
 	summarise(ctx, "RCU reports a stall, as it waits for %s%s", task.text,
-		  others ? text_of(ctx, " and %zu other task%s", others, plural(others)) : "");
+		  others ? text_of(ctx, " and %zu other task%s", others, plural(others)) : "")
+		->opens_with_name = true;
 	step(ctx, "%s was preempted, or blocked on a lock, inside an RCU read-side section",
 	     task.text);
 	step(ctx,
@@ -91,7 +92,8 @@ static void explain_bare_rcu_stall(struct finding_ctx *ctx)
 		  key->flags & CAUSE_EXPEDITED ? "an expedited stall" : "a stall", where_text(ctx),
 		  key->displacer.tid
 			  ? text_of(ctx, ", where %s was running", format_who(&key->displacer).text)
-			  : "");
+			  : "")
+		->opens_with_name = true;
 	step(ctx, "%s", ctx->finding->summary);
 	if (key->flags & CAUSE_RCU_STARVED) {
 		step(ctx, "one of RCU's threads was runnable there, and did not get the CPU");
