@@ -103,8 +103,13 @@ enum cause_flag {
 	CAUSE_WAKER_BLOCKED = 16384, /* ...or was in an uninterruptible sleep */
 	CAUSE_IRQS_OFF = 32768,
 	CAUSE_PREEMPT_OFF = 65536,
-	CAUSE_LATE_TIMER = 131072, /* the victim's timer fired late, which is all that shows it */
-	CAUSE_BOOSTED = 262144,	   /* the displacer had inherited the priority of the obstacle */
+	CAUSE_LATE_TIMER = 131072,   /* the victim's timer fired late, which is all that shows it */
+	CAUSE_BOOSTED = 262144,	     /* the displacer had inherited the priority of the obstacle */
+	CAUSE_IN_USER = 524288,	     /* an RCU stall's backtrace is in user space */
+	CAUSE_RCU_STARVED = 1048576, /* one of RCU's threads was runnable, and did not run */
+	CAUSE_INTERVAL = 2097152,    /* a quota's figures are of the time between two readings */
+	CAUSE_RCU_READER = 4194304,  /* RCU waits for the displacer, and not for a CPU */
+	CAUSE_EXPEDITED = 8388608,   /* the grace period that stalled was an expedited one */
 };
 
 /* Episodes are filed together when they agree in all of this, thread ids apart. */
@@ -120,7 +125,7 @@ struct cause_key {
 		const char *comm; /* BY_KTHREAD, BY_TASK, BY_OWN_THREAD; in a stall, the victim's */
 		const char *idle_state; /* BY_WAKEUP: the one that the CPU left */
 		const char *inner;	/* BY_KERNEL: the function in which the time went */
-		const char *name;	/* any of those, to hash, save, redact or print it */
+		const char *name;	/* any of those, or a stated quota's cgroup */
 	};
 	union {
 		const char *raised;   /* BY_DEVICE_IRQ, BY_WAKEUP: the softirq that ran with it */
