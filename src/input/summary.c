@@ -24,10 +24,58 @@ struct statement *summary_find(struct summary *summary, struct statement wanted)
 		wanted.key.cpu >= MAX_CPUS || summary->statements.len > MAX_STATEMENTS;
 	if (!place) {
 		*vec_push(&summary->statements) = wanted;
+		*vec_push(&summary->restated) =
+			(struct restatements){ .now = AT_THE_END, .before_ns = UNMEASURED };
 		place = summary->statements.len;
 		table_put(&summary->index, hash, (void *)place);
 	}
 	return &summary->statements.items[place - 1];
+}
+
+static bool is_same_run(const struct restatements *rows, u64 max_ns)
+{
+	if (rows->now.id && rows->before.id && rows->now.id != rows->before.id)
+		return false;
+	if (rows->now.samples == rows->before.samples)
+		return max_ns == rows->before_ns;
+	return rows->now.samples > rows->before.samples && max_ns >= rows->before_ns;
+}
+
+/* Weighs the latest row against those before it. */
+static struct restatements *settle(struct summary *summary, const struct statement *statement)
+{
+	struct restatements *rows = &summary->restated.items[statement - summary->statements.items];
+	bool is_first = rows->before_ns == UNMEASURED;
+
+	if (statement->max_ns == UNMEASURED)
+		return rows;
+	summary->has_several_runs |= !is_first && !is_same_run(rows, statement->max_ns);
+	if (is_first || statement->max_ns >= rows->worst.max_ns)
+		rows->worst = *statement;
+	rows->before = rows->now;
+	rows->before_ns = statement->max_ns;
+	return rows;
+}
+
+struct statement *summary_restate(struct summary *summary, struct statement wanted,
+				  struct progress progress)
+{
+	struct statement *statement = summary_find(summary, wanted);
+
+	settle(summary, statement)->now = progress;
+	*statement = wanted;
+	return statement;
+}
+
+static void keep_worst_rows(struct summary *summary)
+{
+	vec_for_each(statement, &summary->statements) {
+		const struct restatements *rows = settle(summary, statement);
+
+		if (rows->before_ns != UNMEASURED)
+			*statement = rows->worst;
+	}
+	vec_free(&summary->restated);
 }
 
 const char *scan_figure(const char *at, u64 unit, u64 *value)
@@ -107,7 +155,9 @@ static bool is_superseded(const struct summary *summary, const struct statement 
 {
 	if (statement->witness == WITNESS_HWLATDETECT && statement->key.cpu == NO_CPU)
 		vec_for_each(other, &summary->statements)
-			if (other->witness == WITNESS_HWLATDETECT && other->key.cpu != NO_CPU)
+			if (other->witness == WITNESS_HWLATDETECT && other->key.cpu != NO_CPU &&
+			    (statement->max_ns == UNMEASURED ||
+			     explains_latency(other->max_ns, statement->max_ns)))
 				return true;
 	return statement->key.mechanism == BY_UNKNOWN &&
 	       (statement->max_ns == UNMEASURED ||
@@ -121,6 +171,7 @@ void summary_finish(struct summary *summary)
 	statement_vec kept = { 0 };
 
 	finish_rtla_analysis(summary);
+	keep_worst_rows(summary);
 	table_free(&summary->index);
 	if (summary->is_over_limit || !summary->statements.len)
 		return;
@@ -140,6 +191,7 @@ void summary_free(struct summary *summary)
 {
 	vec_free(&summary->statements);
 	table_free(&summary->index);
+	vec_free(&summary->restated);
 	vec_free(&summary->tool.columns);
 	vec_free(&summary->rtla.columns);
 	strbuf_free(&summary->analysis.stack);

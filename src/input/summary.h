@@ -9,10 +9,28 @@
 #define MAX_STATEMENTS (4 * (size_t)MAX_CPUS)
 #define LONGEST_SUMMARY_LINE ((size_t)MAX_CPUS * 48)
 
+/* How far a run had come when it printed a row. A screen that is redrawn only goes forward. */
+struct progress {
+	u64 id; /* of the thread, or 0 */
+	u64 samples;
+};
+
+/* Printed once, at the end of a run. */
+#define AT_THE_END ((struct progress){ .samples = UNMEASURED })
+
+/* The rows that have been about one statement's subject. */
+struct restatements {
+	struct progress now, before;
+	u64 before_ns;
+	struct statement worst;
+};
+
 /* All zeroes is an empty one. */
 struct summary {
 	statement_vec statements;
 	struct table index; /* to a statement's place, plus one, by what it is about */
+	VEC(struct restatements) restated; /* in step with the statements */
+	bool has_several_runs;
 	bool has_smis;
 	u64 smis;
 	bool is_over_limit;
@@ -21,7 +39,7 @@ struct summary {
 		struct cpuset cpus; /* that cyclictest's threads ran on, in order */
 		bool is_smp, is_ns;
 		u64 window_ns; /* of hwlatdetect; 0 until it is seen */
-		bool has_one_cpu;
+		bool has_one_cpu, had_max;
 		u64 cpu;
 		int_vec columns; /* the CPUs of oslat or sysjitter */
 		enum witness witness;
@@ -56,6 +74,9 @@ void summary_free(struct summary *summary);
 
 /* The one about the same thing as this, which is added if there is none. */
 struct statement *summary_find(struct summary *summary, struct statement wanted);
+/* The same, but blank, for a new row. Of all its rows, the worst is kept in the end. */
+struct statement *summary_restate(struct summary *summary, struct statement wanted,
+				  struct progress progress);
 /* A decimal number times the unit. Returns what follows it, or NULL. */
 const char *scan_figure(const char *at, u64 unit, u64 *value);
 /* The same after the first place where the line has the label; UNMEASURED if there is none. */

@@ -95,7 +95,7 @@ static void finish(struct summary *summary, u64 latency_ns)
 		best.stack = stack;
 	best.count = 1;
 	best.total_ns = best.max_ns = MAX(latency_ns, analysis->best_ns);
-	*summary_find(summary, best) = best;
+	summary_restate(summary, best, AT_THE_END);
 }
 
 void finish_rtla_analysis(struct summary *summary)

@@ -63,20 +63,27 @@ static bool read_heading(struct summary *summary, const char *line)
 	return false;
 }
 
-static struct statement *statement_on(struct summary *summary, u64 cpu)
+static struct statement about_cpu(const struct summary *summary, u64 cpu)
 {
-	return summary_find(
-		summary, statement_of(summary->rtla.witness, BY_UNKNOWN, MIN(cpu, (u64)MAX_CPUS)));
+	return statement_of(summary->rtla.witness, BY_UNKNOWN, MIN(cpu, (u64)MAX_CPUS));
 }
 
-static bool take_timerlat_row(struct summary *summary, u64 cpu, const u64 *figures, size_t count)
+/* "IRQ-002" */
+static struct statement about_column(const struct summary *summary, const char *column)
+{
+	return about_cpu(summary, strtoul(strchr(column, '-') + 1, NULL, 10));
+}
+
+static bool take_timerlat_row(struct summary *summary, u64 cpu, u64 period, const u64 *figures,
+			      size_t count)
 {
 	const u64 *last = figures + count - GROUP;
 	struct statement *statement;
 
 	if (!count || count % GROUP)
 		return false;
-	statement = statement_on(summary, cpu);
+	statement = summary_restate(summary, about_cpu(summary, cpu),
+				    (struct progress){ .samples = period });
 	statement->window_ns = summary->rtla.window_ns ?: UNMEASURED;
 	statement->irq_ns = figures[MAXIMUM];
 	statement->usual_ns = last[AVERAGE];
@@ -84,14 +91,16 @@ static bool take_timerlat_row(struct summary *summary, u64 cpu, const u64 *figur
 	return true;
 }
 
-static bool take_noise_row(struct summary *summary, u64 cpu, const u64 *figures, size_t count)
+static bool take_noise_row(struct summary *summary, u64 cpu, u64 period, const u64 *figures,
+			   size_t count)
 {
 	size_t kinds = summary->rtla.witness == WITNESS_HWNOISE ? 2 : ARRAY_SIZE(counted);
 	struct statement *statement;
 
 	if (count != FIRST_COUNT + kinds)
 		return false;
-	statement = statement_on(summary, cpu);
+	statement = summary_restate(summary, about_cpu(summary, cpu),
+				    (struct progress){ .samples = period });
 	statement->window_ns = figures[RUNTIME];
 	statement->total_ns = figures[NOISE];
 	statement->max_ns = figures[MAX_SINGLE];
@@ -119,7 +128,7 @@ static bool read_row(struct summary *summary, const char *line)
 	       (at = scan_figure(at + strspn(at, " |"), summary->rtla.unit_ns, &figures[count])))
 		count++;
 	return (summary->rtla.witness == WITNESS_TIMERLAT ? take_timerlat_row : take_noise_row)(
-		summary, cpu, figures, count);
+		summary, cpu, period, figures, count);
 }
 
 /* "Index IRQ-000 Thr-000 ...", and at the foot "avg:" and "max:" with a figure under each. */
@@ -134,6 +143,8 @@ static bool read_histogram(struct summary *summary, const char *line)
 		for (at = line;
 		     (at = strchr(at + 1, '-')) && at - line >= 3 && columns->len < MAX_STATEMENTS;)
 			*vec_push(columns) = intern_len(at - 3, strcspn(at, " ") + 3);
+		vec_for_each_ptr(column, columns)
+			summary_restate(summary, about_column(summary, column), AT_THE_END);
 		return true;
 	}
 	if (!starts_with(line, "max:") && !starts_with(line, "avg:"))
@@ -146,7 +157,7 @@ static bool read_histogram(struct summary *summary, const char *line)
 		at = next ?: at + strcspn(at, " ");
 		if (!next)
 			continue;
-		statement = statement_on(summary, strtoul(strchr(column, '-') + 1, NULL, 10));
+		statement = summary_find(summary, about_column(summary, column));
 		if (*line == 'm' && starts_with(column, "IRQ"))
 			statement->irq_ns = value;
 		*(*line == 'm' ? &statement->max_ns : &statement->usual_ns) = value;

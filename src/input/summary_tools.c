@@ -32,7 +32,7 @@ static u64 cyclictest_unit(const struct summary *summary)
 }
 
 /* cyclictest prints no CPUs, so they are known only from its command line. */
-static struct statement *cyclictest_thread(struct summary *summary, u64 thread)
+static struct statement cyclictest_thread(const struct summary *summary, u64 thread)
 {
 	struct statement wanted = statement_of(WITNESS_CYCLICTEST, BY_UNKNOWN, NO_CPU);
 	const struct cpuset *cpus = &summary->tool.cpus;
@@ -45,7 +45,7 @@ static struct statement *cyclictest_thread(struct summary *summary, u64 thread)
 	} else if (summary->tool.is_smp) {
 		wanted.key.cpu = wanted.thread;
 	}
-	return summary_find(summary, wanted);
+	return wanted;
 }
 
 static bool read_command(struct summary *summary, const char *line)
@@ -81,14 +81,20 @@ static bool read_thread(struct summary *summary, const char *line)
 {
 	u64 unit = cyclictest_unit(summary), max_ns = figure_after(line, " Max:", unit);
 	u64 thread = figure_after(line, "T:", 1);
+	struct progress progress = { figure_after(line, "(", 1), figure_after(line, " C:", 1) };
 	struct statement *statement;
 
 	if (max_ns == UNMEASURED || thread == UNMEASURED || !contains(line, " Act:"))
 		return false;
-	statement = cyclictest_thread(summary, thread);
+	statement = summary_restate(summary, cyclictest_thread(summary, thread), progress);
 	statement->max_ns = max_ns;
 	statement->usual_ns = figure_after(line, " Avg:", unit);
 	return true;
+}
+
+static u64 *figure_of(struct statement *statement, const struct column_row *row)
+{
+	return (u64 *)((char *)statement + row->figure);
 }
 
 static bool read_columns(struct summary *summary, const char *line, const struct column_row *row)
@@ -105,7 +111,7 @@ static bool read_columns(struct summary *summary, const char *line, const struct
 	if (row->unit && summary->tool.witness != row->witness)
 		return false;
 	for (; (at = scan_figure(at, row->unit ?: cyclictest_unit(summary), &value)); column++) {
-		struct statement *statement;
+		struct statement wanted, *statement;
 
 		if (!row->figure) {
 			*vec_push(cpus) = MIN(value, (u64)MAX_CPUS);
@@ -113,22 +119,25 @@ static bool read_columns(struct summary *summary, const char *line, const struct
 		}
 		if (row->unit ? column >= cpus->len : column > MAX_CPUS)
 			break;
-		statement = row->unit ? summary_find(summary, statement_of(row->witness, BY_UNKNOWN,
-									   cpus->items[column]))
-				      : cyclictest_thread(summary, column);
-		*(u64 *)((char *)statement + row->figure) = value;
+		wanted = row->unit ? statement_of(row->witness, BY_UNKNOWN, cpus->items[column])
+				   : cyclictest_thread(summary, column);
+		statement = summary_find(summary, wanted);
+		/* A figure that comes again starts another table. */
+		if (*figure_of(statement, row) != UNMEASURED)
+			statement = summary_restate(summary, wanted, AT_THE_END);
+		*figure_of(statement, row) = value;
 	}
 	return column;
 }
 
-static struct statement *hardware_on(struct summary *summary, u64 cpu)
+static struct statement hardware_on(const struct summary *summary, u64 cpu)
 {
 	struct statement wanted =
 		statement_of(WITNESS_HWLATDETECT, BY_HARDWARE,
 			     cpu == UNMEASURED ? NO_CPU : (int)MIN(cpu, (u64)MAX_CPUS));
 
 	wanted.window_ns = summary->tool.window_ns ?: UNMEASURED;
-	return summary_find(summary, wanted);
+	return wanted;
 }
 
 /* "ts: 1760000010.120400100, inner:255, outer:0, cpu:2". Old versions give no CPU. */
@@ -137,19 +146,32 @@ static bool read_hardware_sample(struct summary *summary, const char *line)
 	u64 inner = figure_after(line, "inner:", NS_PER_US),
 	    outer = figure_after(line, "outer:", NS_PER_US);
 	u64 ns = MAX(inner, outer);
+	u64 cpu = contains(line, "cpu:") || !summary->tool.has_one_cpu
+			  ? figure_after(line, "cpu:", 1)
+			  : summary->tool.cpu;
 	struct statement *statement;
 
 	if (!starts_with(line, "ts: ") || ns == UNMEASURED)
 		return false;
-	statement = hardware_on(summary, contains(line, "cpu:") || !summary->tool.has_one_cpu
-						 ? figure_after(line, "cpu:", 1)
-						 : summary->tool.cpu);
+	statement = summary_find(summary, hardware_on(summary, cpu));
 	if (statement->total_ns == UNMEASURED)
 		statement->count = statement->total_ns = statement->max_ns = 0;
 	statement->count++;
 	statement->total_ns = MIN(statement->total_ns + ns, BIT(56));
 	statement->max_ns = MAX(statement->max_ns, ns);
 	return true;
+}
+
+/* With --watch, the samples come first, and they are of the same run. */
+static void take_hardware_max(struct summary *summary, u64 ns)
+{
+	struct statement wanted = hardware_on(summary, UNMEASURED);
+	struct statement *statement = summary_find(summary, wanted);
+
+	if (summary->tool.had_max)
+		statement = summary_restate(summary, wanted, AT_THE_END);
+	statement->max_ns = ns;
+	summary->tool.had_max = true;
 }
 
 static bool read_hwlatdetect(struct summary *summary, const char *line)
@@ -167,10 +189,10 @@ static bool read_hwlatdetect(struct summary *summary, const char *line)
 		summary->smis = figure;
 		summary->has_smis = true;
 	} else if (streq(line, "Max Latency: Below threshold")) {
-		hardware_on(summary, UNMEASURED)->max_ns = 0;
+		take_hardware_max(summary, 0);
 	} else if (starts_with(line, "Max Latency:") && ends_with(line, "us") &&
 		   (figure = figure_after(line, ":", NS_PER_US)) != UNMEASURED) {
-		hardware_on(summary, UNMEASURED)->max_ns = figure;
+		take_hardware_max(summary, figure);
 	} else {
 		return read_hardware_sample(summary, line);
 	}

@@ -142,6 +142,10 @@ void input_text_blind_spots(const struct input *input, struct evidence *evidence
 		add_blind_spot(
 			evidence, "no-timestamps", NULL,
 			"the time between calls, so gaps are lower bounds: set the option funcgraph-abstime");
+	if (input->summary.has_several_runs)
+		add_blind_spot(
+			evidence, "several-runs", NULL,
+			"which of several runs in one input is meant, so each CPU has its worst: to compare them, give each a file and use corenoise diff");
 	if (input->paste.boot_lines_differ)
 		add_blind_spot(evidence, "several-boot-lines", NULL,
 			       "which of several boot lines is in force; the last is used");
