@@ -142,10 +142,14 @@ bool summary_line(struct summary *summary, const char *line)
 	static summary_reader *const readers[] = { read_rtla_analysis, read_rtla_table,
 						   read_tool_line, read_log_line };
 
-	if (*line && strnlen(line, LONGEST_SUMMARY_LINE) < LONGEST_SUMMARY_LINE)
-		array_for_each(reader, readers)
-			if ((*reader)(summary, line))
-				return true;
+	if (!*line || strnlen(line, LONGEST_SUMMARY_LINE) == LONGEST_SUMMARY_LINE)
+		return false;
+	array_for_each(reader, readers) {
+		if ((*reader)(summary, line)) {
+			summary->is_tools_line = *reader != read_log_line;
+			return true;
+		}
+	}
 	return false;
 }
 

@@ -31,6 +31,7 @@ struct summary {
 	struct table index; /* to a statement's place, plus one, by what it is about */
 	VEC(struct restatements) restated; /* in step with the statements */
 	bool has_several_runs;
+	bool is_tools_line; /* the last that was taken, as against a log's */
 	bool has_smis;
 	u64 smis;
 	bool is_over_limit;

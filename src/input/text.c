@@ -64,11 +64,14 @@ static int take_line(struct input *input, char *rest, struct error *err)
 	while (rest) {
 		const char *line = markup_next_line(&rest, &len);
 
-		if (text_trace_line(input->text, line, len))
+		if (text_trace_line(input->text, line, len)) {
 			has_event = true;
-		else if (!summary_line(&input->summary, line) &&
-			 paste_line(&input->paste, line, err))
-			return error_context(err, input->name);
+		} else if (!summary_line(&input->summary, line)) {
+			if (paste_line(&input->paste, line, err))
+				return error_context(err, input->name);
+		} else if (input->summary.is_tools_line) {
+			paste_count_host(&input->paste);
+		}
 	}
 	return has_event;
 }

@@ -68,6 +68,8 @@ void paste_finish(struct paste *paste);
 void paste_accept_bare_boot_line(struct paste *paste);
 /* For the tables that follow. */
 void paste_set_host(struct paste *paste, const char *name);
+/* A table starts here, so the host that was last named is one of the hosts. */
+void paste_count_host(struct paste *paste);
 void paste_free(struct paste *paste);
 
 /* Sets one clock from a line of date, uptime, watch or /proc/uptime. False if it is none. */

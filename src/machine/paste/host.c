@@ -9,7 +9,7 @@
 
 /* The first that matches decides, and its last group is the host. */
 static struct host_line {
-	const char *sign, *pattern; /* the sign spares most lines the pattern */
+	const char *sign, *pattern; /* the sign spares most lines the pattern; NULL for a prompt */
 	regex_t compiled;
 } host_lines[] = {
 	/* clang-format off */
@@ -18,8 +18,8 @@ static struct host_line {
 	{ .sign = "[SUCCESS] ", "\\[SUCCESS] ([^ ]*@)?" HOST },		/* pssh */
 	{ .sign = "ssh ", "(^|[$#%] )ssh (-[bcEFiJlop] *[^ ]+ |-[^ ]+ )*([^ ]*@)?" HOST },
 	{ .sign = "Every ", "^Every .* " HOST ": [A-Z][a-z][a-z] " },	/* watch */
-	{ .sign = "/proc/", "^[^@]*@" HOST "[ :][^$#]*[$#] " },		/* a prompt */
-	{ .sign = "/proc/", "^" HOST ":[~/][^ ]* # " },			/* ...on SUSE */
+	{ .sign = NULL, "^[^@]*@" HOST "[ :][^$#]*[$#] " },		/* a prompt */
+	{ .sign = NULL, "^" HOST ":[~/][^ ]* # " },			/* ...on SUSE */
 	{ .sign = "Linux ", "^Linux " HOST " [0-9]+\\.[0-9]+[^ ]* #" },	/* uname -a */
 	/* clang-format on */
 };
@@ -32,6 +32,18 @@ struct label host_short_name(const char *name, size_t len)
 	return label_printf("%.*s", (int)(is_address ? len : MIN(len, strcspn(name, "."))), name);
 }
 
+/* A prompt counts only where its command prints evidence. */
+static bool asks_for_evidence(const char *line)
+{
+	static const char *const commands[] = { "/proc/", "cyclictest", "rtla ",
+						"oslat",  "sysjitter",	"hwlatdetect" };
+
+	array_for_each(command, commands)
+		if (contains(line, *command))
+			return true;
+	return false;
+}
+
 void host_read(struct label *host, const char *line)
 {
 	regmatch_t groups[5];
@@ -41,7 +53,7 @@ void host_read(struct label *host, const char *line)
 	array_for_each(known, host_lines) {
 		const regmatch_t *last;
 
-		if (!contains(line, known->sign) ||
+		if (!(known->sign ? contains(line, known->sign) : asks_for_evidence(line)) ||
 		    (!known->compiled.re_nsub &&
 		     regcomp(&known->compiled, known->pattern, REG_EXTENDED)) ||
 		    regexec(&known->compiled, line, ARRAY_SIZE(groups), groups, 0))

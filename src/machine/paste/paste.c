@@ -106,12 +106,17 @@ static void start_header(struct paste *paste, bool headerless)
 	paste->state.table = NULL;
 }
 
+void paste_count_host(struct paste *paste)
+{
+	if (!*paste->hosts[1].text && strcasecmp(paste->hosts[0].text, paste->state.host.text) != 0)
+		paste->hosts[!!*paste->hosts[0].text] = paste->state.host;
+}
+
 static void start_table(struct paste *paste, enum table_kind kind)
 {
 	__auto_type state = &paste->state;
 
-	if (!*paste->hosts[1].text && strcasecmp(paste->hosts[0].text, state->host.text) != 0)
-		paste->hosts[!!*paste->hosts[0].text] = state->host;
+	paste_count_host(paste);
 	state->kind = kind;
 	state->table = &paste->tables[kind][paste->counts[kind]++ ? 1 : 0];
 	strbuf_free(&state->table->text);
