@@ -58,6 +58,12 @@ static bool is_json_report(const char *bytes, size_t len)
 	return brace && memmem(bytes, len, "\"schema\"", strlen("\"schema\""));
 }
 
+static bool is_rt_tests_json(const char *bytes, size_t len)
+{
+	return starts_like_json(bytes, len) &&
+	       memmem(bytes, len, "\"rt_test_version", strlen("\"rt_test_version"));
+}
+
 static int open_capture(struct input_loader *loader, struct input *input, struct error *err)
 {
 	if (loader->given > 1)
@@ -125,6 +131,9 @@ static const struct input_kind {
 	{ tracedat_detect, .open = open_dat },
 	{ is_perf_data,
 	  .refusal = "is perf's binary data; run: perf script --ns -i FILE | corenoise report -" },
+	{ is_rt_tests_json,
+	  .refusal =
+		  "is the --json of cyclictest or another of rt-tests, which is not read; give the summary that the tool prints" },
 	{ is_json_report, .refusal = "is a JSON report, which only diff and check --baseline take; "
 				     "to diagnose again, give the capture that --save writes" },
 };

@@ -8,6 +8,10 @@
 
 /* Three years, in nanoseconds. */
 #define LARGEST_FIGURE 1e17
+/* Nothing wraps a line that is shorter. */
+#define NARROWEST_WRAP 32
+/* No figure in a row has as many as the seconds of date +%s. */
+#define DATE_DIGITS 10
 
 struct statement *summary_find(struct summary *summary, struct statement wanted)
 {
@@ -137,6 +141,30 @@ void key_for_task(struct cause_key *key, struct who task)
 	}
 }
 
+void summary_note_row(struct summary *summary, const char *line, bool is_whole)
+{
+	summary->follows_row = strlen(line) >= NARROWEST_WRAP;
+	summary->cut_rows += !is_whole;
+}
+
+/* Rows are not joined, as a break within a figure looks the same as one between two. */
+static bool is_rest_of_row(const char *line)
+{
+	static const char *const words[] = {
+		"Min:", "Act:", "Avg:", "Max:", "SMI:", "(us)", "(sec)"
+	};
+	const char *at = line, *before;
+
+	do {
+		before = at;
+		at += strspn(at, "0123456789.|- ");
+		array_for_each(word, words)
+			at += starts_with(at, *word) ? strlen(*word) : 0;
+	} while (at > before);
+	return !*at && strpbrk(line, "0123456789") && strspn(line, "0123456789") < DATE_DIGITS &&
+	       !matches("+([0-9])-+([0-9])-*", line);
+}
+
 bool summary_line(struct summary *summary, const char *line)
 {
 	static summary_reader *const readers[] = { read_rtla_analysis, read_rtla_table,
@@ -144,6 +172,8 @@ bool summary_line(struct summary *summary, const char *line)
 
 	if (!*line || strnlen(line, LONGEST_SUMMARY_LINE) == LONGEST_SUMMARY_LINE)
 		return false;
+	summary->is_wrapped |= summary->follows_row && is_rest_of_row(line);
+	summary->follows_row = false;
 	array_for_each(reader, readers) {
 		if ((*reader)(summary, line)) {
 			summary->is_tools_line = *reader != read_log_line;

@@ -35,6 +35,10 @@ struct summary {
 	bool has_smis;
 	u64 smis;
 	bool is_over_limit;
+	bool follows_row; /* the last line was a row, and long enough to have been wrapped */
+	bool is_wrapped;
+	u64 cut_rows;
+	bool lacks_footer; /* of a histogram */
 
 	struct {
 		struct cpuset cpus; /* that cyclictest's threads ran on, in order */
@@ -78,6 +82,8 @@ struct statement *summary_find(struct summary *summary, struct statement wanted)
 /* The same, but blank, for a new row. Of all its rows, the worst is kept in the end. */
 struct statement *summary_restate(struct summary *summary, struct statement wanted,
 				  struct progress progress);
+/* For each row of figures, so that the loss of some of them is noticed. */
+void summary_note_row(struct summary *summary, const char *line, bool is_whole);
 /* A decimal number times the unit. Returns what follows it, or NULL. */
 const char *scan_figure(const char *at, u64 unit, u64 *value);
 /* The same after the first place where the line has the label; UNMEASURED if there is none. */

@@ -121,14 +121,18 @@ static bool read_row(struct summary *summary, const char *line)
 	u64 cpu, period, figures[MOST_FIGURES];
 	const char *at = scan_figure(line, 1, &cpu);
 	size_t count = 0;
+	bool is_taken;
 
 	if (!starts_with(at, " #") || !(at = scan_figure(at + 2, 1, &period)))
 		return false;
 	while (count < MOST_FIGURES &&
 	       (at = scan_figure(at + strspn(at, " |"), summary->rtla.unit_ns, &figures[count])))
 		count++;
-	return (summary->rtla.witness == WITNESS_TIMERLAT ? take_timerlat_row : take_noise_row)(
-		summary, cpu, period, figures, count);
+	is_taken = summary->rtla.witness &&
+		   (summary->rtla.witness == WITNESS_TIMERLAT ? take_timerlat_row : take_noise_row)(
+			   summary, cpu, period, figures, count);
+	summary_note_row(summary, line, is_taken || contains(line, " - "));
+	return is_taken;
 }
 
 /* "Index IRQ-000 Thr-000 ...", and at the foot "avg:" and "max:" with a figure under each. */
@@ -140,6 +144,7 @@ static bool read_histogram(struct summary *summary, const char *line)
 
 	if (starts_with(line, "Index ") || starts_with(line, "ALL:")) {
 		columns->len = 0;
+		summary->lacks_footer |= starts_with(line, "Index ");
 		for (at = line;
 		     (at = strchr(at + 1, '-')) && at - line >= 3 && columns->len < MAX_STATEMENTS;)
 			*vec_push(columns) = intern_len(at - 3, strcspn(at, " ") + 3);
@@ -149,6 +154,8 @@ static bool read_histogram(struct summary *summary, const char *line)
 	}
 	if (!starts_with(line, "max:") && !starts_with(line, "avg:"))
 		return false;
+	summary->lacks_footer &= *line != 'm';
+	summary_note_row(summary, line, true);
 	vec_for_each_ptr(column, columns) {
 		const char *next = scan_figure(at, summary->rtla.unit_ns, &value);
 		struct statement *statement;
@@ -167,7 +174,7 @@ static bool read_histogram(struct summary *summary, const char *line)
 
 bool read_rtla_table(struct summary *summary, const char *line)
 {
-	return read_heading(summary, line) ||
-	       (summary->rtla.witness &&
-		(read_row(summary, line) || read_histogram(summary, line)));
+	/* A wrapped heading may give the unit, and not the tool. */
+	return read_heading(summary, line) || (summary->rtla.unit_ns && read_row(summary, line)) ||
+	       (summary->rtla.witness && read_histogram(summary, line));
 }

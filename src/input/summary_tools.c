@@ -84,6 +84,8 @@ static bool read_thread(struct summary *summary, const char *line)
 	struct progress progress = { figure_after(line, "(", 1), figure_after(line, " C:", 1) };
 	struct statement *statement;
 
+	if (starts_with(line, "T:") && contains(line, " P:") && contains(line, " C:"))
+		summary_note_row(summary, line, max_ns != UNMEASURED);
 	if (max_ns == UNMEASURED || thread == UNMEASURED || !contains(line, " Act:"))
 		return false;
 	statement = summary_restate(summary, cyclictest_thread(summary, thread), progress);
@@ -127,6 +129,8 @@ static bool read_columns(struct summary *summary, const char *line, const struct
 			statement = summary_restate(summary, wanted, AT_THE_END);
 		*figure_of(statement, row) = value;
 	}
+	if (column)
+		summary_note_row(summary, line, true);
 	return column;
 }
 
@@ -201,6 +205,8 @@ static bool read_hwlatdetect(struct summary *summary, const char *line)
 
 bool read_tool_line(struct summary *summary, const char *line)
 {
+	if (streq(line, "# Histogram") || starts_with(line, "# Max Latencies:"))
+		summary->lacks_footer = streq(line, "# Histogram");
 	array_for_each(row, column_rows)
 		if (starts_with(line, row->label))
 			return read_columns(summary, line, row);

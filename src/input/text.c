@@ -24,6 +24,11 @@ static int explain_text(struct input *input, struct error *err)
 			err,
 			"%s: the trace's CPU column was cut, and its events are of several CPUs",
 			input->name);
+	if (input->summary.is_wrapped && !tally->events)
+		return fail(
+			err,
+			"%s: the rows of its summary are wrapped; join each into one line, or save the tool's output to a file",
+			input->name);
 	if (tally->events || input->summary.statements.len)
 		return 0;
 	if (paste->ends_in_a_row && (!has_table || stream_ended_mid_line(input->stream)))
@@ -31,6 +36,16 @@ static int explain_text(struct input *input, struct error *err)
 			    input->name);
 	if (has_table)
 		return 0;
+	if (input->summary.cut_rows)
+		return fail(
+			err,
+			"%s: the rows of its summary are cut short or wrapped; save the tool's output to a file",
+			input->name);
+	if (input->summary.lacks_footer)
+		return fail(
+			err,
+			"%s: its histogram lacks the rows at the foot, which give the maximum; give all of it, and run rtla without --no-summary",
+			input->name);
 	if (tally->untimed)
 		return fail(err,
 			    "%s: the trace's clock does not count time; record it again with "
@@ -128,6 +143,9 @@ void input_text_blind_spots(const struct input *input, struct evidence *evidence
 		  "overwritten before the trace was read, so its CPUs may start at different times" },
 		{ input->paste.short_rows, NULL, "damaged-rows", "row",
 		  "of a table skipped for lack of a count on each CPU" },
+		{ input->summary.cut_rows ?: input->summary.is_wrapped, NULL, "damaged-summary",
+		  "row",
+		  "of a summary cut short or wrapped, which may have held the worst figure" },
 		{ input->paste.long_rows, NULL, "wide-rows", "row",
 		  "of a table with more numbers than CPUs, of which the first are taken" },
 	};
