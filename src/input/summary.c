@@ -229,4 +229,5 @@ void summary_free(struct summary *summary)
 	vec_free(&summary->tool.columns);
 	vec_free(&summary->rtla.columns);
 	strbuf_free(&summary->analysis.stack);
+	table_free_values(&summary->analysis.totals);
 }

@@ -59,6 +59,7 @@ struct summary {
 		int cpu;
 		struct statement best, part;
 		u64 best_ns;
+		struct table totals; /* of each source, which has a line for each time it ran */
 		struct who blocker;
 		struct strbuf stack;
 	} analysis;

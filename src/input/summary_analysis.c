@@ -37,6 +37,20 @@ static void weigh(struct rtla_analysis *analysis, const struct statement *part, 
 	}
 }
 
+static u64 add_to_total(struct rtla_analysis *analysis, struct who member, u64 ns)
+{
+	u64 about[] = { analysis->part.key.mechanism, (uintptr_t)member.comm, member.tid };
+	u64 hash = hash_bytes(about, sizeof(about));
+	u64 *total = table_get(&analysis->totals, hash);
+
+	if (!total) {
+		total = xcalloc(1, sizeof(*total));
+		table_put(&analysis->totals, hash, total);
+	}
+	*total = MIN(*total + ns, BIT(56));
+	return *total;
+}
+
 static void take_member(struct rtla_analysis *analysis, struct who member, u64 ns)
 {
 	struct statement part = analysis->part;
@@ -59,7 +73,7 @@ static void take_member(struct rtla_analysis *analysis, struct who member, u64 n
 		/* The idle task blocks nothing: that time is the way out of idle. */
 		key->mechanism = BY_WAKEUP;
 	}
-	weigh(analysis, &part, ns);
+	weigh(analysis, &part, add_to_total(analysis, member, ns));
 }
 
 /* The stack is taken in timerlat's interrupt, so what held that up is below the interrupt's frames.
@@ -110,6 +124,7 @@ static bool start(struct summary *summary, u64 cpu)
 
 	finish_rtla_analysis(summary);
 	strbuf_free(&analysis->stack);
+	table_free_values(&analysis->totals);
 	*analysis = (struct rtla_analysis){ .is_open = cpu != UNMEASURED,
 					    .cpu = MIN(cpu, (u64)MAX_CPUS) };
 	return analysis->is_open;
