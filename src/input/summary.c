@@ -227,6 +227,7 @@ void summary_free(struct summary *summary)
 	table_free(&summary->index);
 	vec_free(&summary->restated);
 	vec_free(&summary->tool.columns);
+	vec_free(&summary->tool.screen);
 	vec_free(&summary->rtla.columns);
 	strbuf_free(&summary->analysis.stack);
 	table_free_values(&summary->analysis.totals);

@@ -43,7 +43,10 @@ struct summary {
 	struct {
 		struct cpuset cpus; /* that cyclictest's threads ran on, in order */
 		bool is_smp, is_ns;
-		u64 window_ns; /* of hwlatdetect; 0 until it is seen */
+		bool knows_unit; /* from cyclictest's command or its warning, and not by guessing */
+		bool guessed_ns, doubts_us;
+		int_vec screen; /* the threads of this screen so far */
+		u64 window_ns;	/* of hwlatdetect; 0 until it is seen */
 		bool has_one_cpu, had_max;
 		u64 cpu;
 		int_vec columns; /* the CPUs of oslat or sysjitter */

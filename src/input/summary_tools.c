@@ -4,6 +4,9 @@
 
 #include "summary.h"
 
+/* No kernel with high-resolution timers is always this many microseconds late. */
+#define DOUBTFUL_MIN 200
+
 #define FIGURE(member) offsetof(struct statement, member)
 
 /* Rows with a column for each CPU or thread. */
@@ -59,6 +62,7 @@ static bool read_command(struct summary *summary, const char *line)
 		return false;
 	tool->cpus = (struct cpuset){ 0 };
 	tool->is_smp = tool->is_ns = false;
+	tool->knows_unit = true;
 	for (char *rest = words, *word; (word = strsep(&rest, " "));) {
 		struct label option = label_printf("%s", word);
 		bool is_affinity = matches("@(-*([mqnN])a|--affinity)*(=)*([-0-9,])", option.text);
@@ -76,21 +80,55 @@ static bool read_command(struct summary *summary, const char *line)
 	return false;
 }
 
+/*
+ * Only the command says -N. Without that, a thread that is never less late than its own interval
+ * gives it away, for all the threads of its screen.
+ */
+static void guess_unit(struct summary *summary, const char *line, u64 thread)
+{
+	u64 least = figure_after(line, " Min:", 1), interval = figure_after(line, " I:", 1);
+	__auto_type tool = &summary->tool;
+
+	if (tool->knows_unit || least == UNMEASURED || thread >= MAX_CPUS)
+		return;
+	if (tool->screen.len && (int)thread <= tool->screen.items[tool->screen.len - 1]) {
+		tool->screen.len = 0;
+		tool->is_ns = false;
+	}
+	/* Until its first cycle, a thread shows a minimum of a million. */
+	if (!figure_after(line, " C:", 1))
+		return;
+	if (!tool->is_ns && least > interval && least >= DOUBTFUL_MIN) {
+		tool->is_ns = tool->guessed_ns = true;
+		vec_for_each(earlier, &tool->screen) {
+			struct statement *statement =
+				summary_find(summary, cyclictest_thread(summary, *earlier));
+
+			statement->max_ns /= NS_PER_US;
+			if (statement->usual_ns != UNMEASURED)
+				statement->usual_ns /= NS_PER_US;
+		}
+	}
+	tool->doubts_us |= !tool->is_ns && least >= DOUBTFUL_MIN;
+	*vec_push(&tool->screen) = thread;
+}
+
 /* "T: 0 ( 1234) P:95 I:1000 C:  10000 Min: 2 Act: 3 Avg: 3 Max: 45" */
 static bool read_thread(struct summary *summary, const char *line)
 {
-	u64 unit = cyclictest_unit(summary), max_ns = figure_after(line, " Max:", unit);
+	u64 worst = figure_after(line, " Max:", 1);
 	u64 thread = figure_after(line, "T:", 1);
 	struct progress progress = { figure_after(line, "(", 1), figure_after(line, " C:", 1) };
 	struct statement *statement;
 
 	if (starts_with(line, "T:") && contains(line, " P:") && contains(line, " C:"))
-		summary_note_row(summary, line, max_ns != UNMEASURED);
-	if (max_ns == UNMEASURED || thread == UNMEASURED || !contains(line, " Act:"))
+		summary_note_row(summary, line, worst != UNMEASURED);
+	if (worst == UNMEASURED || thread == UNMEASURED || !contains(line, " Act:"))
 		return false;
+	guess_unit(summary, line, thread);
 	statement = summary_restate(summary, cyclictest_thread(summary, thread), progress);
-	statement->max_ns = max_ns;
-	statement->usual_ns = figure_after(line, " Avg:", unit);
+	statement->max_ns = figure_after(line, " Max:", cyclictest_unit(summary));
+	statement->usual_ns = figure_after(line, " Avg:", cyclictest_unit(summary));
 	return true;
 }
 
@@ -205,6 +243,8 @@ static bool read_hwlatdetect(struct summary *summary, const char *line)
 
 bool read_tool_line(struct summary *summary, const char *line)
 {
+	/* A wakeup then waits for the tick, so a long minimum is no sign of -N. */
+	summary->tool.knows_unit |= contains(line, "High resolution timers not available");
 	if (streq(line, "# Histogram") || starts_with(line, "# Max Latencies:"))
 		summary->lacks_footer = streq(line, "# Histogram");
 	array_for_each(row, column_rows)

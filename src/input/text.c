@@ -163,6 +163,13 @@ void input_text_blind_spots(const struct input *input, struct evidence *evidence
 		add_blind_spot(
 			evidence, "no-timestamps", NULL,
 			"the time between calls, so gaps are lower bounds: set the option funcgraph-abstime");
+	if (input->summary.tool.guessed_ns || input->summary.tool.doubts_us)
+		add_blind_spot(
+			evidence, "assumed-unit", NULL,
+			"cyclictest's command, which gives its unit: %s",
+			input->summary.tool.guessed_ns
+				? "Min is above the interval, so nanoseconds (-N) are assumed"
+				: "microseconds are assumed, but so high a Min suggests -N, and figures 1,000 times smaller");
 	if (input->summary.has_several_runs)
 		add_blind_spot(
 			evidence, "several-runs", NULL,
