@@ -260,6 +260,9 @@ static const struct field statement_fields[] = FIELDS(
 	MEMBER("usual_ns", usual_ns, A_FIGURE_OR_UNMEASURED),
 	MEMBER("irq_ns", irq_ns, A_FIGURE_OR_UNMEASURED),
 	MEMBER("periods", periods, A_FIGURE_OR_UNMEASURED),
+	MEMBER("smis", smis, A_FIGURE_OR_UNMEASURED),
+	MEMBER("threshold_ns", threshold_ns, A_FIGURE_OR_UNMEASURED),
+	MEMBER("realtime", is_realtime, A_BOOL),
 	MEMBER("absent", absent, SOME_OF(source_kind_names)));
 
 #undef RECORD

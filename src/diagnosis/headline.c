@@ -127,6 +127,10 @@ static void describe_statements(struct strbuf *out, const struct report *report)
 	} else if (worst && worst->max_ns != UNMEASURED && worst->max_ns) {
 		strbuf_printf(out, "Nothing calls for a warning: the worst that %s saw is %s.",
 			      witness_text(worst), format_duration(worst->max_ns).text);
+	} else if (worst && worst->threshold_ns != UNMEASURED) {
+		strbuf_printf(out,
+			      "%s saw no gap over its threshold of %s; it cannot see shorter ones.",
+			      witness_text(worst), format_duration(worst->threshold_ns).text);
 	} else if (worst) {
 		strbuf_printf(out, "Nothing calls for a warning: %s saw no gap over its threshold.",
 			      witness_text(worst));

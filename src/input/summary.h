@@ -45,8 +45,10 @@ struct summary {
 		bool is_smp, is_ns;
 		bool knows_unit; /* from cyclictest's command or its warning, and not by guessing */
 		bool guessed_ns, doubts_us;
-		int_vec screen; /* the threads of this screen so far */
-		u64 window_ns;	/* of hwlatdetect; 0 until it is seen */
+		int_vec screen;	  /* the threads of this screen so far */
+		u64 window_ns;	  /* of hwlatdetect; 0 until it is seen */
+		u64 threshold_ns; /* likewise */
+		bool is_realtime; /* oslat */
 		bool has_one_cpu, had_max;
 		u64 cpu;
 		int_vec columns; /* the CPUs of oslat or sysjitter */

@@ -129,6 +129,7 @@ static bool read_thread(struct summary *summary, const char *line)
 	statement = summary_restate(summary, cyclictest_thread(summary, thread), progress);
 	statement->max_ns = figure_after(line, " Max:", cyclictest_unit(summary));
 	statement->usual_ns = figure_after(line, " Avg:", cyclictest_unit(summary));
+	statement->smis = figure_after(line, " SMI:", 1);
 	return true;
 }
 
@@ -161,6 +162,7 @@ static bool read_columns(struct summary *summary, const char *line, const struct
 			break;
 		wanted = row->unit ? statement_of(row->witness, BY_UNKNOWN, cpus->items[column])
 				   : cyclictest_thread(summary, column);
+		wanted.is_realtime = row->witness == WITNESS_OSLAT && summary->tool.is_realtime;
 		statement = summary_find(summary, wanted);
 		/* A figure that comes again starts another table. */
 		if (*figure_of(statement, row) != UNMEASURED)
@@ -179,6 +181,7 @@ static struct statement hardware_on(const struct summary *summary, u64 cpu)
 			     cpu == UNMEASURED ? NO_CPU : (int)MIN(cpu, (u64)MAX_CPUS));
 
 	wanted.window_ns = summary->tool.window_ns ?: UNMEASURED;
+	wanted.threshold_ns = summary->tool.threshold_ns ?: UNMEASURED;
 	return wanted;
 }
 
@@ -223,6 +226,9 @@ static bool read_hwlatdetect(struct summary *summary, const char *line)
 	if (starts_with(line, "hwlatdetect:") &&
 	    (figure = figure_after(line, "duration", NS_PER_SEC)) != UNMEASURED) {
 		summary->tool.window_ns = figure;
+	} else if (starts_with(line, "Latency threshold:") &&
+		   (figure = figure_after(line, ":", NS_PER_US)) != UNMEASURED) {
+		summary->tool.threshold_ns = figure;
 	} else if (starts_with(line, "CPU list:")) {
 		summary->tool.has_one_cpu =
 			streq(scan_figure(line + strlen("CPU list:"), 1, &summary->tool.cpu), "");
@@ -245,6 +251,8 @@ bool read_tool_line(struct summary *summary, const char *line)
 {
 	/* A wakeup then waits for the tick, so a long minimum is no sign of -N. */
 	summary->tool.knows_unit |= contains(line, "High resolution timers not available");
+	if (starts_with(line, "Thread priority:"))
+		summary->tool.is_realtime = contains(line, "SCHED_FIFO");
 	if (streq(line, "# Histogram") || starts_with(line, "# Max Latencies:"))
 		summary->lacks_footer = streq(line, "# Histogram");
 	array_for_each(row, column_rows)

@@ -34,6 +34,9 @@ struct statement {
 	u64 usual_ns;	     /* the average */
 	u64 irq_ns;	     /* timerlat's worst latency up to the timer's interrupt */
 	u64 periods;	     /* of a quota */
+	u64 smis;	     /* that the tool counted on the CPU */
+	u64 threshold_ns;    /* under which the tool reports nothing */
+	bool is_realtime;    /* the tool's own thread */
 	unsigned int absent; /* BIT() of each enum source_kind that the tool counted none of */
 };
 
@@ -52,6 +55,8 @@ static inline struct statement statement_of(enum witness witness, enum mechanism
 		.usual_ns = UNMEASURED,
 		.irq_ns = UNMEASURED,
 		.periods = UNMEASURED,
+		.smis = UNMEASURED,
+		.threshold_ns = UNMEASURED,
 	};
 }
 

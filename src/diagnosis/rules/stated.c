@@ -6,6 +6,10 @@
 /* The wakeup's own path is no suspect where the average is this small a part of the worst. */
 #define RARE_FACTOR 4
 
+/* Throttling takes 50 ms of each second by default, give or take a tick. */
+#define LEAST_THROTTLE_NS (40 * NS_PER_MS)
+#define MOST_THROTTLE_NS (60 * NS_PER_MS)
+
 #define SCAN "sudo corenoise %s-d 10m --stop-on-gap %lluus"
 #define PROBE "sudo corenoise probe %s-d 10m --stop-on-gap %lluus"
 
@@ -82,6 +86,31 @@ static void step_irq_latency(struct finding_ctx *ctx, const struct statement *st
 	     format_duration(statement->irq_ns).text);
 }
 
+static void step_smis(struct finding_ctx *ctx, const struct statement *statement)
+{
+	if (statement->smis == UNMEASURED)
+		return;
+	if (!statement->smis) {
+		step(ctx, "it counted no SMIs, which rules those out");
+		return;
+	}
+	step(ctx, "it counted %s SMI%s, in which the firmware stops every CPU: suspect those first",
+	     format_count(statement->smis).text, plural(statement->smis));
+	add_fix(ctx,
+		"time the firmware's gaps, while the machine is out of service: `sudo hwlatdetect --duration=10m`");
+}
+
+static void step_throttling(struct finding_ctx *ctx, const struct statement *statement)
+{
+	if (!statement->is_realtime || statement->max_ns < LEAST_THROTTLE_NS ||
+	    statement->max_ns > MOST_THROTTLE_NS)
+		return;
+	step(ctx,
+	     "it spins as SCHED_FIFO, and real-time throttling or the fair server takes 50 ms a second from such a task: suspect those first");
+	add_fix(ctx,
+		"see whether throttling is on, which it is unless this prints -1: `sysctl kernel.sched_rt_runtime_us`");
+}
+
 static void fix_by_looking(struct finding_ctx *ctx, const struct statement *statement)
 {
 	const char *cpus =
@@ -121,6 +150,8 @@ void explain_summary(struct finding_ctx *ctx)
 		step(ctx, "that tool rules out %s", witnesses[statement->witness].rules_out);
 	step_absent_sources(ctx, statement);
 	step_irq_latency(ctx, statement);
+	step_smis(ctx, statement);
+	step_throttling(ctx, statement);
 	fix_by_looking(ctx, statement);
 }
 
