@@ -170,6 +170,9 @@ void input_text_blind_spots(const struct input *input, struct evidence *evidence
 			input->summary.tool.guessed_ns
 				? "Min is above the interval, so nanoseconds (-N) are assumed"
 				: "microseconds are assumed, but so high a Min suggests -N, and figures 1,000 times smaller");
+	if (input->summary.lacks_footer)
+		add_blind_spot(evidence, "histogram-without-foot", NULL,
+			       "the maximum of a histogram, as the rows at its foot are missing");
 	if (input->summary.has_several_runs)
 		add_blind_spot(
 			evidence, "several-runs", NULL,
