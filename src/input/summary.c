@@ -8,6 +8,10 @@
 
 /* Three years, in nanoseconds. */
 #define LARGEST_FIGURE 1e17
+/* Nothing wraps a line that is shorter. */
+#define NARROWEST_WRAP 32
+/* No figure in a row has as many as the seconds of date +%s. */
+#define DATE_DIGITS 10
 
 struct statement *summary_find(struct summary *summary, struct statement wanted)
 {
@@ -24,10 +28,58 @@ struct statement *summary_find(struct summary *summary, struct statement wanted)
 		wanted.key.cpu >= MAX_CPUS || summary->statements.len > MAX_STATEMENTS;
 	if (!place) {
 		*vec_push(&summary->statements) = wanted;
+		*vec_push(&summary->restated) =
+			(struct restatements){ .now = AT_THE_END, .before_ns = UNMEASURED };
 		place = summary->statements.len;
 		table_put(&summary->index, hash, (void *)place);
 	}
 	return &summary->statements.items[place - 1];
+}
+
+static bool is_same_run(const struct restatements *rows, u64 max_ns)
+{
+	if (rows->now.id && rows->before.id && rows->now.id != rows->before.id)
+		return false;
+	if (rows->now.samples == rows->before.samples)
+		return max_ns == rows->before_ns;
+	return rows->now.samples > rows->before.samples && max_ns >= rows->before_ns;
+}
+
+/* Weighs the latest row against those before it. */
+static struct restatements *settle(struct summary *summary, const struct statement *statement)
+{
+	struct restatements *rows = &summary->restated.items[statement - summary->statements.items];
+	bool is_first = rows->before_ns == UNMEASURED;
+
+	if (statement->max_ns == UNMEASURED)
+		return rows;
+	summary->has_several_runs |= !is_first && !is_same_run(rows, statement->max_ns);
+	if (is_first || statement->max_ns >= rows->worst.max_ns)
+		rows->worst = *statement;
+	rows->before = rows->now;
+	rows->before_ns = statement->max_ns;
+	return rows;
+}
+
+struct statement *summary_restate(struct summary *summary, struct statement wanted,
+				  struct progress progress)
+{
+	struct statement *statement = summary_find(summary, wanted);
+
+	settle(summary, statement)->now = progress;
+	*statement = wanted;
+	return statement;
+}
+
+static void keep_worst_rows(struct summary *summary)
+{
+	vec_for_each(statement, &summary->statements) {
+		const struct restatements *rows = settle(summary, statement);
+
+		if (rows->before_ns != UNMEASURED)
+			*statement = rows->worst;
+	}
+	vec_free(&summary->restated);
 }
 
 const char *scan_figure(const char *at, u64 unit, u64 *value)
@@ -89,15 +141,45 @@ void key_for_task(struct cause_key *key, struct who task)
 	}
 }
 
+void summary_note_row(struct summary *summary, const char *line, bool is_whole)
+{
+	summary->follows_row = strlen(line) >= NARROWEST_WRAP;
+	summary->cut_rows += !is_whole;
+}
+
+/* Rows are not joined, as a break within a figure looks the same as one between two. */
+static bool is_rest_of_row(const char *line)
+{
+	static const char *const words[] = {
+		"Min:", "Act:", "Avg:", "Max:", "SMI:", "(us)", "(sec)"
+	};
+	const char *at = line, *before;
+
+	do {
+		before = at;
+		at += strspn(at, "0123456789.|- ");
+		array_for_each(word, words)
+			at += starts_with(at, *word) ? strlen(*word) : 0;
+	} while (at > before);
+	return !*at && strpbrk(line, "0123456789") && strspn(line, "0123456789") < DATE_DIGITS &&
+	       !matches("+([0-9])-+([0-9])-*", line);
+}
+
 bool summary_line(struct summary *summary, const char *line)
 {
 	static summary_reader *const readers[] = { read_rtla_analysis, read_rtla_table,
 						   read_tool_line, read_log_line };
 
-	if (*line && strnlen(line, LONGEST_SUMMARY_LINE) < LONGEST_SUMMARY_LINE)
-		array_for_each(reader, readers)
-			if ((*reader)(summary, line))
-				return true;
+	if (!*line || strnlen(line, LONGEST_SUMMARY_LINE) == LONGEST_SUMMARY_LINE)
+		return false;
+	summary->is_wrapped |= summary->follows_row && is_rest_of_row(line);
+	summary->follows_row = false;
+	array_for_each(reader, readers) {
+		if ((*reader)(summary, line)) {
+			summary->is_tools_line = *reader != read_log_line;
+			return true;
+		}
+	}
 	return false;
 }
 
@@ -107,7 +189,9 @@ static bool is_superseded(const struct summary *summary, const struct statement 
 {
 	if (statement->witness == WITNESS_HWLATDETECT && statement->key.cpu == NO_CPU)
 		vec_for_each(other, &summary->statements)
-			if (other->witness == WITNESS_HWLATDETECT && other->key.cpu != NO_CPU)
+			if (other->witness == WITNESS_HWLATDETECT && other->key.cpu != NO_CPU &&
+			    (statement->max_ns == UNMEASURED ||
+			     explains_latency(other->max_ns, statement->max_ns)))
 				return true;
 	return statement->key.mechanism == BY_UNKNOWN &&
 	       (statement->max_ns == UNMEASURED ||
@@ -121,6 +205,7 @@ void summary_finish(struct summary *summary)
 	statement_vec kept = { 0 };
 
 	finish_rtla_analysis(summary);
+	keep_worst_rows(summary);
 	table_free(&summary->index);
 	if (summary->is_over_limit || !summary->statements.len)
 		return;
@@ -140,7 +225,10 @@ void summary_free(struct summary *summary)
 {
 	vec_free(&summary->statements);
 	table_free(&summary->index);
+	vec_free(&summary->restated);
 	vec_free(&summary->tool.columns);
+	vec_free(&summary->tool.screen);
 	vec_free(&summary->rtla.columns);
 	strbuf_free(&summary->analysis.stack);
+	table_free_values(&summary->analysis.totals);
 }

@@ -4,6 +4,9 @@
 
 #include "summary.h"
 
+/* No kernel with high-resolution timers is always this many microseconds late. */
+#define DOUBTFUL_MIN 200
+
 #define FIGURE(member) offsetof(struct statement, member)
 
 /* Rows with a column for each CPU or thread. */
@@ -32,7 +35,7 @@ static u64 cyclictest_unit(const struct summary *summary)
 }
 
 /* cyclictest prints no CPUs, so they are known only from its command line. */
-static struct statement *cyclictest_thread(struct summary *summary, u64 thread)
+static struct statement cyclictest_thread(const struct summary *summary, u64 thread)
 {
 	struct statement wanted = statement_of(WITNESS_CYCLICTEST, BY_UNKNOWN, NO_CPU);
 	const struct cpuset *cpus = &summary->tool.cpus;
@@ -45,7 +48,7 @@ static struct statement *cyclictest_thread(struct summary *summary, u64 thread)
 	} else if (summary->tool.is_smp) {
 		wanted.key.cpu = wanted.thread;
 	}
-	return summary_find(summary, wanted);
+	return wanted;
 }
 
 static bool read_command(struct summary *summary, const char *line)
@@ -59,6 +62,7 @@ static bool read_command(struct summary *summary, const char *line)
 		return false;
 	tool->cpus = (struct cpuset){ 0 };
 	tool->is_smp = tool->is_ns = false;
+	tool->knows_unit = true;
 	for (char *rest = words, *word; (word = strsep(&rest, " "));) {
 		struct label option = label_printf("%s", word);
 		bool is_affinity = matches("@(-*([mqnN])a|--affinity)*(=)*([-0-9,])", option.text);
@@ -76,19 +80,62 @@ static bool read_command(struct summary *summary, const char *line)
 	return false;
 }
 
+/*
+ * Only the command says -N. Without that, a thread that is never less late than its own interval
+ * gives it away, for all the threads of its screen.
+ */
+static void guess_unit(struct summary *summary, const char *line, u64 thread)
+{
+	u64 least = figure_after(line, " Min:", 1), interval = figure_after(line, " I:", 1);
+	__auto_type tool = &summary->tool;
+
+	if (tool->knows_unit || least == UNMEASURED || thread >= MAX_CPUS)
+		return;
+	if (tool->screen.len && (int)thread <= tool->screen.items[tool->screen.len - 1]) {
+		tool->screen.len = 0;
+		tool->is_ns = false;
+	}
+	/* Until its first cycle, a thread shows a minimum of a million. */
+	if (!figure_after(line, " C:", 1))
+		return;
+	if (!tool->is_ns && least > interval && least >= DOUBTFUL_MIN) {
+		tool->is_ns = tool->guessed_ns = true;
+		vec_for_each(earlier, &tool->screen) {
+			struct statement *statement =
+				summary_find(summary, cyclictest_thread(summary, *earlier));
+
+			statement->max_ns /= NS_PER_US;
+			if (statement->usual_ns != UNMEASURED)
+				statement->usual_ns /= NS_PER_US;
+		}
+	}
+	tool->doubts_us |= !tool->is_ns && least >= DOUBTFUL_MIN;
+	*vec_push(&tool->screen) = thread;
+}
+
 /* "T: 0 ( 1234) P:95 I:1000 C:  10000 Min: 2 Act: 3 Avg: 3 Max: 45" */
 static bool read_thread(struct summary *summary, const char *line)
 {
-	u64 unit = cyclictest_unit(summary), max_ns = figure_after(line, " Max:", unit);
+	u64 worst = figure_after(line, " Max:", 1);
 	u64 thread = figure_after(line, "T:", 1);
+	struct progress progress = { figure_after(line, "(", 1), figure_after(line, " C:", 1) };
 	struct statement *statement;
 
-	if (max_ns == UNMEASURED || thread == UNMEASURED || !contains(line, " Act:"))
+	if (starts_with(line, "T:") && contains(line, " P:") && contains(line, " C:"))
+		summary_note_row(summary, line, worst != UNMEASURED);
+	if (worst == UNMEASURED || thread == UNMEASURED || !contains(line, " Act:"))
 		return false;
-	statement = cyclictest_thread(summary, thread);
-	statement->max_ns = max_ns;
-	statement->usual_ns = figure_after(line, " Avg:", unit);
+	guess_unit(summary, line, thread);
+	statement = summary_restate(summary, cyclictest_thread(summary, thread), progress);
+	statement->max_ns = figure_after(line, " Max:", cyclictest_unit(summary));
+	statement->usual_ns = figure_after(line, " Avg:", cyclictest_unit(summary));
+	statement->smis = figure_after(line, " SMI:", 1);
 	return true;
+}
+
+static u64 *figure_of(struct statement *statement, const struct column_row *row)
+{
+	return (u64 *)((char *)statement + row->figure);
 }
 
 static bool read_columns(struct summary *summary, const char *line, const struct column_row *row)
@@ -105,7 +152,7 @@ static bool read_columns(struct summary *summary, const char *line, const struct
 	if (row->unit && summary->tool.witness != row->witness)
 		return false;
 	for (; (at = scan_figure(at, row->unit ?: cyclictest_unit(summary), &value)); column++) {
-		struct statement *statement;
+		struct statement wanted, *statement;
 
 		if (!row->figure) {
 			*vec_push(cpus) = MIN(value, (u64)MAX_CPUS);
@@ -113,22 +160,29 @@ static bool read_columns(struct summary *summary, const char *line, const struct
 		}
 		if (row->unit ? column >= cpus->len : column > MAX_CPUS)
 			break;
-		statement = row->unit ? summary_find(summary, statement_of(row->witness, BY_UNKNOWN,
-									   cpus->items[column]))
-				      : cyclictest_thread(summary, column);
-		*(u64 *)((char *)statement + row->figure) = value;
+		wanted = row->unit ? statement_of(row->witness, BY_UNKNOWN, cpus->items[column])
+				   : cyclictest_thread(summary, column);
+		wanted.is_realtime = row->witness == WITNESS_OSLAT && summary->tool.is_realtime;
+		statement = summary_find(summary, wanted);
+		/* A figure that comes again starts another table. */
+		if (*figure_of(statement, row) != UNMEASURED)
+			statement = summary_restate(summary, wanted, AT_THE_END);
+		*figure_of(statement, row) = value;
 	}
+	if (column)
+		summary_note_row(summary, line, true);
 	return column;
 }
 
-static struct statement *hardware_on(struct summary *summary, u64 cpu)
+static struct statement hardware_on(const struct summary *summary, u64 cpu)
 {
 	struct statement wanted =
 		statement_of(WITNESS_HWLATDETECT, BY_HARDWARE,
 			     cpu == UNMEASURED ? NO_CPU : (int)MIN(cpu, (u64)MAX_CPUS));
 
 	wanted.window_ns = summary->tool.window_ns ?: UNMEASURED;
-	return summary_find(summary, wanted);
+	wanted.threshold_ns = summary->tool.threshold_ns ?: UNMEASURED;
+	return wanted;
 }
 
 /* "ts: 1760000010.120400100, inner:255, outer:0, cpu:2". Old versions give no CPU. */
@@ -137,19 +191,32 @@ static bool read_hardware_sample(struct summary *summary, const char *line)
 	u64 inner = figure_after(line, "inner:", NS_PER_US),
 	    outer = figure_after(line, "outer:", NS_PER_US);
 	u64 ns = MAX(inner, outer);
+	u64 cpu = contains(line, "cpu:") || !summary->tool.has_one_cpu
+			  ? figure_after(line, "cpu:", 1)
+			  : summary->tool.cpu;
 	struct statement *statement;
 
 	if (!starts_with(line, "ts: ") || ns == UNMEASURED)
 		return false;
-	statement = hardware_on(summary, contains(line, "cpu:") || !summary->tool.has_one_cpu
-						 ? figure_after(line, "cpu:", 1)
-						 : summary->tool.cpu);
+	statement = summary_find(summary, hardware_on(summary, cpu));
 	if (statement->total_ns == UNMEASURED)
 		statement->count = statement->total_ns = statement->max_ns = 0;
 	statement->count++;
 	statement->total_ns = MIN(statement->total_ns + ns, BIT(56));
 	statement->max_ns = MAX(statement->max_ns, ns);
 	return true;
+}
+
+/* With --watch, the samples come first, and they are of the same run. */
+static void take_hardware_max(struct summary *summary, u64 ns)
+{
+	struct statement wanted = hardware_on(summary, UNMEASURED);
+	struct statement *statement = summary_find(summary, wanted);
+
+	if (summary->tool.had_max)
+		statement = summary_restate(summary, wanted, AT_THE_END);
+	statement->max_ns = ns;
+	summary->tool.had_max = true;
 }
 
 static bool read_hwlatdetect(struct summary *summary, const char *line)
@@ -159,6 +226,9 @@ static bool read_hwlatdetect(struct summary *summary, const char *line)
 	if (starts_with(line, "hwlatdetect:") &&
 	    (figure = figure_after(line, "duration", NS_PER_SEC)) != UNMEASURED) {
 		summary->tool.window_ns = figure;
+	} else if (starts_with(line, "Latency threshold:") &&
+		   (figure = figure_after(line, ":", NS_PER_US)) != UNMEASURED) {
+		summary->tool.threshold_ns = figure;
 	} else if (starts_with(line, "CPU list:")) {
 		summary->tool.has_one_cpu =
 			streq(scan_figure(line + strlen("CPU list:"), 1, &summary->tool.cpu), "");
@@ -167,10 +237,10 @@ static bool read_hwlatdetect(struct summary *summary, const char *line)
 		summary->smis = figure;
 		summary->has_smis = true;
 	} else if (streq(line, "Max Latency: Below threshold")) {
-		hardware_on(summary, UNMEASURED)->max_ns = 0;
+		take_hardware_max(summary, 0);
 	} else if (starts_with(line, "Max Latency:") && ends_with(line, "us") &&
 		   (figure = figure_after(line, ":", NS_PER_US)) != UNMEASURED) {
-		hardware_on(summary, UNMEASURED)->max_ns = figure;
+		take_hardware_max(summary, figure);
 	} else {
 		return read_hardware_sample(summary, line);
 	}
@@ -179,6 +249,12 @@ static bool read_hwlatdetect(struct summary *summary, const char *line)
 
 bool read_tool_line(struct summary *summary, const char *line)
 {
+	/* A wakeup then waits for the tick, so a long minimum is no sign of -N. */
+	summary->tool.knows_unit |= contains(line, "High resolution timers not available");
+	if (starts_with(line, "Thread priority:"))
+		summary->tool.is_realtime = contains(line, "SCHED_FIFO");
+	if (streq(line, "# Histogram") || starts_with(line, "# Max Latencies:"))
+		summary->lacks_footer = streq(line, "# Histogram");
 	array_for_each(row, column_rows)
 		if (starts_with(line, row->label))
 			return read_columns(summary, line, row);

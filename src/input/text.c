@@ -24,6 +24,11 @@ static int explain_text(struct input *input, struct error *err)
 			err,
 			"%s: the trace's CPU column was cut, and its events are of several CPUs",
 			input->name);
+	if (input->summary.is_wrapped && !tally->events)
+		return fail(
+			err,
+			"%s: the rows of its summary are wrapped; join each into one line, or save the tool's output to a file",
+			input->name);
 	if (tally->events || input->summary.statements.len)
 		return 0;
 	if (paste->ends_in_a_row && (!has_table || stream_ended_mid_line(input->stream)))
@@ -31,6 +36,16 @@ static int explain_text(struct input *input, struct error *err)
 			    input->name);
 	if (has_table)
 		return 0;
+	if (input->summary.cut_rows)
+		return fail(
+			err,
+			"%s: the rows of its summary are cut short or wrapped; save the tool's output to a file",
+			input->name);
+	if (input->summary.lacks_footer)
+		return fail(
+			err,
+			"%s: its histogram lacks the rows at the foot, which give the maximum; give all of it, and run rtla without --no-summary",
+			input->name);
 	if (tally->untimed)
 		return fail(err,
 			    "%s: the trace's clock does not count time; record it again with "
@@ -64,11 +79,14 @@ static int take_line(struct input *input, char *rest, struct error *err)
 	while (rest) {
 		const char *line = markup_next_line(&rest, &len);
 
-		if (text_trace_line(input->text, line, len))
+		if (text_trace_line(input->text, line, len)) {
 			has_event = true;
-		else if (!summary_line(&input->summary, line) &&
-			 paste_line(&input->paste, line, err))
-			return error_context(err, input->name);
+		} else if (!summary_line(&input->summary, line)) {
+			if (paste_line(&input->paste, line, err))
+				return error_context(err, input->name);
+		} else if (input->summary.is_tools_line) {
+			paste_count_host(&input->paste);
+		}
 	}
 	return has_event;
 }
@@ -125,6 +143,9 @@ void input_text_blind_spots(const struct input *input, struct evidence *evidence
 		  "overwritten before the trace was read, so its CPUs may start at different times" },
 		{ input->paste.short_rows, NULL, "damaged-rows", "row",
 		  "of a table skipped for lack of a count on each CPU" },
+		{ input->summary.cut_rows ?: input->summary.is_wrapped, NULL, "damaged-summary",
+		  "row",
+		  "of a summary cut short or wrapped, which may have held the worst figure" },
 		{ input->paste.long_rows, NULL, "wide-rows", "row",
 		  "of a table with more numbers than CPUs, of which the first are taken" },
 	};
@@ -142,6 +163,20 @@ void input_text_blind_spots(const struct input *input, struct evidence *evidence
 		add_blind_spot(
 			evidence, "no-timestamps", NULL,
 			"the time between calls, so gaps are lower bounds: set the option funcgraph-abstime");
+	if (input->summary.tool.guessed_ns || input->summary.tool.doubts_us)
+		add_blind_spot(
+			evidence, "assumed-unit", NULL,
+			"cyclictest's command, which gives its unit: %s",
+			input->summary.tool.guessed_ns
+				? "Min is above the interval, so nanoseconds (-N) are assumed"
+				: "microseconds are assumed, but so high a Min suggests -N, and figures 1,000 times smaller");
+	if (input->summary.lacks_footer)
+		add_blind_spot(evidence, "histogram-without-foot", NULL,
+			       "the maximum of a histogram, as the rows at its foot are missing");
+	if (input->summary.has_several_runs)
+		add_blind_spot(
+			evidence, "several-runs", NULL,
+			"which of several runs in one input is meant, so each CPU has its worst: to compare them, give each a file and use corenoise diff");
 	if (input->paste.boot_lines_differ)
 		add_blind_spot(evidence, "several-boot-lines", NULL,
 			       "which of several boot lines is in force; the last is used");
