@@ -36,7 +36,7 @@ static int different_machines(const struct input *a, const struct input *b, cons
 	if (a == b)
 		return fail(
 			err,
-			"%s: holds tables from different machines (%s), which make no interval; compare them with corenoise fleet",
+			"%s: holds tables from different machines (%s), which make no interval; give each a file, and compare them with corenoise fleet",
 			a->name, why);
 	return fail(
 		err,

@@ -25,7 +25,8 @@ struct input {
 	struct summary summary;
 	struct cpuset traced; /* the CPUs that it has events of */
 	bool has_more;	      /* events that are not yet read */
-	bool is_foreign;      /* of no known kind */
+	bool has_words;
+	bool is_foreign; /* of no known kind */
 	struct tidy tidy;
 	/* Only for a file out of an archive or a folder, which has a copy in place of a path. */
 	char *inner_name;

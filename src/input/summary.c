@@ -13,6 +13,14 @@
 /* No figure in a row has as many as the seconds of date +%s. */
 #define DATE_DIGITS 10
 
+void summary_add(struct summary *summary, struct statement statement)
+{
+	summary->is_over_limit |= summary->statements.len > MAX_STATEMENTS;
+	*vec_push(&summary->statements) = statement;
+	*vec_push(&summary->restated) =
+		(struct restatements){ .now = AT_THE_END, .before_ns = UNMEASURED };
+}
+
 struct statement *summary_find(struct summary *summary, struct statement wanted)
 {
 	u64 about[] = { wanted.witness,
@@ -24,12 +32,9 @@ struct statement *summary_find(struct summary *summary, struct statement wanted)
 	u64 hash = hash_bytes(about, sizeof(about));
 	size_t place = (uintptr_t)table_get(&summary->index, hash);
 
-	summary->is_over_limit |=
-		wanted.key.cpu >= MAX_CPUS || summary->statements.len > MAX_STATEMENTS;
+	summary->is_over_limit |= wanted.key.cpu >= MAX_CPUS;
 	if (!place) {
-		*vec_push(&summary->statements) = wanted;
-		*vec_push(&summary->restated) =
-			(struct restatements){ .now = AT_THE_END, .before_ns = UNMEASURED };
+		summary_add(summary, wanted);
 		place = summary->statements.len;
 		table_put(&summary->index, hash, (void *)place);
 	}

@@ -83,6 +83,7 @@ void summary_free(struct summary *summary);
 
 /* What the readers share. */
 
+void summary_add(struct summary *summary, struct statement statement);
 /* The one about the same thing as this, which is added if there is none. */
 struct statement *summary_find(struct summary *summary, struct statement wanted);
 /* The same, but blank, for a new row. Of all its rows, the worst is kept in the end. */

@@ -264,8 +264,7 @@ static bool take_cpu_stat(struct summary *summary, const char *line)
 		wanted.count = figure;
 		wanted.periods = summary->log.periods ?: UNMEASURED;
 		summary->log.periods = 0;
-		summary->is_over_limit |= summary->statements.len > MAX_STATEMENTS;
-		*vec_push(&summary->statements) = wanted;
+		summary_add(summary, wanted);
 		return true;
 	}
 	if (!summary->statements.len ||

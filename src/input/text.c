@@ -65,7 +65,7 @@ static int explain_text(struct input *input, struct error *err)
 	if (tally->has_header || paste->has_header || paste->boot_line || paste->has_empty_cpus)
 		return 0;
 	input->is_foreign = true;
-	if (!paste->state.lines)
+	if (!input->has_words)
 		return fail(err, "%s: is empty but for white space", input->name);
 	return fail(err, "%s: is text of no known kind; expected " KINDS_OF_INPUT, input->name);
 }
@@ -79,6 +79,7 @@ static int take_line(struct input *input, char *rest, struct error *err)
 	while (rest) {
 		const char *line = markup_next_line(&rest, &len);
 
+		input->has_words |= len > 0;
 		if (text_trace_line(input->text, line, len)) {
 			has_event = true;
 		} else if (!summary_line(&input->summary, line)) {

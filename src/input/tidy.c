@@ -20,6 +20,7 @@ static struct line_prefix {
 	const char *pattern;
 	int host;     /* the group that names it, or 0 */
 	bool repeats; /* so plain that it counts only where most lines have the same as another */
+	bool stays;   /* its reader needs it */
 	regex_t compiled;
 } prefixes[] = {
 	/* clang-format off */
@@ -29,6 +30,7 @@ static struct line_prefix {
 	{ "^\\[?" ISO_DATE "]? ?", .host = 0 },					/* kubectl --timestamps, CI */
 	{ "^\\[pod/" HOST "/[^]]*] ?", .host = 1 },				/* kubectl --prefix */
 	{ "^" HOST " +\\| ?", 1, .repeats = true },				/* docker compose */
+	{ "^[^ :]*/cpu\\.stat:", .stays = true },				/* it alone names the cgroup */
 	{ "^[^ :]*(/[^ :]*|\\.(txt|log|out|stat)|interrupts|softirqs):([0-9]+:)?", .repeats = true }, /* grep -H */
 	{ "^" HOST ":( |$)", 1, .repeats = true },				/* pdsh, clush */
 	/* clang-format on */
@@ -39,6 +41,7 @@ bool is_own_label(const char *label)
 {
 	return matches(
 		"@(+([0-9])|[A-Z]|[A-Z][A-Z][A-Z]|IPI[0-9]*|NET_?X|IRQ_POLL|HI|TIMER|BLOCK|TASKLET|SCHED|HRTIMER|"
+		"Core|Minimum|Average|Maximum|Max-Min|Duration|core_i|cpu_mhz|int_n*|"
 		"@(sched|irq|softirq|timer|hrtimer|workqueue)_*|ts|rcu|sched|perf|hrtimer|watchdog|INFO|CPU*)",
 		label);
 }
@@ -91,7 +94,7 @@ static void choose_prefixes(struct tidy *tidy, char **lines, size_t count)
 
 		while (prefix < prefixes + ARRAY_SIZE(prefixes) && !is_common(prefix, lines, count))
 			prefix++;
-		if (prefix == prefixes + ARRAY_SIZE(prefixes))
+		if (prefix == prefixes + ARRAY_SIZE(prefixes) || prefix->stays)
 			return;
 		*chosen = prefix;
 		for (size_t i = 0; i < count; i++)

@@ -12,6 +12,7 @@
 struct boot {
 	const char *kernel, *line, *isolated, *nohz_full, *protect;
 	const char *managed_on; /* the CPUs of an NVMe queue that interrupts CPU 2 */
+	bool has_siblings;
 };
 
 static struct evidence evidence;
@@ -26,6 +27,10 @@ static const struct boot_edit *edit_for(const struct boot *boot)
 	root_put(root, SYS_CPU "/isolated", boot->isolated, -1);
 	root_put(root, SYS_CPU "/nohz_full", boot->nohz_full, -1);
 	root_put(root, "/proc/sys/kernel/watchdog", "0", -1);
+	for (int cpu = 0; cpu < 16 && !boot->has_siblings; cpu++)
+		root_put(root,
+			 label_printf(SYS_CPU "/cpu%d/topology/thread_siblings_list", cpu).text,
+			 label_printf("%d", cpu).text, -1);
 	if (boot->managed_on) {
 		sysroot_irq(root, 30, "nvme0q1", 2, 0, 5000);
 		root_put(root, "/proc/irq/30/smp_affinity_list", boot->managed_on, -1);
@@ -53,6 +58,9 @@ TEST(the_line_is_built_from_the_present_one)
 		{ { "6.12.0", "ro", "", "", .protect = "2-3" },
 		  "",
 		  "isolcpus=managed_irq,domain,2-3 nohz_full=2-3 rcu_nocbs=2-3 skew_tick=1 rcupdate.rcu_normal_after_boot=1 tsc=nowatchdog" },
+		{ { "6.12.0", TUNING, "", "", .protect = "2-3", .has_siblings = true },
+		  "",
+		  "isolcpus=managed_irq,domain,2-3,10-11 nohz_full=2-3" },
 		/* Only what the kernel understands. */
 		{ { RHEL7, "ro", "", "", .protect = "2-3" },
 		  "",

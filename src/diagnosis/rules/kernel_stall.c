@@ -137,6 +137,12 @@ void explain_kernel_stall(struct finding_ctx *ctx)
 		     known_clause(ctx, known));
 	known_fix(ctx, known);
 	fix_holder(ctx);
+	if (has_inner && !known && !ctx->group->lead->statement &&
+	    !(key->flags & (CAUSE_IRQS_OFF | CAUSE_PREEMPT_OFF | CAUSE_LATE_TIMER))) {
+		ctx->finding->inferred = true;
+		remark(ctx,
+		       "Only the call's length shows it. If a filter hid the scheduler, it may have slept instead.");
+	}
 	if (key->flags & CAUSE_LATE_TIMER) {
 		step(ctx, "so the timer of %s fires late",
 		     ctx->finding->victim.tid ? victim_text(ctx) : "the sleeping thread");

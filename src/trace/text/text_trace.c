@@ -347,7 +347,7 @@ static bool take_wrapped_tail(struct text_trace *trace, const char *line)
 {
 	const struct tracepoint *known;
 	const char *fields;
-	bool is_tail = starts_with_field(line);
+	bool is_tail = starts_with_field(line) || ends_with(strbuf_text(&trace->body), " function");
 
 	if (!trace->takes_tail || trace->body.len > 2 * NAME_MAX_LEN)
 		return false;
