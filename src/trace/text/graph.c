@@ -423,7 +423,7 @@ static const char *take_columns(struct graph_cpu *cpu, const char *at, u64 *ns)
 	     at = bar + 1) {
 		const char *text = skip_spaces(at), *digits = text + strspn(text, "+!#*@$ ");
 		size_t len = strcspn(text, " |");
-		char *end;
+		char *end = NULL;
 		double us = is_digit(*digits) ? strtod(digits, &end) : -1;
 
 		if (us >= 0 && us < 1e12 && scan_word(end, "us"))
