@@ -21,6 +21,7 @@ static struct line_prefix {
 	int host;     /* the group that names it, or 0 */
 	bool repeats; /* so plain that it counts only where most lines have the same as another */
 	bool stays;   /* its reader needs it */
+	bool is_compiled;
 	regex_t compiled;
 } prefixes[] = {
 	/* clang-format off */
@@ -53,8 +54,9 @@ static size_t match_prefix(struct line_prefix *prefix, const char *line, struct 
 	regmatch_t groups[6];
 	const regmatch_t *host;
 
-	if (!prefix->compiled.re_nsub && regcomp(&prefix->compiled, prefix->pattern, REG_EXTENDED))
+	if (!prefix->is_compiled && regcomp(&prefix->compiled, prefix->pattern, REG_EXTENDED))
 		return 0;
+	prefix->is_compiled = true;
 	copy_text(start, sizeof(start), line);
 	if (regexec(&prefix->compiled, start, ARRAY_SIZE(groups), groups, 0))
 		return 0;
