@@ -216,12 +216,13 @@ static bool is_other_file(const struct unpacked *unpacked, const struct archive_
 static int read_nested(struct unpacked *unpacked, struct archive_reader *outer, const char *path,
 		       struct error *err)
 {
+	__auto_type others = unpacked->others;
 	struct byte_source member = { read_outer_member, outer->archive };
 	struct archive_reader reader = { .stream = stream_open_source(path + 1, member, err),
 					 .prefix = path,
 					 .depth = outer->depth + 1 };
-	bool is_taken = reader.stream && is_other_file(unpacked, outer, path) &&
-			unpacked->others->take(unpacked->others, path, reader.stream);
+	bool is_taken = reader.stream && others && is_other_file(unpacked, outer, path) &&
+			others->take(others, path, reader.stream);
 	int failed = !is_taken && name_is_archive(path) && outer->depth < MAX_NESTING &&
 		     (!reader.stream || read_archive(unpacked, &reader, err));
 
