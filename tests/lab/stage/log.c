@@ -15,6 +15,7 @@
 
 #define MAX_SPANS BIT(19)
 #define LEAST_GAP_NS NS_PER_US
+#define TURNS_IN_LEAST_GAP 12
 
 static struct record {
 	volatile u64 last_reading;
@@ -25,6 +26,21 @@ static struct record {
 		volatile u64 from, to, cpu;
 	} spans[MAX_SPANS];
 } * record;
+
+/* Under emulation a bare turn of the loop can take a microsecond, and those would fill the log. */
+static u64 least_gap(void)
+{
+	u64 fastest = UINT64_MAX;
+
+	for (int batch = 0; batch < 100; batch++) {
+		u64 start = clock_ns(CLOCK_MONOTONIC), now = start;
+
+		for (int turn = 0; turn < TURNS_IN_LEAST_GAP; turn++)
+			now = clock_ns(CLOCK_MONOTONIC);
+		fastest = MIN(fastest, now - start);
+	}
+	return MAX(fastest, (u64)LEAST_GAP_NS);
+}
 
 void log_open(void)
 {
@@ -37,7 +53,7 @@ void log_open(void)
 	if (record == MAP_FAILED)
 		err(1, "mmap");
 	memset(record, 0, sizeof(*record));
-	record->least_gap_ns = LEAST_GAP_NS;
+	record->least_gap_ns = least_gap();
 	record->realtime_offset = clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_MONOTONIC);
 	record->first_reading = record->last_reading = clock_ns(CLOCK_MONOTONIC);
 }
@@ -58,7 +74,7 @@ void spin_and_log_gaps(u64 ns)
 
 	do {
 		now = clock_ns(CLOCK_MONOTONIC);
-		if (now - record->last_reading >= LEAST_GAP_NS)
+		if (now - record->last_reading >= record->least_gap_ns)
 			log_span(record->last_reading, now, NO_CPU);
 		record->last_reading = now;
 	} while (!stopping && now - start < ns);
