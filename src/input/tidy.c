@@ -109,9 +109,12 @@ static int read_line(struct stream *stream, char **line, struct error *err)
 {
 	size_t len;
 	int got = stream_line(stream, line, &len, err);
-	char *to = got > 0 ? *line : NULL;
+	char *to;
 
-	if (!to || likely(to[strspn(to, " ")] != '\033') ||
+	if (got <= 0)
+		return got;
+	to = *line;
+	if (likely(to[strspn(to, " ")] != '\033') ||
 	    (!strstr(to, "\033[0m") && !strstr(to, "\033[m")))
 		return got;
 	for (const char *from = to; *from;) {
