@@ -347,10 +347,11 @@ static bool take_wrapped_tail(struct text_trace *trace, const char *line)
 {
 	const struct tracepoint *known;
 	const char *fields;
-	bool is_tail = starts_with_field(line) || ends_with(strbuf_text(&trace->body), " function");
+	bool is_tail;
 
 	if (!trace->takes_tail || trace->body.len > 2 * NAME_MAX_LEN)
 		return false;
+	is_tail = starts_with_field(line) || ends_with(strbuf_text(&trace->body), " function");
 	strbuf_separate(&trace->body, " ");
 	strbuf_puts(&trace->body, line);
 	known = find_event(trace, trace->body.text, &fields);
