@@ -24,6 +24,7 @@ static int arm(struct tracing *tracing, bool deep, const struct machine *machine
 		.irq_movers = true,
 		.lasting = true,
 		.safe = housekeeping_unclaimed(machine, &machine->isolated),
+		.interrupts = machine->interrupts,
 	};
 
 	if (check_rcu_runs(machine, err))

@@ -54,6 +54,7 @@ struct arming arming_for(const struct live_run *run)
 		.first_sleeper = run->command_pid,
 		.watched = evidence->focus.cpus,
 		.safe = housekeeping_unclaimed(evidence->machine, &run->keep_off),
+		.interrupts = evidence->machine->interrupts,
 	};
 
 	if (!run->config->command)

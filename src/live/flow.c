@@ -76,12 +76,26 @@ static int drain_spinner(struct live_run *run, struct error *err)
 	return spinner_drain(run->spinner, &(struct event_sink){ shift_gap, &shift }, err);
 }
 
+void flow_yield(const struct live_run *run)
+{
+	yield_to_other_work(run->cpus_unsettled ? &run->keep_off : &run->evidence->focus.cpus);
+}
+
+u64 flow_read(struct reader *reader, u64 until, const struct event_sink *sink)
+{
+	struct reader_pace pace = reader_run(reader, until, sink);
+
+	if (pace.behind)
+		stop_yielding();
+	return pace.sleep_ns;
+}
+
 int flow_run(struct live_run *run, u64 until, u64 *sleep_ns, struct error *err)
 {
 	int failed = drain_spinner(run, err);
 
 	*sleep_ns =
-		run->reader ? reader_run(run->reader, until, &run->sink) : SLEEP_WITHOUT_TRACE_NS;
+		run->reader ? flow_read(run->reader, until, &run->sink) : SLEEP_WITHOUT_TRACE_NS;
 	if (run->pipeline)
 		pipeline_advance(run->pipeline, until);
 	return failed;

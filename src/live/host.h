@@ -25,7 +25,9 @@ struct cpuset housekeeping_unclaimed(const struct machine *machine, const struct
 bool in_pid_namespace(void);
 
 void drop_realtime_policy(void);
-void yield_to_other_work(void);
+void yield_to_other_work(const struct cpuset *watched);
+/* Ends that, unless corenoise was started with nice, or has to run on one of those CPUs. */
+void stop_yielding(void);
 
 /* ipi_cost.c: the IPIs that arming or disarming sends. */
 

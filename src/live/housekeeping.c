@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <limits.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -6,8 +7,9 @@
 
 #include "host.h"
 
-/* A quarter of a contended CPU: modest, yet enough to keep the buffers from overflowing. */
+/* These get up to a quarter and nine tenths of a CPU that a normal task also wants. */
 #define MODEST_NICE 5
+#define URGENT_NICE (-10)
 /* PROC_PID_INIT_INO, which is part of the kernel's ABI. */
 #define FIRST_PID_NAMESPACE 0xEFFFFFFCU
 
@@ -130,10 +132,26 @@ void drop_realtime_policy(void)
 	sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){ 0 });
 }
 
+static bool may_stop_yielding;
+
 /* A batch task does not preempt others when it wakes. */
-void yield_to_other_work(void)
+void yield_to_other_work(const struct cpuset *watched)
 {
+	static int own_nice = INT_MIN;
+	struct cpuset cpus = affinity_of(0);
+
+	if (own_nice == INT_MIN)
+		own_nice = getpriority(PRIO_PROCESS, 0);
 	sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){ 0 });
-	if (getpriority(PRIO_PROCESS, 0) < MODEST_NICE)
-		setpriority(PRIO_PROCESS, 0, MODEST_NICE);
+	setpriority(PRIO_PROCESS, 0, MAX(own_nice, MODEST_NICE));
+	may_stop_yielding = own_nice <= 0 && !cpuset_intersects(&cpus, watched);
+}
+
+void stop_yielding(void)
+{
+	if (!may_stop_yielding)
+		return;
+	may_stop_yielding = false;
+	sched_setscheduler(0, SCHED_OTHER | SCHED_RESET_ON_FORK, &(struct sched_param){ 0 });
+	setpriority(PRIO_PROCESS, 0, URGENT_NICE);
 }

@@ -128,7 +128,7 @@ int live_watch(const struct live_config *config, struct evidence *evidence, stru
 	live_run_init(&run, config, evidence);
 	failed = live_run_prepare(&run, err);
 	if (!failed) {
-		yield_to_other_work();
+		flow_yield(&run);
 		window_run(&run);
 	}
 	end_children(&run);

@@ -142,8 +142,8 @@ static void feed_windows(void *context, const struct event *event)
 static bool read_towards(struct watcher *watcher, u64 time)
 {
 	u64 reached = MIN(live_now(&watcher->armed) - READ_LAG_NS, time);
-	u64 sleep_ns = reader_run(watcher->armed.reader, reached,
-				  &(struct event_sink){ feed_windows, watcher });
+	u64 sleep_ns = flow_read(watcher->armed.reader, reached,
+				 &(struct event_sink){ feed_windows, watcher });
 
 	if (reached < time)
 		sleep_interruptible(MIN(sleep_ns, time - reached));
@@ -224,6 +224,7 @@ static void watch(struct watcher *watcher, void (*take)(void *context, struct ev
 		struct window *window = watcher->open;
 		u64 end;
 
+		flow_yield(&watcher->armed);
 		watch_window(watcher);
 		end = MAX(MIN(live_now(&watcher->armed), watcher->end), window->run.start);
 		if (!signals_stop() && end < watcher->end) {
@@ -264,7 +265,6 @@ int live_monitor(const struct live_config *config,
 				(struct followed_process){ *pid, thread ? intern_comm(thread->comm)
 									: NULL };
 		}
-		yield_to_other_work();
 		live_warn(config, label_printf("watching %s for gaps and stalls over %s",
 					       format_cpus(&first.focus.cpus).text,
 					       format_duration(config->stop_on_gap_ns).text)

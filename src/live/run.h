@@ -11,8 +11,6 @@
 #define STILL_RUNNING (-1)
 /* For the effects of arming to pass, and for the analysis to learn who is running. */
 #define SETTLE_NS (50 * NS_PER_MS)
-/* Events are read this far behind, as the ring buffer stamps one before it commits it. */
-#define READ_LAG_NS (5 * NS_PER_MS)
 #define POLL_PERIOD_NS (100 * NS_PER_MS)
 
 /* All zeroes is no child, which every function accepts. */
@@ -100,6 +98,9 @@ void window_run(struct live_run *run);
 
 /* flow.c */
 void flow_open(struct live_run *run);
+void flow_yield(const struct live_run *run);
+/* reader_run(), which stops yielding if it is behind. Returns how long it is safe to sleep. */
+u64 flow_read(struct reader *reader, u64 until, const struct event_sink *sink);
 /* Analyses all up to this time, and sets how long to sleep. Fails if a spinner has. */
 int flow_run(struct live_run *run, u64 until, u64 *sleep_ns, struct error *err);
 void flow_close(struct live_run *run);

@@ -10,6 +10,7 @@
 
 #include "unit.h"
 
+#include <corenoise/machine/counters.h>
 #include <corenoise/trace/tracing.h>
 
 #define ARMED "instances/" ARMED_INSTANCE "/"
@@ -169,6 +170,24 @@ TEST(any_machine_gets_larger_buffers_within_the_total)
 	}
 }
 
+TEST(the_cpus_with_most_interrupts_get_the_larger_buffers)
+{
+	struct counters *interrupts =
+		counters_parse("     CPU0 CPU300 CPU511\n"
+			       "LOC:    9 500000 900000 Local timer interrupts\n",
+			       &err);
+	struct arming arming = { .interrupts = interrupts };
+
+	assert_non_null(interrupts);
+	for (int cpu = 0; cpu < 512; cpu++)
+		cpuset_add(&arming.safe, cpu);
+	assert_int_equal(arm_and_undo(arming), 0);
+	assert_script("echo 8192", "/cpu511/", "echo 8192", "/cpu300/", "echo 4096", "/cpu0/",
+		      "/cpu59/");
+	assert_false(contains(script.text, "/cpu60/"));
+	counters_free(interrupts);
+}
+
 TEST(a_scan_of_the_armed_instance_arms_nothing)
 {
 	put(ARMED "trace_clock", "local [mono]");
@@ -321,6 +340,7 @@ int main(void)
 		ON_FIXTURE(expansion_is_forestalled_before_any_event),
 		ON_FIXTURE(only_safe_buffers_are_resized),
 		ON_FIXTURE(any_machine_gets_larger_buffers_within_the_total),
+		ON_FIXTURE(the_cpus_with_most_interrupts_get_the_larger_buffers),
 		ON_FIXTURE(a_scan_of_the_armed_instance_arms_nothing),
 		ON_FIXTURE(the_sweep_takes_only_our_instances_that_nobody_holds),
 		ON_FIXTURE(osnoise_is_made_safe_first_and_restored_last),

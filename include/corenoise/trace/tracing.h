@@ -10,6 +10,7 @@
 
 #define ARMED_INSTANCE "corenoise-armed"
 
+struct counters;
 struct tracefs_instance;
 
 /* The osnoise tracer's thread samples for this long at a time. */
@@ -34,6 +35,7 @@ struct arming {
 	int first_sleeper;
 	struct cpuset watched;
 	struct cpuset safe; /* no real-time task can hold these, so their buffers may be resized */
+	const struct counters *interrupts; /* since boot, or NULL; read only while arming */
 };
 
 struct tracing {

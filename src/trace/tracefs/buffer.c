@@ -6,12 +6,14 @@
  */
 #include <sched.h>
 
+#include <corenoise/machine/counters.h>
+
 #include "private.h"
 
 #define NOT_YET_EXPANDED "(expanded:"
-#define LARGE_BUFFER_KB 8192
-#define LEAST_LARGE_BUFFER_KB 4096
-#define ENLARGED_TOTAL_KB 262144
+#define LARGE_BUFFER_KB 8192ULL
+#define LEAST_LARGE_BUFFER_KB 4096ULL
+#define ENLARGED_TOTAL_KB 262144ULL
 
 static const char *size_file(struct tracing *tracing, int cpu)
 {
@@ -65,18 +67,46 @@ static int forestall_expansion(struct tracing *tracing, struct error *err)
 	return 0;
 }
 
-/* Housekeeping CPUs log the most. If memory is short, the default size has to do. */
+struct need {
+	int cpu;
+	u64 interrupts;
+};
+
+static int neediest_first(const void *left, const void *right)
+{
+	const struct need *a = left, *b = right;
+
+	return COMPARE(b->interrupts, a->interrupts) ?: COMPARE(a->cpu, b->cpu);
+}
+
+/*
+ * Housekeeping CPUs log the most, and roughly as they have had interrupts. Each gets its part of
+ * the total by that measure, while any is left. If memory is short, the default size has to do.
+ */
 static void enlarge(struct tracing *tracing)
 {
-	const struct cpuset *safe = &tracing->arming.safe;
-	int share = ENLARGED_TOTAL_KB / MAX(cpuset_count(safe), 1), left = ENLARGED_TOTAL_KB;
-	int kb =
-		share < LEAST_LARGE_BUFFER_KB ? LEAST_LARGE_BUFFER_KB : MIN(share, LARGE_BUFFER_KB);
+	const struct arming *arming = &tracing->arming;
+	VEC(struct need) needs __autofree = { 0 };
+	u64 all = 1, left = ENLARGED_TOTAL_KB;
 
-	/* Where not all can have one, the first do: that is where IRQs and daemons gather. */
-	for_each_cpu(cpu, safe)
-		if ((left -= kb) >= 0)
-			resize(tracing, cpu, kb, NULL);
+	for_each_cpu(cpu, &arming->safe) {
+		u64 interrupts =
+			arming->interrupts ? counted_interrupts(arming->interrupts, cpu) : 0;
+
+		*vec_push(&needs) = (struct need){ cpu, interrupts };
+		all += interrupts;
+	}
+	vec_sort(&needs, neediest_first);
+	vec_for_each(need, &needs) {
+		u64 even = MAX(ENLARGED_TOTAL_KB / needs.len, LEAST_LARGE_BUFFER_KB);
+		u64 part = (double)need->interrupts / all * ENLARGED_TOTAL_KB;
+		u64 most = MIN(left, LARGE_BUFFER_KB), kb = MIN(MAX(part, even), most);
+
+		if (kb < LEAST_LARGE_BUFFER_KB)
+			return;
+		resize(tracing, need->cpu, kb, NULL);
+		left -= kb;
+	}
 }
 
 int buffers_prepare(struct tracing *tracing, struct error *err)

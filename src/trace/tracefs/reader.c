@@ -10,21 +10,13 @@
 #include <corenoise/trace/reader.h>
 #include <corenoise/trace/symbols.h>
 
+#include "backlog.h"
 #include "compat.h"
 #include "private.h"
 
-/* A busy CPU can fill a default buffer in about 15 ms. */
-#define SHORTEST_SLEEP_NS (NS_PER_MS / 2)
-#define LONGEST_SLEEP_NS (10 * NS_PER_MS)
-/* Read in one run from one CPU: a reason to hurry, and on a watched CPU, to shed the others. */
-#define BUSY_BYTES (DEFAULT_BUFFER_KB * 1024 / 4)
-#define OVERLOAD_BYTES (DEFAULT_BUFFER_KB * 1024 / 2)
-
 struct cpu_pipe {
 	struct tracefs_cpu *pipe;
-	void *page;
-	size_t bytes; /* read in this run */
-	u64 lost;     /* events reported as lost so far */
+	u64 lost; /* events reported as lost so far */
 };
 
 struct reader {
@@ -35,10 +27,10 @@ struct reader {
 	struct tep_handle *tep;
 	struct symbols *symbols;
 	struct decoder *decoder;
+	struct backlog *backlog;
 	struct page_merger *merger;
 	const struct event_sink *sink; /* of this run */
-	u64 latest, sleep_ns;
-	bool shedding;
+	u64 latest;
 	bool shares_clock; /* the trace's is our CLOCK_MONOTONIC, which a time namespace shifts */
 	struct reader_findings findings;
 };
@@ -131,73 +123,36 @@ static void take(void *context, const struct event *event)
 			 event->lost.count ?: unreported_losses(reader, event->cpu));
 }
 
-static bool read_page(const struct reader *reader, struct cpu_pipe *pipe)
+static bool read_page(void *context, int cpu, void *page)
 {
-	if (tracefs_cpu_read(pipe->pipe, pipe->page, true) <= 0)
-		return false;
-	pipe->bytes += reader->page_size;
-	return true;
+	const struct reader *reader = context;
+
+	return tracefs_cpu_read(reader->pipes[cpu].pipe, page, true) > 0;
 }
 
-/* In overload, discards an unwatched CPU's pages, which costs a tenth of analysing them. */
-static void shed(struct reader *reader, int cpu)
+static u64 trace_time(void *reader)
 {
-	struct cpu_pipe *pipe = &reader->pipes[cpu];
-	size_t enough = pipe->bytes + 32 * (size_t)OVERLOAD_BYTES;
-	bool dropped = false;
+	return reader_now(reader);
+}
 
-	while (pipe->bytes < enough && read_page(reader, pipe))
-		dropped = true;
-	if (!dropped)
-		return;
+static void note_shedding(void *context, int cpu)
+{
+	struct reader *reader = context;
+
 	cpuset_add(&reader->findings.shed, cpu);
 	put_loss(reader, cpu, reader->latest, 0);
 }
 
-static const void *next_page(void *context, int cpu, size_t *size)
-{
-	struct reader *reader = context;
-	struct cpu_pipe *pipe = &reader->pipes[cpu];
-
-	if (reader->shedding && pipe->bytes >= BUSY_BYTES / 4 &&
-	    !cpuset_has(&reader->tracing->arming.watched, cpu)) {
-		shed(reader, cpu);
-		return NULL;
-	}
-	*size = reader->page_size;
-	return read_page(reader, pipe) ? pipe->page : NULL;
-}
-
-static void adapt(struct reader *reader)
-{
-	size_t most = 0, most_watched = 0;
-
-	for_each_cpu(cpu, &reader->cpus) {
-		size_t bytes = reader->pipes[cpu].bytes;
-
-		most = MAX(most, bytes);
-		if (cpuset_has(&reader->tracing->arming.watched, cpu))
-			most_watched = MAX(most_watched, bytes);
-		reader->pipes[cpu].bytes = 0;
-	}
-	reader->shedding = most_watched >= OVERLOAD_BYTES;
-	if (most >= BUSY_BYTES)
-		reader->sleep_ns = MAX(reader->sleep_ns / 4, SHORTEST_SLEEP_NS);
-	else if (most < BUSY_BYTES / 2)
-		reader->sleep_ns = MIN(reader->sleep_ns * 2, LONGEST_SLEEP_NS);
-}
-
-u64 reader_run(struct reader *reader, u64 until, const struct event_sink *sink)
+struct reader_pace reader_run(struct reader *reader, u64 until, const struct event_sink *sink)
 {
 	reader->sink = sink;
 	page_merger_run(reader->merger, until, &(struct event_sink){ take, reader });
-	adapt(reader);
-	return reader->sleep_ns;
+	return backlog_end_run(reader->backlog);
 }
 
 void reader_finish(struct reader *reader, u64 until, const struct event_sink *sink)
 {
-	reader->shedding = false;
+	backlog_stop_shedding(reader->backlog);
 	reader_run(reader, until, sink);
 	for_each_cpu(cpu, &reader->cpus) {
 		u64 lost = unreported_losses(reader, cpu);
@@ -227,7 +182,6 @@ static int open_pipes(struct reader *reader, struct error *err)
 		if (!pipe->pipe)
 			return fail_to_measure(err, "%s/%s: %m",
 					       reader->tracing->instance_directory, file.text);
-		pipe->page = xcalloc(1, reader->page_size);
 	}
 	return 0;
 }
@@ -244,7 +198,6 @@ struct reader *reader_open(struct tracing *tracing, const struct cpuset *cpus, s
 	reader->tracing = tracing;
 	reader->cpus = *cpus;
 	reader->pipes = xcalloc(cpuset_last(cpus) + 1, sizeof(*reader->pipes));
-	reader->sleep_ns = SHORTEST_SLEEP_NS;
 	reader->tep = formats_load(tracing, err);
 	if (!reader->tep)
 		goto close;
@@ -253,8 +206,11 @@ struct reader *reader_open(struct tracing *tracing, const struct cpuset *cpus, s
 	reader->page_size = tep_get_page_size(reader->tep);
 	reader->decoder = decoder_new(reader->tep);
 	decoder_set_native(reader->decoder);
-	reader->merger =
-		page_merger_new(reader->decoder, cpus, (struct page_source){ next_page, reader });
+	reader->backlog = backlog_new(
+		&(struct backlog_source){ read_page, trace_time, note_shedding, reader,
+					  reader->page_size, *cpus, tracing->arming.watched });
+	reader->merger = page_merger_new(
+		reader->decoder, cpus, (struct page_source){ backlog_next_page, reader->backlog });
 	if (open_pipes(reader, err) || tracing_record(tracing, true, err))
 		goto close;
 	reader->shares_clock = tracing->mono_clock && clocks_agree(reader);
@@ -284,12 +240,11 @@ void reader_close(struct reader *reader)
 {
 	if (!reader)
 		return;
-	for_each_cpu(cpu, &reader->cpus) {
+	for_each_cpu(cpu, &reader->cpus)
 		if (reader->pipes[cpu].pipe)
 			tracefs_cpu_free_fd(reader->pipes[cpu].pipe);
-		free(reader->pipes[cpu].page);
-	}
 	page_merger_free(reader->merger);
+	backlog_free(reader->backlog);
 	decoder_free(reader->decoder);
 	if (reader->tep)
 		tep_free(reader->tep);
