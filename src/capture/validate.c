@@ -6,8 +6,8 @@ static int check_episode(const struct episode *episode, const struct cpuset *mea
 			 struct error *err)
 {
 	if (!episode || !cpuset_has(measured, episode->cpu))
-		return fail(err, "an episode is on a CPU that was not watched");
-	return episode->end_ns < episode->start_ns ? fail(err, "an episode ends before it starts")
+		return fail(err, "a gap is on a CPU that was not watched");
+	return episode->end_ns < episode->start_ns ? fail(err, "a gap ends before it starts")
 						   : 0;
 }
 
@@ -33,7 +33,7 @@ static int check_cause(const struct cause *cause, const struct cpuset *measured,
 	if (!cpuset_has(measured, cause->key.cpu))
 		return fail(err, "a cause is on a CPU that was not watched");
 	if (cause->symptoms > cause->count)
-		return fail(err, "a cause has more symptoms than episodes");
+		return fail(err, "a cause has more symptoms than gaps");
 	array_for_each(episode, cause->worst)
 		if (*episode && check_episode(*episode, measured, err))
 			return -1;

@@ -113,7 +113,7 @@ void html_episodes(struct strbuf *out, const struct report *report)
 
 	shown_episodes_choose(&chosen, report, MOST_EPISODES);
 	if (chosen.list.len)
-		markup(out, "<h2>Worst episodes</h2>\n");
+		markup(out, "<h2>Worst gaps</h2>\n");
 	vec_for_each(shown, &chosen.list)
 		if (shown - chosen.list.items < LEAST_EPISODES ||
 		    (shown->leading && shown->finding->severity > SEVERITY_INFO))
