@@ -7,8 +7,7 @@ static int check_episode(const struct episode *episode, const struct cpuset *mea
 {
 	if (!episode || !cpuset_has(measured, episode->cpu))
 		return fail(err, "a gap is on a CPU that was not watched");
-	return episode->end_ns < episode->start_ns ? fail(err, "a gap ends before it starts")
-						   : 0;
+	return episode->end_ns < episode->start_ns ? fail(err, "a gap ends before it starts") : 0;
 }
 
 static int check_cores(const struct evidence *evidence, struct cpuset *measured, struct error *err)
