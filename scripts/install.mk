@@ -21,9 +21,11 @@ $(call $(1),$(BASHDIR),scripts/completion/corenoise)
 $(call $(1),$(ZSHDIR),scripts/completion/_corenoise)
 endef
 
+# A page's other names are links within its section, and stay links.
 put = for file in $(2); do \
 	if [ -x $$file ]; then mode=755; else mode=644; fi; \
-	$(INSTALL) -D -m $$mode -t '$(DESTDIR)$(1)' $$file || exit; done
+	$(INSTALL) -D -m $$mode -t '$(DESTDIR)$(1)' $$file || exit; \
+	[ ! -L $$file ] || cp -P --remove-destination $$file '$(DESTDIR)$(1)' || exit; done
 take_away = $(RM) $(foreach file,$(notdir $(2)),'$(DESTDIR)$(1)/$(file)')
 
 .PHONY: install uninstall
