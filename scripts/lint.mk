@@ -1,6 +1,8 @@
 C_FILES = $(shell find src include tests -name '*.[ch]')
 SHELL_FILES = $(shell grep -rlE '^(.!.*(/| )(ba)?sh$$|. shellcheck shell=)' .ci scripts src tests)
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(C_FILES)))
+# How far the analyser follows each function. Its default, 225000, takes three times as long.
+TIDY_NODES ?= 75000
 
 .PHONY: lint lint-format lint-tidy lint-shell lint-man lint-layers format
 lint:
@@ -26,7 +28,8 @@ lint-tidy:
 
 # Through the object, so that a changed header checks its users again.
 $(BUILD)/%.tidy: %.c $(BUILD)/%.o .clang-tidy
-	@clang-tidy --quiet $< -- $(ALL_CPPFLAGS) -std=gnu11 >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@clang-tidy --quiet $< -- $(ALL_CPPFLAGS) -std=gnu11 \
+		-Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES) >$@.log 2>&1 || { cat $@.log; exit 1; }
 	@mv $@.log $@
 
 format:
