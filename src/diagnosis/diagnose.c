@@ -69,27 +69,32 @@ static void remark_on_totals(struct finding_ctx *ctx, const struct group *group)
 		remark(ctx, "The count is the total since boot, so it may not be happening now.");
 }
 
-/* What keeps the group's key apart from another's with the same rule and subject, or NULL. */
-static const char *qualifier(const group_vec *groups, const struct group *group)
+/* Of what a finding's key is made of. */
+static u64 hash_key(const struct group *group)
 {
-	if (group->lead->statement)
-		vec_for_each(other, groups)
-			if (other < group && other->causes.len && other->rule == group->rule &&
-			    other->cpu == group->cpu &&
-			    streq(other->subject ?: "", group->subject ?: ""))
-				return "(stated)";
-	if (group->own || !group->expected)
-		return group->own ? "(own)" : NULL;
-	vec_for_each(other, groups)
-		if (other->causes.len && !other->expected && other->rule == group->rule &&
-		    other->cpu == group->cpu && streq(other->subject ?: "", group->subject ?: ""))
-			return "(expected)";
-	return NULL;
+	u64 about[] = { group->rule, group->cpu, hash_text(group->subject ?: "") };
+
+	return hash_bytes(about, sizeof(about));
 }
 
-static void explain_group(struct report *report, const group_vec *groups, const struct group *group)
+/* Of the groups with each key: the first, and any that is not expected. */
+struct namesakes {
+	struct table first, unexpected;
+};
+
+/* What keeps the group's key apart from another's with the same rule and subject, or NULL. */
+static const char *qualifier(const struct namesakes *namesakes, const struct group *group)
 {
-	const char *suffix = qualifier(groups, group);
+	if (group->lead->statement && table_get(&namesakes->first, hash_key(group)) != group)
+		return "(stated)";
+	if (group->own)
+		return "(own)";
+	return group->expected && table_get(&namesakes->unexpected, hash_key(group)) ? "(expected)"
+										     : NULL;
+}
+
+static void explain_group(struct report *report, const struct group *group, const char *suffix)
+{
 	struct finding_ctx ctx = finding_ctx(report, rules[group->rule].id);
 	struct finding *finding =
 		open_finding(&ctx, &group->cpus,
@@ -120,6 +125,25 @@ static void explain_group(struct report *report, const group_vec *groups, const 
 	remark_on_totals(&ctx, group);
 }
 
+static void explain_groups(struct report *report, group_vec *groups)
+{
+	struct namesakes namesakes = { 0 };
+
+	vec_for_each(group, groups) {
+		if (group->causes.len && !table_get(&namesakes.first, hash_key(group)))
+			table_put(&namesakes.first, hash_key(group), group);
+		if (group->causes.len && !group->expected)
+			table_put(&namesakes.unexpected, hash_key(group), group);
+	}
+	vec_for_each(group, groups) {
+		vec_sort(&group->causes, most_time_first);
+		if (group->causes.len)
+			explain_group(report, group, qualifier(&namesakes, group));
+	}
+	table_free(&namesakes.first);
+	table_free(&namesakes.unexpected);
+}
+
 /* Nothing folds into these, nor they into anything: there are no times to match them by. */
 static void add_stated_groups(group_vec *groups, struct report *report)
 {
@@ -131,6 +155,7 @@ static void add_stated_groups(group_vec *groups, struct report *report)
 		grade_group(report->evidence, group);
 		*vec_push(groups) = *group;
 	}
+	table_free(&stated.places);
 }
 
 struct report *diagnose(const struct evidence *evidence)
@@ -146,11 +171,7 @@ struct report *diagnose(const struct evidence *evidence)
 	groups_fold(&groups, evidence);
 	groups_merge_broadcasts(&groups);
 	add_stated_groups(&groups, report);
-	vec_for_each(group, &groups) {
-		vec_sort(&group->causes, most_time_first);
-		if (group->causes.len)
-			explain_group(report, &groups, group);
-	}
+	explain_groups(report, &groups);
 
 	array_for_each(rule, rules) {
 		struct finding_ctx ctx = finding_ctx(report, rule->id);

@@ -422,6 +422,13 @@ static enum fold_kind find_fold(const struct evidence *evidence, const struct gr
 	return FOLD_NONE;
 }
 
+/* Counters tie a named device's IRQ to nothing else, and a core may have thousands of those. */
+static bool stands_alone(const struct group *group)
+{
+	return !is_timed(group->lead) && group->lead->key.mechanism == BY_DEVICE_IRQ &&
+	       group->subject;
+}
+
 /* Each group goes into the largest that will have it. */
 static void fold_core(const struct evidence *evidence, struct group *first, struct group *end)
 {
@@ -432,6 +439,8 @@ static void fold_core(const struct evidence *evidence, struct group *first, stru
 	for (struct group *from = first; from < end; from++) {
 		struct group *best = NULL;
 
+		if (stands_alone(from))
+			continue;
 		for (struct group *into = first; into < end; into++)
 			if ((!best || size_of(into) > size_of(best)) &&
 			    find_fold(evidence, from, into, strays))

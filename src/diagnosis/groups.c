@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Gathering causes into groups, and finding the period of a group. */
-#include <corenoise/base/table.h>
-
 #include "steps.h"
 
 /* Cores that one sender hits together see it within this time, even in a virtual machine. */
@@ -47,23 +45,23 @@ void groups_add(group_vec *groups, const struct evidence *evidence, const struct
 		.own = key->mechanism == BY_OWN_THREAD || key->flags & CAUSE_BY_VICTIM,
 		.expected = cause_is_expected(evidence, key),
 	};
-	struct group *group = NULL;
+	u64 about[] = { wanted.rule,
+			hash_text(wanted.subject ?: ""),
+			wanted.cpu,
+			wanted.own,
+			wanted.expected,
+			is_timed(cause),
+			key->flags & CAUSE_AFTER_STALL };
+	u64 hash = hash_bytes(about, sizeof(about));
+	size_t place = (uintptr_t)table_get(&groups->places, hash);
 
-	for (size_t i = groups->len; !group && i-- && groups->items[i].cpu == key->cpu;) {
-		struct group *old = &groups->items[i];
-
-		if (old->rule == wanted.rule && is_timed(old->lead) == is_timed(cause) &&
-		    old->own == wanted.own && wanted.expected == old->expected &&
-		    !((old->lead->key.flags ^ key->flags) & CAUSE_AFTER_STALL) &&
-		    streq(old->subject ?: "", wanted.subject ?: ""))
-			group = old;
+	if (!place) {
+		cpuset_add(&wanted.cpus, key->cpu);
+		*vec_push(groups) = wanted;
+		place = groups->len;
+		table_put(&groups->places, hash, (void *)place);
 	}
-	if (!group) {
-		group = vec_push(groups);
-		*group = wanted;
-		cpuset_add(&group->cpus, key->cpu);
-	}
-	group_take(group, cause);
+	group_take(&groups->items[place - 1], cause);
 }
 
 /* Adds to the key's score, and returns whether that is now the best. */
@@ -282,4 +280,5 @@ void groups_free(group_vec *groups)
 	vec_for_each(group, groups)
 		vec_free(&group->causes);
 	vec_free(groups);
+	table_free(&groups->places);
 }

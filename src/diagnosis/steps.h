@@ -3,9 +3,14 @@
 #ifndef CORENOISE_DIAGNOSIS_STEPS_H
 #define CORENOISE_DIAGNOSIS_STEPS_H
 
+#include <corenoise/base/table.h>
+
 #include "diagnosis/rules/rules.h"
 
-typedef VEC(struct group) group_vec;
+typedef struct {
+	VEC(struct group);
+	struct table places; /* each plus one, by what groups_add() gathers causes by */
+} group_vec;
 
 /* groups.c */
 void groups_add(group_vec *groups, const struct evidence *evidence, const struct cause *cause);
