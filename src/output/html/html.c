@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The report as one page: verdict first, then where, why and when. */
+/* The report as one page: verdict first, then where, when and why. */
 #include <corenoise/compare/budget.h>
 
 #include "html.h"
@@ -157,9 +157,9 @@ void render_html(struct strbuf *out, const struct report *report,
 		html_map_legend(out);
 	}
 	html_cores(out, report);
+	html_core_charts(out, report);
 	html_findings(out, report);
 	html_boot_edit(out, &report->boot);
-	html_core_charts(out, report);
 	html_episodes(out, report);
 	put_tasks(out, report);
 	put_caveats(out, report);
