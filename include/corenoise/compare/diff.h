@@ -73,6 +73,7 @@ struct finding_change {
 	enum trend trend;
 	const char *reason;
 	enum severity severity; /* the greater of the two */
+	bool may_be_worse;	/* its trend is unknown, but the run after shows more of it */
 	const struct finding *before, *after;
 	struct tally before_tally, after_tally;
 };

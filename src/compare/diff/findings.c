@@ -84,6 +84,18 @@ static void compare_pair(struct diff *diff, struct finding_change *change)
 		change->trend = TREND_UNKNOWN;
 }
 
+/* A setting that only one run recorded says nothing of how it was in the other. */
+static bool may_be_worse(const struct finding_change *change)
+{
+	const struct finding *before = change->before, *after = change->after;
+
+	if (change->trend != TREND_UNKNOWN || !after || !after->severity)
+		return false;
+	if (!before)
+		return !after->setting;
+	return after->severity > before->severity || trend_of_pair(change) == TREND_WORSE;
+}
+
 static bool same_key(struct diff *diff __unused, const struct finding *before,
 		     const struct finding *after)
 {
@@ -157,6 +169,7 @@ void diff_findings(struct diff *diff)
 		} else {
 			compare_unpaired(diff, change);
 		}
+		change->may_be_worse = may_be_worse(change);
 	}
 	vec_sort(&diff->findings, gravest_first);
 }

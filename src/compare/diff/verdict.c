@@ -66,6 +66,15 @@ static struct cpuset cores_that_got(const struct diff *diff, enum trend trend)
 	return cpus;
 }
 
+/* The gravest of those that may be worse, or NULL. */
+static const struct finding_change *gravest_doubt(const struct diff *diff)
+{
+	vec_for_each(change, &diff->findings)
+		if (change->may_be_worse)
+			return change;
+	return NULL;
+}
+
 static enum outcome outcome_of(const struct diff *diff)
 {
 	struct cpuset improved = cores_that_got(diff, TREND_BETTER);
@@ -80,7 +89,7 @@ static enum outcome outcome_of(const struct diff *diff)
 		worse |= change->trend <= TREND_MOVED && change->after->severity > SEVERITY_INFO;
 	}
 	if (better)
-		return worse ? OUTCOME_MIXED : OUTCOME_BETTER;
+		return worse || gravest_doubt(diff) ? OUTCOME_MIXED : OUTCOME_BETTER;
 	return worse ? OUTCOME_WORSE : OUTCOME_SAME;
 }
 
@@ -96,7 +105,10 @@ static void tell_finding(struct strbuf *out, const struct finding_change *change
 	}
 	if (!cpuset_empty(&finding->cpus))
 		strbuf_printf(out, " on %s", format_cpus(&finding->cpus).text);
-	strbuf_printf(out, " is %s.", trend_names[change->trend]);
+	if (change->may_be_worse)
+		strbuf_printf(out, " may be worse, but %s.", change->reason);
+	else
+		strbuf_printf(out, " is %s.", trend_names[change->trend]);
 }
 
 static void tell_cores(struct strbuf *out, const struct diff *diff, enum trend trend)
@@ -111,6 +123,7 @@ static void tell_cores(struct strbuf *out, const struct diff *diff, enum trend t
 
 static void tell_changes(struct strbuf *out, const struct diff *diff)
 {
+	const struct finding_change *doubt = gravest_doubt(diff);
 	size_t named = 0, doubtful = 0;
 
 	tell_cores(out, diff, TREND_WORSE);
@@ -123,6 +136,8 @@ static void tell_changes(struct strbuf *out, const struct diff *diff)
 				tell_finding(out, change);
 	if (named > MOST_NAMED)
 		strbuf_printf(out, " %zu more changed.", named - MOST_NAMED);
+	if (doubt)
+		tell_finding(out, doubt);
 	vec_for_each(change, &diff->findings)
 		doubtful += change->trend == TREND_UNKNOWN && change->severity > SEVERITY_INFO;
 	if (doubtful)
@@ -168,6 +183,8 @@ static const char *opening(const struct diff *diff)
 		[OUTCOME_MIXED] = "Mixed:",
 	};
 
+	if (diff->outcome == OUTCOME_SAME && gravest_doubt(diff))
+		return "No change is certain:";
 	vec_for_each(change, &diff->findings)
 		if (diff->outcome == OUTCOME_SAME && change->trend == TREND_MOVED)
 			return "Neither better nor worse:";
