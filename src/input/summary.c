@@ -50,10 +50,15 @@ static bool is_same_run(const struct restatements *rows, u64 max_ns)
 	return rows->now.samples > rows->before.samples && max_ns >= rows->before_ns;
 }
 
+static struct restatements *rows_of(struct summary *summary, const struct statement *statement)
+{
+	return &summary->restated.items[statement - summary->statements.items];
+}
+
 /* Weighs the latest row against those before it. */
 static struct restatements *settle(struct summary *summary, const struct statement *statement)
 {
-	struct restatements *rows = &summary->restated.items[statement - summary->statements.items];
+	struct restatements *rows = rows_of(summary, statement);
 	bool is_first = rows->before_ns == UNMEASURED;
 
 	if (statement->max_ns == UNMEASURED)
@@ -74,6 +79,15 @@ struct statement *summary_restate(struct summary *summary, struct statement want
 	settle(summary, statement)->now = progress;
 	*statement = wanted;
 	return statement;
+}
+
+struct statement *summary_in_run(struct summary *summary, struct statement wanted, u64 run)
+{
+	struct statement *statement = summary_find(summary, wanted);
+
+	return rows_of(summary, statement)->now.id == run
+		       ? statement
+		       : summary_restate(summary, wanted, (struct progress){ .id = run });
 }
 
 static void keep_worst_rows(struct summary *summary)

@@ -11,7 +11,7 @@
 
 /* How far a run had come when it printed a row. A screen that is redrawn only goes forward. */
 struct progress {
-	u64 id; /* of the thread, or 0 */
+	u64 id; /* of the thread or the run, or 0 */
 	u64 samples;
 };
 
@@ -23,6 +23,11 @@ struct restatements {
 	struct progress now, before;
 	u64 before_ns;
 	struct statement worst;
+};
+
+struct rtla_column {
+	u64 cpu;
+	bool is_irq;
 };
 
 /* All zeroes is an empty one. */
@@ -46,18 +51,23 @@ struct summary {
 		bool knows_unit; /* from cyclictest's command or its warning, and not by guessing */
 		bool guessed_ns, doubts_us;
 		int_vec screen;	  /* the threads of this screen so far */
-		u64 window_ns;	  /* of hwlatdetect; 0 until it is seen */
-		u64 threshold_ns; /* likewise */
 		bool is_realtime; /* oslat */
-		bool has_one_cpu, had_max;
-		u64 cpu;
-		int_vec columns; /* the CPUs of oslat or sysjitter */
+		size_t threads;	  /* of cyclictest's histogram, by its row of averages; or 0 */
+		int_vec columns;  /* the CPUs of oslat or sysjitter */
 		enum witness witness;
 	} tool;
 	struct {
+		u64 window_ns, threshold_ns; /* 0 until they are seen */
+		bool has_one_cpu;
+		u64 cpu;
+		u64 run, worst_ns;
+		/* Of this run. */
+		bool had_max, had_samples, samples_came_first, is_lesser;
+	} hwlat;
+	struct {
 		enum witness witness; /* of the table that is being read; 0 outside one */
 		u64 unit_ns, window_ns;
-		string_vec columns; /* of a histogram */
+		VEC(struct rtla_column) columns; /* of a histogram */
 	} rtla;
 	struct rtla_analysis {
 		bool is_open, in_blocking, from_idle;
@@ -89,6 +99,9 @@ struct statement *summary_find(struct summary *summary, struct statement wanted)
 /* The same, but blank, for a new row. Of all its rows, the worst is kept in the end. */
 struct statement *summary_restate(struct summary *summary, struct statement wanted,
 				  struct progress progress);
+/* For rows that add up: the same as before within a run, and blank in another. Runs count from 1.
+ */
+struct statement *summary_in_run(struct summary *summary, struct statement wanted, u64 run);
 /* For each row of figures, so that the loss of some of them is noticed. */
 void summary_note_row(struct summary *summary, const char *line, bool is_whole);
 /* A decimal number times the unit. Returns what follows it, or NULL. */

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The tables and histograms of rtla timerlat, osnoise and hwnoise. */
-#include <corenoise/base/names.h>
-
 #include "summary.h"
 
 #define MOST_FIGURES 16
@@ -68,12 +66,6 @@ static struct statement about_cpu(const struct summary *summary, u64 cpu)
 	return statement_of(summary->rtla.witness, BY_UNKNOWN, MIN(cpu, (u64)MAX_CPUS));
 }
 
-/* "IRQ-002" */
-static struct statement about_column(const struct summary *summary, const char *column)
-{
-	return about_cpu(summary, strtoul(strchr(column, '-') + 1, NULL, 10));
-}
-
 static bool take_timerlat_row(struct summary *summary, u64 cpu, u64 period, const u64 *figures,
 			      size_t count)
 {
@@ -138,7 +130,7 @@ static bool read_row(struct summary *summary, const char *line)
 /* "Index IRQ-000 Thr-000 ...", and at the foot "avg:" and "max:" with a figure under each. */
 static bool read_histogram(struct summary *summary, const char *line)
 {
-	string_vec *columns = &summary->rtla.columns;
+	__auto_type columns = &summary->rtla.columns;
 	const char *at = line + strlen("max:");
 	u64 value;
 
@@ -147,16 +139,17 @@ static bool read_histogram(struct summary *summary, const char *line)
 		summary->lacks_footer |= starts_with(line, "Index ");
 		for (at = line;
 		     (at = strchr(at + 1, '-')) && at - line >= 3 && columns->len < MAX_STATEMENTS;)
-			*vec_push(columns) = intern_len(at - 3, strcspn(at, " ") + 3);
-		vec_for_each_ptr(column, columns)
-			summary_restate(summary, about_column(summary, column), AT_THE_END);
+			*vec_push(columns) = (struct rtla_column){ strtoul(at + 1, NULL, 10),
+								   starts_with(at - 3, "IRQ") };
+		vec_for_each(column, columns)
+			summary_restate(summary, about_cpu(summary, column->cpu), AT_THE_END);
 		return true;
 	}
 	if (!starts_with(line, "max:") && !starts_with(line, "avg:"))
 		return false;
 	summary->lacks_footer &= *line != 'm';
 	summary_note_row(summary, line, true);
-	vec_for_each_ptr(column, columns) {
+	vec_for_each(column, columns) {
 		const char *next = scan_figure(at, summary->rtla.unit_ns, &value);
 		struct statement *statement;
 
@@ -164,8 +157,8 @@ static bool read_histogram(struct summary *summary, const char *line)
 		at = next ?: at + strcspn(at, " ");
 		if (!next)
 			continue;
-		statement = summary_find(summary, about_column(summary, column));
-		if (*line == 'm' && starts_with(column, "IRQ"))
+		statement = summary_find(summary, about_cpu(summary, column->cpu));
+		if (*line == 'm' && column->is_irq)
 			statement->irq_ns = value;
 		*(*line == 'm' ? &statement->max_ns : &statement->usual_ns) = value;
 	}

@@ -18,6 +18,7 @@ static const struct column_row {
 } column_rows[] = {
 	{ "# Max Latencies:", WITNESS_CYCLICTEST, FIGURE(max_ns), 0 },
 	{ "# Avg Latencies:", WITNESS_CYCLICTEST, FIGURE(usual_ns), 0 },
+	{ "# SMIs:", WITNESS_CYCLICTEST, FIGURE(smis), 1 },
 	{ "Core:", WITNESS_OSLAT, 0, 1 },
 	{ "Maximum:", WITNESS_OSLAT, FIGURE(max_ns), NS_PER_US },
 	{ "Duration:", WITNESS_OSLAT, FIGURE(window_ns), NS_PER_SEC },
@@ -138,10 +139,17 @@ static u64 *figure_of(struct statement *statement, const struct column_row *row)
 	return (u64 *)((char *)statement + row->figure);
 }
 
+/* With -H, the row of maxima has one more column than that of the averages before it. */
+static bool is_max_of_all(const struct summary *summary, size_t column, const char *rest)
+{
+	return column && column == summary->tool.threads && !*rest;
+}
+
 static bool read_columns(struct summary *summary, const char *line, const struct column_row *row)
 {
 	int_vec *cpus = &summary->tool.columns;
 	const char *at = line + strlen(row->label);
+	bool by_thread = row->witness == WITNESS_CYCLICTEST;
 	size_t column = 0;
 	u64 value;
 
@@ -149,7 +157,7 @@ static bool read_columns(struct summary *summary, const char *line, const struct
 		cpus->len = 0;
 		summary->tool.witness = row->witness;
 	}
-	if (row->unit && summary->tool.witness != row->witness)
+	if (!by_thread && summary->tool.witness != row->witness)
 		return false;
 	for (; (at = scan_figure(at, row->unit ?: cyclictest_unit(summary), &value)); column++) {
 		struct statement wanted, *statement;
@@ -158,10 +166,11 @@ static bool read_columns(struct summary *summary, const char *line, const struct
 			*vec_push(cpus) = MIN(value, (u64)MAX_CPUS);
 			continue;
 		}
-		if (row->unit ? column >= cpus->len : column > MAX_CPUS)
+		if (by_thread ? column > MAX_CPUS || is_max_of_all(summary, column, at)
+			      : column >= cpus->len)
 			break;
-		wanted = row->unit ? statement_of(row->witness, BY_UNKNOWN, cpus->items[column])
-				   : cyclictest_thread(summary, column);
+		wanted = by_thread ? cyclictest_thread(summary, column)
+				   : statement_of(row->witness, BY_UNKNOWN, cpus->items[column]);
 		wanted.is_realtime = row->witness == WITNESS_OSLAT && summary->tool.is_realtime;
 		statement = summary_find(summary, wanted);
 		/* A figure that comes again starts another table. */
@@ -169,20 +178,34 @@ static bool read_columns(struct summary *summary, const char *line, const struct
 			statement = summary_restate(summary, wanted, AT_THE_END);
 		*figure_of(statement, row) = value;
 	}
+	summary->tool.threads = by_thread && row->figure == FIGURE(usual_ns) ? column : 0;
 	if (column)
 		summary_note_row(summary, line, true);
 	return column;
 }
 
-static struct statement hardware_on(const struct summary *summary, u64 cpu)
+static void start_hardware_run(struct summary *summary)
+{
+	__auto_type hwlat = &summary->hwlat;
+
+	hwlat->run++;
+	hwlat->had_max = hwlat->had_samples = hwlat->samples_came_first = false;
+}
+
+static struct statement *hardware_on(struct summary *summary, u64 cpu)
 {
 	struct statement wanted =
 		statement_of(WITNESS_HWLATDETECT, BY_HARDWARE,
 			     cpu == UNMEASURED ? NO_CPU : (int)MIN(cpu, (u64)MAX_CPUS));
 
-	wanted.window_ns = summary->tool.window_ns ?: UNMEASURED;
-	wanted.threshold_ns = summary->tool.threshold_ns ?: UNMEASURED;
-	return wanted;
+	wanted.window_ns = summary->hwlat.window_ns ?: UNMEASURED;
+	wanted.threshold_ns = summary->hwlat.threshold_ns ?: UNMEASURED;
+	return summary_in_run(summary, wanted, summary->hwlat.run + 1);
+}
+
+static void raise_max(struct statement *statement, u64 ns)
+{
+	statement->max_ns = statement->max_ns == UNMEASURED ? ns : MAX(statement->max_ns, ns);
 }
 
 /* "ts: 1760000010.120400100, inner:255, outer:0, cpu:2". Old versions give no CPU. */
@@ -191,32 +214,39 @@ static bool read_hardware_sample(struct summary *summary, const char *line)
 	u64 inner = figure_after(line, "inner:", NS_PER_US),
 	    outer = figure_after(line, "outer:", NS_PER_US);
 	u64 ns = MAX(inner, outer);
-	u64 cpu = contains(line, "cpu:") || !summary->tool.has_one_cpu
+	u64 cpu = contains(line, "cpu:") || !summary->hwlat.has_one_cpu
 			  ? figure_after(line, "cpu:", 1)
-			  : summary->tool.cpu;
+			  : summary->hwlat.cpu;
 	struct statement *statement;
 
 	if (!starts_with(line, "ts: ") || ns == UNMEASURED)
 		return false;
-	statement = summary_find(summary, hardware_on(summary, cpu));
+	if (summary->hwlat.samples_came_first)
+		start_hardware_run(summary);
+	summary->hwlat.had_samples = true;
+	statement = hardware_on(summary, cpu);
 	if (statement->total_ns == UNMEASURED)
-		statement->count = statement->total_ns = statement->max_ns = 0;
+		statement->count = statement->total_ns = 0;
 	statement->count++;
 	statement->total_ns = MIN(statement->total_ns + ns, BIT(56));
-	statement->max_ns = MAX(statement->max_ns, ns);
+	raise_max(statement, ns);
 	return true;
 }
 
-/* With --watch, the samples come first, and they are of the same run. */
+/* A run has one, before its samples or, with --watch, after them. */
 static void take_hardware_max(struct summary *summary, u64 ns)
 {
-	struct statement wanted = hardware_on(summary, UNMEASURED);
-	struct statement *statement = summary_find(summary, wanted);
+	__auto_type hwlat = &summary->hwlat;
 
-	if (summary->tool.had_max)
-		statement = summary_restate(summary, wanted, AT_THE_END);
-	statement->max_ns = ns;
-	summary->tool.had_max = true;
+	if (hwlat->had_max)
+		start_hardware_run(summary);
+	hwlat->had_max = true;
+	hwlat->samples_came_first = hwlat->had_samples;
+	raise_max(hardware_on(summary, UNMEASURED), ns);
+	/* Only the worst run's SMIs bear on the gaps that are kept. */
+	hwlat->is_lesser = ns < hwlat->worst_ns;
+	hwlat->worst_ns = MAX(hwlat->worst_ns, ns);
+	summary->has_smis &= hwlat->is_lesser;
 }
 
 static bool read_hwlatdetect(struct summary *summary, const char *line)
@@ -225,17 +255,19 @@ static bool read_hwlatdetect(struct summary *summary, const char *line)
 
 	if (starts_with(line, "hwlatdetect:") &&
 	    (figure = figure_after(line, "duration", NS_PER_SEC)) != UNMEASURED) {
-		summary->tool.window_ns = figure;
+		summary->hwlat.window_ns = figure;
 	} else if (starts_with(line, "Latency threshold:") &&
 		   (figure = figure_after(line, ":", NS_PER_US)) != UNMEASURED) {
-		summary->tool.threshold_ns = figure;
+		summary->hwlat.threshold_ns = figure;
 	} else if (starts_with(line, "CPU list:")) {
-		summary->tool.has_one_cpu =
-			streq(scan_figure(line + strlen("CPU list:"), 1, &summary->tool.cpu), "");
+		summary->hwlat.has_one_cpu =
+			streq(scan_figure(line + strlen("CPU list:"), 1, &summary->hwlat.cpu), "");
 	} else if (starts_with(line, "SMIs during run:") &&
 		   (figure = figure_after(line, ":", 1)) != UNMEASURED) {
-		summary->smis = figure;
-		summary->has_smis = true;
+		if (!summary->hwlat.is_lesser) {
+			summary->smis = figure;
+			summary->has_smis = true;
+		}
 	} else if (streq(line, "Max Latency: Below threshold")) {
 		take_hardware_max(summary, 0);
 	} else if (starts_with(line, "Max Latency:") && ends_with(line, "us") &&
@@ -251,6 +283,9 @@ bool read_tool_line(struct summary *summary, const char *line)
 {
 	/* A wakeup then waits for the tick, so a long minimum is no sign of -N. */
 	summary->tool.knows_unit |= contains(line, "High resolution timers not available");
+	/* Its heading, or with --quiet only its command. */
+	if (contains(line, "hwlatdetect"))
+		start_hardware_run(summary);
 	if (starts_with(line, "Thread priority:"))
 		summary->tool.is_realtime = contains(line, "SCHED_FIFO");
 	if (streq(line, "# Histogram") || starts_with(line, "# Max Latencies:"))
