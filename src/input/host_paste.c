@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Splitting what pdsh, Ansible and the like print into what each host printed. */
-#include <regex.h>
-
 #include <corenoise/base/json.h>
 #include <corenoise/input/hosts.h>
+#include <corenoise/machine/markup.h>
+#include <corenoise/machine/pattern.h>
 
 #include "inputs.h"
 
@@ -35,11 +35,10 @@ enum body {
 	BODY_ESCAPED, /* the rest of the line, with \n for each end of line */
 };
 
-static struct heading {
+static const struct heading {
 	const char *sign, *pattern; /* the sign spares most lines the pattern */
 	enum body body;
 	int host, failure; /* groups of the pattern; the latter matches only a failure */
-	regex_t compiled;
 } headings[] = {
 	/* clang-format off */
 	/* ansible, ansible -o, and a module's result from ansible and from ansible-playbook */
@@ -90,18 +89,6 @@ static void add_line(struct host_part *part, const char *line)
 			return;
 	strbuf_puts(&part->text, line);
 	strbuf_putc(&part->text, '\n');
-}
-
-static void drop_colours(char *line)
-{
-	char *to = strchr(line, '\033');
-
-	for (const char *at = to; at; to++, at++) {
-		while (starts_with(at, "\033[") && at[2 + strspn(at + 2, DIGITS ";")] == 'm')
-			at += 3 + strspn(at + 2, DIGITS ";");
-		if (!(*to = *at))
-			break;
-	}
 }
 
 /* The length of the name in "NAME: text", or 0. */
@@ -238,16 +225,13 @@ static void begin_body(struct splitter *splitter, enum body body, const char *li
 static bool take_heading(struct splitter *splitter, char *line)
 {
 	char start[LONGEST_HEADING];
-	regmatch_t groups[5];
+	regmatch_t groups[PATTERN_GROUPS];
 
 	copy_text(start, sizeof(start), line);
 	array_for_each(known, headings) {
 		const regmatch_t *host = &groups[known->host];
 
-		if (!contains(start, known->sign) ||
-		    (!known->compiled.re_nsub &&
-		     regcomp(&known->compiled, known->pattern, REG_EXTENDED)) ||
-		    regexec(&known->compiled, start, ARRAY_SIZE(groups), groups, 0))
+		if (!contains(start, known->sign) || !pattern_match(known->pattern, start, groups))
 			continue;
 		end_result(splitter);
 		splitter->headings++;
@@ -340,7 +324,7 @@ static enum layout layout_of(const char *bytes, size_t len)
 	while (sample && lines < SAMPLE_LINES && stream_line(sample, &line, &len, NULL) > 0) {
 		const char *rest;
 
-		drop_colours(line);
+		markup_drop_colours(line);
 		strbuf_puts(&text, line);
 		lines += !!line[strspn(line, " \t")];
 		rest = take_prefixed(&by_prefix, line);
@@ -392,7 +376,7 @@ static int split(struct splitter *splitter, struct stream *stream, enum layout l
 		if (splitter->paste->bytes > MAX_PASTE_MB * BIT(20))
 			return fail(err, "%s: is over the limit of %d MB for a paste of many hosts",
 				    stream_name(stream), MAX_PASTE_MB);
-		drop_colours(line);
+		markup_drop_colours(line);
 		if (layout == LAYOUT_DOCUMENT)
 			add_to_document(splitter, line);
 		else if (layout == LAYOUT_HEADINGS)

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <regex.h>
 #include <strings.h>
 
 #include <corenoise/base/json.h>
+#include <corenoise/machine/markup.h>
+#include <corenoise/machine/pattern.h>
 
 #include "tidy.h"
 
@@ -16,13 +17,11 @@
 #define SYSLOG_TAG " (kernel|[^ ]+\\[[0-9]+]): ?"
 
 /* The first that most lines start with is taken off. */
-static struct line_prefix {
+static const struct line_prefix {
 	const char *pattern;
 	int host;     /* the group that names it, or 0 */
 	bool repeats; /* so plain that it counts only where most lines have the same as another */
 	bool stays;   /* its reader needs it */
-	bool is_compiled;
-	regex_t compiled;
 } prefixes[] = {
 	/* clang-format off */
 	{ "^[A-Z][a-z]{2} +[0-9]+ " CLOCK " " HOST SYSLOG_TAG, .host = 2 },	/* journalctl */
@@ -48,17 +47,14 @@ bool is_own_label(const char *label)
 }
 
 /* Returns its length, or 0. The label is its host, or else all of it but a line number. */
-static size_t match_prefix(struct line_prefix *prefix, const char *line, struct label *label)
+static size_t match_prefix(const struct line_prefix *prefix, const char *line, struct label *label)
 {
 	char start[LONGEST_PREFIX];
-	regmatch_t groups[6];
+	regmatch_t groups[PATTERN_GROUPS];
 	const regmatch_t *host;
 
-	if (!prefix->is_compiled && regcomp(&prefix->compiled, prefix->pattern, REG_EXTENDED))
-		return 0;
-	prefix->is_compiled = true;
 	copy_text(start, sizeof(start), line);
-	if (regexec(&prefix->compiled, start, ARRAY_SIZE(groups), groups, 0))
+	if (!pattern_match(prefix->pattern, start, groups))
 		return 0;
 	host = &groups[prefix->host];
 	*label = prefix->host ? label_printf("%.*s", (int)(host->rm_eo - host->rm_so),
@@ -68,7 +64,7 @@ static size_t match_prefix(struct line_prefix *prefix, const char *line, struct 
 }
 
 /* A prompt or two, and a fence, may stand among the lines. */
-static bool is_common(struct line_prefix *prefix, char *const *lines, size_t count)
+static bool is_common(const struct line_prefix *prefix, char *const *lines, size_t count)
 {
 	struct label labels[SAMPLE_LINES];
 	size_t matched = 0, repeated = 0;
@@ -92,7 +88,7 @@ static void choose_prefixes(struct tidy *tidy, char **lines, size_t count)
 	struct label label;
 
 	array_for_each(chosen, tidy->prefixes) {
-		struct line_prefix *prefix = prefixes;
+		const struct line_prefix *prefix = prefixes;
 
 		while (prefix < prefixes + ARRAY_SIZE(prefixes) && !is_common(prefix, lines, count))
 			prefix++;
@@ -109,23 +105,10 @@ static int read_line(struct stream *stream, char **line, struct error *err)
 {
 	size_t len;
 	int got = stream_line(stream, line, &len, err);
-	char *to;
 
-	if (got <= 0)
-		return got;
-	to = *line;
-	if (likely(to[strspn(to, " ")] != '\033') ||
-	    (!strstr(to, "\033[0m") && !strstr(to, "\033[m")))
-		return got;
-	for (const char *from = to; *from;) {
-		size_t code = starts_with(from, "\033[") ? 2 + strspn(from + 2, "0123456789;") : 0;
-
-		if (code && (from[code] == 'm' || from[code] == 'K'))
-			from += code + 1;
-		else
-			*to++ = *from++;
-	}
-	*to = '\0';
+	if (got > 0 && unlikely((*line)[strspn(*line, " ")] == '\033') &&
+	    (strstr(*line, "\033[0m") || strstr(*line, "\033[m")))
+		markup_drop_colours(*line);
 	return got;
 }
 
@@ -155,8 +138,7 @@ static int strip_prefixes(struct tidy *tidy, char **line, struct error *err)
 	struct label label;
 
 	array_for_each(prefix, tidy->prefixes) {
-		size_t len =
-			*prefix ? match_prefix((struct line_prefix *)*prefix, *line, &label) : 0;
+		size_t len = *prefix ? match_prefix(*prefix, *line, &label) : 0;
 
 		*line += len;
 		if (!len || !(*prefix)->host || (prefix > tidy->prefixes && prefix[-1]->host))

@@ -11,6 +11,8 @@
  * and no space at either end. Works in place. A name in a plain trace is left as it is.
  */
 char *markup_next_line(char **rest, size_t *len);
+/* Takes out only the colours, and the ESC [ K that grep sends with them. Works in place. */
+void markup_drop_colours(char *line);
 /* Whether the line says that others were left out there, as "..." or "<snip>" does. */
 bool markup_is_elision(const char *line);
 

@@ -1,16 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The lines of a paste that say which host the next table is from. */
-#include <regex.h>
-
 #include <corenoise/machine/paste.h>
+#include <corenoise/machine/pattern.h>
 
 #define HOST "([A-Za-z0-9][-A-Za-z0-9_.]*)"
 #define LONGEST_HOST_LINE 256
 
 /* The first that matches decides, and its last group is the host. */
-static struct host_line {
+static const struct host_line {
 	const char *sign, *pattern; /* the sign spares most lines the pattern; NULL for a prompt */
-	regex_t compiled;
 } host_lines[] = {
 	/* clang-format off */
 	{ .sign = " | ", "^" HOST " \\| [A-Z]+" },			/* ansible */
@@ -46,19 +44,18 @@ static bool asks_for_evidence(const char *line)
 
 void host_read(struct label *host, const char *line)
 {
-	regmatch_t groups[5];
+	regmatch_t groups[PATTERN_GROUPS];
 
 	if (strnlen(line, LONGEST_HOST_LINE) == LONGEST_HOST_LINE)
 		return;
 	array_for_each(known, host_lines) {
+		bool has_sign = known->sign ? contains(line, known->sign) : asks_for_evidence(line);
+		size_t count = has_sign ? pattern_match(known->pattern, line, groups) : 0;
 		const regmatch_t *last;
 
-		if (!(known->sign ? contains(line, known->sign) : asks_for_evidence(line)) ||
-		    (!known->compiled.re_nsub &&
-		     regcomp(&known->compiled, known->pattern, REG_EXTENDED)) ||
-		    regexec(&known->compiled, line, ARRAY_SIZE(groups), groups, 0))
+		if (!count)
 			continue;
-		last = &groups[known->compiled.re_nsub];
+		last = &groups[count - 1];
 		*host = host_short_name(line + last->rm_so, last->rm_eo - last->rm_so);
 		return;
 	}

@@ -69,6 +69,23 @@ static size_t match_terminal_code(const char *text)
 	return len && text[len] ? len + 1 : 0;
 }
 
+void markup_drop_colours(char *line)
+{
+	char *to = strchr(line, '\033');
+
+	if (!to)
+		return;
+	for (const char *from = to; *from;) {
+		size_t code = starts_with(from, "\033[") ? 2 + strspn(from + 2, "0123456789;") : 0;
+
+		if (code && (from[code] == 'm' || from[code] == 'K'))
+			from += code + 1;
+		else
+			*to++ = *from++;
+	}
+	*to = '\0';
+}
+
 static size_t match_markup(const char *text, char *plain)
 {
 	*plain = *text == '\t' ? ' ' : 0;
