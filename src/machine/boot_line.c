@@ -54,12 +54,22 @@ static bool take_list(const struct machine *machine, const char *text, struct cp
 static void parse_isolcpus(struct machine *machine, const char *value)
 {
 	struct boot_line *boot = &machine->boot;
-	bool tick = matches("?(*,)nohz,*", value);
-	bool managed_irq = matches("?(*,)managed_irq,*", value);
+	const char *list = isolcpus_list(value);
+	bool domain = false, tick = false, managed_irq = false;
 
-	if (!take_list(machine, isolcpus_list(value), &boot->isolcpus, &boot->second_isolcpus))
+	while (value < list) {
+		const char *flag =
+			pool_printf(&machine->pool, "%.*s", (int)strcspn(value, ","), value);
+
+		*vec_push(&boot->isolcpus_flags) = flag;
+		domain |= streq(flag, "domain");
+		tick |= streq(flag, "nohz");
+		managed_irq |= streq(flag, "managed_irq");
+		value += strlen(flag) + 1;
+	}
+	if (!take_list(machine, list, &boot->isolcpus, &boot->second_isolcpus))
 		return;
-	boot->isolates_domain |= matches("?(*,)domain,*", value) || (!tick && !managed_irq);
+	boot->isolates_domain |= domain || (!tick && !managed_irq);
 	boot->isolates_tick |= tick;
 	boot->isolates_managed_irq |= managed_irq;
 }

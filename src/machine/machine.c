@@ -152,6 +152,7 @@ void machine_free_keeping_roots(struct machine *machine)
 	vec_free(&machine->cpus);
 	vec_free(&machine->nodes);
 	vec_free(&machine->boot.parameters);
+	vec_free(&machine->boot.isolcpus_flags);
 	vec_free(&machine->irqs);
 	vec_free(&machine->disks);
 	vec_free(&machine->nics);

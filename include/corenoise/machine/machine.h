@@ -153,7 +153,8 @@ struct boot_line {
 	const char *text;
 	VEC(struct boot_parameter) parameters;
 	struct cpuset isolcpus, nohz_full, rcu_nocbs, irqaffinity, tuned_housekeeping;
-	bool isolates_domain, isolates_tick, isolates_managed_irq; /* the flags of isolcpus= */
+	string_vec isolcpus_flags; /* of every such word, in order */
+	bool isolates_domain, isolates_tick, isolates_managed_irq; /* by the words that count */
 	/* Of a word that is there twice, with another list. */
 	struct cpuset second_isolcpus, second_nohz_full;
 	int last_cpu;	       /* that a list may name */

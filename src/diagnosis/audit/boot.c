@@ -4,16 +4,9 @@
 
 static const char *unknown_flag(const struct finding_ctx *ctx)
 {
-	const char *value = machine_boot_parameter(ctx->machine, "isolcpus") ?: "";
-
-	for (const char *list = isolcpus_list(value); value < list;
-	     value = strchr(value, ',') + 1) {
-		const char *flag =
-			report_text(ctx->report, "%.*s", (int)strcspn(value, ","), value);
-
+	vec_for_each_ptr(flag, &ctx->machine->boot.isolcpus_flags)
 		if (!kernel_knows_isolcpus_flag(ctx->machine, flag))
 			return flag;
-	}
 	return NULL;
 }
 

@@ -146,20 +146,15 @@ static bool add_flag(struct editor *editor, const char *flag)
 }
 
 /* The owner's, in the owner's order, but for those that make this kernel drop the whole word. */
-static void keep_flags(struct editor *editor, const char *value)
+static void keep_flags(struct editor *editor)
 {
 	const struct machine *machine = editor->machine;
 	bool trusted = !editor->isolcpus.is_void && !cpuset_empty(&machine->domain_isolated) &&
 		       machine_setting(machine, CPU_DIR "/isolated");
 
-	for (const char *list = isolcpus_list(value); value < list;) {
-		const char *flag =
-			report_text(editor->report, "%.*s", (int)strcspn(value, ","), value);
-
+	vec_for_each_ptr(flag, &machine->boot.isolcpus_flags)
 		if (trusted || kernel_knows_isolcpus_flag(machine, flag))
 			add_flag(editor, flag);
-		value += strlen(flag) + 1;
-	}
 }
 
 /* Returns whether a flag is new. Any flag at all ends the default, which is domain. */
@@ -169,9 +164,7 @@ static bool settle_flags(struct editor *editor)
 	bool had_domain = boot->isolates_domain && !cpuset_empty(&editor->isolcpus.had);
 	bool domain = had_domain || !cpuset_empty(&editor->domain), is_new;
 
-	vec_for_each(parameter, &boot->parameters)
-		if (streq(parameter->name, "isolcpus"))
-			keep_flags(editor, parameter->value);
+	keep_flags(editor);
 	is_new = !cpuset_empty(&editor->managed_irq) && add_flag(editor, "managed_irq");
 	if (domain && editor->flags.len)
 		add_flag(editor, "domain");
