@@ -207,22 +207,15 @@ static ssize_t read_outer_member(void *outer, void *buffer, size_t room)
 	return MAX(len, (la_ssize_t)-1);
 }
 
-static bool is_other_file(const struct unpacked *unpacked, const struct archive_reader *reader,
-			  const char *path)
-{
-	return unpacked->others && path_is_near_top(path + strlen(reader->prefix));
-}
-
+/* A member that is no file of the machine's: for the taker of other files, or else an archive. */
 static int read_nested(struct unpacked *unpacked, struct archive_reader *outer, const char *path,
-		       struct error *err)
+		       struct other_files *taker, struct error *err)
 {
-	__auto_type others = unpacked->others;
 	struct byte_source member = { read_outer_member, outer->archive };
 	struct archive_reader reader = { .stream = stream_open_source(path + 1, member, err),
 					 .prefix = path,
 					 .depth = outer->depth + 1 };
-	bool is_taken = reader.stream && others && is_other_file(unpacked, outer, path) &&
-			others->take(others, path, reader.stream);
+	bool is_taken = reader.stream && taker && taker->take(taker, path, reader.stream);
 	int failed = !is_taken && name_is_archive(path) && outer->depth < MAX_NESTING &&
 		     (!reader.stream || read_archive(unpacked, &reader, err));
 
@@ -249,11 +242,15 @@ static int read_member(struct unpacked *unpacked, struct archive_reader *reader,
 			keep_hard_link(unpacked, path,
 				       member_path(reader->prefix, archive_entry_hardlink(entry)));
 	} else if (archive_entry_filetype(entry) == AE_IFREG) {
+		struct other_files *taker;
+
 		if (path_is_wanted(path))
 			return keep_file(unpacked, reader, entry, path, err);
-		if ((name_is_archive(path) && reader->depth < MAX_NESTING) ||
-		    is_other_file(unpacked, reader, path))
-			return read_nested(unpacked, reader, path, err);
+		taker = unpacked->others && path_is_near_top(path + strlen(reader->prefix))
+				? unpacked->others
+				: NULL;
+		if (taker || (name_is_archive(path) && reader->depth < MAX_NESTING))
+			return read_nested(unpacked, reader, path, taker, err);
 	}
 	return 0;
 }
