@@ -186,7 +186,8 @@ static bool one_has_drifted(struct search *search)
 			vec_for_each_ptr(host, fact->usual ? &value->hosts : &(host_vec){ 0 }) {
 				if (!drifts[host->rank].count)
 					drifts[host->rank] = (struct drift){ 0, fact, value };
-				if (++drifts[host->rank].count > drifts[most].count)
+				drifts[host->rank].count++;
+				if (drifts[host->rank].count > drifts[most].count)
 					most = host->rank;
 			}
 		}
