@@ -29,6 +29,7 @@ void text_fix(const struct page *page, const struct fix *fix);
 /* "-v lists 3 more cores.", unless the count is 0. */
 void text_rest(const struct page *page, size_t count, const char *what);
 extern const char *const severity_titles[NR_SEVERITIES];
+extern const enum ink result_inks[NR_RESULTS];
 
 void text_boot_edit(const struct page *page, const struct boot_edit *boot);
 void text_spikes(const struct page *page, const struct report *report);

@@ -6,8 +6,6 @@
 #define MOST_OPEN 6
 #define MOST_NAMED 12
 
-static const char *const result_tones[NR_RESULTS] = { "good", "plain", "critical" };
-
 static const char *host_tone(const struct host *host)
 {
 	if (host->severity)

@@ -7,7 +7,7 @@
 #define MOST_BUDGETS 24 /* of each result */
 #define MOST_TASKS 16
 
-static const char *const result_tones[NR_RESULTS] = { "good", "warning", "critical" };
+const char *const result_tones[NR_RESULTS] = { "good", "warning", "critical" };
 
 static const char *tone_of(const struct report *report)
 {

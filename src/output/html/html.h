@@ -16,6 +16,7 @@ void html_begin(struct strbuf *out, const char *kind, const char *title);
 void html_end(struct strbuf *out);
 /* The tone is a severity's name, "good" or "plain". */
 void html_badge(struct strbuf *out, const char *tone, const char *text);
+extern const char *const result_tones[NR_RESULTS];
 void html_verdict(struct strbuf *out, const char *tone, const char *headline);
 /* Each cell of the heading ends at a '|'. One that starts with '>' is over numbers. */
 void html_table_begin(struct strbuf *out, const char *heading);

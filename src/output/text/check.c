@@ -6,7 +6,7 @@
 
 #define MOST_ROWS 12 /* of each result */
 
-static const enum ink result_inks[NR_RESULTS] = { INK_GOOD, INK_WARNING, INK_CRITICAL };
+const enum ink result_inks[NR_RESULTS] = { INK_GOOD, INK_WARNING, INK_CRITICAL };
 
 static void add_row(struct grid *grid, const struct judgement *judgement)
 {

@@ -16,7 +16,6 @@ static const enum ink standing_inks[NR_STANDINGS] = {
 	[STANDING_UNKNOWN] = INK_DIM,
 	[STANDING_QUIET] = INK_GOOD,
 };
-static const enum ink result_inks[NR_RESULTS] = { INK_GOOD, INK_WARNING, INK_CRITICAL };
 
 struct label describe_host_basis(const struct host *host)
 {
