@@ -82,13 +82,19 @@ static void put_sources(struct strbuf *out, const struct core_report *core)
 	html_table_end(out);
 }
 
-static void put_charts(struct strbuf *out, const struct report *report, const core_vec *charted)
+/* Returns whether it has opened a fold, so that quiet cores do not push the findings far down. */
+static bool put_charts(struct strbuf *out, const struct report *report, const core_vec *charted)
 {
 	struct histogram_scales scales = { 0 };
+	bool has_noisy = charted->items[0]->verdict == VERDICT_NOISY, is_folded = false;
 
 	vec_for_each_ptr(core, charted)
 		histogram_scales_include(&scales, core->measured);
 	vec_for_each_ptr(core, charted) {
+		if (has_noisy && !is_folded && core->verdict != VERDICT_NOISY) {
+			markup(out, "<details><summary>The cores that are not noisy</summary>\n");
+			is_folded = true;
+		}
 		markup(out, "<article class=\"charts\"><h3>CPU %d <span>%s</span> ", core->cpu,
 		       core->victim.tid ? format_who(&core->victim).text
 					: "as a spinner would have felt it");
@@ -100,12 +106,14 @@ static void put_charts(struct strbuf *out, const struct report *report, const co
 		put_sources(out, core);
 		markup(out, "</article>\n");
 	}
+	return is_folded;
 }
 
 void html_core_charts(struct strbuf *out, const struct report *report)
 {
 	struct cpuset others = { 0 }, gapless = { 0 };
 	core_vec order __autofree = cores_by_noise(report), charted __autofree = { 0 };
+	bool is_folded = false;
 
 	vec_for_each_ptr(core, &order) {
 		if (!core->measured)
@@ -119,12 +127,14 @@ void html_core_charts(struct strbuf *out, const struct report *report)
 	}
 	if (charted.len) {
 		markup(out, "<h2>Gaps</h2>\n");
-		put_charts(out, report, &charted);
+		is_folded = put_charts(out, report, &charted);
 	}
 	if (!cpuset_empty(&others)) {
 		markup(out, "<h3>The other cores, over time</h3>\n");
 		html_series_rows(out, report, &others);
 	}
+	if (is_folded)
+		markup(out, "</details>\n");
 	if (charted.len && !cpuset_empty(&gapless))
 		markup(out, "<p class=\"aside\">No gap was seen on %s.</p>\n",
 		       format_cpus(&gapless).text);
