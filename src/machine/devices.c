@@ -22,6 +22,16 @@ static const char *read_driver(struct machine *machine, struct root *root, const
 	return name;
 }
 
+static int ascending(const void *a, const void *b)
+{
+	return COMPARE(*(const int *)a, *(const int *)b);
+}
+
+bool device_has_irq(const int_vec *irqs, int number)
+{
+	return irqs->len && bsearch(&number, irqs->items, irqs->len, sizeof(number), ascending);
+}
+
 static void read_device_irqs(struct root *root, const char *device, int_vec *irqs)
 {
 	int_vec numbers __autofree = { 0 };

@@ -120,7 +120,7 @@ static bool is_network_irq(const struct machine *machine, const struct irq *irq)
 		if (matches(*pattern, irq->name))
 			return true;
 	vec_for_each(nic, &machine->nics)
-		if (int_vec_has(&nic->irqs, irq->number))
+		if (device_has_irq(&nic->irqs, irq->number))
 			return true;
 	return false;
 }

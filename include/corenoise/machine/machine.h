@@ -233,6 +233,8 @@ const struct irq *machine_irq(const struct machine *machine, int number);
 const struct thread *machine_thread(const struct machine *machine, int tid);
 const struct disk *machine_disk(const struct machine *machine, u32 dev);
 const char *machine_setting(const struct machine *machine, const char *path);
+/* For the IRQs of a disk or a NIC, which are in order. */
+bool device_has_irq(const int_vec *irqs, int number);
 /* Where the list of CPUs starts in a value of isolcpus=, after its flags. */
 const char *isolcpus_list(const char *value);
 /* Before 5.7, any other flag makes the kernel drop the whole of isolcpus=. */

@@ -18,7 +18,7 @@ const struct disk *disk_of(const struct machine *machine, const struct cause_key
 	if (key->dev)
 		return machine_disk(machine, key->dev);
 	vec_for_each(disk, &machine->disks) {
-		if (!int_vec_has(&disk->irqs, key->irq))
+		if (!device_has_irq(&disk->irqs, key->irq))
 			continue;
 		/* A controller with several disks does not say which. */
 		if (found)

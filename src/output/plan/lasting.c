@@ -39,13 +39,13 @@ const char *lasting_irq_search(struct script *script, const struct irq *irq, con
 	if (!is_plain(handler))
 		return NULL;
 	vec_for_each(nic, &script->machine->nics) {
-		if (irq && int_vec_has(&nic->irqs, irq->number)) {
+		if (irq && device_has_irq(&nic->irqs, irq->number)) {
 			controller = nic->controller;
 			queue = queue_of(handler, nic->name);
 		}
 	}
 	vec_for_each(disk, &script->machine->disks) {
-		if (irq && int_vec_has(&disk->irqs, irq->number)) {
+		if (irq && device_has_irq(&disk->irqs, irq->number)) {
 			controller = disk->controller;
 			queue = queue_of(handler, disk->name);
 		}
