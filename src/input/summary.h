@@ -99,8 +99,7 @@ struct statement *summary_find(struct summary *summary, struct statement wanted)
 /* The same, but blank, for a new row. Of all its rows, the worst is kept in the end. */
 struct statement *summary_restate(struct summary *summary, struct statement wanted,
 				  struct progress progress);
-/* For rows that add up: the same as before within a run, and blank in another. Runs count from 1.
- */
+/* For rows that add up: it is blank only at the first of a run. Runs count from 1. */
 struct statement *summary_in_run(struct summary *summary, struct statement wanted, u64 run);
 /* For each row of figures, so that the loss of some of them is noticed. */
 void summary_note_row(struct summary *summary, const char *line, bool is_whole);
