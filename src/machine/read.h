@@ -58,15 +58,6 @@ static inline const char *next_line(const char *line)
 	return line + !!*line;
 }
 
-struct boot_word {
-	char name[64];	   /* with _ for -, as the kernel takes it */
-	const char *value; /* NULL for a bare word; not terminated */
-	size_t value_len;
-};
-
-/* False at the end of the kernel's part of the line. */
-bool boot_next_word(const char **line, struct boot_word *word);
-
 /* Whether a row of this label has no count for each CPU; whether it is a softirq. */
 bool counter_is_global(const char *id);
 bool counter_is_softirq(const char *id);

@@ -4,6 +4,7 @@
 #include <corenoise/diagnosis/moment.h>
 
 #include "noisy_run.h"
+#include "scene.h"
 
 /* An episode every 10 ms, 100 us past it; the spike is at 00:00:01.8301, after midnight. */
 static const struct run_script ten_seconds = {
@@ -134,6 +135,26 @@ TEST(a_gap_or_a_mark_ends_the_run_with_its_timeline)
 }
 
 /* The same twelve hours, recorded whole and recorded in little room. */
+TEST(a_timeline_leaves_out_what_ended_before_the_window)
+{
+	struct instant instant;
+	struct error err;
+
+	scene_scan(&app);
+	scene.records = true;
+	switch_to(100, STATE_RUNNABLE, &intruder);
+	hard_in(200, "early", 40);
+	hard_out(210);
+	hard_in(2000, "late", 41);
+	hard_out(2010);
+	switch_to(3000, STATE_RUNNABLE, &app);
+	scene_run(1000, 10000);
+	assert_int_equal(instant_parse(&instant, "+1ms", &err), 0);
+	assert_int_equal(report_moment_at(scene.report, &instant, &err), 0);
+	assert_int_equal(scene.report->moment->nr_steps, 3);
+	assert_string_equal(scene.report->moment->steps[1].text, "IRQ 41 (late)");
+}
+
 TEST(a_short_memory_never_understates_a_gap)
 {
 	struct run_script script = { 43200 * NS_PER_SEC, 4000, 4096 * 128, NS_PER_SEC, 0, 0 };
@@ -201,6 +222,7 @@ int main(void)
 		cmocka_unit_test(quiet_and_unrecorded_moments_say_so),
 		cmocka_unit_test(the_timeline_says_what_ran_and_who_sent_it),
 		cmocka_unit_test(a_gap_or_a_mark_ends_the_run_with_its_timeline),
+		SCENE(a_timeline_leaves_out_what_ended_before_the_window),
 		cmocka_unit_test(a_short_memory_never_understates_a_gap),
 		cmocka_unit_test(a_time_of_day_needs_a_clock_and_one_day),
 	};

@@ -99,7 +99,7 @@ struct finding {
 	struct cpuset cpus;
 	const char *summary;
 	bool opens_with_name; /* so the summary keeps its case inside a sentence */
-	bool states_count;    /* in the summary */
+	bool states_count;    /* or its rate, in the summary */
 	u64 count, total_ns, max_ns, max_at_ns;
 	u64 period_ns;	     /* UNMEASURED unless it recurs regularly */
 	double harm;	     /* how many times over the limits of a warning it is */

@@ -235,6 +235,15 @@ const struct disk *machine_disk(const struct machine *machine, u32 dev);
 const char *machine_setting(const struct machine *machine, const char *path);
 /* For the IRQs of a disk or a NIC, which are in order. */
 bool device_has_irq(const int_vec *irqs, int number);
+
+struct boot_word {
+	char name[64];	   /* with _ for -, as the kernel takes it */
+	const char *value; /* NULL for a bare word; not terminated */
+	size_t value_len;
+};
+
+/* False at the end of the kernel's part of the line. */
+bool boot_next_word(const char **line, struct boot_word *word);
 /* Where the list of CPUs starts in a value of isolcpus=, after its flags. */
 const char *isolcpus_list(const char *value);
 /* Before 5.7, any other flag makes the kernel drop the whole of isolcpus=. */

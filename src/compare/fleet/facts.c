@@ -107,7 +107,7 @@ static const char *boot_value(struct pool *pool, const char *name, const char *v
 	const char *list;
 	struct cpuset cpus;
 
-	if (!value || streq(value, "(removed)"))
+	if (!*value || streq(value, "(removed)"))
 		return "";
 	list = isolcpus_list(value);
 	if (!matches(cpu_list_boot_words, name) || cpuset_parse_list(&cpus, list, NO_CPU, NULL))
@@ -117,13 +117,16 @@ static const char *boot_value(struct pool *pool, const char *name, const char *v
 
 static void read_boot_words(struct readings *readings, const char *line)
 {
-	char *words = pool_strdup(&readings->pool, line);
+	struct pool *pool = &readings->pool;
+	struct boot_word word;
 
-	for (char *value; (value = strsep(&words, " "));) {
-		const char *name = strsep(&value, "=");
+	while (line && boot_next_word(&line, &word)) {
+		const char *value =
+			pool_printf(pool, "%.*s", (int)word.value_len, word.value ?: "");
 
-		if (*name && !matches(own_boot_words, name))
-			add(readings, FACT_BOOT, name, boot_value(&readings->pool, name, value));
+		if (*word.name && !matches(own_boot_words, word.name))
+			add(readings, FACT_BOOT, pool_strdup(pool, word.name),
+			    boot_value(pool, word.name, value));
 	}
 }
 

@@ -187,7 +187,7 @@ static const char *name_origin(struct timeline *timeline, const struct origin *o
 	case ORIGIN_IRQ:
 		return text("%s", name_irq(origin->irq, origin->name).text);
 	case ORIGIN_SOFTIRQ:
-		return text("the %s softirq", origin->name ?: "unknown");
+		return origin->name ? text("the %s softirq", origin->name) : "a softirq";
 	case ORIGIN_TIMER:
 		return text("the timer %s", origin->name ?: "interrupt");
 	case ORIGIN_IPI:
@@ -278,6 +278,9 @@ static void add_spans(struct timeline *timeline, const struct cause_key *cause, 
 	for (const struct span *span = spans; span < spans + episode->nr_spans; span++) {
 		struct moment_step *step;
 
+		/* It was over before the window opened. */
+		if (episode->cut && !span->start_ns && !span->length_ns)
+			continue;
 		add_hole(timeline, seen_to, span->start_ns);
 		seen_to = MAX(seen_to, span->start_ns + span->length_ns);
 		step = add_step(timeline, span->start_ns, episode->cpu,

@@ -44,7 +44,7 @@ static void explain_imbalance(struct finding_ctx *ctx, const struct placement *p
 
 	finding->count = placement->piled_count;
 	finding->severity = saturates(machine, placement) ? SEVERITY_WARNING : SEVERITY_INFO;
-	finding->states_count = flow_rate(machine, finding->count) < 0;
+	finding->states_count = true;
 	summarise(ctx, "%s takes %s of the device interrupts (%s), and other cores have room",
 		  where_text(ctx),
 		  format_share((double)finding->count / placement->total_count).text,
