@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The reading process: its limits, and its end of the hand-over. */
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include <corenoise/base/table.h>
 
 #include "reader.h"
-#include <corenoise/base/subprocess.h>
 
 #define MAX_HEAP_BYTES (1ULL << 30)
 
-/* In shared memory, so that each segment's process carries on where the last left off. */
 struct handover {
 	struct dat_shared *shared;
 	const struct event_map *maps;
@@ -19,6 +19,12 @@ struct handover {
 	u64 sent;
 	u32 len, last_name;
 };
+
+/* The process dies unless it calls this again within five seconds of CPU time. */
+static void restart_watchdog(void)
+{
+	setitimer(ITIMER_PROF, &(struct itimerval){ .it_value.tv_sec = 5 }, NULL);
+}
 
 static void send_batch(struct handover *handover)
 {
@@ -72,21 +78,23 @@ static void hand_over(void *context, const struct event *event)
 
 void dat_reader_process(int file, int socket, struct dat_shared *shared)
 {
-	struct handover *handover = subprocess_share(sizeof(*handover));
-	struct event_sink sink = { hand_over, handover };
+	struct handover handover = { .shared = shared, .maps = event_maps(), .socket = socket };
+	struct event_sink sink = { hand_over, &handover };
 	int chatter = memfd_create("libtracecmd", 0);
 
-	if (!handover || dup2(chatter, STDOUT_FILENO) < 0 || dup2(chatter, STDERR_FILENO) < 0)
+	if (dup2(chatter, STDOUT_FILENO) < 0 || dup2(chatter, STDERR_FILENO) < 0)
 		_exit(1);
-	*handover = (struct handover){ .shared = shared, .maps = event_maps(), .socket = socket };
 #ifndef __SANITIZE_ADDRESS__
 	setrlimit(RLIMIT_DATA, &(struct rlimit){ MAX_HEAP_BYTES, MAX_HEAP_BYTES });
 #endif
+	/* What libtracecmd frees, it soon wants again, and fresh pages are dear. */
+	mallopt(M_MMAP_MAX, 0);
+	mallopt(M_TRIM_THRESHOLD, MAX_HEAP_BYTES);
 	restart_watchdog();
 	if (dat_read_records(file, &sink, &shared->failure))
 		_exit(1);
-	if (handover->len)
-		send_batch(handover);
-	send_batch(handover);
+	if (handover.len)
+		send_batch(&handover);
+	send_batch(&handover);
 	_exit(0);
 }

@@ -6,8 +6,6 @@
 #ifndef CORENOISE_TRACE_DAT_READER_H
 #define CORENOISE_TRACE_DAT_READER_H
 
-#include <sys/time.h>
-
 #include <corenoise/base/names.h>
 #include <corenoise/trace/event_types.h>
 
@@ -26,19 +24,10 @@ struct dat_shared {
 	char names[MAX_SHARED_NAMES][STACK_MAX_LEN + 1];
 };
 
-/* The process dies unless it calls this again within five seconds of CPU time. */
-static inline void restart_watchdog(void)
-{
-	setitimer(ITIMER_PROF, &(struct itimerval){ .it_value.tv_sec = 5 }, NULL);
-}
-
 /* The whole life of the forked process. */
 _Noreturn void dat_reader_process(int file, int socket, struct dat_shared *shared);
 
-/*
- * Gives the sink the file's events, from one forked process after another: so the sink's state and
- * the error must be in shared memory. What the library prints must go to a seekable stderr.
- */
+/* Gives the sink the file's events. A process may call it only once; see container.h. */
 int dat_read_records(int file, const struct event_sink *sink, struct error *err);
 
 #endif

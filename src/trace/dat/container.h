@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A trace.dat as libtracecmd opens it: formats, names, and each buffer's pages. This is for the
+ * reading process alone, which reads one file and frees nothing. What the library prints must go
+ * to a seekable stderr.
+ */
+#ifndef CORENOISE_TRACE_DAT_CONTAINER_H
+#define CORENOISE_TRACE_DAT_CONTAINER_H
+
+#include "trace/binary/page.h"
+
+/* One CPU of one instance. */
+struct dat_buffer {
+	size_t instance;
+	int index, cpu;
+	u64 next_page, last_page; /* their offsets; the last is 0 if it is unknown */
+	u8 *bytes;
+	size_t page_size;
+	struct ring_page page;
+	/* Of the page's records, where the file has them shifted or scaled; the next is the last. */
+	VEC(u64) times;
+	bool is_cut; /* it ended before its last page */
+};
+
+struct container {
+	int file;
+	VEC(struct tracecmd_input *) instances; /* the top one first */
+	u64 bytes_read;				/* since they were opened */
+	off_t said;				/* on stderr, by then */
+	struct decoder *decoder;
+	VEC(struct dat_buffer) buffers;
+};
+
+/* Leaves each buffer before its first page. */
+int container_open(struct container *container, int file, struct error *err);
+/* Goes to the first record of the next page. After the last page there is no record. */
+int container_turn_page(struct container *container, struct dat_buffer *buffer, struct error *err);
+
+#endif
