@@ -98,6 +98,7 @@ static bool needs_tidying(const char *text, size_t len)
 	u8 __attribute__((vector_size(16))) bytes, seen = { 0 };
 	u8 all = 0;
 
+#pragma GCC unroll 4
 	for (; len >= sizeof(bytes); text += sizeof(bytes), len -= sizeof(bytes)) {
 		memcpy(&bytes, text, sizeof(bytes));
 		seen |= bytes | (typeof(bytes))(bytes == '\r');
@@ -203,6 +204,23 @@ int stream_line(struct stream *stream, char **line, size_t *len, struct error *e
 		if (refill(stream, err))
 			return -1;
 	}
+}
+
+const char *stream_peek_line(const struct stream *stream, size_t *len)
+{
+	const struct lines *lines = &stream->lines;
+	size_t have = lines->tidy - lines->next;
+	const char *start = have ? lines->text.text + lines->next : NULL;
+	const char *newline = have ? memchr(start, '\n', have) : NULL;
+
+	*len = newline ? newline - start : 0;
+	return newline ? start : NULL;
+}
+
+void stream_skip_line(struct stream *stream, size_t len)
+{
+	stream->lines.next += len + 1;
+	stream->lines.number++;
 }
 
 bool stream_ended_mid_line(const struct stream *stream)

@@ -70,18 +70,21 @@ static int explain_text(struct input *input, struct error *err)
 	return fail(err, "%s: is text of no known kind; expected " KINDS_OF_INPUT, input->name);
 }
 
-/* Returns 1 if the line holds an event. */
-static int take_line(struct input *input, char *rest, struct error *err)
+/* Returns 1 if the line holds an event. Its length in the file is 0 if that is unknown. */
+static int take_line(struct input *input, char *rest, size_t raw_len, struct error *err)
 {
+	const char *raw = rest;
 	bool has_event = false;
 	size_t len;
 
-	while (rest) {
+	for (bool is_first = true; rest; is_first = false) {
 		const char *line = markup_next_line(&rest, &len);
 
 		input->has_words |= len > 0;
 		if (text_trace_line(input->text, line, len)) {
 			has_event = true;
+			if (is_first && !rest && line + len == raw + raw_len)
+				text_trace_keep_line(input->text, raw, raw_len);
 		} else if (!summary_line(&input->summary, line)) {
 			if (paste_line(&input->paste, line, err))
 				return error_context(err, input->name);
@@ -92,21 +95,41 @@ static int take_line(struct input *input, char *rest, struct error *err)
 	return has_event;
 }
 
-int input_read_text(struct input *input, const struct trace_loader *loader, struct error *err)
+/* Returns 1, 0 at the end, or -1. */
+static int next_line(struct input *input, bool *has_event, struct error *err)
 {
-	u64 since_event = 0;
+	size_t len;
+	const char *raw = input->tidy.string_rest ? NULL : stream_peek_line(input->stream, &len);
 	char *line;
 	int got;
 
-	while ((got = tidy_line(&input->tidy, input->stream, &line, err)) > 0) {
-		if (unlikely(*input->tidy.host.text))
-			paste_set_host(&input->paste, input->tidy.host.text);
-		got = take_line(input, line, err);
-		if (got < 0 || (loader ? trace_loader_failed(loader) : got))
-			return got;
+	*has_event = raw && text_trace_repeat(input->text, raw, len);
+	if (*has_event) {
+		stream_skip_line(input->stream, len);
+		return 1;
+	}
+	got = tidy_line(&input->tidy, input->stream, &line, err);
+	if (got <= 0)
+		return got;
+	if (unlikely(*input->tidy.host.text))
+		paste_set_host(&input->paste, input->tidy.host.text);
+	got = take_line(input, line, raw && line == raw ? len : 0, err);
+	*has_event = got > 0;
+	return got < 0 ? -1 : 1;
+}
+
+int input_read_text(struct input *input, const struct trace_loader *loader, struct error *err)
+{
+	u64 since_event = 0;
+	bool has_event;
+	int got;
+
+	while ((got = next_line(input, &has_event, err)) > 0) {
+		if (loader ? trace_loader_failed(loader) : has_event)
+			return has_event;
 		if (unlikely(input->summary.is_over_limit))
 			break;
-		since_event = got ? 0 : since_event + 1;
+		since_event = has_event ? 0 : since_event + 1;
 		if (since_event > MAX_LINES_WITHOUT_EVENT)
 			return fail(
 				err,

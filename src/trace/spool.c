@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A record is an event's type, a mask, and those of its words that differ from the previous event
- * of that type. Records lie in runs, each in order of time, which a replay merges.
+ * A record is a slot, a mask, and those of an event's words that differ from the previous event in
+ * that slot. Records lie in runs, each in order of time, which a replay merges.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -14,6 +14,8 @@
 
 #define RECORD_HEAD (sizeof(u8) + sizeof(u16))
 #define LONGEST_RECORD (RECORD_HEAD + sizeof(struct event))
+#define SLOTS 256
+#define SLOTS_OF_A_TYPE 8
 #define RUN_BITS 10
 #define MAX_RUNS (1 << RUN_BITS)
 #define MIN_READ_BYTES ((size_t)4 << 10)
@@ -36,14 +38,14 @@ struct spool {
 
 	u64 events_left, earliest, latest;
 	VEC(u64) run_starts;
-	union words previous[NR_EVENT_TYPES];
+	union words previous[SLOTS];
 };
 
 struct spool_run {
 	u64 offset, end; /* of what is not yet in the buffer */
 	u8 *buffer, *at, *filled;
 	const struct event *next;
-	union words previous[NR_EVENT_TYPES];
+	union words previous[SLOTS];
 };
 
 struct spool_replay {
@@ -113,10 +115,17 @@ static bool spill(struct spool *spool)
 	return true;
 }
 
+/* A task's events of one type tend to differ only in their times. */
+static u8 slot_of(const struct event *event)
+{
+	return event->type * SLOTS_OF_A_TYPE + (u32)(event->task.tid ?: event->cpu) % SLOTS_OF_A_TYPE;
+}
+
 bool spool_add(struct spool *spool, const struct event *event)
 {
 	u8 *record = spool->memory + spool->memory_len, *at = record + RECORD_HEAD;
-	u64 *previous = spool->previous[event->type].words;
+	u8 slot = slot_of(event);
+	u64 *previous = spool->previous[slot].words;
 	u16 mask = 0;
 
 	if (unlikely(event->time < spool->latest || !spool->run_starts.len) &&
@@ -126,18 +135,19 @@ bool spool_add(struct spool *spool, const struct event *event)
 	}
 	spool->latest = event->time;
 	spool->earliest = MIN(spool->earliest, event->time);
+#pragma GCC unroll 16
 	for (size_t i = 0; i < EVENT_WORDS; i++) {
 		u64 word;
-		bool differs;
 
 		memcpy(&word, (const u8 *)event + i * sizeof(word), sizeof(word));
-		differs = word != previous[i];
+		if (word == previous[i])
+			continue;
 		previous[i] = word;
 		memcpy(at, &word, sizeof(word));
-		at += differs * sizeof(word);
-		mask |= differs << i;
+		at += sizeof(word);
+		mask |= BIT(i);
 	}
-	record[0] = event->type;
+	record[0] = slot;
 	memcpy(record + 1, &mask, sizeof(mask));
 	spool->memory_len = at - spool->memory;
 	return --spool->events_left && (spool->memory_len < spool->memory_limit || spill(spool));

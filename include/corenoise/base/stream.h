@@ -48,6 +48,10 @@ int stream_to_scratch(struct stream *stream, struct error *err);
  * spaces. Returns 1, 0 at the end, or -1. Do not mix it with stream_read().
  */
 int stream_line(struct stream *stream, char **line, size_t *len, struct error *err);
+/* Where the next line is, as yet without its NUL; NULL if that would take a read. */
+const char *stream_peek_line(const struct stream *stream, size_t *len);
+/* Passes over the line that was just peeked at. */
+void stream_skip_line(struct stream *stream, size_t len);
 /* True if the last line had no line ending, so it may have been cut short. */
 bool stream_ended_mid_line(const struct stream *stream);
 /* 1 if it starts like text or with a UTF-16 byte order mark, 0 if it is binary, or -1. */

@@ -32,6 +32,10 @@ struct text_trace *text_trace_new(struct event_sink sink);
 void text_trace_free(struct text_trace *trace);
 /* Takes a line from markup_next_line(). True if it is an event line. */
 bool text_trace_line(struct text_trace *trace, const char *line, size_t len);
+/* Says that the last line taken was this one as the file has it, but for what led it. */
+void text_trace_keep_line(struct text_trace *trace, const char *line, size_t len);
+/* Takes a line as the file has it, if it repeats one that was kept. It needs no NUL. */
+bool text_trace_repeat(struct text_trace *trace, const char *line, size_t len);
 /* The sink runs a line behind; this gives it the rest. */
 void text_trace_finish(struct text_trace *trace);
 const struct text_tally *text_trace_tally(const struct text_trace *trace);

@@ -41,6 +41,8 @@ struct text_trace {
 	struct table stacks;
 
 	struct head_cache heads;
+	struct kept_line *kept_lines;
+	const char *whole_body; /* of the last line, if its event owes nothing to other lines */
 	u64 last_time, cpu_time[MAX_CPUS];
 	struct event_task full_names[REMEMBERED_TASKS];
 
@@ -53,6 +55,7 @@ struct text_trace {
 /* text_trace.c */
 /* Makes an EVENT_OTHER the pending event, for the caller to fill in. */
 struct event *begin_event(struct text_trace *trace, const struct line_head *head, u64 time);
+void repeat_event(struct text_trace *trace, const struct event *event, u64 time);
 /* Fills the pending event in from "NAME: FIELDS". */
 void parse_body(struct text_trace *trace, const char *body);
 const struct tracepoint *find_event(const struct text_trace *trace, const char *name,

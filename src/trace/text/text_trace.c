@@ -36,6 +36,7 @@ void text_trace_free(struct text_trace *trace)
 	table_free(&trace->context.kinds);
 	strbuf_free(&trace->body);
 	strbuf_free(&trace->stack);
+	free(trace->kept_lines);
 	free(trace);
 }
 
@@ -240,18 +241,31 @@ void parse_body(struct text_trace *trace, const char *body)
 	}
 }
 
-struct event *begin_event(struct text_trace *trace, const struct line_head *head, u64 time)
+static void make_way(struct text_trace *trace, u64 time)
 {
 	release_pending(trace, time);
 	release_lost(trace, time);
 	trace->tally.elisions += trace->since_event.elisions;
 	trace->tally.other_lines += trace->since_event.other_lines;
 	trace->since_event.elisions = trace->since_event.other_lines = 0;
-	trace->context.nr_cpus = MAX(trace->context.nr_cpus, head->cpu + 1);
 	trace->has_pending = true;
+}
+
+struct event *begin_event(struct text_trace *trace, const struct line_head *head, u64 time)
+{
+	make_way(trace, time);
+	trace->context.nr_cpus = MAX(trace->context.nr_cpus, head->cpu + 1);
 	trace->pending_head = *head;
 	reset_pending(trace, time);
 	return &trace->pending;
+}
+
+void repeat_event(struct text_trace *trace, const struct event *event, u64 time)
+{
+	make_way(trace, time);
+	trace->context.nr_cpus = MAX(trace->context.nr_cpus, event->cpu + 1);
+	trace->pending = *event;
+	trace->pending.time = time;
 }
 
 static void take_event_line(struct text_trace *trace, const struct line_start *start)
@@ -261,6 +275,8 @@ static void take_event_line(struct text_trace *trace, const struct line_start *s
 
 	begin_event(trace, start->head, start->time);
 	parse_body(trace, gap ? skip_spaces(gap + 1) : start->body);
+	if (!trace->takes_tail && !start->head->short_comm)
+		trace->whole_body = start->body;
 }
 
 /* "CPU:1 [LOST 702 EVENTS]" or "CPU:1 [702 EVENTS DROPPED]"; the number is optional. */
@@ -418,6 +434,7 @@ bool text_trace_line(struct text_trace *trace, const char *line, size_t len)
 {
 	struct line_start start;
 
+	trace->whole_body = NULL;
 	if (unlikely(!parse_line_start(&trace->heads, line, len, &start))) {
 		if (take_graph_line(trace, NULL, line))
 			return true;
