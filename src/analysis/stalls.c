@@ -72,12 +72,13 @@ void absence_ends(struct analysis *analysis, struct cpu_state *cpu, struct task 
 	if (!task->off_since || cpu->now < task->off_since + LEAST_ABSENCE_NS)
 		return;
 	absence = &task->absences[task->nr_absences++ % ABSENCES_KEPT];
-	*absence = (struct absence){ .start = task->off_since,
-				     .end = cpu->now,
-				     .state = task->off_state };
+	absence->start = task->off_since;
+	absence->end = cpu->now;
+	absence->state = task->off_state;
 	obstacle = task->off_state == STATE_RUNNABLE
 			   ? longest_runner(analysis, cpu, absence->start, absence->end)
 			   : NULL;
+	absence->obstacle = (struct origin){ 0 };
 	if (obstacle)
 		absence->obstacle =
 			(struct origin){ ORIGIN_TASK, cpu->number, -1, .task = task_who(obstacle) };

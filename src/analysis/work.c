@@ -50,10 +50,11 @@ struct task *longest_runner(struct analysis *analysis, struct cpu_state *cpu, u6
 	struct share {
 		int tid;
 		u64 ns;
-	} shares[SLICES_KEPT + 1] = { 0 }, *best = shares;
+	} shares[SLICES_KEPT + 1], *best = shares, *end = shares;
 	int tid = cpu->current ? cpu->current->tid : IDLE_TID;
 	unsigned int kept = MIN(cpu->nr_slices, (unsigned int)SLICES_KEPT);
 
+	*best = (struct share){ 0 };
 	for (unsigned int age = 0; age <= kept && to > from; age++) {
 		const struct run_slice *earlier =
 			&cpu->slices[(cpu->nr_slices - 1 - age) % SLICES_KEPT];
@@ -65,6 +66,8 @@ struct task *longest_runner(struct analysis *analysis, struct cpu_state *cpu, u6
 			break;
 		while (share->ns && share->tid != tid)
 			share++;
+		if (share == end)
+			*++end = (struct share){ 0 };
 		*share = (struct share){ tid, share->ns + to - start };
 		best = share->ns > best->ns ? share : best;
 		tid = earlier->tid;

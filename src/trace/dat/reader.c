@@ -65,6 +65,7 @@ static void hand_over(void *context, const struct event *event)
 	struct event *slot = &handover->shared->batches[handover->sent % NR_BATCHES][handover->len];
 	const struct event_map *map = &handover->maps[event->type];
 
+	__builtin_prefetch(slot + PREFETCH_EVENTS, 1);
 	*slot = *event;
 	event_clear_undescribed(slot, map);
 	for (int i = map->nr_names; i--;) {

@@ -10,6 +10,7 @@
 #include <corenoise/trace/event_types.h>
 
 #define BATCH_EVENTS 2048
+#define PREFETCH_EVENTS 16
 #define NR_BATCHES 4
 #define MAX_SHARED_NAMES 65536
 

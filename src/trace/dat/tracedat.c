@@ -138,6 +138,7 @@ int tracedat_next(struct tracedat *dat, struct event *event, struct error *err)
 		if (status <= 0)
 			return status;
 	}
+	__builtin_prefetch(dat->next + PREFETCH_EVENTS);
 	*event = *dat->next++;
 	if (unlikely(event->type >= NR_EVENT_TYPES || event->cpu >= MAX_CPUS))
 		return reader_failed(dat, err);
