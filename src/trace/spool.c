@@ -118,7 +118,8 @@ static bool spill(struct spool *spool)
 /* A task's events of one type tend to differ only in their times. */
 static u8 slot_of(const struct event *event)
 {
-	return event->type * SLOTS_OF_A_TYPE + (u32)(event->task.tid ?: event->cpu) % SLOTS_OF_A_TYPE;
+	return event->type * SLOTS_OF_A_TYPE +
+	       (u32)(event->task.tid ?: event->cpu) % SLOTS_OF_A_TYPE;
 }
 
 bool spool_add(struct spool *spool, const struct event *event)

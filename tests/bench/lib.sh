@@ -54,13 +54,23 @@ least() {
 	sort -g | sed -n 1p
 }
 
-# cpu_seconds COMMAND...: user and system time with its children's, the best of three runs.
-cpu_seconds() {
-	local TIMEFORMAT='%3U %3S'
+# best_of_three TIMEFORMAT COMMAND...: the least sum of the times that the format names.
+best_of_three() {
+	local TIMEFORMAT=$1
 
+	shift
 	for _ in 1 2 3; do
 		{ time "$@" >/dev/null 2>errors; } 2>&1 || { cat errors >&2 && exit 1; }
 	done | awk '{print $1 + $2}' | least
+}
+
+# cpu_seconds COMMAND...: user and system time, with its children's.
+cpu_seconds() {
+	best_of_three '%3U %3S' "$@"
+}
+
+wall_seconds() {
+	best_of_three %3R "$@"
 }
 
 # peak_mb COMMAND...: the resident size of its biggest process.

@@ -2,6 +2,7 @@
 /* The input as one record, and as a ring-buffer page. Its first byte picks the kernel's style. */
 #include "../unit/fake_kernel.h"
 #include "fuzz.h"
+#include "trace/binary/record.h"
 
 #define NR_STYLES 32
 
@@ -42,6 +43,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	struct event_sink sink = { check, &last };
 	struct page_merger *merger;
 	struct one_page page;
+	event_run run = { 0 };
 	void *aligned;
 	int style;
 
@@ -50,11 +52,14 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	style = *data % NR_STYLES;
 	if (!kernels[style]) {
 		kernels[style] = fake_kernel_new((struct fake_style){
-			style & 1, style & 2, style & 4, style & 8, style & 16 });
+			style & 1, style & 2, style & 4, style & 8, .rhel7 = style & 16 });
 		decoders[style] = decoder_new(kernels[style]->tep);
 	}
 	aligned = memcpy(xmalloc(size - 1), data + 1, size - 1);
-	decoder_record(decoders[style], 0, 0, aligned, size - 1, &sink);
+	decoder_append(decoders[style], 0, 0, (struct bytes){ aligned, size - 1 }, &run);
+	vec_for_each(event, &run)
+		sink_put(&sink, event);
+	vec_free(&run);
 
 	page = (struct one_page){ aligned, size - 1 };
 	merger = page_merger_new(decoders[style], &cpus, (struct page_source){ give_once, &page });

@@ -4,6 +4,7 @@
 
 #define OPTION_BUFFER 3
 #define OPTION_TRACECLOCK 4
+#define OPTION_TSC2NSEC 14
 
 struct dat {
 	FILE *file;
@@ -94,6 +95,13 @@ void fake_write_dat(FILE *file, const struct fake_kernel *top, const struct fake
 	put_string(&dat, "options  ");
 	put_number(&dat, 2, OPTION_TRACECLOCK);
 	put_number(&dat, 4, 0);
+	if (top->style.ns_per_cycle) {
+		put_number(&dat, 2, OPTION_TSC2NSEC);
+		put_number(&dat, 4, 16);
+		put_number(&dat, 4, top->style.ns_per_cycle);
+		put_number(&dat, 4, 0);
+		put_number(&dat, 8, 0);
+	}
 	if (instance) {
 		put_number(&dat, 2, OPTION_BUFFER);
 		put_number(&dat, 4, 8 + sizeof("other"));

@@ -18,6 +18,7 @@ struct fake_style {
 	bool long_header;  /* a further common field moves all the others, as in RHEL 9.4 */
 	bool dynamic_comm; /* as in 6.18 */
 	bool rhel7; /* its own sched_wakeup, tick_stop and workqueue events; no sched_waking */
+	unsigned int ns_per_cycle; /* which a trace.dat then states */
 };
 
 struct fake_record {

@@ -7,6 +7,7 @@
 
 #include "collected.h"
 #include "fake_kernel.h"
+#include "trace/binary/record.h"
 #include "unit.h"
 
 static struct fake_style style;
@@ -32,12 +33,15 @@ static int start(void **state __unused)
 /* From an allocation of its exact size, so that the sanitizer sees any overrun. */
 static bool accepts(const struct fake_record *record)
 {
-	struct event_sink sink = collect_into(&events);
+	event_run run = { 0 };
 	void *copy = memcpy(xmalloc(record->size), record->bytes, record->size);
 	bool accepted;
 
 	events.len = 0;
-	accepted = decoder_record(decoder, 3, 1000, copy, record->size, &sink);
+	accepted = decoder_append(decoder, 3, 1000, (struct bytes){ copy, record->size }, &run);
+	vec_for_each(event, &run)
+		collect(&events, event);
+	vec_free(&run);
 	free(copy);
 	return accepted;
 }

@@ -144,6 +144,49 @@ TEST(traces_of_different_cpus_are_one_and_are_recorded_if_asked)
 	assert_int_equal(evidence.events->events.len, 4);
 }
 
+/* The interrupts last from 1 to 7 us. Every fifth has its two events on one line. */
+static void check_repeating_trace(const char *last_digits)
+{
+	enum {
+		INTERRUPTS = 3000
+	};
+	struct strbuf text __autofree = { 0 };
+	u64 total_us[2] = { 0 };
+
+	for (int i = 0; i < INTERRUPTS; i++) {
+		int cpu = i % 2, second = 6 + i / 1000, start = i % 1000 * 1000, us = 1 + i % 7;
+
+		strbuf_printf(
+			&text,
+			"  feed-4%d [00%d] d.h.. %d.%06d%s: irq_handler_entry: irq=4%d name=ahci%s",
+			cpu, cpu, second, start, last_digits, i % 3, i % 5 ? "\n" : "<br>");
+		strbuf_printf(
+			&text,
+			"  feed-4%d [00%d] d.h.. %d.%06d%s: irq_handler_exit: irq=4%d ret=handled\n",
+			cpu, cpu, second, start + us, last_digits, i % 3);
+		total_us[cpu] += us;
+	}
+	add_text(text.text);
+	load();
+	assert_int_equal(evidence.measurement->events, 2 * INTERRUPTS);
+	assert_int_equal(evidence.window_ns, (2999000 + 1 + 2999 % 7) * NS_PER_US);
+	for (int cpu = 0; cpu < 2; cpu++) {
+		const struct core *core = measurement_core(evidence.measurement, cpu);
+
+		assert_int_equal(core->noise_ns, total_us[cpu] * NS_PER_US);
+		assert_int_equal(core->sources.len, 3);
+		vec_for_each(source, &core->sources)
+			assert_int_equal(source->count, INTERRUPTS / 6);
+	}
+}
+
+TEST(lines_that_nearly_repeat_keep_their_own_times_and_fields)
+{
+	check_repeating_trace("");
+	start_afresh(NULL);
+	check_repeating_trace("789");
+}
+
 TEST(inputs_that_do_not_belong_together_are_refused)
 {
 	add_text(TRACE_OF(1));
@@ -221,6 +264,7 @@ int main(void)
 		AFRESH(snapshots_of_two_boots_do_not),
 		AFRESH(a_trace_waits_for_the_table_after_it),
 		AFRESH(traces_of_different_cpus_are_one_and_are_recorded_if_asked),
+		AFRESH(lines_that_nearly_repeat_keep_their_own_times_and_fields),
 		AFRESH(inputs_that_do_not_belong_together_are_refused),
 		AFRESH(a_capture_stands_alone_and_follows_the_request),
 		AFRESH(a_comparison_takes_a_report_or_evidence),

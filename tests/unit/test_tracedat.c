@@ -114,7 +114,7 @@ TEST(version_7_compressed_or_not)
 	assert_sample("7.dat");
 }
 
-/* Its CPUs' data, and the instance's, run on through several of the reader's segments. */
+/* Its CPUs' data, and the instance's, run on past where the reader opens the file afresh. */
 TEST(a_long_file_comes_whole)
 {
 	enum {
@@ -127,6 +127,7 @@ TEST(a_long_file_comes_whole)
 
 	for (int i = 0; i < RECORDS; i++)
 		fake_log(kernels[i % 7 == 0], i % 3, i, &record);
+	log_text(kernels[0], 0, RECORDS, 8, "workqueue_queue_work|1|@flush_to|events|8192|1");
 	fake_write_dat(file, kernels[0], kernels[1], "mono", "");
 	fclose(file);
 	array_for_each(kernel, kernels)
@@ -134,12 +135,24 @@ TEST(a_long_file_comes_whole)
 	need("trace-cmd convert -i trace.dat -o 7.dat --file-version 7 --compression any >log 2>&1");
 	for (int version = 6; version <= 7; version++) {
 		assert_int_equal(read_all(version == 6 ? "trace.dat" : "7.dat"), 0);
-		assert_int_equal(events.len, RECORDS);
+		assert_int_equal(events.len, RECORDS + 1);
+		assert_ptr_equal(events.items[RECORDS].work.function, intern("flush_to_ldisc"));
 		for (u64 i = 0; i < RECORDS; i++)
 			assert_true(events.items[i].time == i && events.items[i].cpu == i % 3 &&
 				    events.items[i].hard.name == events.items[0].hard.name);
 	}
 	vec_free(&events);
+}
+
+TEST(times_are_scaled_where_the_file_says_how)
+{
+	write_sample((struct fake_style){ .ns_per_cycle = 3 }, "tsc2nsec", TICKS);
+	assert_int_equal(read_all("trace.dat"), 0);
+	assert_int_equal(events.len, 5 + TICKS);
+	for (int i = 0; i < 4; i++)
+		assert_int_equal(events.items[i].time, 3 * (100 + 10 * i));
+	for (int i = 0; i < TICKS; i++)
+		assert_int_equal(events.items[5 + i].time, 3 * (140 + i));
 }
 
 TEST(a_clock_of_cycles_is_refused)
@@ -239,6 +252,7 @@ int main(void)
 		cmocka_unit_test(version_6_in_either_byte_order),
 		cmocka_unit_test(version_7_compressed_or_not),
 		cmocka_unit_test(a_long_file_comes_whole),
+		cmocka_unit_test(times_are_scaled_where_the_file_says_how),
 		cmocka_unit_test(a_clock_of_cycles_is_refused),
 		cmocka_unit_test(a_file_cut_anywhere_is_an_error),
 		cmocka_unit_test(a_bad_page_does_not_pass_for_the_end),

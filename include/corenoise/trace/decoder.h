@@ -14,13 +14,6 @@ struct decoder *decoder_new(struct tep_handle *tep);
 void decoder_set_native(struct decoder *decoder);
 void decoder_free(struct decoder *decoder);
 
-/*
- * Gives the sink the events of one record: EVENT_OTHER for a kind that is of no use, and
- * FLAG_SYNTHETIC on all but the first. False if the record is too short or malformed.
- */
-bool decoder_record(struct decoder *decoder, int cpu, u64 time, const void *data, size_t size,
-		    const struct event_sink *sink);
-
 /* Where the ring-buffer pages of each CPU come from. */
 struct page_source {
 	/* The next page, valid until the next call for that CPU; NULL if there is none for now. */

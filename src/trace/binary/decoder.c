@@ -152,7 +152,6 @@ void decoder_free(struct decoder *decoder)
 	table_free(&decoder->reasons);
 	table_free(&decoder->stacks);
 	table_free(&decoder->kinds);
-	vec_free(&decoder->scratch);
 	free(decoder);
 }
 
@@ -189,15 +188,4 @@ bool decoder_append(struct decoder *decoder, int cpu, u64 time, struct bytes byt
 		return true;
 	run->len--;
 	return false;
-}
-
-bool decoder_record(struct decoder *decoder, int cpu, u64 time, const void *data, size_t size,
-		    const struct event_sink *sink)
-{
-	decoder->scratch.len = 0;
-	if (!decoder_append(decoder, cpu, time, (struct bytes){ data, size }, &decoder->scratch))
-		return false;
-	vec_for_each(event, &decoder->scratch)
-		sink_put(sink, event);
-	return true;
 }

@@ -65,7 +65,6 @@ struct decoder {
 	/* Once the better of two events for one fact has been seen, the other is ignored. */
 	bool saw_newtask, saw_ipi_send;
 	struct table functions, callsites, reasons, stacks, kinds;
-	event_run scratch; /* for decoder_record() */
 };
 
 struct record {
@@ -141,7 +140,10 @@ static inline struct bytes field_bytes(const struct record *record,
 	return (struct bytes){ record->data + offset, len };
 }
 
-/* As decoder_record(), but in place: to copy an event that was just written stalls the CPU. */
+/*
+ * Appends the events of one record: EVENT_OTHER for a kind that is of no use, and FLAG_SYNTHETIC on
+ * all but the first. False if the record is too short or malformed.
+ */
 bool decoder_append(struct decoder *decoder, int cpu, u64 time, struct bytes bytes, event_run *run);
 
 /* These give interned names, and NULL where the kernel's symbols do not say. */

@@ -57,8 +57,8 @@ static void tell_loss(struct reading *reading, int cpu, u64 count)
 static inline u64 next_time(void *context, size_t index)
 {
 	const struct dat_buffer *buffer = &((struct container *)context)->buffers.items[index];
-	u64 time = buffer->times.len ? buffer->times.items[buffer->times.len - 1]
-				     : buffer->page.time;
+	u64 time =
+		buffer->times.len ? buffer->times.items[buffer->times.len - 1] : buffer->page.time;
 
 	return buffer->page.record.at ? MIN(time, NEVER - 1) : NEVER;
 }
