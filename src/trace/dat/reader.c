@@ -12,6 +12,15 @@
 
 #define MAX_HEAP_BYTES (1ULL << 30)
 
+/* AddressSanitizer's is far over that limit. Each compiler has its own way to say so. */
+#ifdef __SANITIZE_ADDRESS__
+#define HAS_SHADOW_MEMORY true
+#elif defined(__has_feature)
+#define HAS_SHADOW_MEMORY __has_feature(address_sanitizer)
+#else
+#define HAS_SHADOW_MEMORY false
+#endif
+
 struct handover {
 	struct dat_shared *shared;
 	const struct event_map *maps;
@@ -85,9 +94,8 @@ void dat_reader_process(int file, int socket, struct dat_shared *shared)
 
 	if (dup2(chatter, STDOUT_FILENO) < 0 || dup2(chatter, STDERR_FILENO) < 0)
 		_exit(1);
-#ifndef __SANITIZE_ADDRESS__
-	setrlimit(RLIMIT_DATA, &(struct rlimit){ MAX_HEAP_BYTES, MAX_HEAP_BYTES });
-#endif
+	if (!HAS_SHADOW_MEMORY)
+		setrlimit(RLIMIT_DATA, &(struct rlimit){ MAX_HEAP_BYTES, MAX_HEAP_BYTES });
 	/* What libtracecmd frees, it soon wants again, and fresh pages are dear. */
 	mallopt(M_MMAP_MAX, 0);
 	mallopt(M_TRIM_THRESHOLD, MAX_HEAP_BYTES);
