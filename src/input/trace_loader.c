@@ -4,7 +4,7 @@
 
 #include "inputs.h"
 
-#define SPOOL_MEMORY_BYTES (4 << 20)
+#define SPOOL_MEMORY_BYTES (2 << 20)
 #define SPOOL_EVENTS 4000000
 
 #define OSNOISE_TYPES                                                                \
@@ -15,9 +15,9 @@ struct trace_loader {
 	const struct input_config *config;
 	input_vec *inputs;
 	struct evidence *evidence;
-	struct prescan *prescan;
-	struct spool *spool;	/* NULL once the prescan is over */
-	struct event_sink sink; /* the prescan's, then the pipeline's */
+	struct prescan *prescan; /* NULL once it is over... */
+	struct spool *spool;	 /* ...as is this */
+	struct event_sink sink;	 /* the prescan's, then the pipeline's */
 	u64 events;
 	struct pipeline *pipeline;
 
@@ -121,6 +121,8 @@ static int start_analysis(struct trace_loader *loader, struct error *err)
 		.recording = loader->config->recording,
 	});
 	loader->sink = pipeline_sink(loader->pipeline);
+	prescan_free(loader->prescan);
+	loader->prescan = NULL;
 	failed = spool_replay(loader->spool, &loader->sink, err);
 	spool_free(loader->spool);
 	loader->spool = NULL;

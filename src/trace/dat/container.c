@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* All use of libtracecmd. It is asked for pages, as its records cost more than their analysis. */
+#include <sys/mman.h>
 #include <trace-cmd.h>
 #include <unistd.h>
 
@@ -9,10 +10,11 @@
 #include "trace/tracepoints.h"
 
 /*
- * libtracecmd keeps all that it has read: mapped if the file is plain, and (in 3.1) on a list that
- * it searches for every page if it is compressed. So it opens the file afresh after this much.
+ * libtracecmd 3.1 keeps all that it has decompressed, on a list that it searches for every page.
+ * So it opens the file afresh once it holds this much. An opening reads the whole index of chunks,
+ * so a long file is allowed more.
  */
-#define REOPEN_BYTES (32 << 20)
+#define REOPEN_BYTES(opens) (MIN(opens, 3U) * (32ULL << 20))
 #define MAX_BUFFERS (4 * MAX_CPUS)
 
 /* Exported, but not in the library's header. */
@@ -70,7 +72,7 @@ static int open_instances(struct container *container, struct error *err)
 		if (!(*vec_push(&container->instances) = tracecmd_buffer_instance_handle(top, i)))
 			return fail(err,
 				    "the trace is cut short or damaged: an instance is unreadable");
-	container->bytes_read = 0;
+	container->bytes_held = 0;
 	container->said = lseek(STDERR_FILENO, 0, SEEK_CUR);
 	return 0;
 }
@@ -173,19 +175,28 @@ static void ask_times(const struct container *container, struct dat_buffer *buff
 	}
 }
 
+/* A plain file's pages stay mapped, even once it is closed, but the kernel can have them back. */
+static void release_page(struct container *container, void *page, size_t size)
+{
+	if (((uintptr_t)page | size) % getpagesize() || madvise(page, size, MADV_DONTNEED))
+		container->bytes_held += size;
+}
+
 /* A record's offset is that of its header, which comes before its data. */
-static int copy_page(const struct container *container, struct dat_buffer *buffer,
+static int copy_page(struct container *container, struct dat_buffer *buffer,
 		     const struct tep_record *first, struct error *err)
 {
 	size_t header_at = first->offset & (buffer->page_size - 1);
 	size_t data_at = header_at + (first->record_size - first->size);
+	u8 *page = (u8 *)first->data - data_at;
 
-	memcpy(buffer->bytes, (const u8 *)first->data - data_at, buffer->page_size);
+	memcpy(buffer->bytes, page, buffer->page_size);
 	buffer->next_page = first->offset - header_at + buffer->page_size;
 	if (!page_open(&buffer->page, container->decoder, buffer->bytes, buffer->page_size))
 		return bad_pages(err);
 	if (first->ts != buffer->page.time)
 		ask_times(container, buffer, first->ts);
+	release_page(container, page, buffer->page_size);
 	return 0;
 }
 
@@ -197,9 +208,8 @@ int container_turn_page(struct container *container, struct dat_buffer *buffer, 
 	buffer->page = (struct ring_page){ 0 };
 	if (buffer->is_cut || (buffer->last_page && buffer->next_page > buffer->last_page))
 		return 0;
-	if (container->bytes_read >= REOPEN_BYTES && reopen(container, err))
+	if (container->bytes_held >= REOPEN_BYTES(opens) && reopen(container, err))
 		return -1;
-	container->bytes_read += buffer->page_size;
 	first = tracecmd_read_at(container->instances.items[buffer->instance], buffer->next_page,
 				 &index);
 	if (!first || (index != buffer->index && !buffer->last_page)) {

@@ -26,7 +26,7 @@ struct dat_buffer {
 struct container {
 	int file;
 	VEC(struct tracecmd_input *) instances; /* the top one first */
-	u64 bytes_read;				/* since they were opened */
+	u64 bytes_held;				/* by the library, since they were opened */
 	off_t said;				/* on stderr, by then */
 	struct decoder *decoder;
 	VEC(struct dat_buffer) buffers;
