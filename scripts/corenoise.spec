@@ -1,5 +1,7 @@
 # "make rpm" builds this from the archive that "make dist" leaves in build/.
 %{!?_unitdir: %global _unitdir %{_prefix}/lib/systemd/system}
+%bcond_without cpupower
+%bcond_without tracecmd
 
 Name:           corenoise
 Version:        0.1.0
@@ -10,13 +12,17 @@ Source0:        %{name}-%{version}.tar.gz
 
 BuildRequires:  gcc
 BuildRequires:  make
-BuildRequires:  kernel-tools-libs-devel
 BuildRequires:  pkgconfig(libarchive)
 BuildRequires:  pkgconfig(zlib)
 BuildRequires:  pkgconfig(libcjson)
-BuildRequires:  pkgconfig(libtracecmd)
 BuildRequires:  pkgconfig(libtraceevent)
 BuildRequires:  pkgconfig(libtracefs) >= 1.2.5
+%if %{with cpupower}
+BuildRequires:  kernel-tools-libs-devel
+%endif
+%if %{with tracecmd}
+BuildRequires:  pkgconfig(libtracecmd) >= 1.3
+%endif
 
 %description
 corenoise watches the cores of a latency-sensitive application through the

@@ -1,19 +1,23 @@
-# Each of dist, deb, rpm and portable leaves its result in build/. scripts/install-deps package
-# installs the tools that they need.
+# Each of dist, deb, rpm and portable leaves its result in build/.
 RELEASE := corenoise-$(VERSION)
 SOURCE_ARCHIVE := $(BUILD)/$(RELEASE).tar.gz
 SOURCE_DATE_EPOCH ?= $(or $(shell git log -1 --format=%ct 2>/dev/null),$(shell date +%s))
 MAINTAINER ?= corenoise maintainers <corenoise@packages.example.org>
 
-.PHONY: dist deb rpm portable
+.PHONY: dist deb rpm build-deb build-rpm portable
 dist:
 	@mkdir -p $(BUILD)
 	tar -czf $(SOURCE_ARCHIVE) --transform 's,^,$(RELEASE)/,S' --sort=name --owner=0 --group=0 \
 		--mtime=@$(SOURCE_DATE_EPOCH) --exclude=__pycache__ \
 		$(wildcard Makefile README.md LICENSE .clang-* include man scripts src tests)
 
-deb: DEB := $(BUILD)/deb/$(RELEASE)
-deb: dist
+# A second make, because what the libraries offer is known only once they are installed.
+deb rpm:
+	@scripts/install-deps build $@
+	@$(MAKE) --no-print-directory build-$@
+
+build-deb: DEB := $(BUILD)/deb/$(RELEASE)
+build-deb: $(BUILD)/choices dist
 	$(RM) -r $(BUILD)/deb && mkdir $(BUILD)/deb
 	tar -xzf $(SOURCE_ARCHIVE) -C $(BUILD)/deb
 	cp -r scripts/debian $(DEB)
@@ -25,10 +29,12 @@ deb: dist
 		$(if $(CPUPOWER_LIBS),,-Ppkg.corenoise.nocpupower)
 	mv $(BUILD)/deb/corenoise_*.deb $(BUILD)
 
-# On a system that does not keep its packages with rpm, add RPMFLAGS=--nodeps.
-rpm: dist
+# On a system that does not keep its packages with rpm, rpmbuild would find none of them.
+RPMFLAGS ?= $(shell rpm -q rpm >/dev/null 2>&1 || echo --nodeps)
+build-rpm: $(BUILD)/choices dist
 	$(RM) -r $(BUILD)/rpm
 	env -u MAKEFLAGS -u MAKELEVEL -u BUILD rpmbuild -bb $(RPMFLAGS) \
+		$(if $(CPUPOWER_LIBS),,--without cpupower) $(if $(filter yes,$(TRACECMD)),,--without tracecmd) \
 		--define '_topdir $(abspath $(BUILD))/rpm' \
 		--define '_sourcedir $(abspath $(BUILD))' scripts/corenoise.spec
 	mv $(BUILD)/rpm/RPMS/*/$(RELEASE)-*.rpm $(BUILD)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The calls of libtracefs 1.6 that are used here, for Ubuntu 22.04's 1.2.5. */
+/* The calls of libtracefs 1.6 that are used here, for Ubuntu 22.04's and RHEL 9's. */
 #ifndef CORENOISE_TRACE_TRACEFS_COMPAT_H
 #define CORENOISE_TRACE_TRACEFS_COMPAT_H
 
