@@ -46,6 +46,6 @@ ifneq ($(file <$(BUILD)/choices),$(CHOICES))
 .PHONY: $(BUILD)/choices
 endif
 $(BUILD)/choices:
-	@PKG_CONFIG='$(PKG_CONFIG)' scripts/check-libraries
+	@CC='$(CC)' PKG_CONFIG='$(PKG_CONFIG)' scripts/check-libraries
 	@[ $(TRACECMD) = yes ] || echo 'Building without libtracecmd 1.3 or later, so a trace.dat cannot be read.' >&2
 	@mkdir -p $(@D) && echo '$(CHOICES)' >$@
