@@ -44,8 +44,10 @@ deps:
 
 # A second make, because the libraries' flags are known only once they are installed.
 # A warning from a compiler that was never tried should not keep anyone from a scan.
+# After sudo, the owner of the sources must still be able to build and clean.
 run: deps
 	@$(MAKE) --no-print-directory -s WERROR= all
+	@[ -z "$$SUDO_UID" ] || chown -R --from=0 --reference=. $(BUILD)
 	$(BINARY) $(ARGS)
 
 clean:
