@@ -1,5 +1,5 @@
 # Each test_*.c is a cmocka program. The other files here are helpers that any of them may use.
-UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter-out $(LEFT_OUT),$(wildcard tests/unit/test_*.c)))
 UNIT_HELPERS := $(BUILD)/tests/unit/helpers.a
 
 $(UNIT_HELPERS): $(call objects,$(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)))
