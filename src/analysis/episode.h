@@ -60,8 +60,8 @@ struct candidate {
 	u64 ns;
 	const char *stack;
 	struct cause_key key;
-	bool underlies; /* a task that had the CPU before the victim woke; handlers over it are not
-			   its doing */
+	/* A task that had the CPU before the victim woke; handlers over it are not its doing. */
+	bool underlies;
 };
 
 /* Reasons to expect that more of an episode follows a handler's exit; see holes.c. */

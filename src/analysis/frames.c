@@ -80,8 +80,8 @@ static void name_by_wakeup(struct frame *frame, const struct event *event)
 }
 
 /*
- * With no events for handlers, the time between two lines that have a handler's flag is a
- *handler's, if need_resched shows that the kernel did not return to the task in between:
+ * With no events for handlers, the time between two lines that have a handler's flag counts as
+ * one, if need_resched shows that the kernel did not return to the task in between:
  *
  *	kworker dN.h. sched_wakeup: comm=irq/70-lan1
  *	kworker dN.h. sched_wakeup: comm=irq/71-lan1

@@ -212,8 +212,8 @@ struct analysis {
 	struct episode_hook hook;
 
 	bool started, windowed;
-	bool infers_handlers,
-		has_marks; /* the trace has flags but no events for them; a tool wrote in it */
+	bool infers_handlers; /* the trace has their flags, but not their events */
+	bool has_marks;	      /* a tool wrote latencies in it */
 	u64 start, latest, next_sweep;
 	struct cpu_state *cpus[MAX_CPUS];
 	int nr_cpus;

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Gaps that a saved trace gives whole, after the fact: a stall, hwlat's, and a timer that was late.
- */
+/* Gaps that a saved trace gives whole, after the fact: a stall, hwlat's, and a late timer. */
 #include "episode.h"
 
 /* Less than this is the way through the timer's interrupt. */
@@ -128,8 +127,7 @@ static struct candidate late_by_handler(const struct cpu_state *cpu,
 	return late;
 }
 
-/* cyclictest counts from when its timer was due, but the scheduler's events only from the wakeup.
- */
+/* cyclictest counts from when its timer was due, the scheduler's events from the wakeup. */
 static u64 file_late_timer(struct analysis *analysis, struct cpu_state *cpu, u64 latency)
 {
 	const struct timer_wake *wake = &cpu->watch->timer_wake;

@@ -75,8 +75,7 @@ static struct cause *cause_of(struct report *report, const struct statement *sta
 	return cause;
 }
 
-/* They make groups of their own, as their figures are of another run than any that were measured.
- */
+/* They make groups of their own, as their figures are not of the run that was measured. */
 void groups_from_statements(group_vec *groups, struct report *report)
 {
 	const struct evidence *evidence = report->evidence;

@@ -64,8 +64,7 @@ void input_text_blind_spots(const struct input *input, struct evidence *evidence
 
 /* statements.c */
 void take_statements(input_vec *inputs, struct evidence *evidence);
-/* For a trace whose times were made up: its causes stay, as statements, and its measurement goes.
- */
+/* For a trace whose times were made up: only its causes stay, as statements. */
 void forget_times(struct evidence *evidence, bool knows_cpu);
 
 /* json.c */

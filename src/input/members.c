@@ -92,8 +92,8 @@ static int check_members(const struct collector *collector, struct error *err)
 	if (captures > 1)
 		return fail(
 			err,
-			"%s: holds %zu captures; give one, or compare them with corenoise diff or fleet",
-			name, captures);
+			"%s: holds %zu captures; %sgive one, or compare them with corenoise diff or fleet",
+			name, captures, collector->container->stream ? "unpack it, and " : "");
 	if (collector->seen > MAX_MEMBERS)
 		return fail(err, "%s: is over the limit of %d files that may be inputs", name,
 			    MAX_MEMBERS);

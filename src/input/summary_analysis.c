@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The analysis that rtla timerlat prints as it stops: the largest part of the latency is its cause.
- */
+/* The analysis that rtla timerlat prints as it stops. The latency's largest part is its cause. */
 #include <corenoise/analysis/kernel_names.h>
 #include <corenoise/base/names.h>
 
@@ -76,8 +75,7 @@ static void take_member(struct rtla_analysis *analysis, struct who member, u64 n
 	weigh(analysis, &part, add_to_total(analysis, member, ns));
 }
 
-/* The stack is taken in timerlat's interrupt, so what held that up is below the interrupt's frames.
- */
+/* The stack is taken in timerlat's interrupt, so what held that up is below its frames. */
 static void take_frame(struct rtla_analysis *analysis, const char *function)
 {
 	struct label name = label_printf("%.*s", (int)strcspn(function, " +"), function);

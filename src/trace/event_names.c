@@ -48,16 +48,11 @@ bool read_stated_latency(const char *text, struct event *event)
 		enum event_type type;
 		int number;
 	} marks[] = {
-		{ "hit latency threshold",
-		  { "(" },
-		  EVENT_STATED_LATENCY,
-		  STATED_WAKEUP },					      /* cyclictest */
-		{ "Trace threshold", { " with " }, EVENT_STATED_LATENCY, 0 }, /* oslat */
-		{ "stop tracing hit",
-		  { NULL },
-		  EVENT_STATED_LATENCY,
-		  0 }, /* the osnoise and timerlat tracers */
-		{ "inner/outer(us)", { ":", "/" }, EVENT_HARDWARE_GAP, 0 }, /* the hwlat tracer */
+		/* cyclictest, oslat, the osnoise and timerlat tracers, and the hwlat tracer */
+		{ "hit latency threshold", { "(" }, EVENT_STATED_LATENCY, STATED_WAKEUP },
+		{ "Trace threshold", { " with " }, EVENT_STATED_LATENCY, 0 },
+		{ "stop tracing hit", { NULL }, EVENT_STATED_LATENCY, 0 },
+		{ "inner/outer(us)", { ":", "/" }, EVENT_HARDWARE_GAP, 0 },
 	};
 
 	array_for_each(mark, marks) {

@@ -179,8 +179,7 @@ struct machine {
 	const char *kernel, *hostname; /* kernel is the release, as in uname -r */
 	bool preempt_rt;
 	u64 uptime_ns;
-	bool read_in_place; /* by corenoise, so a file is absent only if it could not be read there
-			     */
+	bool read_in_place; /* by corenoise, so a file is absent only if unreadable there */
 
 	VEC(struct cpu) cpus; /* indexed by CPU number */
 	int_vec nodes;	      /* those without CPUs too */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What the checks read. A check that lacks it finds nothing, which must not pass for all is well.
- */
+/* What the checks read. A check that lacks it finds nothing, and that is no pass. */
 #include "audit.h"
 
 #define ABOUT_SPINNERS "rt-limit fair-server kthread-starvation"

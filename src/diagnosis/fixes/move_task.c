@@ -190,8 +190,7 @@ static bool is_moved_by(const struct fix *fix, const struct thread *thread)
 	return false;
 }
 
-/* Causes go by name, so move every thread that has one of the finding's, and ran or must run here.
- */
+/* Causes go by name, so move every thread of such a name that ran or must run here. */
 void fix_move_displacers(struct finding_ctx *ctx, const struct who *who)
 {
 	struct cpuset to = housekeeping_for(ctx, -1), allowed;

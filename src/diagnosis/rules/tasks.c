@@ -109,8 +109,7 @@ void explain_task(struct finding_ctx *ctx)
 		return explain_crowd(ctx, names);
 	if (ctx->finding->action && ctx->key->origin.task.tid == intruder->tid)
 		return explain_self_pinning(ctx);
-	/* Jobs that keep their parent's name share its cause, whose worst gap may be the parent's.
-	 */
+	/* Jobs that keep their parent's name share its cause, and perhaps its worst gap. */
 	if (culprit->tid != intruder->tid || ctx->group->lead->parent.tid == culprit->tid) {
 		if (!explain_jobs(ctx))
 			return;

@@ -338,8 +338,7 @@ void paste_set_host(struct paste *paste, const char *name)
 	paste->state.host = host_short_name(name, strlen(name));
 }
 
-/* Beside other evidence, bare parameters may be a proposal, so they count only after the command.
- */
+/* Beside other evidence, bare parameters may be a proposal, unless they follow the command. */
 static void take_boot_line(struct paste *paste, const char *line)
 {
 	const char *logged = strstr(line, "ommand line: ");

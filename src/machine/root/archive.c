@@ -349,8 +349,7 @@ struct root *root_open_archive(struct stream *stream, struct other_files *others
 	struct archive_reader reader = { .stream = stream, .prefix = "" };
 
 	unpacked->others = others;
-	/* Until the whole archive has been read, its damage must not pass for the lack of a root.
-	 */
+	/* Until all of it has been read, damage must not pass for the lack of a root. */
 	if (others)
 		others->machines = SIZE_MAX;
 	unpacked->source = (struct root_source){ unpacked_read, unpacked_read_link, unpacked_list,

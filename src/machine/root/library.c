@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What libraries and devices know of the live machine, put as files so that a capture holds it too.
- */
+/* What libraries and devices know of the live machine, put as files for a capture to hold. */
 #include <fcntl.h>
 #include <unistd.h>
 

@@ -2,8 +2,7 @@
 /* A plan as one unit file, which feeds its script to the shell at every boot. */
 #include "script.h"
 
-/* systemd takes C escapes and % specifiers in the text, and an empty line discards all before it.
- */
+/* systemd takes C escapes and % specifiers here, and an empty line discards all before it. */
 static void put_input(struct strbuf *out, char *script)
 {
 	for (char *line; (line = strsep(&script, "\n"));) {

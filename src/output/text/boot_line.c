@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The change to the boot line, as a difference. Words and commands stay on one line, to be copied.
- */
+/* The change to the boot line, as a difference. What is to be copied is never wrapped. */
 #include "output/formats.h"
 
 #define LABEL "  %-6s"

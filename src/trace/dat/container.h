@@ -17,8 +17,7 @@ struct dat_buffer {
 	u8 *bytes;
 	size_t page_size;
 	struct ring_page page;
-	/* Of the page's records, where the file has them shifted or scaled; the next is the last.
-	 */
+	/* Of the page's records, if the file shifts or scales them; the next is the last. */
 	VEC(u64) times;
 	bool is_cut; /* it ended before its last page */
 };

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A trace whose every line has lost its time or its CPU. The order of its events still shows
- * causes. */
+/* A trace whose every line has lost its time or its CPU. Its order still shows causes. */
 #include "reader.h"
 
 #define MAX_CUT_LINES 100000
@@ -42,10 +41,8 @@ static struct line_head head_of(struct text_trace *trace, const char *line, cons
 		label_printf("%.*s [0]", (int)MIN(strcspn(line, " "), (size_t)(body - line)), line);
 
 	*has_cpu = head;
-	head = head
-		       ?: strchr(start.text, '-')
-			  ? parse_line_head(&trace->heads, start.text, strchr(start.text, '\0'))
-			  : NULL;
+	if (!head && strchr(start.text, '-'))
+		head = parse_line_head(&trace->heads, start.text, strchr(start.text, '\0'));
 	return head ? *head : (struct line_head){ .task.tid = NO_TID };
 }
 

@@ -103,16 +103,14 @@ static void note_step(struct text_trace *trace, struct function_cpu *cpu, const 
 	}
 }
 
-/* "FUNCTION <-PARENT", or from trace-cmd "function: FUNCTION <-- PARENT". A section's may have
- * none. */
+/* "FUNCTION <-PARENT", trace-cmd's "function: FUNCTION <-- PARENT", or in a section "FUNCTION". */
 void take_function(struct text_trace *trace, const char *body)
 {
 	const char *arrow = strstr(body, " <-"), *function, *parent = NULL;
 	u64 number = trace->pending.cpu;
 	struct function_cpu *cpu;
 
-	/* A wakeup tracer logs this just before its switch, which should be that CPU's first event.
-	 */
+	/* A wakeup tracer logs this just before its switch, which must be the first event. */
 	if (!arrow && trace->section.wakeup_ns && streq(body, "__schedule"))
 		trace->has_pending = false;
 	if (!arrow && !trace->section.is_open)

@@ -43,15 +43,14 @@ struct call {
 struct graph_cpu {
 	struct line_head head;
 	u64 now;
-	int left; /* the task that a switch has just named, under which the lines go on for a while
-		   */
+	int left; /* the task just switched out, under which the lines go on for a while */
 	bool has_picked, has_dequeued; /* in this call of the scheduler */
 	unsigned int depth;
 	struct call calls[MAX_DEPTH];
 	struct returns returns;
 	bool has_returns;
-	u64 made, logged; /* BIT() of each type of entry that a call has open, and that a comment
-			     has shown */
+	/* BIT() of each type of entry that a call has open, and that a comment has shown. */
+	u64 made, logged;
 };
 
 static const struct handler {
