@@ -247,7 +247,7 @@ void account_stall(struct analysis *analysis, struct task *task, struct cause_ke
 		.start_ns = span->start_ns + early_ns - analysis->start,
 		.end_ns = span->end_ns - analysis->start,
 		.noise_ns = MIN(span->noise_ns, span->end_ns - span->start_ns - early_ns),
-		.cut = span->cut || early_ns,
+		.cut = span->cut || early_ns || !in_window(analysis, span->start_ns),
 	};
 	struct cause *cause;
 

@@ -17,8 +17,10 @@ struct monitor {
 };
 
 struct worst_spike {
-	u64 count; /* of all over the limit */
+	u64 count;   /* of all over the limit */
+	u64 counted; /* those of them that were over it in the last window already */
 	struct gap gap;
+	u64 earlier_ns; /* how much of that gap lies in earlier windows */
 	const struct finding *finding;
 };
 
@@ -123,17 +125,20 @@ static struct worst_spike find_spikes(struct monitor *monitor, const struct repo
 		const struct finding *finding = table_get(&findings, (uintptr_t)each->cause);
 		struct gap gap = *each;
 		int cpu = gap.cause->key.cpu;
+		u64 earlier_ns = gap.start_ns ? 0 : before[cpu];
 
 		if (!finding)
 			continue;
-		gap.lost_ns += gap.start_ns ? 0 : before[cpu];
+		gap.lost_ns += earlier_ns;
 		if (gap.end_ns >= window->window_ns)
 			monitor->open_ns[cpu] = MAX(monitor->open_ns[cpu], gap.lost_ns);
 		if (gap.lost_ns <= monitor->config.on_gap_ns)
 			continue;
 		worst.count++;
+		worst.counted += earlier_ns > monitor->config.on_gap_ns;
 		if (gap.lost_ns > worst.gap.lost_ns) {
 			worst.gap = gap;
+			worst.earlier_ns = earlier_ns;
 			worst.finding = finding;
 		}
 	}
@@ -179,7 +184,7 @@ static void take_spike(struct monitor *monitor, struct evidence *window, struct 
 	window->moment_ns = gap->start_ns;
 	report->moment = NULL;
 	report_final_moment(report);
-	begin_line(&line, window, gap->start_ns);
+	begin_line(&line, window, gap->start_ns - worst->earlier_ns);
 	strbuf_printf(&line, "CPU %d %s of %s%s", gap->cause->key.cpu,
 		      is_stall(&gap->cause->key) ? "stall" : "gap",
 		      gap->end_ns >= window->window_ns ? "at least " : "",
@@ -188,9 +193,10 @@ static void take_spike(struct monitor *monitor, struct evidence *window, struct 
 	if (worst->count > 1)
 		strbuf_printf(&line, "; the worst of %s in %s", format_count(worst->count).text,
 			      format_duration(window->window_ns).text);
-	save(monitor, &line, report, gap->lost_ns);
+	/* Ranked by the whole, the tail of a gap would push out the capture of all the rest. */
+	save(monitor, &line, report, gap->lost_ns - worst->earlier_ns);
 	end_line(monitor, &line);
-	monitor->totals.counters[COUNT_SPIKES] += worst->count;
+	monitor->totals.counters[COUNT_SPIKES] += worst->count - worst->counted;
 }
 
 static void take_mark(struct monitor *monitor, struct report *report)

@@ -166,7 +166,21 @@ TEST(a_gap_across_two_windows_is_one_spike)
 	take_window(&intruder, 1, 10e6 - 700, 1400, false);
 	assert_kept("");
 	take_window(&intruder, 1, -700, 1400, false);
-	assert_kept("gap-1400us");
+	assert_true(starts_with(bench.last_line.text,
+				"2026-12-25T14:00:09.999300Z CPU 3 gap of 1.40 ms"));
+	assert_kept("gap-700us");
+	assert_metric("corenoise_monitor_spikes_total 1\n");
+}
+
+TEST(the_tail_of_a_spike_is_no_new_one_and_no_worse_one)
+{
+	start(1, UNMEASURED);
+	take_window(&intruder, 1, 10e6 - 5000, 5300, false);
+	assert_true(contains(bench.last_line.text, "gap of at least 5.00 ms"));
+	take_window(&intruder, 1, -5000, 5300, false);
+	assert_true(contains(bench.last_line.text, "gap of 5.30 ms"));
+	assert_kept("gap-5000us");
+	assert_metric("corenoise_monitor_spikes_total 1\n");
 }
 
 TEST(a_storm_is_counted_past_the_list_of_gaps)
@@ -203,6 +217,8 @@ int main(void)
 		cmocka_unit_test_teardown(marks_push_out_only_one_spike, finish),
 		cmocka_unit_test_teardown(the_size_is_bounded_and_other_files_are_left, finish),
 		cmocka_unit_test_teardown(a_gap_across_two_windows_is_one_spike, finish),
+		cmocka_unit_test_teardown(the_tail_of_a_spike_is_no_new_one_and_no_worse_one,
+					  finish),
 		cmocka_unit_test_teardown(a_storm_is_counted_past_the_list_of_gaps, finish),
 		cmocka_unit_test_teardown(memory_is_flat_over_a_million_spikes, finish),
 	};

@@ -105,6 +105,19 @@ TEST(a_stop_that_outlasts_the_window_counts)
 	assert_int_equal(judged()->max_stall_ns, 4000 * US);
 }
 
+TEST(a_stop_from_before_the_window_is_known_to_be_longer)
+{
+	const struct episode *stall;
+
+	scene_scan(&app);
+	falls_asleep(500, STATE_STOPPED, NULL);
+	woken_by(4000, &sender);
+	scene_run(1000, WINDOW);
+	stall = finding_at(0)->causes.items[0]->worst[0];
+	assert_int_equal(stall->noise_ns, 3000 * US);
+	assert_true(stall->cut);
+}
+
 TEST(an_inversion_names_all_three)
 {
 	scene_scan(&app);
@@ -262,6 +275,7 @@ int main(void)
 		SCENE(a_stop_is_blamed_on_its_signal_and_not_on_the_wakeup),
 		cmocka_unit_test(no_other_finding_pauses_who_stops_the_victim),
 		SCENE(a_stop_that_outlasts_the_window_counts),
+		SCENE(a_stop_from_before_the_window_is_known_to_be_longer),
 		SCENE(an_inversion_names_all_three),
 		cmocka_unit_test(the_stack_says_what_it_waits_for),
 		SCENE(a_lock_is_no_part_of_its_holders_other_doings),
