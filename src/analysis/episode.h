@@ -236,6 +236,8 @@ struct candidate *candidate_running(struct cpu_state *cpu);
 
 /* root_cause.c */
 void episode_attribute(struct analysis *analysis, struct cpu_state *cpu);
+void episode_note_signal(struct analysis *analysis, struct cpu_state *cpu,
+			 const struct timed_origin *from, int signal);
 void on_tick_stop(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 
 /* stated_gaps.c */

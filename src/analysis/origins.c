@@ -257,10 +257,8 @@ void on_signal(struct analysis *analysis, struct cpu_state *cpu, const struct ev
 		struct cpu_state *target = analysis->cpus[core->cpu];
 		const struct task *running = target->current;
 
-		if (!running || (running != task && (!task->pid || running->pid != task->pid)))
-			continue;
-		target->watch->signaller = from;
-		target->watch->signal = event->signal.number;
+		if (running && (running == task || (task->pid && running->pid == task->pid)))
+			episode_note_signal(analysis, target, &from, event->signal.number);
 	}
 }
 

@@ -173,6 +173,18 @@ static bool delivers_signal(const struct analysis *analysis, const struct watche
 	return key->origin.cpu == from->origin.cpu && key->origin.task.tid == from->origin.task.tid;
 }
 
+/* An episode that is too old for this signal may have delivered the last, so it is filed first. */
+void episode_note_signal(struct analysis *analysis, struct cpu_state *cpu,
+			 const struct timed_origin *from, int signal)
+{
+	struct watched_cpu *watch = cpu->watch;
+
+	if (watch->state == EPISODE_SETTLING && from->time >= watch->clock + SIGNAL_SKEW_NS)
+		episode_close(analysis, cpu, false);
+	watch->signaller = *from;
+	watch->signal = signal;
+}
+
 static struct cause *find_cause(struct analysis *analysis, struct watched_cpu *watch,
 				const struct candidate *candidate)
 {

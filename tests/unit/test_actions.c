@@ -222,6 +222,22 @@ TEST(a_signal_is_named_though_it_is_logged_after_its_ipi)
 		"sender (700) sends the signal SIGPROF to app (500), and so interrupts CPU 3");
 }
 
+TEST(each_of_many_signals_is_named_when_it_is_logged_before_its_ipi)
+{
+	scene_scan(&app);
+	for (int time = 1000; time < 90000; time += 5000) {
+		on_cpu(1, &sender);
+		signal_to(time, &app, SIGPROF);
+		on_cpu(SCENE_CPU, NULL);
+		hard_in(time + 5, "reschedule", -1);
+		hard_out(time + 7);
+	}
+	assert_action(
+		"sender", "signal",
+		"sender (700) sends the signal SIGPROF to app (500), and so interrupts CPU 3");
+	assert_int_equal(finding_at(0)->causes.len, 1);
+}
+
 TEST(an_old_signal_explains_no_ipi)
 {
 	scene_scan(&app);
@@ -433,6 +449,7 @@ int main(void)
 		SCENE(the_system_call_is_from_the_stack_that_gave_the_action),
 		SCENE(a_job_that_has_ended_is_its_parents_which_is_never_paused),
 		SCENE(a_signal_is_named_though_it_is_logged_after_its_ipi),
+		SCENE(each_of_many_signals_is_named_when_it_is_logged_before_its_ipi),
 		SCENE(an_old_signal_explains_no_ipi),
 		SCENE(a_timer_is_of_the_task_that_it_signals),
 		SCENE(the_chain_goes_back_through_delayed_work),
