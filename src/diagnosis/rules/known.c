@@ -34,6 +34,8 @@ static const struct known table[] = {
 	{ .kind = KNOWN_WORK, "vmstat_shepherd", "looks for CPUs with memory counters to fold", URGENCY_NONE,
 	  .path = VMSTAT_INTERVAL, "does so every two minutes; memory statistics lag" },
 	{ .kind = KNOWN_WORK, "sched_tick_remote", "does a tickless CPU's accounting", .urgency = URGENCY_NONE },
+	{ .kind = KNOWN_WORK, "psi_avgs_work", "averages the figures of /proc/pressure", URGENCY_NONE,
+	  .advice = "boot with psi=0, unless something such as systemd-oomd reads them" },
 	{ .kind = KNOWN_WORK, "dbs_work_handler", "lets the frequency governor sample the load", URGENCY_NONE,
 	  .advice = "use the performance governor" },
 	{ .kind = KNOWN_WORK, "blk_mq_run_work_fn", "issues disk requests" },
