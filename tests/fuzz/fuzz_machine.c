@@ -36,7 +36,8 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	evidence_init(&evidence);
 	evidence.machine = read_files(text);
 	report = audit(&evidence);
-	render_plan(&out, report);
+	for (enum plan_form form = 0; form < NR_PLAN_FORMS; form++)
+		render_plan(&out, report, form);
 	if (!cpuset_empty(&evidence.machine->online)) {
 		topo_init(&topo, &evidence);
 		require(!topo_pick(&topo, &evidence.machine->online, 1, NULL, &err));
