@@ -27,9 +27,11 @@ found() {
 
 # only ID-REGEX CONDITION: that is the last scan's only warning, and has a fix.
 # Emulation makes even the odd timer long enough to warn of, so one that is nobody's is let by.
+# On a fast host a rare fault is too short for a warning, and must then lead those with a culprit.
 only() {
-	json "[$WARNINGS | select(.culprit or .count > 2)] | length == 1 and
-		(.[0] | (.id | test(\"$1\")) and (.fixes | length > 0) and ($2))"
+	json "[$WARNINGS | select(.culprit or .count > 2)] as \$warned | (\$warned | length <= 1) and
+		(\$warned + [.findings[] | select(.culprit)] | .[0] |
+		(.id | test(\"$1\")) and (.fixes | length > 0) and ($2))"
 }
 
 # names COMM ACTION [CONDITION]: it says that this process did that.
