@@ -93,11 +93,25 @@ static enum outcome outcome_of(const struct diff *diff)
 	return worse ? OUTCOME_WORSE : OUTCOME_SAME;
 }
 
-static void tell_finding(struct strbuf *out, const struct finding_change *change)
+static bool has_namesake(const struct diff *diff, const struct finding *finding)
+{
+	vec_for_each(change, &diff->findings) {
+		const struct finding *other = change_finding(change);
+
+		if (streq(other->id, finding->id) && !streq(other->subject, finding->subject))
+			return true;
+	}
+	return false;
+}
+
+static void tell_finding(struct strbuf *out, const struct diff *diff,
+			 const struct finding_change *change)
 {
 	const struct finding *finding = change_finding(change);
 
 	strbuf_printf(out, " %s", finding->id);
+	if (*finding->subject && has_namesake(diff, finding))
+		strbuf_printf(out, " (%s)", finding->subject);
 	if (change->trend == TREND_MOVED) {
 		strbuf_printf(out, " moved from %s to %s.", format_cpus(&change->before->cpus).text,
 			      format_cpus(&change->after->cpus).text);
@@ -133,11 +147,11 @@ static void tell_changes(struct strbuf *out, const struct diff *diff)
 			if ((int)change->severity == severity &&
 			    (is_notable(change) || change->trend == TREND_MOVED) &&
 			    named++ < MOST_NAMED)
-				tell_finding(out, change);
+				tell_finding(out, diff, change);
 	if (named > MOST_NAMED)
 		strbuf_printf(out, " %zu more changed.", named - MOST_NAMED);
 	if (doubt)
-		tell_finding(out, doubt);
+		tell_finding(out, diff, doubt);
 	vec_for_each(change, &diff->findings)
 		doubtful += change->trend == TREND_UNKNOWN && change->severity > SEVERITY_INFO;
 	if (doubtful)
