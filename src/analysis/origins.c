@@ -46,32 +46,36 @@ static void describe_frame(struct timed_origin *from, const struct frame *frame)
 }
 
 /* Who is acting on this CPU. In a handler that is not the task, which was merely interrupted. */
-struct timed_origin origin_here(struct cpu_state *cpu, const struct event *event)
+void origin_note(struct timed_origin *from, struct cpu_state *cpu, const struct event *event)
 {
-	struct timed_origin from = { .time = cpu->now,
-				     .origin = { .cpu = cpu->number, .irq = -1 } };
 	const struct frame *top = top_frame(cpu);
+	struct origin *origin = &from->origin;
 	struct task *task = cpu->current;
 
+	*origin = (struct origin){ .cpu = cpu->number, .irq = -1 };
+	from->time = cpu->now;
+	from->stack = NULL;
+	from->delayed = false;
 	if (top && top->type != FRAME_WORK) {
-		describe_frame(&from, top);
+		describe_frame(from, top);
 	} else if (event->flags & (FLAG_HARDIRQ | FLAG_SOFTIRQ)) {
-		from.origin.kind = event->flags & FLAG_HARDIRQ ? ORIGIN_IRQ : ORIGIN_SOFTIRQ;
+		origin->kind = event->flags & FLAG_HARDIRQ ? ORIGIN_IRQ : ORIGIN_SOFTIRQ;
 	} else if (task && task->class == TASK_STOPPER && task->waker.origin.kind) {
 		/* It runs only the function that its waker handed it. */
-		from.origin = task->waker.origin;
-		from.stack = task->waker.stack;
+		*origin = task->waker.origin;
+		from->stack = task->waker.stack;
 	} else if (task && task->class != TASK_IDLE) {
-		from.origin.kind = task->work.function ? ORIGIN_WORK : ORIGIN_TASK;
-		from.origin.name = task->work.function;
-		from.origin.task = task_who(task);
+		struct who who = task_who(task);
+
+		origin->kind = task->work.function ? ORIGIN_WORK : ORIGIN_TASK;
+		origin->name = task->work.function;
+		origin->task = who;
 		if (task->class == TASK_USER)
-			from.origin.starter = from.origin.task;
+			origin->starter = who;
 		else if (task->work.function || task->serves_waker)
-			continue_chain(&from,
+			continue_chain(from,
 				       task->work.function ? &task->work.queued : &task->waker);
 	}
-	return from;
 }
 
 static struct send *recent_send(struct watched_cpu *watch, unsigned int age)

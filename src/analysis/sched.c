@@ -308,7 +308,7 @@ static void wake_other_task(struct analysis *analysis, struct cpu_state *cpu,
 {
 	if (is_first_sign(analysis, event)) {
 		if (task->class == TASK_USER)
-			task->waker = origin_here(cpu, event);
+			origin_note(&task->waker, cpu, event);
 		target->watch->wakeup_ipi_due = target != cpu;
 	}
 	candidate_init_task(analysis, &target->watch->woken_task, target, task);
@@ -343,9 +343,12 @@ static void end_sleep(struct analysis *analysis, struct cpu_state *cpu, const st
 		task->off_state = STATE_RUNNABLE;
 		task->off_since = cpu->now;
 	}
-	if (task->victim && task->victim->sleep.open)
-		sleep_end(analysis, task, (struct origin[]){ origin_here(cpu, event).origin },
-			  cpu->now);
+	if (task->victim && task->victim->sleep.open) {
+		struct timed_origin waker;
+
+		origin_note(&waker, cpu, event);
+		sleep_end(analysis, task, &waker.origin, cpu->now);
+	}
 }
 
 void on_wake(struct analysis *analysis, struct cpu_state *cpu, const struct event *event)

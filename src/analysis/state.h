@@ -310,7 +310,7 @@ struct who irq_mover(const struct analysis *analysis, const struct cause_key *ke
 void on_irq_affinity(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
 
 /* origins.c */
-struct timed_origin origin_here(struct cpu_state *cpu, const struct event *event);
+void origin_note(struct timed_origin *from, struct cpu_state *cpu, const struct event *event);
 void deliver_ipi(struct analysis *analysis, struct watched_cpu *watch, struct frame *frame);
 void deliver_call(struct watched_cpu *watch, const struct frame *ipi, struct frame *call);
 void on_send(struct analysis *analysis, struct cpu_state *cpu, const struct event *event);
@@ -336,6 +336,15 @@ void pinned_thread_wakes(struct analysis *analysis, struct task *task);
 static inline struct cpu_state *cpu_get(struct analysis *analysis, int number)
 {
 	return likely(analysis->cpus[number]) ? analysis->cpus[number] : cpu_new(analysis, number);
+}
+
+/* For when the old origin may be a part of the new, or the copy is not worth saving. */
+static inline struct timed_origin origin_here(struct cpu_state *cpu, const struct event *event)
+{
+	struct timed_origin from;
+
+	origin_note(&from, cpu, event);
+	return from;
 }
 
 static inline struct who task_who(struct task *task)

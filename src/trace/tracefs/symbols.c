@@ -18,14 +18,14 @@ struct symbols {
 /* "ffffffff81000000 T name\t[module]" */
 static void add_line(struct symbols *symbols, const char *line)
 {
-	char *at;
-	u64 address = strtoull(line, &at, 16);
+	const char *at = line + strcspn(line, " \n");
+	u64 address;
 
-	if (!address || at[0] != ' ' || !at[1] || !strchr("tTwW", at[1]) || at[2] != ' ')
+	if (at[0] != ' ' || !at[1] || !strchr("tTwW", at[1]) || at[2] != ' ')
 		return;
 	at += 3;
 	/* The padding before each function, and arm's marks of code and data. */
-	if (starts_with(at, "__pfx_") || *at == '$')
+	if (starts_with(at, "__pfx_") || *at == '$' || !(address = strtoull(line, NULL, 16)))
 		return;
 	*vec_push(&symbols->sorted) = (struct symbol){ address, symbols->names.len };
 	strbuf_add(&symbols->names, at, strcspn(at, " \t\n"));
