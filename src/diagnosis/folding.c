@@ -278,6 +278,15 @@ static bool is_few_per_preemption(const struct group_pair *p)
 	return p->from->count <= p->into->count * SYMPTOMS_PER_PREEMPTION;
 }
 
+/* A clock event that fires early finds nothing due in hrtimer_interrupt(), and is set again. */
+static bool early_timer_interrupt(const struct group_pair *p)
+{
+	return p->key->mechanism == BY_TICK && !p->key->dependency && is_timed(p->from->lead) &&
+	       cpuset_has(&p->evidence->machine->nohz_full, p->key->cpu) &&
+	       (p->into_key->mechanism == BY_TIMER || takes_the_cpu(p->into)) &&
+	       p->from->count <= p->into->count && p->from->total_ns <= p->into->total_ns;
+}
+
 /* sched_can_stop_tick() refuses for as long as a second task, or a quota, is there. */
 static bool tick_for_scheduler(const struct group_pair *p)
 {
@@ -377,6 +386,7 @@ static const struct fold {
 	{ kick_for_randomness, FOLD_SYMPTOM },
 	{ kick_for_remote_timer, FOLD_SYMPTOM },
 	{ ipi_for_wakeup, FOLD_SYMPTOM },
+	{ early_timer_interrupt, FOLD_SYMPTOM },
 	{ tick_for_scheduler, FOLD_SYMPTOM },
 	{ timer_of_bandwidth_limit, FOLD_SYMPTOM },
 	{ kick_for_preemption, FOLD_SYMPTOM },

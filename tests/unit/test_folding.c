@@ -126,6 +126,15 @@ TEST(tick_without_dependency)
 	assert_one_finding("kworker-preemption:3:cache_reap", 5);
 }
 
+TEST(early_timer_interrupt)
+{
+	scene_scan(&app);
+	hard_in(600, "local_timer", -1);
+	hard_out(601);
+	preempt(1000, &intruder, 100);
+	assert_one_finding("task-preemption:3:intruder", 2);
+}
+
 TEST(randomness_timer)
 {
 	scene_scan(&app);
@@ -470,6 +479,7 @@ int main(void)
 		SCENE(ksoftirqd_after_tick),
 		SCENE(rcu_nocb_timer),
 		SCENE(tick_without_dependency),
+		SCENE(early_timer_interrupt),
 		SCENE(randomness_timer),
 		SCENE(kick_for_randomness),
 		SCENE(kick_for_remote_timer),
