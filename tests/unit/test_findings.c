@@ -516,6 +516,17 @@ TEST(a_bound_workers_wait_gets_the_serial_ports_fixes)
 		    mentions(finding_at(0), "chrt -f -p 21 32"));
 }
 
+TEST(a_power_efficient_item_can_be_unbound)
+{
+	scene_scan(&app);
+	work(100, EVENT_WORK_QUEUE, "neigh_managed_work", SCENE_CPU);
+	switch_to(110, STATE_RUNNABLE, &kworker);
+	work(111, EVENT_WORK_START, "neigh_managed_work", NO_CPU);
+	switch_to(200, STATE_SLEEPING, &app);
+	scene_run(0, 1e4);
+	assert_true(mentions(finding_at(0), "workqueue.power_efficient=1"));
+}
+
 TEST(work_that_never_ran_counts)
 {
 	queue_behind_hog(false);
@@ -638,6 +649,7 @@ int main(void)
 		SCENE(a_runnable_task_on_an_idle_core_has_a_quota),
 		SCENE(a_sleeper_is_graded_by_its_delay_and_not_its_rate),
 		SCENE(a_bound_workers_wait_gets_the_serial_ports_fixes),
+		SCENE(a_power_efficient_item_can_be_unbound),
 		SCENE(work_that_never_ran_counts),
 		SCENE(cancelled_work_does_not),
 		SCENE(many_small_causes_add_up_to_a_noisy_core),

@@ -8,6 +8,10 @@
 	"busy-waits, as a driver does for its device", \
 		.advice =                              \
 			"use that device from a housekeeping core, or turn off its polling and power management"
+/* For items of system_power_efficient_wq. */
+#define POWER_EFFICIENT                           \
+	.boot = "workqueue.power_efficient", "1", \
+	"the item is then unbound, so the workqueue mask moves it"
 #define WRITES_CONSOLE                                                   \
 	"writes a kernel message to the console", .path = PRINTK_LEVELS, \
 						  "prints only errors there; dmesg keeps the rest"
@@ -42,6 +46,10 @@ static const struct known table[] = {
 	{ .kind = KNOWN_WORK, "wb_workfn", "writes dirty pages back to disk", .urgency = URGENCY_NONE },
 	{ .kind = KNOWN_WORK, "update_pages_handler", "resizes a trace buffer", URGENCY_AWAITED,
 	  .advice = "stop the tracing tool that is starting up" },
+
+	{ .kind = KNOWN_BOUND_WORK, "neigh_", POWER_EFFICIENT },
+	{ .kind = KNOWN_BOUND_WORK, "check_lifetime", POWER_EFFICIENT },
+	{ .kind = KNOWN_BOUND_WORK, "gc_worker", POWER_EFFICIENT },
 
 	{ .kind = KNOWN_THREAD, "kcompactd", "compacts memory in the background",
 	  .path = COMPACTION, "compacts only on demand; allocating a huge page can take longer" },

@@ -180,6 +180,7 @@ bool has_finding(const struct report *report, const char *id, int cpu);
 /* known.c: what the kernel's work items, threads, timers and calls do, and what quiets them. */
 enum known_kind {
 	KNOWN_WORK,
+	KNOWN_BOUND_WORK, /* only a fix, for when the item is in a bound pool */
 	KNOWN_THREAD,
 	KNOWN_TIMER,
 	KNOWN_CALL,

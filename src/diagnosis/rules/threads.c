@@ -44,6 +44,7 @@ static void fix_bound_pool(struct finding_ctx *ctx)
 	const struct origin *origin = &ctx->key->origin;
 
 	step(ctx, "the item is bound to the CPU, so no workqueue mask moves it");
+	known_fix(ctx, known_find(KNOWN_BOUND_WORK, ctx->key->function));
 	if (origin->kind == ORIGIN_UNKNOWN || origin->cpu != ctx->cpu)
 		return;
 	/* It runs where it was queued, so it follows whoever queues it. */
