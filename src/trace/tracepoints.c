@@ -49,7 +49,7 @@ const struct tracepoint tracepoints[] = {
 	{ "timer", "timer_expire_entry", EVENT_TIMER_ENTRY, ARM_ALWAYS, &decode_timer, parse_timer },
 	{ "timer", "timer_start", EVENT_TIMER_START, ARM_UNLESS_REUSED, &decode_timer, parse_timer },
 	{ "timer", "tick_stop", EVENT_TICK_STOP, ARM_ALWAYS, &decode_tick_stop, parse_tick_stop },
-	{ "tlb", "tlb_flush", EVENT_TLB_FLUSH, ARM_ALWAYS, &decode_members, parse_tlb_flush },
+	{ "tlb", "tlb_flush", EVENT_TLB_FLUSH, ARM_UNLESS_CALLS, &decode_members, parse_tlb_flush },
 	{ "signal", "signal_generate", EVENT_SIGNAL, ARM_UNLESS_REUSED, BY_MEMBERS },
 	{ "nmi", "nmi_handler", EVENT_NMI, ARM_ALWAYS, &decode_nmi_handler, parse_nmi_handler },
 	{ "block", "block_bio_queue", EVENT_BLOCK_QUEUE, ARM_ALWAYS, &decode_block, parse_block },

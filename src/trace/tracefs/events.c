@@ -33,6 +33,18 @@ static bool is_enabled(struct tracing *tracing, const struct tracepoint *point)
 			   "1");
 }
 
+/* A scan of the lasting instance has promised to send no IPI, so it adds no event. */
+static bool may_enable(const struct tracing *tracing)
+{
+	return !tracing->reused || tracing->arming.lasting;
+}
+
+static bool calls_are_named(const struct tracing *tracing)
+{
+	return has_event(tracing->instance, "csd", "csd_queue_cpu") &&
+	       has_event(tracing->instance, "csd", "csd_function_entry") && formats_have_symbols();
+}
+
 static bool is_wanted(const struct tracing *tracing, const struct tracepoint *point)
 {
 	switch (point->arm) {
@@ -43,7 +55,9 @@ static bool is_wanted(const struct tracing *tracing, const struct tracepoint *po
 	case ARM_KPROBE:
 		return string_vec_has(&tracing->kprobes, point->name);
 	case ARM_UNLESS_REUSED:
-		return !tracing->reused || tracing->arming.lasting;
+		return may_enable(tracing);
+	case ARM_UNLESS_CALLS:
+		return may_enable(tracing) && !calls_are_named(tracing);
 	case ARM_SYSCALLS:
 		return tracing->arming.deep || tracing->arming.syscalls;
 	case ARM_DEEP:
@@ -62,9 +76,8 @@ static int arm_one(struct tracing *tracing, const struct tracepoint *point, stru
 	if (!is_enabled(tracing, point)) {
 		if (!is_wanted(tracing, point))
 			return 0;
-		/* A scan of the lasting instance has promised to send no IPI. */
-		if ((point->arm == ARM_DEEP || point->arm == ARM_SYSCALLS) && tracing->reused &&
-		    !tracing->arming.lasting) {
+		if ((point->arm == ARM_DEEP || point->arm == ARM_SYSCALLS) &&
+		    !may_enable(tracing)) {
 			tracing->lacks_deep = true;
 			return 0;
 		}

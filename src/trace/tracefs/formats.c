@@ -9,6 +9,22 @@
 
 #include "private.h"
 
+/* The symbols of per-CPU data come first, and start at 0 even when none is hidden. */
+bool formats_have_symbols(void)
+{
+	FILE *file = fopen("/proc/kallsyms", "re");
+	char *line __autofree = NULL;
+	bool found = false;
+	size_t size;
+
+	if (!file)
+		return false;
+	while (!found && getline(&line, &size, file) > 0)
+		found = contains(line, " T ");
+	fclose(file);
+	return found && strtoull(line, NULL, 16);
+}
+
 struct symbols *formats_load_symbols(struct tep_handle *tep)
 {
 	FILE *file = fopen("/proc/kallsyms", "re");
