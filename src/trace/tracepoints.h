@@ -17,8 +17,7 @@ enum arm_when {
 	ARM_UNLESS_X86,	   /* where it exists, but never fires */
 	ARM_UNLESS_WAKING, /* in a kernel without sched_waking */
 	ARM_UNLESS_REUSED, /* an older release may have armed the lasting instance without it */
-	ARM_UNLESS_CALLS,  /* it costs each switch, and says no more than csd's events with symbols
-			    */
+	ARM_UNLESS_CALLS,  /* it costs each switch, and csd's events with symbols say as much */
 	ARM_KPROBE,	   /* where this run has defined it */
 	ARM_SYSCALLS,	   /* they cost every system call or page fault something */
 	ARM_DEEP,

@@ -89,8 +89,8 @@ int osnoise_recover(struct tracing *tracing, struct error *err);
 
 /* formats.c */
 struct tep_handle *formats_load(struct tracing *tracing, struct error *err);
-/* NULL if their addresses are hidden. */
 bool formats_have_symbols(void);
+/* NULL if their addresses are hidden. */
 struct symbols *formats_load_symbols(struct tep_handle *tep);
 
 /* self.c: sets facts.shifted_states, and returns our tid in the trace, or 0. */
