@@ -104,7 +104,7 @@ static int focus_on_statements(struct trace_loader *loader, struct error *err)
 	return 0;
 }
 
-static int start_analysis(struct trace_loader *loader, struct error *err)
+static int start_analysis(struct trace_loader *loader, bool saw_all, struct error *err)
 {
 	struct evidence *evidence = loader->evidence;
 	const struct trace_facts *facts = prescan_facts(loader->prescan);
@@ -117,7 +117,7 @@ static int start_analysis(struct trace_loader *loader, struct error *err)
 		.focus = &evidence->focus,
 		.machine = evidence->machine,
 		.facts = facts,
-		.osnoise_stage = true,
+		.osnoise_stage = !saw_all || evidence->engine == ENGINE_OSNOISE,
 		.recording = loader->config->recording,
 	});
 	loader->sink = pipeline_sink(loader->pipeline);
@@ -139,7 +139,7 @@ static void end_prescan_early(struct trace_loader *loader)
 		loader->evidence, "look-ahead", NULL,
 		"a core, victim or kind of event that first appears after the trace's first %s events%s",
 		format_count(loader->events).text, trouble ? why.text : "");
-	loader->failed = start_analysis(loader, &loader->error);
+	loader->failed = start_analysis(loader, false, &loader->error);
 }
 
 void trace_loader_put(struct trace_loader *loader, const struct event *event)
@@ -176,7 +176,7 @@ int trace_loader_finish(struct trace_loader *loader, struct error *err)
 	}
 	if (!loader->events)
 		return finish_without_events(loader, err);
-	if (loader->spool && start_analysis(loader, err))
+	if (loader->spool && start_analysis(loader, true, err))
 		return -1;
 	evidence->measurement = pipeline_finish(loader->pipeline, 0, &evidence->events);
 	evidence->window_ns = evidence->measurement->window_ns;

@@ -114,7 +114,8 @@ static void rewrite_version(struct redactor *redactor, struct strbuf *out, const
 	const char *release = text + (starts_with(text, VERSION_START) ? strlen(VERSION_START) : 0);
 	const char *open = strchrnul(release, '(');
 	const char *close = memrchr(open, ')', strcspn(open, "#"));
-	char *part __autofree = xstrndup(release, close ? (size_t)(open - release) : SIZE_MAX);
+	char *part __autofree =
+		xstrndup(release, close ? (size_t)(open - release) : strlen(release));
 
 	strbuf_add(out, text, release - text);
 	rewrite_release(redactor, out, part);

@@ -75,8 +75,8 @@ static void put_check(struct strbuf *out, const struct check *check)
 			       counts[result] - MOST_BUDGETS, result_names[result]);
 	vec_for_each(waived, &check->waived)
 		markup(out, "<p class=\"aside\">Waived <code>%s</code>%s%s: %s</p>\n",
-		       waived->finding->key, waived->expires ? " until " : "", waived->expires,
-		       waived->reason);
+		       waived->finding->key, waived->expires ? " until " : "",
+		       waived->expires ?: "", waived->reason);
 }
 
 static void put_moment(struct strbuf *out, const struct report *report)
