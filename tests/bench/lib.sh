@@ -54,23 +54,19 @@ least() {
 	sort -g | sed -n 1p
 }
 
-# best_of_three TIMEFORMAT COMMAND...: the least sum of the times that the format names.
-best_of_three() {
+# timed TIMEFORMAT COMMAND...: the sum of the times that the format names.
+timed() {
 	local TIMEFORMAT=$1
 
 	shift
-	for _ in 1 2 3; do
-		{ time "$@" >/dev/null 2>errors; } 2>&1 || { cat errors >&2 && exit 1; }
-	done | awk '{print $1 + $2}' | least
+	{ { time "$@" >/dev/null 2>errors; } 2>&1 || { cat errors >&2 && exit 1; }; } | awk '{print $1 + $2}'
 }
 
-# cpu_seconds COMMAND...: user and system time, with its children's.
+# cpu_seconds COMMAND...: user and system time, with its children's, at best of three.
 cpu_seconds() {
-	best_of_three '%3U %3S' "$@"
-}
-
-wall_seconds() {
-	best_of_three %3R "$@"
+	for _ in 1 2 3; do
+		timed '%3U %3S' "$@"
+	done | least
 }
 
 # peak_mb COMMAND...: the resident size of its biggest process.
