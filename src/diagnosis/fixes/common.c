@@ -167,7 +167,7 @@ void fix_stop_process(struct finding_ctx *ctx, const struct who *who, const char
 			return;
 	add_fix(ctx, "pauses %s, and so its %s", format_who(who).text, activity);
 	change(ctx, SET_PROCESS_STATE, thread->comm, "STOP", "CONT", thread->pid)->risk =
-		"the whole process does nothing until it is continued";
+		"until it is continued, the whole process does nothing, and what it began stays half done";
 }
 
 void fix_isolate_core(struct finding_ctx *ctx)

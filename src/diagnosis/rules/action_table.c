@@ -81,7 +81,7 @@ const struct action actions[] = {
 	  ADVICE("stop polling /sys/fs/resctrl") },
 	{ "stat-refresh", "reads or writes /proc/sys/vm/stat_refresh", "vmstat_refresh",
 	  ADVICE("stop reading that file; a sweep of /proc/sys, as by sysctl -a, does it too") },
-	{ "clear-refs", "clears the referenced bits of the pages of", "clear_refs_write",
+	{ "clear-refs", "clears the referenced or soft-dirty bits of the pages of", "clear_refs_write",
 	  ADVICE("stop writing to the process's clear_refs, as working-set monitors and checkpoints do"),
 	  OF_VICTIM | FORCES_FAULTS },
 
@@ -131,7 +131,7 @@ const struct action actions[] = {
 	  ADVICE("keep the mapped file on tmpfs, and copy it to disk from there; or write() it from another thread"),
 	  OF_VICTIM | FORCES_FAULTS },
 	{ "truncate", "truncates or invalidates a file mapped by", "unmap_mapping_* truncate_pagecache*",
-	  .object = "on a file mapped by", ADVICE("rotate the file by renaming it, and size it once"),
+	  .object = "on a file mapped by", ADVICE("size the file once, punch no holes in it while it is mapped, and rotate it by renaming"),
 	  OF_VICTIM | FORCES_FAULTS },
 
 	/* Another thread of the victim's process. */
